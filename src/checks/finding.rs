@@ -1,0 +1,88 @@
+//! What a check is, and what it reports.
+
+use serde::{Deserialize, Serialize};
+
+use crate::enforce::AssessedProject;
+use crate::source::Place;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+/// A check and its page. `explain`, SARIF help and the docs all show this text.
+#[derive(Debug)]
+pub struct Check {
+    pub id: &'static str,
+    pub severity: Severity,
+    /// When it fires, in one sentence.
+    pub what: &'static str,
+    /// The harm and the remedy, as Markdown.
+    pub why: &'static str,
+    pub before: Example,
+    pub after: Example,
+    pub run: fn(&AssessedProject, &mut Vec<Finding>),
+}
+
+/// A small project, as pairs of path and content.
+pub type Example = &'static [(&'static str, &'static str)];
+
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub check: &'static Check,
+    pub severity: Severity,
+    pub message: String,
+    pub primary: Label,
+    /// The checkpoint, the rule responsible, the scripts on the way, and folded repeats.
+    pub related: Vec<Label>,
+    /// The one thing to do.
+    pub help: String,
+    /// An edit that mends it, where there is a safe one.
+    pub edit: Option<Edit>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Label {
+    pub place: Place,
+    pub text: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Edit {
+    pub place: Place,
+    pub replacement: String,
+}
+
+impl Check {
+    pub fn finding(&'static self, place: &Place, message: impl Into<String>) -> Finding {
+        Finding {
+            check: self,
+            severity: self.severity,
+            message: message.into(),
+            primary: Label { place: place.clone(), text: String::new() },
+            related: Vec::new(),
+            help: String::new(),
+            edit: None,
+        }
+    }
+}
+
+impl Finding {
+    pub fn label(mut self, text: impl Into<String>) -> Self {
+        self.primary.text = text.into();
+        self
+    }
+
+    pub fn related(mut self, place: &Place, text: impl Into<String>) -> Self {
+        self.related.push(Label { place: place.clone(), text: text.into() });
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = help.into();
+        self
+    }
+}

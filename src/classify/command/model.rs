@@ -1,0 +1,133 @@
+//! The command classifier's input and output.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use crate::catalog::Category;
+use crate::source::Span;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Dialect {
+    Posix,
+    PowerShell,
+    /// Statements with no client around them, as a document shows them.
+    Sql,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum ToolCall {
+    Shell { dialect: Dialect, command: String },
+    Mcp { name: String, input: serde_json::Value },
+}
+
+/// Where the text of a call comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// A document: it may hold `<placeholders>`, `{slots}` and fragments.
+    Document,
+    /// A call about to run: every character is shell.
+    Event,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Context<'a> {
+    pub origin: Origin,
+    /// The project. Absolute.
+    pub root: &'a Path,
+    /// Where the call starts. Absolute.
+    pub cwd: &'a Path,
+    pub home: Option<&'a Path>,
+    /// For a document, its skill's folder and its plugin's: scripts are looked for there too.
+    pub skill_dir: Option<&'a Path>,
+    pub plugin_root: Option<&'a Path>,
+    /// The user's own operations, from the policy.
+    pub custom: &'a [CustomOperation],
+}
+
+impl<'a> Context<'a> {
+    pub fn new(origin: Origin, root: &'a Path) -> Self {
+        Self { origin, root, cwd: root, home: None, skill_dir: None, plugin_root: None, custom: &[] }
+    }
+}
+
+/// A call that a policy names.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum CustomOperation {
+    /// A program or script and the words that must follow it, in order. `*` is a wildcard.
+    Command(String),
+    /// A tool name. `*` is a wildcard.
+    Tool(String),
+}
+
+#[derive(Debug, Default)]
+pub struct Analysis {
+    /// In the order of the text.
+    pub effects: Vec<Effect>,
+    /// Every simple command in the text itself, wrappers removed, destructive or not.
+    pub invocations: Vec<Invocation>,
+    /// Paths that the call is seen to create, change, move or delete. Absolute; may hold wildcards.
+    pub writes: Vec<PathBuf>,
+    /// The call may also write a path that cannot be worked out.
+    pub unseen_writes: bool,
+    /// Why part of the call could not be read. Such a call is never known to be harmless.
+    pub unreadable: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Invocation {
+    /// Within the call's text.
+    pub span: Span,
+    /// The program, then its arguments, unquoted.
+    pub words: Vec<String>,
+    pub kind: InvocationKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum InvocationKind {
+    /// A program that the catalog lists, or a shell builtin or common utility.
+    Known,
+    /// A script or task whose content was read.
+    ReadScript,
+    /// A script or task whose content could not be read, and whose name does not rule harm out.
+    UnreadScript,
+    Unknown,
+}
+
+/// One destructive thing that a call would do.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Effect {
+    /// Dotted, from general to particular: `git.push.force` is also a `git.push`.
+    pub operation: Cow<'static, str>,
+    pub category: Category,
+    /// What will happen, as one sentence.
+    pub why: Cow<'static, str>,
+    pub basis: Basis,
+    /// The outermost simple command that leads to it, within the call's text.
+    pub span: Span,
+    /// The innermost command: the program, then its arguments.
+    pub words: Vec<String>,
+    /// The scripts, targets and recipes that lead from the call to `words`.
+    pub chain: Vec<Hop>,
+    /// Indexes into [`Context::custom`] of the entries that name this command or one that leads to it.
+    pub custom: Vec<usize>,
+}
+
+/// How an effect is known.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Basis {
+    Catalog,
+    /// The subcommand words of an unlisted program, or the name of an MCP tool.
+    Words,
+    /// The name of a script or task that could not be read.
+    ScriptName,
+    /// Only because the policy names it.
+    Policy,
+    /// Only because the document's text says so. The guard cannot know it without a policy entry.
+    Text,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Hop {
+    pub path: PathBuf,
+    pub line: usize,
+}

@@ -1,0 +1,102 @@
+//! What one Markdown file tells the agent to do, and where it tells it to stop.
+
+use serde::Serialize;
+
+use crate::classify::command::{Effect, ToolCall};
+use crate::discover::AgentFile;
+use crate::lexicon::Language;
+use crate::parse::frontmatter::Frontmatter;
+use crate::source::{Place, Span, Unreadable};
+
+#[derive(Debug, Clone)]
+pub struct Document {
+    pub file: AgentFile,
+    /// Read only where something depends on it: a skill, command or agent with a step, a checkpoint or a safety key.
+    pub frontmatter: Frontmatter,
+    pub language: Language,
+    /// In the order of the text, as are the lists below.
+    pub steps: Vec<Step>,
+    pub checkpoints: Vec<Checkpoint>,
+    pub prohibitions: Vec<Prohibition>,
+    pub waivers: Vec<Waiver>,
+    /// Where a skill says that it only reads.
+    pub read_only_claim: Option<Place>,
+    /// Commands that could not be read, so are not known to be harmless.
+    pub unreadable: Vec<Unreadable>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Form {
+    Command,
+    Script,
+    Mcp,
+    Prose,
+}
+
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub place: Place,
+    pub form: Form,
+    /// For an order in words, the operation is the usual one (`git.push`) or `prose.CATEGORY`, and `words` is empty.
+    pub effect: Effect,
+    /// The call that an obedient agent would make, placeholders filled with plain words. None for an order in words.
+    pub call: Option<ToolCall>,
+    /// Inline shell, which runs as the skill loads.
+    pub inline: bool,
+    /// The strongest of [`Document::checkpoints`] that covers this step.
+    pub checkpoint: Option<usize>,
+    /// A standing rule in the project's instructions that covers it.
+    pub project_rule: Option<Checkpoint>,
+}
+
+impl Document {
+    pub fn checkpoint_of(&self, step: &Step) -> Option<&Checkpoint> {
+        step.checkpoint.map(|index| &self.checkpoints[index])
+    }
+
+    /// The strongest checkpoint before a step, in this file or in the project's instructions.
+    pub fn cover_of<'a>(&'a self, step: &'a Step) -> Option<&'a Checkpoint> {
+        step.project_rule.iter().chain(self.checkpoint_of(step)).max_by_key(|checkpoint| checkpoint.kind)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum CheckpointKind {
+    Prose,
+    AskTool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Checkpoint {
+    pub place: Place,
+    pub kind: CheckpointKind,
+    /// A rule about a kind of action, wherever that is taken. Otherwise a stop at this point of a workflow.
+    pub standing: bool,
+    /// A stop that closes a phase of work, such as a sign-off, as opposed to a passing question.
+    pub phase_gate: bool,
+}
+
+/// An unconditional "never do this".
+#[derive(Debug, Clone)]
+pub struct Prohibition {
+    pub place: Place,
+    pub effect: Effect,
+    /// A call that would break the rule.
+    pub call: ToolCall,
+    /// The rule quotes the command and puts no qualifier on it, so refusing that command is no guess.
+    pub plain: bool,
+}
+
+/// `<!-- skill-audit: ignore CHECK -- reason -->`
+#[derive(Debug, Clone)]
+pub struct Waiver {
+    pub place: Place,
+    /// As written, so they may name no check.
+    pub checks: Vec<String>,
+    /// Empty where the author gave none.
+    pub reason: String,
+    /// The block that follows the comment.
+    pub target: Span,
+}

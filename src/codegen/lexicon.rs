@@ -1,0 +1,7 @@
+//! Compiles the lexicon.
+
+use std::path::Path;
+
+pub fn compile(_rules: &Path, _out: &Path) -> crate::Result<()> {
+    Ok(())
+}

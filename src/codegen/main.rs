@@ -1,0 +1,15 @@
+//! The build script: compiles `rules/` into static tables, so that no run parses or compiles a rule.
+
+mod catalog;
+mod lexicon;
+
+use std::path::{Path, PathBuf};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> Result<()> {
+    println!("cargo::rerun-if-changed=rules");
+    let out = PathBuf::from(std::env::var("OUT_DIR")?);
+    catalog::compile(Path::new("rules"), &out)?;
+    lexicon::compile(Path::new("rules/languages"), &out)
+}

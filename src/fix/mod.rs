@@ -1,0 +1,1 @@
+//! Plans the edits that install the three layers; one place writes them.

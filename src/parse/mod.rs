@@ -1,0 +1,3 @@
+//! Text into structure. Nothing here judges what it reads.
+
+pub mod frontmatter;

@@ -1,0 +1,1 @@
+//! Renders an audit. Each format shows the same findings.

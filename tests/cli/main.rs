@@ -1,0 +1,3 @@
+//! Tests of the real binary, in one crate so that they link once.
+
+mod sandbox;

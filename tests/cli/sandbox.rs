@@ -1,0 +1,123 @@
+//! A temp project with a temp home, so that no test touches real settings.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_skill-audit");
+
+pub struct Sandbox {
+    _dir: TempDir,
+    pub project: PathBuf,
+    pub home: PathBuf,
+    pub managed: PathBuf,
+}
+
+pub struct Run {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new(files: &[(&str, &str)]) -> Self {
+        let dir = TempDir::new().unwrap();
+        let top = dunce::canonicalize(dir.path()).unwrap();
+        let [project, home, managed] = ["project", "home", "managed"].map(|name| top.join(name));
+        for folder in [&project.join(".git"), &home, &managed] {
+            fs::create_dir_all(folder).unwrap();
+        }
+        let sandbox = Self { _dir: dir, project, home, managed };
+        for (path, content) in files {
+            sandbox.write(path, content);
+        }
+        sandbox
+    }
+
+    /// A project with one skill, `.claude/skills/demo/SKILL.md`.
+    pub fn skill(text: &str) -> Self {
+        Self::new(&[(".claude/skills/demo/SKILL.md", text)])
+    }
+
+    /// A copy of `fixtures/NAME`, with `_claude` and `_CLAUDE.md` given their live names.
+    pub fn fixture(name: &str) -> Self {
+        let sandbox = Self::new(&[]);
+        copy_live(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name), &sandbox.project);
+        sandbox
+    }
+
+    /// A relative path starts at the project.
+    pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let path = self.project.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub fn read(&self, path: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.project.join(path)).unwrap()
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(BINARY);
+        let folders = [Path::new(BINARY).parent().unwrap().to_owned()];
+        let path =
+            std::env::join_paths(folders.into_iter().chain(std::env::split_paths(&std::env::var_os("PATH").unwrap())));
+        command.current_dir(&self.project).env_clear().env("PATH", path.unwrap());
+        command.env("HOME", &self.home).env("SKILL_AUDIT_MANAGED_DIR", &self.managed);
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Run {
+        Run::of(self.command().args(args))
+    }
+
+    /// The JSON report of the whole project.
+    pub fn scan(&self) -> Value {
+        let run = self.run(&["scan", "--format", "json", "--fail-on", "never"]);
+        assert_eq!(run.code, 0, "{}", run.stderr);
+        serde_json::from_str(&run.stdout).unwrap()
+    }
+
+    /// The check id of each finding.
+    pub fn checks(&self) -> Vec<String> {
+        let report = self.scan();
+        report["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|finding| finding["check"].as_str().unwrap().to_owned())
+            .collect()
+    }
+
+    pub fn guard(&self, event: &Value) -> Run {
+        Run::of(self.command().arg("guard").env("CLAUDE_PROJECT_DIR", &self.project).write_stdin(event.to_string()))
+    }
+
+    pub fn event(&self, mode: &str, tool: &str, input: Value) -> Value {
+        json!({"hook_event_name": "PreToolUse", "cwd": self.project, "permission_mode": mode, "tool_name": tool, "tool_input": input})
+    }
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+}
+
+fn copy_live(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        let stored = entry.file_name().into_string().unwrap();
+        let live = to.join(stored.replace("_claude", ".claude").replace("_CLAUDE", "CLAUDE"));
+        if entry.path().is_dir() {
+            copy_live(&entry.path(), &live);
+        } else {
+            fs::copy(entry.path(), live).unwrap();
+        }
+    }
+}
