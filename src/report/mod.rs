@@ -1,1 +1,4 @@
-//! Renders an audit. Each format shows the same findings.
+//! Renders an audit. One file a format; none of them decides what is reported.
+
+pub mod json;
+pub mod terminal;
