@@ -1,0 +1,113 @@
+//! One `[[gate]]` entry, and the calls that it names.
+
+use super::Decision;
+use super::approval::Approval;
+use super::pattern::{fits, spells_out};
+use crate::classify::command::{CustomOperation, Effect};
+use crate::source::Place;
+
+#[derive(Debug, Clone)]
+pub struct Gate {
+    pub target: Target,
+    pub decision: Option<Decision>,
+    pub approval: Option<Approval>,
+    pub reason: Option<String>,
+    /// The value of its `operation`, `tool` or `command`.
+    pub place: Place,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Target {
+    Operation(String),
+    Tool(String),
+    Command(String),
+}
+
+impl Gate {
+    /// What the classifier must look for on this entry's behalf.
+    pub(super) fn custom(&self) -> Option<CustomOperation> {
+        match &self.target {
+            Target::Operation(_) => None,
+            Target::Tool(name) => Some(CustomOperation::Tool(name.clone())),
+            Target::Command(words) => Some(CustomOperation::Command(words.clone())),
+        }
+    }
+
+    /// An entry that stops a call reaches widely; one that passes it covers only what it spells out.
+    pub(super) fn names(&self, effect: &Effect, reported: bool) -> bool {
+        match &self.target {
+            Target::Operation(id) if self.passes() => fits(id, &effect.operation),
+            Target::Operation(id) => lies_under(id, &effect.operation),
+            Target::Command(words) if self.passes() => spells_out(words, &effect.words),
+            Target::Command(_) | Target::Tool(_) => reported,
+        }
+    }
+
+    /// Whether this entry is an exception to `wide`, given that both name `effect`.
+    pub(super) fn narrows(&self, wide: &Self, effect: &Effect) -> bool {
+        match (&self.target, &wide.target) {
+            (Target::Command(words), Target::Operation(_)) => self.passes() && spells_out(words, &effect.words),
+            (narrow, wide) => wide.holds(narrow) && !narrow.holds(wide),
+        }
+    }
+
+    pub(super) fn passes(&self) -> bool {
+        self.decision == Some(Decision::Pass)
+    }
+}
+
+impl Target {
+    /// A `[[gate]]` entry with LF line ends. With no decision, the policy's default applies.
+    pub fn entry(&self, decision: Option<Decision>, reason: Option<&str>) -> String {
+        let target = match self {
+            Self::Operation(id) => ("operation", id.as_str()),
+            Self::Tool(name) => ("tool", name.as_str()),
+            Self::Command(words) => ("command", words.as_str()),
+        };
+        let pairs = [Some(target), decision.map(|it| ("decision", it.name())), reason.map(|it| ("reason", it))];
+        let line = |(key, value): (&str, &str)| {
+            format!("{key} = {}\n", toml::Value::from(value.replace(char::is_control, " ")))
+        };
+        format!("[[gate]]\n{}", pairs.into_iter().flatten().map(line).collect::<String>())
+    }
+
+    /// Why an entry with this target could never do what its author meant.
+    pub fn validate(&self) -> Result<(), String> {
+        match self {
+            Self::Operation(text) | Self::Tool(text) | Self::Command(text) if text.trim().is_empty() => {
+                Err("this gate names nothing".into())
+            }
+            Self::Operation(id) if id.contains(' ') => {
+                Err(format!("`{id}` is no operation id; for a command line, use `command` in place of `operation`"))
+            }
+            Self::Tool(name) if !name.starts_with("mcp__") && !name.starts_with("mcp*") => {
+                Err(format!("`{name}` is no MCP tool (`mcp__SERVER__TOOL`); for a shell command, use `command`"))
+            }
+            Self::Tool(name) if !name.contains('*') && name.matches("__").count() < 2 => {
+                Err(format!("`{name}` is a server, not a tool; did you mean `{name}__*`?"))
+            }
+            Self::Command(words) if words.contains(":*") || words.starts_with("Bash(") => {
+                Err("`command` takes plain words, such as `git push`, not a permission rule".into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether everything that `other` names is also named by this.
+    fn holds(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Operation(wide), Self::Operation(id)) => lies_under(wide, id),
+            (Self::Tool(wide), Self::Tool(name)) => fits(wide, name),
+            (Self::Command(wide), Self::Command(words)) => {
+                let mut words = words.split_whitespace();
+                wide.split_whitespace().all(|wanted| words.any(|word| fits(wanted, word)))
+            }
+            _ => false,
+        }
+    }
+}
+
+/// `git.push.force` lies under `git.push`, and under `git.*`.
+fn lies_under(pattern: &str, id: &str) -> bool {
+    fits(pattern, id) || id.match_indices('.').any(|(end, _)| fits(pattern, &id[..end]))
+}
