@@ -1,6 +1,6 @@
 //! Finds the destructive steps in Claude Code skills, says what really stops them, and writes the gate.
 //!
-//! Data flows one way: [`discover`], [`parse`], [`classify`], [`enforce`], [`checks`], then
+//! Data flows one way: [`discover`], [`parse`], [`classify`], [`enforce`], [`checks`], [`triage`], then
 //! [`report`] or [`fix`]. [`audit`] runs those stages in order. [`guard`] is the hook: it shares
 //! the command classifier and the [`policy`] with them, and nothing else.
 
@@ -17,7 +17,9 @@ pub mod guard;
 pub mod lexicon;
 pub mod limits;
 pub mod parse;
+pub mod paths;
 pub mod policy;
 pub mod report;
 pub mod source;
+pub mod triage;
 pub mod verify;

@@ -13,6 +13,16 @@ pub enum Severity {
     Error,
 }
 
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
 /// A check and its page. `explain`, SARIF help and the docs all show this text.
 #[derive(Debug)]
 pub struct Check {
@@ -71,6 +81,11 @@ impl Check {
 }
 
 impl Finding {
+    /// The primary label, then the related ones.
+    pub fn labels(&self) -> impl Iterator<Item = &Label> {
+        std::iter::once(&self.primary).chain(&self.related)
+    }
+
     pub fn label(mut self, text: impl Into<String>) -> Self {
         self.primary.text = text.into();
         self

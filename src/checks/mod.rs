@@ -1,5 +1,6 @@
 //! One file a check. A check reads an assessed project and returns findings; it opens no file.
 
+pub mod dead_waiver;
 mod finding;
 pub mod unreadable;
 
@@ -8,7 +9,7 @@ pub use finding::*;
 use crate::enforce::AssessedProject;
 
 /// Every check, the most harmful first.
-pub static ALL: &[&Check] = &[&unreadable::CHECK];
+pub static ALL: &[&Check] = &[&unreadable::CHECK, &dead_waiver::CHECK];
 
 pub fn by_id(id: &str) -> Option<&'static Check> {
     ALL.iter().copied().find(|check| check.id == id)

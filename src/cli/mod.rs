@@ -2,6 +2,8 @@
 
 mod explain;
 mod fix;
+mod generate;
+mod progress;
 mod scan;
 mod split;
 mod verify;
@@ -10,11 +12,33 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::report::terminal;
+
 /// An error means that no report could be made: it is printed, and the exit status is 2.
 type Outcome = Result<ExitCode, Box<dyn std::error::Error + Send + Sync>>;
 
+const SCAN_EXAMPLES: &str = "\
+Examples:
+  Audit this project
+    skill-audit
+  Audit a skills folder, and fail only on errors
+    skill-audit .claude/skills --fail-on error
+  See the gate that would stop the steps found, then write it
+    skill-audit fix
+    skill-audit fix --write
+  Accept today's findings, and fail only on new ones
+    skill-audit --write-baseline skill-audit-baseline.json
+    skill-audit --baseline skill-audit-baseline.json
+  Make a page for a review
+    skill-audit --format html --output audit.html
+
+Exit status:
+  0  nothing at or above --fail-on
+  1  findings
+  2  no report could be made";
+
 #[derive(Parser)]
-#[command(version, about, args_conflicts_with_subcommands = true)]
+#[command(version, about, args_conflicts_with_subcommands = true, after_help = SCAN_EXAMPLES, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -24,6 +48,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find destructive steps and what really stops them (the default)
+    #[command(after_help = SCAN_EXAMPLES)]
     Scan(scan::Args),
     Fix(fix::Args),
     /// Answer one Claude Code hook event on stdin
@@ -31,6 +57,7 @@ enum Command {
     Verify(verify::Args),
     Split(split::Args),
     Explain(explain::Args),
+    Generate(generate::Args),
 }
 
 pub fn run() -> ExitCode {
@@ -46,9 +73,10 @@ pub fn run() -> ExitCode {
         Command::Verify(args) => verify::run(args),
         Command::Split(args) => split::run(args),
         Command::Explain(args) => explain::run(args),
+        Command::Generate(args) => generate::run(args),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("error: {error}");
+        terminal::complain("error", &error.to_string());
         ExitCode::from(2)
     })
 }

@@ -1,23 +1,24 @@
 //! `skill-audit scan`
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
-use std::path::PathBuf;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use super::progress::Progress;
 use crate::audit::{self, Request};
 use crate::checks::Severity;
-use crate::report::{json, terminal};
+use crate::report::{Scan, count, github, html, json, sarif, terminal, text};
 use crate::source::display_path;
+use crate::triage::baseline::Baseline;
 
-/// Find destructive steps and what really stops them (the default)
 #[derive(clap::Args)]
 pub struct Args {
     /// Projects, skills folders or Markdown files
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
     /// The form of the report
-    #[arg(long, value_enum, default_value = "json")]
+    #[arg(long, value_enum, default_value = "text")]
     format: Format,
     /// Write the report to a file
     #[arg(short, long, value_name = "FILE")]
@@ -28,11 +29,24 @@ pub struct Args {
     /// Add personal skills, and let user, local and managed settings count
     #[arg(long)]
     user: bool,
+    /// Leave out the findings that this file accepts
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Accept every current finding: write them to this file, in place of a report
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "format", "output", "fail_on", "all"])]
+    write_baseline: Option<PathBuf>,
+    /// In text, show every finding and skill, however many there are
+    #[arg(long)]
+    all: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
+    Text,
     Json,
+    Sarif,
+    Github,
+    Html,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -55,17 +69,60 @@ impl FailOn {
 }
 
 pub fn run(args: Args) -> super::Outcome {
-    let audit = audit::audit(&Request { paths: args.paths, user: args.user }, &|_| ())?;
-    let render = |out: &mut dyn Write| match args.format {
-        Format::Json => json::write(&audit, out),
-    };
-    match &args.output {
-        None => terminal::print(render)?,
-        Some(path) => File::create(path)
-            .map(|file| BufWriter::with_capacity(terminal::BUFFER_BYTES, file))
-            .and_then(|mut out| render(&mut out).and_then(|()| out.flush()))
-            .map_err(|error| format!("cannot write {}: {error}", display_path(path)))?,
+    let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
+    let request = Request { paths: args.paths.clone(), user: args.user };
+    let progress = Progress::start();
+    let mut audit = audit::audit(&request, &|total| progress.advance(total))?;
+    drop(progress);
+
+    if let Some(path) = &args.write_baseline {
+        save(path, |out| Baseline::of(&audit.findings, path).write(out))?;
+        let accepted = count(audit.findings.len(), "occurrence");
+        terminal::print(|out| writeln!(out, "Accepted {accepted}. Scan with --baseline {}", display_path(path)))?;
+        return Ok(ExitCode::SUCCESS);
     }
-    let failed = audit.findings.iter().any(|finding| args.fail_on.fails(finding.severity));
+    if let Some(baseline) = baseline {
+        baseline.apply(&mut audit, &request.paths);
+    }
+    let scan = Scan::new(request.paths, audit);
+    match &args.output {
+        Some(path) => save(path, |out| render(&scan, &args, out))?,
+        None => terminal::print(|out| render(&scan, &args, out))?,
+    }
+    let failed = scan.worst().is_some_and(|severity| args.fail_on.fails(severity));
+    // The process is about to end, and freeing a large scan piece by piece takes time.
+    std::mem::forget(scan);
     Ok(ExitCode::from(u8::from(failed)))
+}
+
+fn render(scan: &Scan, args: &Args, out: &mut dyn Write) -> io::Result<()> {
+    match args.format {
+        Format::Text => text::write(scan, look(args), out),
+        Format::Json => json::write(scan, out),
+        Format::Github => github::write(scan, out),
+        Format::Html => html::write(scan, out),
+        Format::Sarif => {
+            if let Some(overflow) = sarif::overflow(scan) {
+                terminal::complain("warning", &overflow);
+            }
+            sarif::write(scan, out)
+        }
+    }
+}
+
+fn look(args: &Args) -> text::Look {
+    let to_stdout = args.output.is_none();
+    let size = (to_stdout && io::stdout().is_terminal()).then(terminal_size::terminal_size).flatten();
+    let width = size.map_or(80, |(width, _)| usize::from(width.0).clamp(50, 120));
+    text::Look { color: to_stdout && terminal::wants_color(), width, all: args.all }
+}
+
+fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
+    let written = File::create(path).and_then(|file| {
+        let mut out = BufWriter::with_capacity(terminal::BUFFER_BYTES, file);
+        write(&mut out).and_then(|()| out.flush())
+    });
+    written.map_err(|error| {
+        format!("cannot write {}: {error}. Name a file in a folder that you can write to", display_path(path))
+    })
 }

@@ -5,26 +5,41 @@ use std::io::{self, Write};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::audit::Audit;
+use super::Scan;
 use crate::catalog::Category;
-use crate::checks::{self, Severity};
+use crate::checks::Severity;
 use crate::classify::command::ToolCall;
 use crate::classify::document::{self, CheckpointKind, Document, Form};
 use crate::claude::layout::{FileKind, Scope};
 use crate::enforce::{AssessedFile, Enforcement, Verdict};
 use crate::source::{Place, display_path};
+use crate::triage::{self, Problem};
 
 const VERSION: u32 = 1;
 
 /// The output of `skill-audit scan --format json`.
 #[derive(Serialize, JsonSchema)]
-pub struct Report<'a> {
+struct Report<'a> {
     /// Raised when a field is removed or changes its meaning. Fields may be added without that.
     version: u32,
     /// Every audited Markdown file, by path.
     files: Vec<File<'a>>,
     /// The most harmful first.
     findings: Vec<Finding<'a>>,
+    omitted: Omitted,
+}
+
+/// What the report leaves out.
+#[derive(Serialize, JsonSchema)]
+struct Omitted {
+    /// Files that the policy excludes.
+    excluded_files: usize,
+    /// Occurrences that an inline waiver silences.
+    waived: usize,
+    /// Occurrences that the baseline accepts.
+    baselined: usize,
+    /// Files and commands that could not be audited, whether or not their findings are shown.
+    unaudited: usize,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -114,6 +129,8 @@ struct Finding<'a> {
     message: &'a str,
     /// The one thing to do.
     help: &'a str,
+    /// How often the problem occurs in this file.
+    occurrences: usize,
     /// The checkpoint or step, the rule responsible, and repeats of the problem in this file.
     related: Vec<Related<'a>>,
 }
@@ -137,10 +154,16 @@ struct Location {
     end_column: usize,
 }
 
-pub fn write(audit: &Audit, out: &mut dyn Write) -> io::Result<()> {
-    let mut files: Vec<_> = audit.projects.iter().flat_map(|project| &project.files).map(file).collect();
+pub fn schema() -> schemars::Schema {
+    schemars::schema_for!(Report)
+}
+
+pub fn write(scan: &Scan, out: &mut dyn Write) -> io::Result<()> {
+    let mut files: Vec<_> = scan.files().map(file).collect();
     files.sort_by(|a, b| a.path.cmp(&b.path));
-    let report = Report { version: VERSION, files, findings: audit.findings.iter().map(finding).collect() };
+    let triage::Omitted { excluded_files, waived, baselined, unaudited, .. } = scan.omitted;
+    let omitted = Omitted { excluded_files, waived, baselined, unaudited };
+    let report = Report { version: VERSION, files, findings: scan.problems.iter().map(finding).collect(), omitted };
     serde_json::to_writer_pretty(&mut *out, &report)?;
     writeln!(out)
 }
@@ -193,18 +216,16 @@ fn step<'a>(document: &Document, step: &'a document::Step, verdict: &'a Verdict)
     }
 }
 
-fn finding(finding: &checks::Finding) -> Finding<'_> {
+fn finding(problem: &Problem) -> Finding<'_> {
+    let (first, related) = (&problem.first, problem.related().into_iter());
     Finding {
-        check: finding.check.id,
-        severity: finding.severity,
-        location: location(&finding.primary.place),
-        message: &finding.message,
-        help: &finding.help,
-        related: finding
-            .related
-            .iter()
-            .map(|label| Related { location: location(&label.place), message: &label.text })
-            .collect(),
+        check: first.check.id,
+        severity: first.severity,
+        location: location(&first.primary.place),
+        message: &first.message,
+        help: &first.help,
+        occurrences: problem.occurrences().count(),
+        related: related.map(|(label, message)| Related { location: location(&label.place), message }).collect(),
     }
 }
 

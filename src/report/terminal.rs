@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 
 use anstream::{AutoStream, ColorChoice};
+use anstyle::AnsiColor;
 
 pub const BUFFER_BYTES: usize = 1 << 16;
 
@@ -35,6 +36,14 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         done => done,
     }
+}
+
+/// Writes `error: ...` or the like to stderr. The message may quote scanned text.
+pub fn complain(level: &str, message: &str) {
+    let style = AnsiColor::Red.on_default().bold();
+    let lines: Vec<_> = message.lines().map(printable).collect();
+    // There is nowhere left to report a failure to.
+    let _ = writeln!(anstream::stderr(), "{style}{level}:{style:#} {}", lines.join("\n"));
 }
 
 /// Whether stdout should be coloured: it is a terminal, or colour is forced, and `NO_COLOR` is unset.

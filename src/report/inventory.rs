@@ -1,0 +1,163 @@
+//! Which of the three layers each skill has.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::path::Path;
+
+use super::{Scan, count};
+use crate::classify::document::{CheckpointKind, Step};
+use crate::claude::layout::FileKind;
+use crate::enforce::{AssessedFile, Enforcement, Verdict};
+use crate::source::display_path;
+
+/// What stands before a step, from the weakest to the strongest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    Ungated,
+    Prose,
+    AskTool,
+    Unverified,
+    Partial,
+    Enforced,
+    Accepted,
+}
+
+impl Standing {
+    pub const ALL: [Self; 7] =
+        [Self::Ungated, Self::Prose, Self::AskTool, Self::Unverified, Self::Partial, Self::Enforced, Self::Accepted];
+
+    pub fn of(file: &AssessedFile, step: &Step, verdict: &Verdict) -> Self {
+        match (verdict.enforcement, file.document.cover_of(step).map(|checkpoint| checkpoint.kind)) {
+            (Enforcement::Enforced, _) => Self::Enforced,
+            _ if verdict.accepted => Self::Accepted,
+            (Enforcement::Partial, _) => Self::Partial,
+            (Enforcement::Unknown, _) => Self::Unverified,
+            (Enforcement::None, Some(CheckpointKind::AskTool)) => Self::AskTool,
+            (Enforcement::None, Some(CheckpointKind::Prose)) => Self::Prose,
+            (Enforcement::None, None) => Self::Ungated,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ungated => "without a checkpoint",
+            Self::Prose => "prose only",
+            Self::AskTool => "ask-tool",
+            Self::Unverified => "unverified",
+            Self::Partial => "partly enforced",
+            Self::Enforced => "enforced",
+            Self::Accepted => "accepted",
+        }
+    }
+}
+
+/// A skill with its references, or any other file, that has destructive steps.
+pub struct Entry<'a> {
+    pub name: String,
+    pub is_skill: bool,
+    pub files: Vec<&'a AssessedFile>,
+    /// That of its weakest step.
+    pub standing: Standing,
+    pub steps: usize,
+    /// Prose, ask-tool and runtime.
+    pub layers: [Layer; 3],
+}
+
+/// How many of an entry's steps one layer covers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Layer {
+    Absent,
+    Some(usize, usize),
+    /// A runtime gate that is not certain, and no better one.
+    Doubtful(Standing),
+    All,
+}
+
+impl std::fmt::Display for Layer {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Absent => out.pad("-"),
+            Self::Some(covered, steps) => out.pad(&format!("{covered}/{steps}")),
+            Self::Doubtful(Standing::Partial) => out.pad("partial"),
+            Self::Doubtful(_) => out.pad("unknown"),
+            Self::All => out.pad("yes"),
+        }
+    }
+}
+
+pub struct Inventory<'a> {
+    /// The weakest first.
+    pub entries: Vec<Entry<'a>>,
+    skills: usize,
+    others: usize,
+}
+
+impl<'a> Inventory<'a> {
+    pub fn of(scan: &'a Scan) -> Self {
+        let mut units: BTreeMap<&OsStr, Vec<&AssessedFile>> = BTreeMap::new();
+        for file in scan.files() {
+            let found = &file.document.file;
+            units.entry(found.skill.as_ref().unwrap_or(&found.path).as_os_str()).or_default().push(file);
+        }
+        let skills = units.values().filter(|files| is_skill(files)).count();
+        let others = units.len() - skills;
+        let mut entries: Vec<_> = units.into_iter().filter_map(|(path, files)| entry(path.as_ref(), files)).collect();
+        entries.sort_by_key(|entry| entry.standing);
+        Self { entries, skills, others }
+    }
+
+    /// A line for the skills, and one for the other files if any of them is destructive.
+    pub fn totals(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if self.skills + self.others > 0 {
+            lines.push(self.total(true, count(self.skills, "skill")));
+        }
+        if self.entries.iter().any(|entry| !entry.is_skill) {
+            lines.push(self.total(false, count(self.others, "other file")));
+        }
+        lines
+    }
+
+    fn total(&self, skills: bool, subject: String) -> String {
+        let entries = || self.entries.iter().filter(|entry| entry.is_skill == skills);
+        let shares = Standing::ALL.into_iter().filter_map(|standing| {
+            let number = entries().filter(|entry| entry.standing == standing).count();
+            let always = standing <= Standing::AskTool || standing == Standing::Enforced;
+            (always || number > 0).then(|| format!("{number} {}", standing.name()))
+        });
+        match entries().count() {
+            0 => format!("{subject}: 0 destructive"),
+            all => format!("{subject}: {all} destructive, of which {}", shares.collect::<Vec<_>>().join(", ")),
+        }
+    }
+}
+
+fn is_skill(files: &[&AssessedFile]) -> bool {
+    files.iter().any(|file| matches!(file.document.file.kind, FileKind::Skill | FileKind::Reference))
+}
+
+fn entry<'a>(path: &Path, files: Vec<&'a AssessedFile>) -> Option<Entry<'a>> {
+    let steps = || files.iter().flat_map(|file| file.steps().map(move |(step, verdict)| (file, step, verdict)));
+    let standings = || steps().map(|(file, step, verdict)| Standing::of(file, step, verdict));
+    let standing = standings().min()?;
+    let all = steps().count();
+    let layer = |covered| match covered {
+        0 => Layer::Absent,
+        _ if covered == all => Layer::All,
+        _ => Layer::Some(covered, all),
+    };
+    // An order to call the ask tool is words too, so it counts for both layers.
+    let checkpoints = |least| {
+        let covers = steps().filter_map(|(file, step, _)| file.document.cover_of(step));
+        layer(covers.filter(|checkpoint| checkpoint.kind >= least).count())
+    };
+    let doubtful = standings().filter(|standing| matches!(standing, Standing::Unverified | Standing::Partial)).min();
+    let runtime = match (standings().filter(|&standing| standing == Standing::Enforced).count(), doubtful) {
+        (0, Some(doubtful)) => Layer::Doubtful(doubtful),
+        (enforced, _) => layer(enforced),
+    };
+    let layers = [checkpoints(CheckpointKind::Prose), checkpoints(CheckpointKind::AskTool), runtime];
+    let is_skill = is_skill(&files);
+    let folder = path.parent().filter(|folder| is_skill && !folder.as_os_str().is_empty());
+    Some(Entry { name: display_path(folder.unwrap_or(path)), is_skill, files, standing, steps: all, layers })
+}

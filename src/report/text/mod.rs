@@ -1,0 +1,122 @@
+//! `--format text`: the findings, then the inventory.
+
+mod snippet;
+mod table;
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use rayon::prelude::*;
+
+use super::inventory::Inventory;
+use super::terminal::printable;
+use super::{Scan, count, summary};
+use crate::checks::{Label, Severity};
+use crate::triage::Problem;
+
+/// How many findings, and how many rows of the inventory, are shown without `--all`.
+const SHOWN: usize = 40;
+/// How many places one finding labels. Repeats beyond them are listed by line.
+const LABELS: usize = 6;
+const LISTED_LINES: usize = 20;
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+
+#[derive(Debug, Clone, Copy)]
+pub struct Look {
+    pub color: bool,
+    pub width: usize,
+    /// Show every finding and row, however many.
+    pub all: bool,
+}
+
+impl Look {
+    fn paint(self, style: Style, text: impl std::fmt::Display) -> String {
+        if self.color { format!("{style}{text}{style:#}") } else { text.to_string() }
+    }
+
+    fn limit(self) -> usize {
+        if self.all { usize::MAX } else { SHOWN }
+    }
+
+    /// A heading in `style`, then text wrapped to the width. Paths and commands are not broken at their punctuation.
+    fn paragraph(self, style: Style, heading: &str, text: &str) -> String {
+        let indent = if heading.starts_with(' ') { " ".repeat(heading.len()) } else { "  ".into() };
+        let wrapped =
+            textwrap::fill(&printable(text), wrapping(self.width).initial_indent(heading).subsequent_indent(&indent));
+        format!("{}{}\n", self.paint(style, heading), wrapped.strip_prefix(heading).unwrap_or(&wrapped))
+    }
+}
+
+fn wrapping<'a>(width: usize) -> textwrap::Options<'a> {
+    textwrap::Options::new(width)
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+}
+
+pub fn write(scan: &Scan, look: Look, out: &mut dyn Write) -> io::Result<()> {
+    let (shown, rest) = scan.problems.split_at(scan.problems.len().min(look.limit()));
+    for finding in shown.par_iter().map(|problem| finding(problem, look)).collect::<Vec<_>>() {
+        writeln!(out, "{finding}")?;
+    }
+    if !rest.is_empty() {
+        writeln!(out, "{}", look.paint(BOLD, format!("{}, which --all shows:", count(rest.len(), "more finding"))))?;
+        for same in rest.chunk_by(|a, b| title(a) == title(b)) {
+            writeln!(out, "{:>7}  {}", same.len(), look.paint(style_of(same[0].first.severity), title(&same[0])))?;
+        }
+        writeln!(out)?;
+    }
+    let inventory = Inventory::of(scan);
+    table::write(&inventory.entries, look, out)?;
+    for line in inventory.totals().iter().chain(&summary::sentences(scan)) {
+        write!(out, "{}", look.paragraph(Style::new(), "", line))?;
+    }
+    Ok(())
+}
+
+fn finding(problem: &Problem, look: Look) -> String {
+    let first = &problem.first;
+    let mut text = look.paragraph(style_of(first.severity), &format!("{}: ", title(problem)), &first.message);
+
+    let related = problem.related();
+    let (labelled, listed) = related.split_at(related.len().min(LABELS - 1));
+    let mut labels = vec![(&first.primary, first.primary.text.as_str())];
+    // A repeat's own label says it more briefly than its message, where the two findings have the same message.
+    let brief = |label: &Label, said: &str| said == first.message || !label.text.is_empty();
+    labels.extend(labelled.iter().map(|&(label, said)| (label, if brief(label, said) { &label.text } else { said })));
+    while let Some(path) = labels.first().map(|(label, _)| &label.place.path) {
+        let (here, elsewhere): (Vec<_>, Vec<_>) = labels.iter().partition(|(label, _)| label.place.path == *path);
+        text += &snippet::render(&here, look);
+        labels = elsewhere;
+    }
+
+    let listed = listed.iter().map(|(label, _)| &label.place).filter(|place| place.path == first.primary.place.path);
+    let lines: BTreeSet<_> = listed.map(|place| place.line()).collect();
+    if !lines.is_empty() {
+        let mut list: Vec<_> = lines.iter().take(LISTED_LINES).map(usize::to_string).collect();
+        if lines.len() > LISTED_LINES {
+            list.push(format!("and {} more", lines.len() - LISTED_LINES));
+        }
+        let noun = if lines.len() == 1 { "line" } else { "lines" };
+        text += &look.paragraph(BOLD, "  also: ", &format!("{noun} {}", list.join(", ")));
+    }
+    if !first.help.is_empty() {
+        text += &look.paragraph(AnsiColor::Cyan.on_default().bold(), "  help: ", &first.help);
+    }
+    text
+}
+
+fn title(problem: &Problem) -> String {
+    format!("{}[{}]", problem.first.severity.name(), problem.first.check.id)
+}
+
+fn style_of(severity: Severity) -> Style {
+    let color = match severity {
+        Severity::Error => AnsiColor::Red,
+        Severity::Warning => AnsiColor::Yellow,
+        Severity::Note => AnsiColor::Blue,
+    };
+    color.on_default().bold()
+}

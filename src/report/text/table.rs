@@ -1,0 +1,45 @@
+//! The inventory as a table.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+use super::{BOLD, DIM, Look};
+use crate::report::context::keep_end;
+use crate::report::count;
+use crate::report::inventory::{Entry, Layer};
+use crate::report::terminal::printable;
+
+const NAME: &str = "skill";
+const COLUMNS: &str = "  steps  prose    ask-tool runtime";
+
+pub fn write(entries: &[Entry], look: Look, out: &mut dyn Write) -> io::Result<()> {
+    if entries.is_empty() {
+        return Ok(());
+    }
+    let shown = &entries[..entries.len().min(look.limit())];
+    let names: Vec<_> =
+        shown.iter().map(|entry| keep_end(&printable(&entry.name), look.width - COLUMNS.len())).collect();
+    let width = names.iter().map(|name| name.width()).fold(NAME.len(), usize::max);
+    writeln!(out, "{}", look.paint(BOLD, format!("{NAME:width$}{COLUMNS}")))?;
+    for (entry, name) in shown.iter().zip(&names) {
+        let [prose, ask_tool, runtime] = entry.layers;
+        let [prose, ask_tool] = [prose, ask_tool].map(|layer| look.paint(style_of(layer), format!("{layer:8}")));
+        let runtime = look.paint(style_of(runtime), runtime);
+        let padding = " ".repeat(width - name.width());
+        writeln!(out, "{name}{padding}  {:5}  {prose} {ask_tool} {runtime}", entry.steps)?;
+    }
+    if shown.len() < entries.len() {
+        writeln!(out, "… and {}, which --all shows", count(entries.len() - shown.len(), "more row"))?;
+    }
+    writeln!(out)
+}
+
+fn style_of(layer: Layer) -> Style {
+    match layer {
+        Layer::Absent => DIM,
+        Layer::Some(..) | Layer::Doubtful(_) => AnsiColor::Yellow.on_default(),
+        Layer::All => AnsiColor::Green.on_default(),
+    }
+}

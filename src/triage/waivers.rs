@@ -1,0 +1,49 @@
+//! `<!-- skill-audit: ignore CHECK -- reason -->`
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use crate::checks::{Finding, dead_waiver};
+use crate::enforce::AssessedProject;
+
+/// Removes the findings that a waiver names, reports the waivers that name none, and returns how many were removed.
+pub fn apply(project: &AssessedProject, findings: &mut Vec<Finding>) -> usize {
+    let mut waivers = project.files.iter().flat_map(|file| &file.document.waivers).peekable();
+    if waivers.peek().is_none() {
+        return 0;
+    }
+    let index = by_place(findings);
+    let mut waived = vec![false; findings.len()];
+    let mut unused = Vec::new();
+    for waiver in waivers {
+        for check in dead_waiver::usable_checks(waiver) {
+            let places = index.get(&(&*waiver.place.path, check.id)).map_or(&[][..], Vec::as_slice);
+            let from = |offset| places.partition_point(|&(start, _)| start < offset);
+            let matches = &places[from(waiver.target.start)..from(waiver.target.end)];
+            for &(_, finding) in matches {
+                waived[finding] = true;
+            }
+            if matches.is_empty() {
+                unused.push(dead_waiver::unused(waiver, check));
+            }
+        }
+    }
+    let count = waived.iter().filter(|&&waived| waived).count();
+    let mut waived = waived.into_iter();
+    findings.retain(|_| waived.next() == Some(false));
+    findings.append(&mut unused);
+    count
+}
+
+/// For each file and check, the offsets that its findings point at, in order, each with the finding's index.
+/// Related places count, so that a waiver may stand before either the checkpoint or the step.
+fn by_place(findings: &[Finding]) -> HashMap<(&Path, &str), Vec<(usize, usize)>> {
+    let mut index: HashMap<_, Vec<_>> = HashMap::new();
+    for (at, finding) in findings.iter().enumerate() {
+        for label in finding.labels() {
+            index.entry((&*label.place.path, finding.check.id)).or_default().push((label.place.span.start, at));
+        }
+    }
+    index.values_mut().for_each(|places| places.sort_unstable());
+    index
+}
