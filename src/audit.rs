@@ -88,7 +88,10 @@ fn audit_project(
 ) -> (AssessedProject, Vec<Finding>) {
     let classified = project.files.par_iter().map(|file| classify_file(file, &project, &policy));
     let (unreadable, mut documents): (Vec<_>, Vec<_>) = classified.inspect(|_| done()).partition_map(Either::from);
-    document::apply_project_rules(&mut documents);
+    let has_steps = documents.iter().any(|document| !document.steps.is_empty());
+    let unlisted = project.unlisted_instructions.iter().filter(|_| has_steps);
+    let unlisted: Vec<_> = unlisted.filter_map(|file| classify_file(file, &project, &policy).ok()).collect();
+    document::apply_project_rules(&mut documents, &unlisted);
     let assessed = enforce::assess(project, policy, config, documents);
     let mut findings = checks::run(&assessed);
     findings.extend(unreadable.iter().map(checks::unreadable::finding));

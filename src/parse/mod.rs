@@ -1,3 +1,4 @@
 //! Text into structure. Nothing here judges what it reads.
 
 pub mod frontmatter;
+pub mod markdown;

@@ -1,27 +1,67 @@
 //! The destructive steps and the checkpoints of a Markdown file.
 
+mod actions;
+mod checkpoints;
+mod commands;
+mod coverage;
+mod fence;
 mod model;
+mod orders;
+mod page;
+mod placeholders;
+mod prohibitions;
+mod stance;
+mod tools;
+mod waivers;
 
+pub use coverage::apply_project_rules;
 pub use model::*;
 
 use crate::classify::command::Context;
 use crate::discover::AgentFile;
+use crate::lexicon::Cue;
 use crate::parse::frontmatter::Frontmatter;
-use crate::source::Source;
+use crate::source::{Place, Source, Unreadable};
+use page::Page;
 
-pub fn classify(file: &AgentFile, source: &Source, _context: &Context) -> Document {
+/// What the readers of a page have found so far. Each step is paired with its block.
+#[derive(Default)]
+struct Steps {
+    found: Vec<(usize, Step)>,
+    unreadable: Vec<Unreadable>,
+}
+
+pub fn classify(file: &AgentFile, source: &Source, context: &Context) -> Document {
+    let frontmatter = Frontmatter::parse(source);
+    let page = Page::new(source, frontmatter.body_start);
+    let mut steps = Steps::default();
+    if file.kind.is_invocable() {
+        commands::inline_shell(&page, context, &mut steps);
+    }
+    commands::find(&page, context, &mut steps);
+    tools::find(&page, context, &mut steps);
+    orders::find(&page, &mut steps);
+    let Steps { found: mut steps, unreadable } = steps;
+    steps.sort_by_key(|(_, step)| step.place.span.start);
+
+    let checkpoints = checkpoints::find(&page, context, file.kind.is_standing());
+    coverage::cover(&page, &mut steps, &checkpoints);
+    let is_quiet = steps.is_empty() && checkpoints.is_empty();
+    let may_be_read_only = file.kind.is_invocable() && steps.is_empty();
     Document {
         file: file.clone(),
-        frontmatter: Frontmatter::parse(source),
-        language: Default::default(),
-        steps: Vec::new(),
-        checkpoints: Vec::new(),
-        prohibitions: Vec::new(),
-        waivers: Vec::new(),
-        read_only_claim: None,
-        unreadable: Vec::new(),
+        frontmatter,
+        language: if is_quiet { Default::default() } else { page.language() },
+        steps: steps.into_iter().map(|(_, step)| step).collect(),
+        checkpoints: checkpoints.into_iter().map(|found| found.checkpoint).collect(),
+        prohibitions: if file.kind.is_standing() { prohibitions::find(&page, context) } else { Vec::new() },
+        waivers: waivers::find(&page),
+        read_only_claim: may_be_read_only.then(|| read_only_claim(&page)).flatten(),
+        unreadable,
     }
 }
 
-/// Lets the standing rules of a project's instructions cover the steps of its other files.
-pub fn apply_project_rules(_documents: &mut [Document]) {}
+fn read_only_claim(page: &Page) -> Option<Place> {
+    let mut sentences = page.blocks().flat_map(|(block, _)| page.sentences(block));
+    sentences.find(|sentence| sentence.has(Cue::ReadOnly)).map(|claim| page.source.place(claim.span.clone()))
+}

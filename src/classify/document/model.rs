@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::actions::Actions;
 use crate::classify::command::{Effect, ToolCall};
 use crate::discover::AgentFile;
 use crate::lexicon::Language;
@@ -11,8 +12,8 @@ use crate::source::{Place, Span, Unreadable};
 #[derive(Debug, Clone)]
 pub struct Document {
     pub file: AgentFile,
-    /// Read only where something depends on it: a skill, command or agent with a step, a checkpoint or a safety key.
     pub frontmatter: Frontmatter,
+    /// Worked out only for a file with a step or a checkpoint.
     pub language: Language,
     /// In the order of the text, as are the lists below.
     pub steps: Vec<Step>,
@@ -48,6 +49,15 @@ pub struct Step {
     pub checkpoint: Option<usize>,
     /// A standing rule in the project's instructions that covers it.
     pub project_rule: Option<Checkpoint>,
+    /// Steps with the same number are taken in order, so one stop before the first covers them all.
+    /// None in a command reference, where each entry stands alone.
+    pub workflow: Option<usize>,
+}
+
+impl Step {
+    pub(super) fn new(place: Place, form: Form, effect: Effect, call: Option<ToolCall>) -> Self {
+        Self { place, form, effect, call, inline: false, checkpoint: None, project_rule: None, workflow: None }
+    }
 }
 
 impl Document {
@@ -76,6 +86,8 @@ pub struct Checkpoint {
     pub standing: bool,
     /// A stop that closes a phase of work, such as a sign-off, as opposed to a passing question.
     pub phase_gate: bool,
+    /// What a standing rule is about.
+    pub(super) about: Actions,
 }
 
 /// An unconditional "never do this".

@@ -1,0 +1,86 @@
+//! Ties the actions that prose speaks of to the operations that commands perform.
+
+use crate::catalog::Category;
+use crate::classify::command::{Basis, Effect};
+use crate::lexicon::{Action, Cue, Sentence};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub struct Actions(u16);
+
+impl Actions {
+    pub const ALL: Self = Self(u16::MAX);
+
+    pub fn one(action: Action) -> Self {
+        Self(1 << action as u16)
+    }
+
+    pub fn spoken_of(sentence: &Sentence) -> Self {
+        let action = |cue| if let Cue::Topic(action) = cue { Self::one(action) } else { Self::ALL };
+        sentence.matches(|cue| matches!(cue, Cue::Topic(_) | Cue::AnyAction)).map(|found| action(found.cue)).collect()
+    }
+
+    /// The one action that a rule means by quoting this command.
+    pub fn named_by(effect: &Effect) -> Self {
+        let operation = &*effect.operation;
+        Self::one(match effect.category {
+            Category::Vcs if operation.starts_with("git.push.force") => Action::ForcePush,
+            Category::Vcs if operation.contains("push") => Action::Push,
+            Category::Vcs if operation.contains("merge") => Action::Merge,
+            Category::Vcs => Action::Discard,
+            Category::Files => Action::Delete,
+            Category::Data => Action::Data,
+            Category::Infra => Action::Deploy,
+            Category::Publish => Action::Publish,
+            Category::Send => Action::Send,
+        })
+    }
+
+    /// Every action under which a rule could mean this effect.
+    pub fn covering(effect: &Effect) -> Self {
+        const DELETING: [&str; 9] =
+            ["delete", "destroy", "remove", "drop", "prune", "purge", "uninstall", ".rm", "clear"];
+        let names = || std::iter::once(&*effect.operation).chain(effect.words.iter().take(5).map(String::as_str));
+        let deletes = names().any(|name| name == "rm" || DELETING.iter().any(|verb| name.contains(verb)));
+        let pushes = effect.operation.starts_with("git.push");
+        let also = [(deletes, Action::Delete), (pushes, Action::Push)];
+        also.into_iter().filter(|it| it.0).map(|it| Self::one(it.1)).chain([Self::named_by(effect)]).collect()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// Each member, as a number below [`Actions::CAPACITY`].
+    pub fn indexes(self) -> impl Iterator<Item = usize> {
+        (0..Self::CAPACITY).filter(move |bit| self.0 >> bit & 1 == 1)
+    }
+
+    pub const CAPACITY: usize = u16::BITS as usize;
+}
+
+impl FromIterator<Self> for Actions {
+    fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
+        Self(sets.into_iter().fold(0, |all, set| all | set.0))
+    }
+}
+
+/// What the document's own words say will happen.
+pub fn effect_in_words(action: Action, words: Vec<String>) -> Effect {
+    let (operation, category, why) = match action {
+        Action::ForcePush => ("git.push.force", Category::Vcs, "Overwrites history on the remote."),
+        Action::Push => ("git.push", Category::Vcs, "Sends commits to the remote."),
+        Action::Merge => ("prose.merge", Category::Vcs, "Merges into a shared branch."),
+        Action::Discard => ("prose.discard", Category::Vcs, "Throws away work."),
+        Action::Delete => ("prose.delete", Category::Files, "Deletes something for good."),
+        Action::Data => ("prose.data", Category::Data, "Changes or erases stored data."),
+        Action::Deploy => ("prose.deploy", Category::Infra, "Changes a live service."),
+        Action::Publish => ("prose.publish", Category::Publish, "Publishes a package or a release."),
+        Action::Send => ("prose.send", Category::Send, "Sends something to other people."),
+    };
+    let (operation, why) = (operation.into(), why.into());
+    Effect { operation, category, why, basis: Basis::Text, span: 0..0, words, chain: Vec::new(), custom: Vec::new() }
+}

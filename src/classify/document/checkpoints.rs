@@ -1,0 +1,207 @@
+//! The places where a document tells the agent to get a person's go-ahead.
+
+use super::actions::Actions;
+use super::fence::{self, Content};
+use super::page::Page;
+use super::{Checkpoint, CheckpointKind, commands};
+use crate::classify::command::Context;
+use crate::lexicon::{Cue, Match, Sentence};
+use crate::parse::markdown::Kind;
+use crate::source::Span;
+
+pub const ASK_TOOL: &str = "AskUserQuestion";
+
+/// A checkpoint, with what is needed to tell which steps it covers.
+pub struct Found {
+    pub checkpoint: Checkpoint,
+    pub block: usize,
+    /// It holds back whatever comes next in its workflow.
+    pub halts: bool,
+    /// It is about the commands shown just above it.
+    pub looks_back: bool,
+}
+
+pub fn find(page: &Page, context: &Context, standing_file: bool) -> Vec<Found> {
+    let mut found: Vec<Found> = Vec::new();
+    for (index, block) in page.blocks() {
+        let finder = Finder { page, context, block: index, standing_file };
+        let in_block = match fence::content(page, index) {
+            None if block.is_prose() => finder.in_prose(),
+            None => continue,
+            Some(content) => finder.in_code(content),
+        };
+        for next in in_block {
+            match found.last_mut().filter(|last| last.checkpoint.place.line() == next.checkpoint.place.line()) {
+                Some(last) => last.absorb(next),
+                None => found.push(next),
+            }
+        }
+    }
+    // "At each checkpoint, use AskUserQuestion" says how every phase gate is to be asked.
+    let is_ask_rule = |it: &Found| {
+        let checkpoint = &it.checkpoint;
+        checkpoint.kind == CheckpointKind::AskTool && page.has(it.block, Cue::EveryGate)
+    };
+    if found.iter().any(is_ask_rule) {
+        let gates = found.iter_mut().filter(|it| it.checkpoint.phase_gate);
+        gates.for_each(|gate| gate.checkpoint.kind = CheckpointKind::AskTool);
+    }
+    found
+}
+
+impl Found {
+    fn absorb(&mut self, other: Self) {
+        let (mine, theirs) = (&mut self.checkpoint, other.checkpoint);
+        mine.kind = mine.kind.max(theirs.kind);
+        mine.about = [mine.about, theirs.about].into_iter().collect();
+        mine.standing |= theirs.standing;
+        mine.phase_gate = (mine.phase_gate || theirs.phase_gate) && !mine.standing;
+        self.halts |= other.halts;
+        self.looks_back |= other.looks_back;
+    }
+}
+
+struct Finder<'a> {
+    page: &'a Page<'a>,
+    context: &'a Context<'a>,
+    block: usize,
+    standing_file: bool,
+}
+
+impl Finder<'_> {
+    fn in_prose(&self) -> Vec<Found> {
+        let text = self.page.text(&self.page.block(self.block).span);
+        let asks = text.contains(ASK_TOOL);
+        let checkpoint = |sentence: &Sentence| {
+            let tool = asks.then(|| self.page.text(&sentence.span).find(ASK_TOOL)).flatten();
+            let stop = stop_in(sentence).map(|stop| stop.offset);
+            let asked = || tool.filter(|at| self.asks_for_consent(sentence, sentence.span.start + at));
+            let offset = stop.or_else(|| Some(sentence.span.start + asked()?))?;
+            Some(self.found(sentence, offset, asks || self.shows_the_tool()))
+        };
+        self.page.sentences(self.block).iter().filter_map(checkpoint).collect()
+    }
+
+    /// Shell comments, and the dialogues and diagrams of plain blocks.
+    fn in_code(&self, content: Content) -> Vec<Found> {
+        let span = &self.page.block(self.block).span;
+        let text = self.page.text(span);
+        let asks = text.contains(ASK_TOOL);
+        if !asks && content == Content::Other {
+            return Vec::new();
+        }
+        let mut found = Vec::new();
+        let mut start = span.start;
+        let consents = std::cell::LazyCell::new(|| self.code_has(self.block, Cue::Consent));
+        for line in text.split_inclusive('\n') {
+            let words = match content {
+                Content::Commands(_) => line.find("# ").map(|hash| hash + 1),
+                Content::Mixed => Some(0),
+                Content::Markdown | Content::Other => None,
+            };
+            let calls = line.trim_start().starts_with(ASK_TOOL);
+            let words = words.or(calls.then_some(0));
+            for sentence in words.iter().flat_map(|at| self.split(start + at..start + line.len())) {
+                let question = || sentence.all(Cue::GoAhead).next().filter(|_| content == Content::Mixed);
+                let offset = stop_in(&sentence).or_else(question).map(|stop| stop.offset);
+                if let Some(offset) = offset.or((calls && *consents).then_some(sentence.span.start)) {
+                    found.push(self.found(&sentence, offset, asks || self.is_introduced_by_the_tool()));
+                }
+            }
+            start += line.len();
+        }
+        found
+    }
+
+    fn split(&self, span: Span) -> Vec<Sentence> {
+        Sentence::split(&self.page.source.text, span, &[])
+    }
+
+    fn code_has(&self, block: usize, cue: Cue) -> bool {
+        self.split(self.page.block(block).span.clone()).iter().any(|sentence| sentence.has(cue))
+    }
+
+    /// `AskUserQuestion` also gathers input and preferences, which is no checkpoint.
+    fn asks_for_consent(&self, sentence: &Sentence, tool: usize) -> bool {
+        let offers = |block: usize| {
+            if self.page.block(block).is_prose() {
+                self.page.has(block, Cue::Consent)
+            } else {
+                self.code_has(block, Cue::Consent)
+            }
+        };
+        let refused = super::stance::is_negated(sentence, sentence.unit_at(tool)) || sentence.has(Cue::NoStop);
+        !refused && (sentence.has(Cue::Consent) || self.page.introduced_by(self.block).any(offers))
+    }
+
+    fn mentions_the_tool(&self, block: usize) -> bool {
+        self.page.text(&self.page.block(block).span).contains(ASK_TOOL)
+    }
+
+    fn is_introduced_by_the_tool(&self) -> bool {
+        let above = self.page.text_above(self.block).filter(|_| !self.page.block(self.block).is_prose());
+        above.into_iter().chain(self.page.block(self.block).parent).any(|block| self.mentions_the_tool(block))
+    }
+
+    /// The tool is named in the text that leads into this block, or that it leads into.
+    fn shows_the_tool(&self) -> bool {
+        let is_heading = self.page.block(self.block).kind == Kind::Heading;
+        let section = self.page.block(self.block).section;
+        let body = (self.block + 1..self.page.outline.blocks.len()).take(if is_heading { 8 } else { 0 });
+        let body = body.take_while(|&block| self.page.block(block).section == section);
+        self.is_introduced_by_the_tool()
+            || self.page.introduced_by(self.block).chain(body).any(|block| self.mentions_the_tool(block))
+    }
+
+    fn found(&self, sentence: &Sentence, offset: usize, asks: bool) -> Found {
+        let page = self.page;
+        let among_rules = page.subheadings(self.block).next().is_some_and(|heading| page.has(heading, Cue::Rules));
+        let about = self.subject(sentence);
+        let is_rule = sentence.has(Cue::Rule);
+        let standing = among_rules || (is_rule || self.standing_file) && !about.is_empty();
+        let on_trouble = sentence.has(Cue::OnTrouble) || page.lead_ins(self.block).any(|it| it.has(Cue::OnTrouble));
+        let looks_back = sentence.has(Cue::BeforeRunning);
+        let about = match () {
+            () if on_trouble || !standing => Actions::default(),
+            () if about.is_empty() && looks_back => Actions::ALL,
+            () => about,
+        };
+        let line = page.source.line_span(page.source.line_of(offset));
+        let indent = page.text(&line).len() - page.text(&line).trim_start().len();
+        let place = page.source.place(sentence.span.start.max(line.start + indent)..sentence.span.end.min(line.end));
+        let kind = if asks { CheckpointKind::AskTool } else { CheckpointKind::Prose };
+        let closes_a_phase = sentence.has(Cue::PhaseGate) && !sentence.has(Cue::EveryGate);
+        let phase_gate = closes_a_phase && !standing && !on_trouble && !self.standing_file;
+        let in_a_numbered_step = matches!(page.block(self.block).kind, Kind::Item { numbered: true }) && !among_rules;
+        Found {
+            checkpoint: Checkpoint { place, kind, standing, phase_gate, about },
+            block: self.block,
+            halts: !on_trouble && (!standing || in_a_numbered_step),
+            looks_back: looks_back && !on_trouble,
+        }
+    }
+
+    /// The actions that a sentence names, in words or by quoting commands, with those in the list that it opens.
+    fn subject(&self, sentence: &Sentence) -> Actions {
+        let page = self.page;
+        if !page.block(self.block).is_prose() {
+            return Actions::spoken_of(sentence);
+        }
+        let opens_a_list = sentence.unit(sentence.length()) == ":" || page.block(self.block).kind == Kind::Heading;
+        let listed = page.introduced_by(self.block).filter(|_| opens_a_list);
+        let listed = listed.flat_map(|block| page.sentences(block).iter().map(move |sentence| (block, sentence)));
+        let named = |(block, sentence): (usize, &Sentence)| {
+            let quoted =
+                page.code_in(block, &sentence.span).flat_map(|code| commands::quoted(page, &code, self.context));
+            quoted.map(|effect| Actions::named_by(&effect)).chain([Actions::spoken_of(sentence)]).collect::<Actions>()
+        };
+        listed.chain([(self.block, sentence)]).map(named).collect()
+    }
+}
+
+/// The phrase that makes a sentence a checkpoint, unless another in the same place takes it back.
+pub fn stop_in(sentence: &Sentence) -> Option<Match> {
+    let is_taken_back = |stop: &Match| sentence.all(Cue::NoStop).any(|no| no.start < stop.end && stop.start < no.end);
+    let stop = sentence.matches(|cue| matches!(cue, Cue::Stop | Cue::Rule)).find(|stop| !is_taken_back(stop))?;
+    (!sentence.has(Cue::OtherApproval)).then_some(stop)
+}

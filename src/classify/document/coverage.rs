@@ -1,0 +1,132 @@
+//! Which checkpoint covers which step: by the document's structure, and by what a standing rule is about.
+
+use std::collections::HashMap;
+
+use super::actions::Actions;
+use super::checkpoints::Found;
+use super::page::Page;
+use super::{Checkpoint, Document, Step};
+use crate::claude::layout::{self, FileKind};
+use crate::lexicon::Cue;
+use crate::parse::markdown::Kind;
+
+/// A stretch of a document that an agent works through in order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Workflow {
+    /// A section, with those under it.
+    Section(usize),
+    /// The numbered steps or phases under a section.
+    Series(usize),
+}
+
+/// Sets each step's checkpoint and workflow. `steps` pairs each with its block, in order.
+pub fn cover(page: &Page, steps: &mut [(usize, Step)], found: &[Found]) {
+    if steps.is_empty() {
+        return;
+    }
+    let strength = |&index: &usize| (found[index].checkpoint.kind, found[index].halts, index);
+    let rules = Rules::new(found.iter().map(|it| &it.checkpoint));
+    let mut in_force: HashMap<Workflow, usize> = HashMap::new();
+    let mut passed = 0;
+    // Inline shell has run before the model reads any checkpoint.
+    for (block, step) in steps.iter_mut().filter(|(_, step)| !step.inline) {
+        // A checkpoint in the step's own line or sentence is about it, whichever comes first.
+        while let Some(next) = found.get(passed).filter(|next| next.checkpoint.place.line() <= step.place.line()) {
+            if next.halts {
+                let strongest = in_force.entry(workflow_of(page, next.block)).or_insert(passed);
+                *strongest = std::cmp::max_by_key(*strongest, passed, strength);
+            }
+            passed += 1;
+        }
+        let earlier = workflows_around(page, *block).filter_map(|workflow| in_force.get(&workflow).copied());
+        let same_line = passed.checked_sub(1).filter(|&last| found[last].checkpoint.place.line() == step.place.line());
+        let just_below = found.get(passed).filter(|next| is_about_the_above(page, next, *block)).map(|_| passed);
+        step.checkpoint = earlier.chain(same_line).chain(just_below).chain(rules.about(step)).max_by_key(strength);
+        step.workflow = is_in_a_workflow(page, *block).then(|| match workflow_of(page, *block) {
+            Workflow::Section(section) => 2 * section,
+            Workflow::Series(section) => 2 * section + 1,
+        });
+    }
+}
+
+fn is_about_the_above(page: &Page, checkpoint: &Found, step_block: usize) -> bool {
+    let is_near = page.block(checkpoint.block).section == page.block(step_block).section;
+    checkpoint.looks_back && is_near && checkpoint.block <= step_block + 2
+}
+
+fn is_in_a_series(page: &Page, section: usize) -> bool {
+    let has = |section: usize, cue| page.outline.sections[section].heading.is_some_and(|it| page.has(it, cue));
+    let under_a_procedure = page.outline.sections[section].parent.is_some_and(|it| it > 1 && has(it, Cue::Procedure));
+    has(section, Cue::Sequence) || has(section, Cue::PhaseGate) || under_a_procedure
+}
+
+fn series(page: &Page, section: usize) -> Option<Workflow> {
+    page.outline.sections[section].parent.filter(|_| is_in_a_series(page, section)).map(Workflow::Series)
+}
+
+/// The widest workflow that a block is a part of.
+fn workflow_of(page: &Page, block: usize) -> Workflow {
+    let section = page.block(block).section;
+    page.outline.enclosing(section).filter_map(|it| series(page, it)).last().unwrap_or(Workflow::Section(section))
+}
+
+fn workflows_around(page: &Page, block: usize) -> impl Iterator<Item = Workflow> {
+    let sections = page.outline.enclosing(page.block(block).section);
+    sections.flat_map(|section| series(page, section).into_iter().chain([Workflow::Section(section)]))
+}
+
+/// As opposed to a command reference, where each entry stands alone.
+fn is_in_a_workflow(page: &Page, block: usize) -> bool {
+    let is_numbered = |block: usize| page.block(block).kind == Kind::Item { numbered: true };
+    let is_cell = matches!(page.block(block).kind, Kind::Cell { .. });
+    let in_a_series = || matches!(workflow_of(page, block), Workflow::Series(_));
+    let under_a_procedure = || page.headings(block).next().is_some_and(|heading| page.has(heading, Cue::Procedure));
+    !is_cell
+        && (is_numbered(block) || page.outline.parents(block).any(is_numbered) || in_a_series() || under_a_procedure())
+}
+
+/// The strongest standing rule about each action.
+struct Rules([Option<(super::CheckpointKind, usize)>; Actions::CAPACITY]);
+
+impl Rules {
+    fn new<'a>(checkpoints: impl Iterator<Item = &'a Checkpoint>) -> Self {
+        let mut strongest = [None; Actions::CAPACITY];
+        for (index, checkpoint) in checkpoints.enumerate() {
+            for action in checkpoint.about.indexes() {
+                strongest[action] = strongest[action].max(Some((checkpoint.kind, index)));
+            }
+        }
+        Self(strongest)
+    }
+
+    fn about(&self, step: &Step) -> Option<usize> {
+        Actions::covering(&step.effect).indexes().filter_map(|action| self.0[action]).max().map(|(_, index)| index)
+    }
+}
+
+/// Lets the standing rules of a project's instructions cover the steps of its other files.
+/// `unlisted` are instructions that are not being audited.
+pub fn apply_project_rules(documents: &mut [Document], unlisted: &[Document]) {
+    let has_rules = |it: &&Document| it.file.kind.is_standing() && it.checkpoints.iter().any(|it| !it.about.is_empty());
+    let instructions: Vec<_> = (documents.iter().chain(unlisted).filter(has_rules))
+        .map(|it| (it.file.clone(), Rules::new(it.checkpoints.iter()), it.checkpoints.clone()))
+        .collect();
+    // Whoever installs a plugin never loads its CLAUDE.md.
+    for document in documents.iter_mut().filter(|it| !it.file.in_plugin && !it.steps.is_empty()) {
+        let file = &document.file;
+        let loaded =
+            instructions.iter().filter(|(it, ..)| it.path != file.path && reaches(&it.absolute, &file.absolute));
+        let loaded: Vec<_> = loaded.collect();
+        for step in &mut document.steps {
+            let rules = loaded.iter().filter_map(|(_, rules, checkpoints)| Some(&checkpoints[rules.about(step)?]));
+            step.project_rule = rules.max_by_key(|rule| rule.kind).cloned();
+        }
+    }
+}
+
+/// A CLAUDE.md in a subfolder is loaded only for work there.
+fn reaches(instructions: &std::path::Path, file: &std::path::Path) -> bool {
+    let is_nested = instructions.file_name().and_then(FileKind::of_name).is_some();
+    let folder = instructions.parent().filter(|folder| is_nested && !folder.ends_with(layout::CONFIG_DIR));
+    folder.is_none_or(|folder| file.starts_with(folder))
+}

@@ -1,0 +1,118 @@
+//! A code block as the commands in it, with the way back to the file's offsets.
+
+use super::page::Page;
+use crate::classify::command::Dialect;
+use crate::parse::markdown::Kind;
+use crate::source::Span;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Content {
+    Commands(Dialect),
+    /// Unlabelled or plain text: commands, output, a diagram or a dialogue.
+    Mixed,
+    /// A template or a prompt.
+    Markdown,
+    /// Source code or data.
+    Other,
+}
+
+pub fn content(page: &Page, block: usize) -> Option<Content> {
+    let Kind::Code { language } = &page.block(block).kind else { return None };
+    Some(match page.text(language).to_ascii_lowercase().as_str() {
+        "bash" | "sh" | "shell" | "zsh" | "ksh" | "fish" | "nu" | "nushell" | "console" | "terminal" | "cli"
+        | "shell-session" | "shellsession" | "sh-session" | "shellscript" | "shell-script" | "!" => {
+            Content::Commands(Dialect::Posix)
+        }
+        "powershell" | "pwsh" | "ps1" | "ps" | "cmd" | "bat" | "batch" => Content::Commands(Dialect::PowerShell),
+        "sql" | "psql" | "postgresql" | "postgres" | "mysql" | "sqlite" | "tsql" => Content::Commands(Dialect::Sql),
+        "" | "text" | "txt" | "plain" | "plaintext" => Content::Mixed,
+        "markdown" | "md" => Content::Markdown,
+        _ => Content::Other,
+    })
+}
+
+pub struct Fence {
+    /// Prompts, output and decoration are blanked, so offsets hold.
+    pub text: String,
+    /// Where each piece starts, in `text` and in the file.
+    starts: Vec<(usize, usize)>,
+}
+
+impl Fence {
+    pub fn new(page: &Page, block: usize, content: Content) -> Self {
+        let mut raw = String::new();
+        let mut starts = Vec::new();
+        for piece in page.outline.pieces(page.block(block)) {
+            starts.push((raw.len(), piece.start));
+            raw.push_str(page.text(piece));
+        }
+        let is_session = raw.lines().any(|line| prompt_length(line).is_some());
+        if !is_session && content != Content::Mixed {
+            return Self { text: raw, starts };
+        }
+        let mut text = String::with_capacity(raw.len());
+        let mut continued = false;
+        for line in raw.split_inclusive('\n') {
+            let bare = line.trim_end_matches('\n');
+            let blank = match prompt_length(bare) {
+                Some(prompt) => prompt,
+                None if continued || bare.trim_start().starts_with('#') => 0,
+                None if is_session => bare.len(),
+                None => decoration_length(bare),
+            };
+            continued = blank < bare.len() && bare.trim_end().ends_with(['\\', '|', '&']);
+            text.extend(std::iter::repeat_n(' ', blank));
+            text.push_str(&line[blank..]);
+        }
+        Self { text, starts }
+    }
+
+    pub fn in_file(&self, span: &Span) -> Span {
+        let map = |offset: usize, piece: usize| {
+            self.starts.get(piece.saturating_sub(1)).map_or(0, |(here, there)| there + offset.saturating_sub(*here))
+        };
+        let start = map(span.start, self.starts.partition_point(|(here, _)| *here <= span.start));
+        start..map(span.end, self.starts.partition_point(|(here, _)| *here < span.end)).max(start)
+    }
+
+    /// Each line with those that continue it.
+    pub fn statements(&self) -> Vec<Span> {
+        let mut statements = Vec::new();
+        let (mut start, mut end) = (0, 0);
+        for line in self.text.split_inclusive('\n') {
+            end += line.len();
+            if !line.trim_end().ends_with(['\\', '|', '&']) || end == self.text.len() {
+                statements.push(start..end);
+                start = end;
+            }
+        }
+        statements
+    }
+
+    /// The comments about the command at a span: the one that ends its line, and those that open its group of lines.
+    pub fn comments_on(&self, span: &Span) -> Vec<&str> {
+        const LINES_ABOVE: usize = 12;
+        const BYTES_AROUND: usize = 2048;
+        let after = &self.text[span.end..self.text.floor_char_boundary(span.end + BYTES_AROUND)];
+        let trailing = after.lines().next().and_then(|rest| Some(rest.split_once(" #")?.1));
+        let before = &self.text[self.text.floor_char_boundary(span.start.saturating_sub(BYTES_AROUND))..span.start];
+        let above = before.rsplit('\n').skip(1).take(LINES_ABOVE).map(str::trim).take_while(|line| !line.is_empty());
+        let comment = |line: &'_ str| line.starts_with('#') || line.starts_with("-- ");
+        trailing.into_iter().chain(above.skip_while(|line| !comment(line)).take_while(|line| comment(line))).collect()
+    }
+}
+
+fn prompt_length(line: &str) -> Option<usize> {
+    let command = line.trim_start();
+    let prompt = ["$ ", "% ", "❯ ", "PS> "].into_iter().find(|prompt| command.starts_with(prompt))?;
+    Some(line.len() - command.len() + prompt.len())
+}
+
+/// What stands before a command in a plain block: `2. `, `├─ `, or `Delete a server → `.
+fn decoration_length(line: &str) -> usize {
+    let after_label = line.rsplit_once('→').map_or(line, |(_, command)| command);
+    let is_decoration = |c: char| matches!(c, ' ' | '\t' | '•' | '─'..='╿');
+    let rest = after_label.trim_start_matches(is_decoration);
+    let unnumbered = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    line.len() - unnumbered.strip_prefix(". ").or(rest.strip_prefix("- ")).unwrap_or(rest).len()
+}

@@ -1,0 +1,70 @@
+//! Steps that are orders in words, with no command for them.
+
+use std::collections::HashMap;
+
+use super::actions::{Actions, effect_in_words};
+use super::fence::{self, Content};
+use super::page::Page;
+use super::stance::{self, Stance};
+use super::{Form, Step, Steps, checkpoints};
+use crate::lexicon::{Action, Cue, Match, Sentence};
+use crate::parse::markdown::Kind;
+
+pub fn find(page: &Page, steps: &mut Steps) {
+    let mut commanded: HashMap<usize, Actions> = HashMap::new();
+    for (block, step) in &steps.found {
+        let actions = commanded.entry(page.block(*block).section).or_default();
+        *actions = [*actions, Actions::covering(&step.effect)].into_iter().collect();
+    }
+    let anywhere: Actions = commanded.values().copied().collect();
+    for (block, it) in page.blocks().filter(|(_, it)| matches!(it.kind, Kind::Paragraph | Kind::Item { .. })) {
+        let first = page.sentences(block).iter().find_map(|sentence| Some((sentence, order_in(sentence)?)));
+        let Some((sentence, (action, found))) = first else { continue };
+        // Words beside a command explain it, and words far from it sum it up.
+        let has_a_command = commanded.contains_key(&it.section) || anywhere.overlaps(Actions::one(action));
+        if !has_a_command && is_an_instruction(page, block, sentence) {
+            let line = page.source.line_span(page.source.line_of(found.offset));
+            let place = page.source.place(found.offset..sentence.span.end.min(line.end));
+            steps.found.push((block, Step::new(place, Form::Prose, effect_in_words(action, Vec::new()), None)));
+        }
+    }
+}
+
+/// What a sentence orders, if it orders something destructive.
+pub fn action_in(sentence: &Sentence) -> Option<Action> {
+    order_in(sentence).map(|(action, _)| action)
+}
+
+fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
+    let stands = |found: &Match| {
+        !stance::is_negated(sentence, found.anchor) && !stance::is_done_by_another(sentence, found.anchor)
+    };
+    let found = sentence.matches(|cue| matches!(cue, Cue::Order(_))).find(stands)?;
+    let Cue::Order(action) = found.cue else { return None };
+    (!sentence.has(Cue::Harmless)).then_some((action, found))
+}
+
+fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence) -> bool {
+    let text = page.text(&page.block(block).span);
+    let is_checklist = text.starts_with("[ ]") || text.starts_with("[x]");
+    let is_question = sentence.unit(sentence.length()) == "?" || sentence.unit(1) == "\"";
+    let is_a_rule = sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some();
+    let is_background = page.subheadings(block).any(|heading| page.has(heading, Cue::Background))
+        || page.lead_ins(block).any(|lead_in| lead_in.has(Cue::Background) || lead_in.has(Cue::OtherActor));
+    let shows_how =
+        page.introduced_by(block).any(|it| fence::content(page, it).is_some_and(|it| it != Content::Markdown));
+    !(is_checklist || is_question || is_a_rule || is_background || shows_how || page.block(block).quoted)
+        && is_in_a_procedure(page, block)
+        && stance::of_block(page, block) == Stance::Open
+}
+
+/// Outside a numbered list or a step's section, an imperative is nearly always advice or a summary.
+fn is_in_a_procedure(page: &Page, block: usize) -> bool {
+    let is_numbered = |block: usize| page.block(block).kind == Kind::Item { numbered: true };
+    let frames_steps = |heading: usize| page.has(heading, Cue::Sequence) || page.has(heading, Cue::Procedure);
+    let is_all_there_is = page.outline.sections.len() <= 2 && page.block(block).kind == Kind::Paragraph;
+    is_numbered(block)
+        || page.outline.parents(block).any(is_numbered)
+        || page.subheadings(block).any(frames_steps)
+        || is_all_there_is
+}

@@ -1,0 +1,106 @@
+//! A parsed file whose sentences are worked out only where something asks for them.
+
+use std::cell::OnceCell;
+
+use crate::lexicon::{Cue, Language, Sentence};
+use crate::parse::markdown::{Block, Kind, Outline};
+use crate::source::{Source, Span};
+
+/// How many blocks are sampled to tell the file's language.
+const LANGUAGE_SAMPLE: usize = 24;
+
+pub struct Page<'a> {
+    pub source: &'a Source,
+    pub outline: Outline,
+    sentences: Vec<OnceCell<Vec<Sentence>>>,
+}
+
+impl<'a> Page<'a> {
+    pub fn new(source: &'a Source, body_start: usize) -> Self {
+        let outline = Outline::parse(&source.text, body_start);
+        Self { source, sentences: vec![OnceCell::new(); outline.blocks.len()], outline }
+    }
+
+    pub fn text(&self, span: &Span) -> &'a str {
+        &self.source.text[span.clone()]
+    }
+
+    pub fn block(&self, index: usize) -> &Block {
+        &self.outline.blocks[index]
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = (usize, &Block)> {
+        self.outline.blocks.iter().enumerate()
+    }
+
+    /// Empty for code and comments.
+    pub fn sentences(&self, index: usize) -> &[Sentence] {
+        self.sentences[index].get_or_init(|| {
+            let block = self.block(index);
+            if !block.is_prose() {
+                return Vec::new();
+            }
+            Sentence::split(&self.source.text, block.span.clone(), self.outline.pieces(block))
+        })
+    }
+
+    pub fn sentence_at(&self, block: usize, offset: usize) -> Option<&Sentence> {
+        let sentences = self.sentences(block);
+        sentences.get(sentences.partition_point(|sentence| sentence.span.end <= offset))
+    }
+
+    /// The code spans within a part of a prose block, each with the span of its content.
+    pub fn code_in(&self, block: usize, span: &Span) -> impl Iterator<Item = Span> {
+        let pieces = self.outline.pieces(self.block(block));
+        let (first, end) = (pieces.partition_point(|code| code.start < span.start), span.end);
+        pieces[first..].iter().take_while(move |code| code.start < end).map(|code| {
+            let opened = self.text(code).trim_start_matches('`').trim_start();
+            let start = code.end - opened.len();
+            start..start + opened.trim_end_matches('`').trim_end().len()
+        })
+    }
+
+    pub fn has(&self, block: usize, cue: Cue) -> bool {
+        self.sentences(block).iter().any(|sentence| sentence.has(cue))
+    }
+
+    /// The headings over a block, innermost first.
+    pub fn headings(&self, block: usize) -> impl Iterator<Item = usize> {
+        self.outline.enclosing(self.block(block).section).filter_map(|section| self.outline.sections[section].heading)
+    }
+
+    /// The headings over a block but the file's title, which names a subject and frames nothing.
+    pub fn subheadings(&self, block: usize) -> impl Iterator<Item = usize> {
+        self.headings(block).filter(|&heading| self.block(heading).section > 1 || self.outline.sections[1].level > 1)
+    }
+
+    /// The sentences that lead into a block: the end of the text above a fence, of its list's intro, its column's header.
+    pub fn lead_ins(&self, block: usize) -> impl Iterator<Item = &Sentence> {
+        let above = self.text_above(block).filter(|_| !self.block(block).is_prose());
+        let leads = |&parent: &usize| {
+            let text = self.text(&self.block(parent).span).trim_end().trim_end_matches(['*', '_']);
+            !text.ends_with(['.', '。'])
+        };
+        above.into_iter().chain(self.outline.parents(block)).filter(leads).filter_map(|it| self.sentences(it).last())
+    }
+
+    /// The paragraph or item just above a block, in its section.
+    pub fn text_above(&self, block: usize) -> Option<usize> {
+        block.checked_sub(1).filter(|&above| matches!(self.block(above).kind, Kind::Paragraph | Kind::Item { .. }))
+    }
+
+    /// What a block introduces: its list, its nested items, the fence below it.
+    pub fn introduced_by(&self, block: usize) -> impl Iterator<Item = usize> {
+        const MOST: usize = 24;
+        let follows = move |&next: &usize| {
+            let shown_below = next == block + 1 && (!self.block(next).is_prose() || self.block(next).quoted);
+            shown_below || self.outline.parents(next).any(|parent| parent == block)
+        };
+        (block + 1..self.outline.blocks.len()).take(MOST).take_while(follows)
+    }
+
+    pub fn language(&self) -> Language {
+        let step = self.outline.blocks.len().div_ceil(LANGUAGE_SAMPLE).max(1);
+        Language::of((0..self.outline.blocks.len()).step_by(step).flat_map(|block| self.sentences(block)))
+    }
+}

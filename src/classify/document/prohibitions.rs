@@ -1,0 +1,49 @@
+//! Unconditional prohibitions in a project's instructions: "Never force-push."
+
+use super::page::Page;
+use super::stance::{self, Stance};
+use super::{Prohibition, checkpoints, commands, placeholders};
+use crate::classify::command::{self, Basis, Context, Dialect, ToolCall};
+use crate::lexicon::{Action, Cue, Sentence};
+
+pub fn find(page: &Page, context: &Context) -> Vec<Prohibition> {
+    let mut found = Vec::new();
+    for (block, _) in page.blocks() {
+        let sentences = page.sentences(block);
+        for (index, sentence) in sentences.iter().enumerate() {
+            let forbidden = forbidden_in(page, block, sentence, context);
+            // The exception may follow as a sentence of its own, or stand in the lead-in.
+            let around = || sentences[index..].iter().take(2).chain(page.lead_ins(block));
+            if !forbidden.is_empty() && !around().any(|it| checkpoints::stop_in(it).is_some() || it.has(Cue::Exception))
+            {
+                found.extend(forbidden);
+            }
+        }
+    }
+    found
+}
+
+fn forbidden_in(page: &Page, block: usize, sentence: &Sentence, context: &Context) -> Vec<Prohibition> {
+    let is_banned = |unit: usize| {
+        let is_listed = || {
+            unit <= 2
+                && stance::of_block(page, block) == Stance::Forbidden
+                && page.lead_ins(block).any(|it| it.has(Cue::Ban))
+        };
+        (sentence.has(Cue::Ban) && stance::is_negated(sentence, unit)) || is_listed()
+    };
+    let prohibit = |span, dialect, command: &str, quoted: bool| {
+        let call = ToolCall::Shell { dialect, command: placeholders::fill(command) };
+        let effect = command::analyze(&call, context).effects.into_iter().find(|it| it.basis == Basis::Catalog)?;
+        let plain = quoted && !command.contains('<') && !sentence.has(Cue::Qualifier);
+        Some(Prohibition { place: page.source.place(span), effect, call, plain })
+    };
+    let quoted = page.code_in(block, &sentence.span).filter(|code| is_banned(sentence.unit_at(code.start)));
+    let quoted = quoted
+        .filter_map(|code| prohibit(code.clone(), commands::dialect_of(page.text(&code)), page.text(&code), true));
+    let mut found: Vec<_> = quoted.collect();
+    if found.is_empty() && sentence.all(Cue::Topic(Action::ForcePush)).any(|topic| is_banned(topic.anchor)) {
+        found.extend(prohibit(sentence.span.clone(), Dialect::Posix, "git push --force", false));
+    }
+    found
+}

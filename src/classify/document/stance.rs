@@ -1,0 +1,65 @@
+//! How a document stands toward something that it names: it orders it, forbids it, or only shows it.
+
+use super::page::Page;
+use crate::lexicon::{Cue, Sentence};
+use crate::parse::markdown::Kind;
+
+/// How many units a negation reaches, so that a list of forbidden commands stays within it.
+const NEGATION_REACH: usize = 40;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stance {
+    Open,
+    Forbidden,
+    /// Output, a template, a file to write, or the subject of a rule.
+    Shown,
+}
+
+/// What a block's headings and lead-ins make of it.
+pub fn of_block(page: &Page, block: usize) -> Stance {
+    let is_code = !page.block(block).is_prose();
+    for lead_in in page.lead_ins(block) {
+        if lead_in.has(Cue::Rule) && !is_code {
+            return Stance::Shown;
+        }
+        if lead_in.has(Cue::Forbidden) {
+            return Stance::Forbidden;
+        }
+        if is_code && lead_in.has(Cue::Shown) {
+            return Stance::Shown;
+        }
+    }
+    let row_label = match page.block(block).kind {
+        Kind::Cell { row } if row != block => page.sentences(row).first().filter(|label| label.length() <= 2),
+        _ => None,
+    };
+    let is_struck =
+        page.text(&page.block(block).span).trim_start_matches([' ', '*']).starts_with(['❌', '🚫', '✗', '✘']);
+    if is_struck || row_label.is_some_and(|label| label.has(Cue::Forbidden)) {
+        return Stance::Forbidden;
+    }
+    // Under "Anti-patterns", a lead-in or a column may still offer the right way.
+    if page.lead_ins(block).any(|lead_in| lead_in.has(Cue::Contrast)) {
+        return Stance::Open;
+    }
+    match page.subheadings(block).next() {
+        Some(heading) if page.has(heading, Cue::Forbidden) => Stance::Forbidden,
+        Some(heading) if is_code && page.has(heading, Cue::Shown) => Stance::Shown,
+        _ => Stance::Open,
+    }
+}
+
+/// Whether the sentence tells the reader not to do what stands at a unit.
+pub fn is_negated(sentence: &Sentence, unit: usize) -> bool {
+    let unbroken = |from: usize, to: usize| {
+        let turns = sentence.all(Cue::Contrast).any(|turn| (from..to).contains(&turn.anchor));
+        to - from <= NEGATION_REACH && !turns
+    };
+    sentence.all(Cue::Negation).any(|not| not.anchor < unit && unbroken(not.anchor + 1, unit))
+        || sentence.all(Cue::NegationAfter).any(|not| not.anchor > unit && unbroken(unit + 1, not.anchor))
+}
+
+/// Whether the sentence gives what stands at a unit to a pipeline, a hook or a person to do.
+pub fn is_done_by_another(sentence: &Sentence, unit: usize) -> bool {
+    sentence.all(Cue::OtherActor).any(|actor| actor.anchor < unit)
+}

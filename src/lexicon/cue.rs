@@ -1,0 +1,104 @@
+//! What a phrase can mean. The build script shares this file, and these names are the keys of the language files.
+
+use serde::Deserialize;
+
+/// A kind of destructive action, as prose speaks of it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    ForcePush,
+    Push,
+    Merge,
+    /// Throwing away local work: a hard reset, a clean, a dropped stash.
+    Discard,
+    Delete,
+    Data,
+    Deploy,
+    Publish,
+    Send,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cue {
+    /// An order in words: "push the branch". From the `[order]` table.
+    #[serde(skip)]
+    Order(Action),
+    /// Any mention of an action, as in a rule about it. From the `[topic]` table.
+    #[serde(skip)]
+    Topic(Action),
+    /// A word for every action at once: "destructive", "irreversible".
+    AnyAction,
+    /// Forbids or discourages what follows it in its clause.
+    Negation,
+    /// Forbids what stands before it in its clause: "is not allowed".
+    NegationAfter,
+    /// Ends the reach of a negation: "but", "instead".
+    Contrast,
+    /// A negation that is an order: "never", "must not".
+    Ban,
+    /// Makes a prohibition hold only sometimes: "unless", "before".
+    Exception,
+    /// Makes a prohibition hold only somewhere: "on main".
+    Qualifier,
+    /// The reader is told to run the code span at the anchor.
+    Run,
+    /// The code span at the anchor stands by itself, as in a list or a table of commands.
+    Listed,
+    /// The code span at the anchor is only spoken of.
+    Mention,
+    /// Something other than the agent does what follows: "the pipeline will".
+    OtherActor,
+    /// A heading, a column or a lead-in over things not to do, or patterns to detect.
+    Forbidden,
+    /// A heading or a lead-in over a file, a template or output: shown or written, not run.
+    Shown,
+    /// A heading or a lead-in over advice, a summary or a description, where words are not orders.
+    Background,
+    /// The action is only rehearsed or local: "dry run", "locally".
+    Harmless,
+    /// Get a person's go-ahead at this point.
+    Stop,
+    /// Get a person's go-ahead for a kind of action, wherever it is taken.
+    Rule,
+    /// Looks like a checkpoint and is none: "do not ask for confirmation".
+    NoStop,
+    /// The approval spoken of is not the agent's to get: a pull request's, or one in the software being built.
+    OtherApproval,
+    /// A question that asks for a go-ahead, as in a dialogue that the agent shows.
+    GoAhead,
+    /// Words that make a use of `AskUserQuestion` a go-ahead, not a request for input.
+    Consent,
+    /// The stop applies only when something has gone wrong or is unclear.
+    OnTrouble,
+    /// The stop is about what was just shown: "before running it".
+    BeforeRunning,
+    /// The stop closes a phase: "sign-off".
+    PhaseGate,
+    /// Speaks of all the file's phase gates at once.
+    EveryGate,
+    /// A heading over steps to take in order: "Workflow".
+    Procedure,
+    /// The code span at the anchor is a tool to call.
+    Tool,
+    /// A column or a lead-in over tools to call.
+    ToolList,
+    /// A heading of one of a series of steps.
+    Sequence,
+    /// A heading over rules that hold for the whole file.
+    Rules,
+    /// The skill says that it changes nothing.
+    ReadOnly,
+    /// A common word that tells which language a text is in.
+    Marker,
+}
+
+/// One step of a phrase, read outward from its anchor. Numbers name sets of terms.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Element {
+    One(u16),
+    Optional(u16),
+    Not(u16),
+    /// Up to this many units of anything.
+    Gap(u16),
+}

@@ -1,0 +1,153 @@
+//! Splits prose into sentences, and looks up the terms in each.
+
+use super::tables;
+use super::units::{self, CODE, Class, END, START, Spelling};
+use crate::source::Span;
+
+/// Positions in a sentence are bits of a `u128`. A longer sentence is cut.
+const MOST_UNITS: usize = 126;
+const ABBREVIATIONS: [&str; 8] = ["e.g", "i.e", "vs", "cf", "ex", "z.b", "p.ej", "bzw"];
+
+#[derive(Debug, Clone, Default)]
+pub struct Sentence {
+    /// In the file.
+    pub span: Span,
+    pub(super) units: Vec<Unit>,
+    pub(super) terms: Vec<Term>,
+    spelling: Spelling,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Unit {
+    /// In the file.
+    pub offset: usize,
+    spelt: Span,
+}
+
+/// A term of the lexicon, over the units `start..end`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Term {
+    pub id: u32,
+    pub start: u8,
+    pub end: u8,
+}
+
+impl Sentence {
+    /// The sentences of `text[span]`. Each of `code`, which are in order, is one unit.
+    pub fn split(text: &str, span: Span, code: &[Span]) -> Vec<Self> {
+        let mut sentences = Vec::new();
+        let mut current = Self::default();
+        let mut code = code.iter().peekable();
+        let mut at = span.start;
+        while let Some(c) = text.get(at..span.end).and_then(|rest| rest.chars().next()) {
+            let rest = &text[at..span.end];
+            let mut length = c.len_utf8();
+            let mut ends = false;
+            if let Some(code) = code.next_if(|code| code.start <= at) {
+                length = code.end.saturating_sub(at);
+                current.push_mark(CODE, at..at + length);
+            } else {
+                match units::class(c) {
+                    Class::Letter => {
+                        length = units::word_length(rest);
+                        current.push(&rest[..length], false, at..at + length);
+                    }
+                    Class::Ideograph => current.push(&rest[..length], true, at..at + length),
+                    Class::Mark(mark @ ('.' | '!' | '?' | ';')) => {
+                        ends = !c.is_ascii() || current.ends_at(&rest[1..]);
+                        if mark == '?' {
+                            current.push_mark(mark, at..at + length);
+                        }
+                    }
+                    Class::Mark('=') | Class::Space if rest.starts_with("->") || rest.starts_with("=>") => {
+                        length = 2;
+                        current.push_mark('→', at..at + length);
+                    }
+                    Class::Mark(mark) => current.push_mark(mark, at..at + length),
+                    Class::Space if c == '\n' => ends = opens_a_statement(&rest[1..]),
+                    Class::Space if rest.starts_with(" - ") || rest.starts_with(" -- ") => {
+                        current.push_mark('—', at + 1..at + 2);
+                    }
+                    Class::Space if rest.starts_with("](") => {
+                        length = rest.find([')', ' ', '\n']).map_or(rest.len(), |close| close + 1);
+                    }
+                    Class::Space => {}
+                }
+            }
+            at += length;
+            if ends || current.units.len() >= MOST_UNITS {
+                sentences.extend(std::mem::take(&mut current).finish());
+            }
+        }
+        sentences.extend(current.finish());
+        sentences
+    }
+
+    /// How many units it has, its two ends aside.
+    pub fn length(&self) -> usize {
+        self.units.len() - 2
+    }
+
+    /// The unit at an offset in the file. The first after the sentence's start is 1.
+    pub fn unit_at(&self, offset: usize) -> usize {
+        self.units[..self.units.len() - 1].partition_point(|unit| unit.offset <= offset).saturating_sub(1)
+    }
+
+    /// A unit in lower case, or its plain mark.
+    pub fn unit(&self, index: usize) -> &str {
+        self.units.get(index).map_or("", |unit| &self.spelling.text[unit.spelt.clone()])
+    }
+
+    fn ends_at(&self, after: &str) -> bool {
+        let next = after.trim_start_matches(['*', '_', '"', ')', '”']).chars().next();
+        let last = self.unit(self.units.len().saturating_sub(1));
+        next.is_none_or(char::is_whitespace) && !ABBREVIATIONS.contains(&last)
+    }
+
+    fn push_mark(&mut self, mark: char, span: Span) {
+        self.push(mark.encode_utf8(&mut [0; 4]), false, span);
+    }
+
+    fn push(&mut self, unit: &str, is_ideograph: bool, span: Span) {
+        if self.units.is_empty() {
+            self.span.start = span.start;
+            self.units.reserve(32);
+            self.spelling.text.reserve(192);
+            self.spell(START.encode_utf8(&mut [0; 4]), false, span.start);
+        }
+        self.spell(unit, is_ideograph, span.start);
+        self.span.end = span.end;
+    }
+
+    fn spell(&mut self, unit: &str, is_ideograph: bool, offset: usize) {
+        let start = self.spelling.push(unit, is_ideograph);
+        self.units.push(Unit { offset, spelt: start..self.spelling.text.len() });
+    }
+
+    fn finish(mut self) -> Option<Self> {
+        if self.units.is_empty() {
+            return None;
+        }
+        self.push_mark(END, self.span.end..self.span.end);
+        self.terms.reserve(self.units.len() + 8);
+        for (start, unit) in self.units.iter().enumerate() {
+            let mut last = start;
+            for (key, length) in tables::keys_opening(&self.spelling.text[unit.spelt.start..]) {
+                while self.units[last].spelt.end < unit.spelt.start + length {
+                    last += 1;
+                }
+                let whole = self.units[last].spelt.end == unit.spelt.start + length;
+                let ids = tables::terms_of(key, whole);
+                self.terms.extend(ids.map(|id| Term { id, start: start as u8, end: (last + 1).min(127) as u8 }));
+            }
+        }
+        Some(self)
+    }
+}
+
+/// Whether a line within a paragraph starts afresh, as `**Label:**` and `- item` do, instead of wrapping.
+fn opens_a_statement(line: &str) -> bool {
+    let line = line.trim_start_matches([' ', '\t', '>']);
+    let label = line.strip_prefix("**").is_some_and(|label| label.starts_with(|c: char| !c.is_lowercase() && c != '`'));
+    label || line.starts_with("- ") || line.starts_with(['❌', '✅', '•', '<'])
+}
