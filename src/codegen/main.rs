@@ -2,6 +2,7 @@
 
 mod catalog;
 mod lexicon;
+mod wording;
 
 use std::path::{Path, PathBuf};
 
@@ -11,5 +12,6 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=rules");
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     catalog::compile(Path::new("rules"), &out)?;
+    wording::compile(Path::new("rules/languages"), &out)?;
     lexicon::compile(Path::new("rules/languages"), &out)
 }

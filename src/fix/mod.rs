@@ -1,1 +1,206 @@
-//! Plans the edits that install the three layers; one place writes them.
+//! Plans the edits that put the three layers before each destructive step. Only [`files`] writes.
+
+mod calls;
+pub mod files;
+mod gates;
+mod harden;
+mod header;
+mod notes;
+mod outline;
+mod prose;
+mod rules;
+mod runtime;
+mod settings;
+mod skill_hooks;
+pub mod split;
+mod subject;
+mod target;
+mod undo;
+mod wording;
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+pub use notes::Notes;
+pub use undo::undo;
+
+use self::files::{Bounds, Changes, Draft};
+use self::runtime::Needs;
+use self::subject::Subject;
+use self::target::Target;
+use crate::audit::{self, Audit, Request};
+use crate::classify::document::Document;
+use crate::claude::layout::{FileKind, Scope};
+use crate::discover::{AgentFile, MissingPath, Project, ProjectKind};
+use crate::enforce::AssessedProject;
+use crate::source::display_path;
+
+/// Marks an entry of ours in YAML and TOML.
+const COMMENT: &str = "# added by skill-audit";
+/// A skill with no more steps than this is one task, even if nothing in it is numbered.
+const FEW_STEPS: usize = 2;
+
+#[derive(Debug, Default)]
+pub struct Options {
+    pub paths: Vec<PathBuf>,
+    /// None leaves the choice to each file: plugin for a plugin's own, user for a personal one, or else project.
+    pub scope: Option<Scope>,
+    /// Where the files of the managed scope are written.
+    pub managed_out: PathBuf,
+    pub managed_hooks_only: bool,
+    /// Where the binary stands on managed machines.
+    pub binary: PathBuf,
+    pub runtime_only: bool,
+    pub rules_only: bool,
+    pub harden: bool,
+    pub strict: bool,
+    pub follow_links: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Plan {
+    pub changes: Changes,
+    /// The real root of each project.
+    pub roots: Vec<PathBuf>,
+    pub notes: Notes,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Missing(#[from] MissingPath),
+    #[error("{place} {problem}\n{next}, then run this again. Nothing was changed.")]
+    File { place: String, problem: String, next: String },
+    #[error("{cause}\nBut these were already written and could not be put back: {files}")]
+    PartlyWritten { cause: String, files: String },
+    #[error("{0}")]
+    Request(String),
+}
+
+impl Error {
+    fn file(path: &Path, problem: impl Display, next: &str) -> Self {
+        Self::File { place: display_path(path), problem: problem.to_string(), next: next.into() }
+    }
+
+    fn line(path: &Path, line: usize, problem: impl Display, next: &str) -> Self {
+        Self::File { place: format!("{}:{line}", display_path(path)), problem: problem.to_string(), next: next.into() }
+    }
+}
+
+pub fn plan(options: &Options) -> Result<Plan, Error> {
+    let Audit { projects, findings, .. } = audit::audit(&options.request(), &|_| ())?;
+    let mut plan = Plan::default();
+    let misspelt = harden::misspelt_keys(&findings, options);
+    let parts: Vec<_> = projects.par_iter().map(|project| plan_project(project, &misspelt, options)).collect();
+    // Projects may share a target, such as the user's settings, so targets are written once all have had their say.
+    let mut targets: BTreeMap<Target, Needs> =
+        options.machine_target()?.map(|it| (it, Needs::default())).into_iter().collect();
+    for part in parts {
+        let (part, needs) = part?;
+        plan.absorb(part);
+        for (target, needs) in needs {
+            targets.entry(target).or_default().merge(needs);
+        }
+    }
+    let parts: Vec<_> =
+        targets.into_par_iter().map(|(target, needs)| runtime::install(&target, needs, options)).collect();
+    for part in parts {
+        plan.absorb(part?);
+    }
+    for project in projects.iter().map(|assessed| &assessed.project) {
+        plan.absorb(runtime::mend_settings(project, options)?);
+    }
+    plan.notes.tell_of_dead_gates(&findings, options);
+    Ok(plan)
+}
+
+fn plan_project(
+    assessed: &AssessedProject,
+    misspelt: &harden::Misspelt,
+    options: &Options,
+) -> Result<(Plan, BTreeMap<Target, Needs>), Error> {
+    let subject = Subject::new(assessed);
+    let bounds = options.bounds(&assessed.project);
+    let edit = |document: &Document| edit_document(document, &subject, misspelt, &bounds, options);
+    let parts: Vec<_> = subject.documents.par_iter().map(|document| edit(document)).collect();
+    let mut plan = Plan::default();
+    plan.roots.extend(files::resolve(&assessed.project.absolute_root));
+    for part in parts {
+        plan.absorb(part?);
+    }
+    Ok((plan, runtime::needs(&subject, options)?))
+}
+
+fn edit_document(
+    document: &Document,
+    subject: &Subject,
+    misspelt: &harden::Misspelt,
+    bounds: &Bounds,
+    options: &Options,
+) -> Result<Plan, Error> {
+    let mut plan = Plan::default();
+    plan.notes.count(document, subject);
+    let in_skill = options.scope == Some(Scope::Skill);
+    let wants_prose = !options.runtime_only && prose::is_wanted(document, subject);
+    let wants_keys = options.harden && harden::is_wanted(document, subject, misspelt);
+    let wants_hooks = in_skill && skill_hooks::is_wanted(document, subject, &mut plan.notes);
+    if !(wants_prose || wants_keys || wants_hooks) {
+        return Ok(plan);
+    }
+    let mut draft = Draft::open(&document.file.path)?;
+    if draft.is_utf16() {
+        plan.notes.about(&draft.path, "is saved as UTF-16, so it was left alone. Convert it to UTF-8.");
+        return Ok(plan);
+    }
+    if !document.steps.iter().all(|step| draft.still_has(&step.place)) {
+        return Err(draft.changed());
+    }
+    if wants_prose {
+        prose::add(&mut draft, document, subject, &mut plan.notes);
+    }
+    if wants_keys {
+        harden::apply(&mut draft, document, subject, misspelt, &mut plan.notes);
+    }
+    if wants_hooks {
+        skill_hooks::install(&mut draft, document, subject, options)?;
+    }
+    plan.finish(draft, bounds)?;
+    Ok(plan)
+}
+
+/// What gives a file its name: a skill's folder, or a command's own file. Absolute.
+fn home_of(file: &AgentFile) -> &Path {
+    if file.kind == FileKind::Skill { file.skill_dir() } else { &file.absolute }
+}
+
+impl Plan {
+    fn finish(&mut self, draft: Draft, bounds: &Bounds) -> Result<(), Error> {
+        self.changes.extend(draft.finish(bounds)?);
+        Ok(())
+    }
+
+    fn absorb(&mut self, other: Self) {
+        self.changes.extend(other.changes);
+        self.roots.extend(other.roots);
+        self.notes.absorb(other.notes);
+    }
+}
+
+impl Options {
+    fn request(&self) -> Request {
+        Request { paths: self.paths.clone(), ..Request::default() }
+    }
+
+    /// A project's files may link to each other, and within any folder that was named. The user's own may go anywhere.
+    fn bounds(&self, project: &Project) -> Bounds {
+        if self.follow_links || project.kind == ProjectKind::Personal {
+            return Bounds::Anywhere;
+        }
+        let here = self.paths.is_empty().then_some(Path::new(""));
+        let named = self.paths.iter().map(PathBuf::as_path).filter(|path| project.root.starts_with(path)).chain(here);
+        Bounds::Within(named.chain([&*project.absolute_root]).filter_map(|path| files::resolve(path).ok()).collect())
+    }
+}

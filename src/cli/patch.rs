@@ -1,0 +1,141 @@
+//! What `fix` and `split` do with a plan: the patch goes to stdout, and all else to stderr.
+
+use std::io::{self, IsTerminal, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use crate::claude::layout::{self, Scope};
+use crate::fix::files::Change;
+use crate::fix::{Options, Plan};
+use crate::report::terminal::{self, printable};
+use crate::source::display_path;
+
+/// How many lines of one kind the summary shows.
+const LISTED: usize = 8;
+
+/// Prints the patch or applies it, and says which. `nothing` is said of an empty plan.
+pub fn deliver(plan: &Plan, write: bool, nothing: &str) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    let count = plan.changes.iter().len();
+    let files = if count == 1 { "1 file".into() } else { format!("{count} files") };
+    if plan.changes.is_empty() {
+        say(nothing);
+    } else if write {
+        plan.changes.write()?;
+        say(&format!("Changed {files}:"));
+        list(plan.changes.iter().map(describe));
+    } else {
+        let patch = plan.changes.patch(&plan.roots);
+        let show = if io::stdout().is_terminal() {
+            show_on_terminal
+        } else {
+            |out: &mut dyn Write, bytes: &[u8]| out.write_all(bytes)
+        };
+        terminal::print(|out| show(out, &patch.bytes))?;
+        let place = patch.apply_in.map(|folder| format!(" in {}", display_path(&folder))).unwrap_or_default();
+        say(&format!("This would change {files}. Add --write, or give the patch to `git apply`{place}."));
+    }
+    Ok(())
+}
+
+fn describe(change: &Change) -> String {
+    let verb = if change.creates() {
+        "created"
+    } else if change.deletes() {
+        "deleted"
+    } else {
+        "edited "
+    };
+    format!("{verb} {}", display_path(&change.path))
+}
+
+/// A file's own control characters must not reach a terminal.
+fn show_on_terminal(out: &mut dyn Write, patch: &[u8]) -> io::Result<()> {
+    let in_color = terminal::wants_color();
+    for line in String::from_utf8_lossy(patch).lines() {
+        let style = match line.as_bytes() {
+            _ if !in_color => Style::new(),
+            [b'+', b'+', b'+', b' ', ..] | [b'-', b'-', b'-', b' ', ..] | [b'd', ..] => Style::new().bold(),
+            [b'+', ..] => AnsiColor::Green.on_default(),
+            [b'-', ..] => AnsiColor::Red.on_default(),
+            [b'@', ..] => AnsiColor::Cyan.on_default(),
+            _ => Style::new(),
+        };
+        writeln!(out, "{style}{}{style:#}", line.split('\t').map(printable).collect::<Vec<_>>().join("\t"))?;
+    }
+    Ok(())
+}
+
+/// What the gate does not cover, and what is left to do.
+pub fn advise(plan: &Plan, options: &Options) {
+    let notes = &plan.notes;
+    if !notes.mends.is_empty() {
+        say("Mends, which --undo keeps:");
+        list(notes.mends.iter().map(|(path, what)| format!("{}: {what}", display_path(path))));
+    }
+    if !notes.scopes.is_empty() && !plan.changes.is_empty() {
+        say("Limits:");
+        list(limits(plan, options).into_iter());
+    }
+    if !notes.to_do.is_empty() {
+        say("Left for you:");
+        list(notes.to_do.iter().cloned());
+    }
+    if !options.rules_only && notes.scopes.iter().any(|&scope| scope != Scope::Managed) {
+        say(&match which::which("skill-audit") {
+            Ok(path) => format!("The hook runs skill-audit from PATH: {}", display_path(&path)),
+            Err(_) => {
+                let stopped = if options.strict { "every call" } else { "each call that names a step's command" };
+                format!("warning: skill-audit is not on PATH. Until it is, the hook refuses {stopped}.")
+            }
+        });
+    }
+}
+
+fn limits(plan: &Plan, options: &Options) -> Vec<String> {
+    let mut limits: Vec<_> = plan.notes.scopes.iter().map(|&scope| reach(scope, options)).collect();
+    if options.rules_only {
+        limits.push("Rules match text: other spellings and scripts escape them, and dry runs may prompt.".into());
+    }
+    limits.push("Where a person would be asked, an unattended run is refused.".into());
+    if let [first, others @ ..] = &plan.notes.unbound[..] {
+        let more = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
+        let remedy = if options.rules_only {
+            "Name the command in the step.".into()
+        } else {
+            format!("If the guard does not know it, add `[[gate]]` with `command = \"...\"` to {}.", layout::POLICY)
+        };
+        limits.push(format!("{first}{more} gives an order in words and names no command. {remedy}"));
+    }
+    limits
+}
+
+fn reach(scope: Scope, options: &Options) -> String {
+    match scope {
+        Scope::Project => {
+            "A client started in a subfolder skips project settings; the local, user and managed scopes load there."
+                .into()
+        }
+        Scope::Local => "Local settings cover you alone, not teammates or CI. Scan with --user to count them.".into(),
+        Scope::User => "User settings cover you alone, not teammates or CI. Scan with --user to count them.".into(),
+        Scope::Plugin => "A plugin's hooks hold only while it is enabled.".into(),
+        Scope::Skill => "A skill's hooks start when it is invoked, and miss subagents and its inline shell.".into(),
+        Scope::Managed => format!(
+            "Nothing holds until an administrator copies the contents of {} to {}, and the binary to {}.",
+            display_path(&options.managed_out),
+            display_path(layout::managed_dir()),
+            display_path(&options.binary),
+        ),
+    }
+}
+
+fn list(lines: impl ExactSizeIterator<Item = String>) {
+    let more = lines.len().saturating_sub(LISTED);
+    for line in lines.take(LISTED).chain((more > 0).then(|| format!("and {more} more"))) {
+        say(&format!("  {line}"));
+    }
+}
+
+/// With stderr closed there is nobody left to tell, so a failure is let go.
+pub fn say(line: &str) {
+    let _ = writeln!(io::stderr(), "{}", printable(line));
+}

@@ -1,0 +1,114 @@
+//! Names a step's call: for a person, for the policy, and for the handler's fallback.
+
+use crate::classify::command::{self, Basis, Context, Effect, Invocation, ToolCall};
+use crate::classify::document::Step;
+use crate::policy::Target;
+
+/// How many words after a program can be its subcommand.
+const SUBCOMMAND_WORDS: usize = 2;
+/// Options that turn a preview into the real thing. An entry that names one leaves the preview alone.
+const GO_OPTIONS: [&str; 8] =
+    ["--apply", "--commit", "--delete", "--deploy", "--execute", "--live", "--publish", "--send"];
+/// Programs that say nothing of a call without the script or task that follows them.
+const RUNNERS: [&str; 14] = [
+    "bash", "sh", "zsh", "pwsh", "python", "python3", "node", "tsx", "ts-node", "deno", "ruby", "perl", "php", "source",
+];
+
+/// The simple command, as the document has it, that leads to a step's effect.
+pub fn invocation(step: &Step, context: &Context) -> Option<Invocation> {
+    let mut invocations = command::analyze(step.call.as_ref()?, context).invocations;
+    let own = |it: &Invocation| step.effect.chain.is_empty() && it.words == step.effect.words;
+    let around = |it: &Invocation| it.span.start < step.effect.span.end && step.effect.span.start < it.span.end;
+    let index = invocations.iter().position(own).or_else(|| invocations.iter().position(around))?;
+    Some(invocations.swap_remove(index))
+}
+
+/// The words of a step's command as far as the document shows it: the outermost, if it leads into a script.
+fn written_words(step: &Step, context: &Context) -> Vec<String> {
+    let mut words = if step.effect.chain.is_empty() {
+        step.effect.words.clone()
+    } else {
+        invocation(step, context).map(|it| it.words).unwrap_or_default()
+    };
+    if words.first().is_some_and(|program| RUNNERS.contains(&file_name(program))) {
+        let script = words.iter().skip(1).position(|word| !word.starts_with('-') && word.contains(['.', '/']));
+        words.drain(..script.map_or(0, |at| at + 1));
+    }
+    words
+}
+
+/// The policy entry that a step needs, if only the document's text shows that it is destructive.
+pub fn gate(step: &Step, context: &Context) -> Option<Target> {
+    match step.call.as_ref().filter(|_| step.effect.basis == Basis::Text)? {
+        ToolCall::Mcp { name, .. } => Some(Target::Tool(name.clone())),
+        ToolCall::Shell { .. } => {
+            let words = written_words(step, context);
+            let (program, arguments) = words.split_first()?;
+            let options = arguments.iter().filter(|word| GO_OPTIONS.contains(&word.as_str())).take(1);
+            let program = if is_literal(step, program) { program } else { file_name(program) };
+            let named: Vec<_> =
+                [program].into_iter().chain(subcommand(step, arguments)).chain(options.map(String::as_str)).collect();
+            is_literal(step, program).then(|| Target::Command(named.join(" ")))
+        }
+    }
+}
+
+/// The words by which the handler knows a step where the binary is missing.
+pub fn coarse_name(step: &Step, context: &Context) -> Option<String> {
+    match step.call {
+        // Options are left out, as they have other spellings.
+        Some(_) => Some(short_name(step, context)?.split(" -").next()?.into()),
+        None if step.effect.operation.starts_with("prose.") => None,
+        None => Some(step.effect.operation.split('.').take(2).collect::<Vec<_>>().join(" ")),
+    }
+}
+
+/// The same for what a prohibition forbids.
+pub fn coarse_name_of_effect(effect: &Effect) -> Option<String> {
+    let (program, arguments) = effect.words.split_first()?;
+    let subcommand = in_operation_id(effect, arguments).filter(|word| !word.starts_with('-'));
+    is_plain(program).then(|| [file_name(program)].into_iter().chain(subcommand).collect::<Vec<_>>().join(" "))
+}
+
+fn in_operation_id<'a>(effect: &'a Effect, arguments: &'a [String]) -> impl Iterator<Item = &'a str> {
+    let in_id = |word: &&str| effect.operation.split('.').skip(1).any(|part| part == word.trim_start_matches('-'));
+    arguments.iter().map(String::as_str).filter(in_id)
+}
+
+/// A few words that bring the step to a reader's mind, such as `kubectl apply` or `deploy.sh`.
+pub fn short_name(step: &Step, context: &Context) -> Option<String> {
+    if let ToolCall::Mcp { name, .. } = step.call.as_ref()? {
+        return Some(name.clone()).filter(|name| is_plain(name));
+    }
+    let words = written_words(step, context);
+    let (program, arguments) = words.split_first()?;
+    let program = file_name(program);
+    let rest: Vec<_> = if step.effect.basis == Basis::Catalog && step.effect.chain.is_empty() {
+        in_operation_id(&step.effect, arguments).collect()
+    } else {
+        subcommand(step, arguments).collect()
+    };
+    is_literal(step, program).then(|| [vec![program], rest].concat().join(" "))
+}
+
+fn subcommand<'a>(step: &'a Step, arguments: &'a [String]) -> impl Iterator<Item = &'a str> {
+    let is_word = |word: &str| word.starts_with(|it: char| it.is_ascii_alphabetic()) && !word.contains(['/', '.']);
+    let words = arguments.iter().map(String::as_str);
+    words.take_while(move |word| is_word(word) && is_literal(step, word)).take(SUBCOMMAND_WORDS)
+}
+
+/// Whether a word stands in the document as itself, and not as the filling of a placeholder.
+pub fn is_literal(step: &Step, word: &str) -> bool {
+    let text = &step.place.excerpt;
+    let in_placeholder = |at: usize| text[..at].ends_with(['<', '{', '[', '$']);
+    is_plain(word) && text.match_indices(word).any(|(at, _)| !in_placeholder(at))
+}
+
+/// Whether a word means only itself in a shell, a permission rule, a policy entry and Markdown.
+pub fn is_plain(word: &str) -> bool {
+    !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_./:@=+~".contains(it))
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}

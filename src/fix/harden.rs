@@ -1,0 +1,81 @@
+//! `--harden`: the frontmatter keys that narrow what a skill can do.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::files::Draft;
+use super::subject::Subject;
+use super::{FEW_STEPS, Notes, Options, header};
+use crate::checks::{Edit, Finding};
+use crate::classify::document::Document;
+use crate::lexicon::{Cue, Sentence};
+
+pub const USER_ONLY: &str = "disable-model-invocation";
+pub const DISALLOWED: [&str; 2] = ["disallowed-tools", "disallowedTools"];
+const WRITE_TOOLS: &str = "Edit, Write, NotebookEdit";
+
+/// The edits that mend misspelt safety keys, by file.
+pub type Misspelt<'a> = HashMap<&'a Path, Vec<&'a Edit>>;
+
+pub fn misspelt_keys<'a>(findings: &'a [Finding], options: &Options) -> Misspelt<'a> {
+    let mut by_file = Misspelt::new();
+    let lost = findings.iter().filter(|finding| options.harden && finding.check.id == "lost-frontmatter");
+    for edit in lost.filter_map(|finding| finding.edit.as_ref()) {
+        by_file.entry(&edit.place.path).or_default().push(edit);
+    }
+    by_file
+}
+
+pub fn is_wanted(document: &Document, subject: &Subject, misspelt: &Misspelt) -> bool {
+    misspelt.contains_key(&*document.file.path) || wanted_key(document, subject).is_some()
+}
+
+pub fn apply(draft: &mut Draft, document: &Document, subject: &Subject, misspelt: &Misspelt, notes: &mut Notes) {
+    let mut edits = misspelt.get(&*document.file.path).cloned().unwrap_or_default();
+    edits.sort_by_key(|edit| std::cmp::Reverse(edit.place.span.start));
+    for edit in edits {
+        if draft.still_has(&edit.place) {
+            draft.text.get_or_insert_default().replace_range(edit.place.span.clone(), &edit.replacement);
+            notes.mended(&draft.path, "a safety key that the client did not see");
+        }
+    }
+    let Some((spellings, value)) = wanted_key(document, subject) else { return };
+    let present = header::keys(draft.text());
+    if spellings.iter().all(|&key| !present.contains_key(key)) {
+        match header::with_key(draft.text(), spellings[0], &value) {
+            Some(text) => draft.text = Some(text),
+            None => notes.about(&draft.path, &format!("has frontmatter that cannot safely take `{}`.", spellings[0])),
+        }
+    }
+}
+
+fn wanted_key(document: &Document, subject: &Subject) -> Option<(&'static [&'static str], Value)> {
+    if !document.file.kind.is_invocable() {
+        None
+    } else if subject.family(document).all(|document| document.steps.is_empty()) {
+        document.read_only_claim.as_ref().map(|_| (&DISALLOWED[..], WRITE_TOOLS.into()))
+    } else {
+        has_destructive_purpose(document, subject).then_some((&[USER_ONLY], true.into()))
+    }
+}
+
+/// Its name or the start of its description says so, and it is a procedure. A skill that takes such a step on the
+/// way, or a guide that lists many, must stay open to the model; so must one that the user cannot invoke.
+fn has_destructive_purpose(document: &Document, subject: &Subject) -> bool {
+    let key = |name| subject.head_key(document, name);
+    let name =
+        super::home_of(&document.file).file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], " ");
+    let description = key("description").and_then(Value::as_str).unwrap_or_default();
+    let steps: Vec<_> = subject.steps(document).collect();
+    let is_procedure = steps.iter().any(|step| step.workflow.is_some()) || (1..=FEW_STEPS).contains(&steps.len());
+    is_procedure
+        && key("user-invocable").is_none_or(|invocable| invocable != false)
+        && (speaks_of_harm(&name) || speaks_of_harm(description))
+}
+
+fn speaks_of_harm(text: &str) -> bool {
+    let sentences = Sentence::split(text, 0..text.len(), &[]);
+    sentences.first().is_some_and(|first| first.matches(|cue| matches!(cue, Cue::Topic(_))).next().is_some())
+}

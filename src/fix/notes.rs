@@ -1,0 +1,83 @@
+//! What a plan leaves for its user to know or to do.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::Options;
+use super::subject::Subject;
+use crate::checks::Finding;
+use crate::classify::document::Document;
+use crate::claude::layout::Scope;
+use crate::source::display_path;
+
+/// Findings that an edit of ours does not settle, and that bear on whether a gate holds.
+const LEFT_TO_THE_USER: [&str; 8] = [
+    "hooks-disabled",
+    "settings-dropped",
+    "unreadable",
+    "hook-fails-open",
+    "writable-approval",
+    "lost-frontmatter",
+    "dead-matcher",
+    "late-hook",
+];
+
+#[derive(Debug, Default)]
+pub struct Notes {
+    pub files: usize,
+    pub steps: usize,
+    /// The orders in words that no gate can be tied to, as `path:line`.
+    pub unbound: Vec<String>,
+    /// The scopes that hold a gate.
+    pub scopes: BTreeSet<Scope>,
+    /// What was mended in each file. Undo leaves it so.
+    pub mends: BTreeSet<(PathBuf, &'static str)>,
+    /// The most pressing first.
+    pub to_do: Vec<String>,
+}
+
+impl Notes {
+    pub(super) fn count(&mut self, document: &Document, subject: &Subject) {
+        self.files += 1;
+        for step in subject.steps(document) {
+            self.steps += 1;
+            if step.call.is_none() {
+                self.unbound.push(format!("{}:{}", display_path(&step.place.path), step.place.line()));
+            }
+        }
+    }
+
+    pub(super) fn about(&mut self, path: &Path, remark: &str) {
+        self.to_do.push(format!("{} {remark}", display_path(path)));
+    }
+
+    pub(super) fn mended(&mut self, path: &Path, what: &'static str) {
+        self.mends.insert((path.into(), what));
+    }
+
+    pub(super) fn tell_of_dead_gates(&mut self, findings: &[Finding], options: &Options) {
+        let is_mended = |finding: &Finding| match finding.check.id {
+            "settings-dropped" => {
+                finding.edit.is_some() && self.mends.iter().any(|(path, _)| *path == *finding.primary.place.path)
+            }
+            "lost-frontmatter" => finding.edit.is_some() && options.harden,
+            _ => false,
+        };
+        let of_check = |id| findings.iter().filter(move |finding| finding.check.id == id);
+        let left = LEFT_TO_THE_USER.into_iter().flat_map(of_check).filter(|finding| !is_mended(finding));
+        let describe = |Finding { primary, message, help, .. }: &Finding| {
+            format!("{}:{}: {message}. {help}", display_path(&primary.place.path), primary.place.line())
+        };
+        let told: Vec<_> = left.map(describe).collect();
+        self.to_do.splice(0..0, told);
+    }
+
+    pub(super) fn absorb(&mut self, other: Self) {
+        self.files += other.files;
+        self.steps += other.steps;
+        self.unbound.extend(other.unbound);
+        self.scopes.extend(other.scopes);
+        self.mends.extend(other.mends);
+        self.to_do.extend(other.to_do);
+    }
+}

@@ -1,0 +1,130 @@
+//! Where a sentence belongs, and in what form: a paragraph, an item of a bullet list, or a bullet under a numbered item.
+//! A numbered list never gains an item, since other text may refer to its numbers.
+
+use super::lines::{Gap, Slot};
+use crate::fix::outline::{Kind, Outline};
+use crate::source::Span;
+
+/// For the standing rule: after the title and its introduction, and before any step. The best comes first.
+pub fn for_rule(outline: &Outline, first_step: usize, may_come_first: bool) -> Vec<Slot> {
+    let opening = outline.top_level().take_while(|&block| {
+        let fits = match outline.kind(block) {
+            Kind::Heading(level) => level == 1 && outline.blocks[block].previous.is_none_or(|it| outline.leads_in(it)),
+            Kind::Paragraph | Kind::Quote | Kind::Html => true,
+            _ => false,
+        };
+        fits && outline.blocks[block].span.end <= first_step
+    });
+    let ends_a_thought = |&block: &usize| matches!(outline.kind(block), Kind::Heading(_)) || !outline.leads_in(block);
+    let mut slots: Vec<_> =
+        opening.filter(ends_a_thought).take(2).map(|block| paragraph_after(outline, block)).collect();
+    slots.reverse();
+    let end = outline.top_level().last().map(|block| paragraph_after(outline, block));
+    let start = may_come_first.then(|| at_top(outline));
+    slots.into_iter().chain(start).chain(end).collect()
+}
+
+/// After the author's checkpoint and whatever it introduces, if that is still before the step.
+pub fn at_checkpoint(outline: &Outline, checkpoint: &Span, step: usize) -> Option<Slot> {
+    let mut last = outside_quotes(outline, outline.at(checkpoint.end.saturating_sub(1))?);
+    while let Some(next) = outline.blocks[last].next {
+        let belongs =
+            outline.leads_in(last) || matches!(outline.kind(next), Kind::Quote | Kind::List { ordered: false });
+        if !belongs || matches!(outline.kind(next), Kind::Heading(_) | Kind::Rule) {
+            break;
+        }
+        last = next;
+    }
+    (outline.blocks[last].span.end <= step).then(|| after(outline, last))
+}
+
+/// Before a step and its lead-in, and then before each block that holds it.
+pub fn before_step(outline: &Outline, step: usize) -> Vec<Slot> {
+    let Some(block) = outline.at(step) else { return Vec::new() };
+    outline.ancestors(outside_quotes(outline, block)).filter_map(|block| before(outline, block)).collect()
+}
+
+fn outside_quotes(outline: &Outline, block: usize) -> usize {
+    outline.ancestors(block).filter(|&block| outline.kind(block) == Kind::Quote).last().unwrap_or(block)
+}
+
+fn before(outline: &Outline, block: usize) -> Option<Slot> {
+    let mut earlier = std::iter::successors(outline.blocks[block].previous, |&block| outline.blocks[block].previous);
+    let found = earlier.find(|&block| matches!(outline.kind(block), Kind::Heading(_)) || !outline.leads_in(block));
+    match found {
+        Some(previous) => Some(after(outline, previous)),
+        None => outline.blocks[block].parent.is_none().then(|| at_top(outline)),
+    }
+}
+
+fn after(outline: &Outline, block: usize) -> Slot {
+    let parent = outline.blocks[block].parent;
+    match (outline.kind(block), parent.map(|parent| outline.kind(parent))) {
+        (Kind::Item, Some(Kind::List { ordered: false })) => item_after(outline, block),
+        (Kind::Item, _) => after(outline, outline.blocks[block].last_child.or(parent).unwrap_or(block)),
+        (kind, Some(Kind::Item)) if parent.is_some_and(|item| !is_spaced(outline, item)) => {
+            match outline.blocks[block].last_child.filter(|_| kind == Kind::List { ordered: false }) {
+                Some(item) => item_after(outline, item),
+                None => {
+                    Slot { after: Some(end_of(outline, block)), prefix: indent(outline, block) + "- ", gap: Gap::None }
+                }
+            }
+        }
+        _ => paragraph_after(outline, block),
+    }
+}
+
+fn item_after(outline: &Outline, item: usize) -> Slot {
+    let start = outline.blocks[item].span.start;
+    let (bullet, rest) = outline.text_of(item).split_at(1);
+    let text = rest.trim_start_matches([' ', '\t']);
+    let space = Some(&rest[..rest.len() - text.len()]).filter(|space| !space.is_empty()).unwrap_or(" ");
+    let checkbox = if text.starts_with("[ ] ") { "[ ] " } else { "" };
+    let gap = if is_spaced(outline, item) { Gap::Above } else { Gap::None };
+    Slot {
+        after: Some(end_of(outline, item)),
+        prefix: format!("{}{bullet}{space}{checkbox}", margin(outline, start)),
+        gap,
+    }
+}
+
+fn paragraph_after(outline: &Outline, block: usize) -> Slot {
+    let end = end_of(outline, block);
+    let is_closed = matches!(outline.kind(block), Kind::Heading(_) | Kind::Code | Kind::Rule);
+    let gap = if is_closed && !blank_follows(outline, end) { Gap::Below } else { Gap::Above };
+    Slot { after: Some(end), prefix: indent(outline, block), gap }
+}
+
+fn at_top(outline: &Outline) -> Slot {
+    let after = outline.text[..outline.body_start].trim_end().len().checked_sub(1).map(|last| outline.line_end(last));
+    let gap = if after.is_some_and(|end| blank_follows(outline, end)) { Gap::Above } else { Gap::Below };
+    Slot { after, prefix: String::new(), gap }
+}
+
+fn end_of(outline: &Outline, block: usize) -> usize {
+    // A list's own span may run on over the link definitions that follow it.
+    let last = std::iter::successors(Some(block), |&block| outline.blocks[block].last_child).last().unwrap_or(block);
+    outline.line_end(outline.blocks[last].span.end)
+}
+
+fn blank_follows(outline: &Outline, line_end: usize) -> bool {
+    outline.text[line_end..].lines().nth(1).is_none_or(|line| line.trim().is_empty())
+}
+
+/// Whether the author sets blank lines between this item and its neighbours.
+fn is_spaced(outline: &Outline, item: usize) -> bool {
+    let block = &outline.blocks[item];
+    let upper = if block.next.is_some() { Some(item) } else { block.previous };
+    upper.is_some_and(|upper| blank_follows(outline, end_of(outline, upper)))
+}
+
+/// The indentation at which a block's siblings start.
+fn indent(outline: &Outline, block: usize) -> String {
+    let first_child = outline.blocks[block].parent.map(|parent| parent + 1);
+    first_child.map_or_else(String::new, |first| margin(outline, outline.blocks[first].span.start))
+}
+
+/// White space as wide as what stands before an offset on its line.
+fn margin(outline: &Outline, offset: usize) -> String {
+    outline.text[outline.line_start(offset)..offset].chars().map(|it| if it == '\t' { it } else { ' ' }).collect()
+}

@@ -1,0 +1,87 @@
+//! Permission rules: `ask` for steps, and `deny` for what the instructions forbid outright.
+
+use super::calls;
+use super::subject::Subject;
+use crate::classify::command::{self, Basis, Context, Dialect, ToolCall};
+use crate::classify::document::{Document, Prohibition, Step};
+use crate::source::Source;
+
+/// The rule for a tool that is destructive whatever its input, which is exactly as wide as the step.
+pub fn exact_ask(step: &Step, context: &Context) -> Option<String> {
+    let Some(ToolCall::Mcp { name, .. }) = &step.call else { return None };
+    let bare = ToolCall::Mcp { name: name.clone(), input: serde_json::json!({}) };
+    (is_whole_tool_name(name) && is_destructive(&bare, context)).then(|| name.clone())
+}
+
+fn is_whole_tool_name(name: &str) -> bool {
+    calls::is_plain(name) && name.starts_with("mcp__") && name.split("__").count() > 2
+}
+
+/// The rule for a step where there is no guard: the fewest leading words that are destructive by themselves.
+pub fn ask(step: &Step, context: &Context) -> Option<String> {
+    let dialect = match step.call.as_ref()? {
+        ToolCall::Mcp { name, .. } => return is_whole_tool_name(name).then(|| name.clone()),
+        ToolCall::Shell { dialect, .. } => *dialect,
+    };
+    let words = calls::invocation(step, context)?.words;
+    let fixed = words.iter().take_while(|word| calls::is_literal(step, word)).count();
+    let is_enough =
+        |&count: &usize| is_destructive(&ToolCall::Shell { dialect, command: words[..count].join(" ") }, context);
+    let shortest = (1..=fixed).find(is_enough).filter(|_| step.effect.basis != Basis::Text);
+    if let Some(count) = shortest {
+        return rule(dialect, &format!("{} *", words[..count].join(" ")));
+    }
+    // Whatever varies from run to run becomes a wildcard.
+    let shape = words.iter().map(|word| if calls::is_literal(step, word) { word } else { "*" }).chain(["*"]);
+    let mut shape: Vec<_> = shape.collect();
+    shape.dedup_by(|one, other| *one == "*" && *other == "*");
+    rule(dialect, &shape.join(" ")).filter(|_| fixed > 0)
+}
+
+/// The rule for a prohibition, unless it would be a guess, or would refuse something that the project itself asks for.
+pub fn deny(prohibition: &Prohibition, document: &Document, subject: &Subject) -> Option<String> {
+    if !prohibition.plain || !prohibition.effect.chain.is_empty() {
+        return None;
+    }
+    let context = subject.context(&document.file);
+    match &prohibition.call {
+        ToolCall::Mcp { name, .. } => {
+            let is_used = |step: &Step| matches!(&step.call, Some(ToolCall::Mcp { name: used, .. }) if used == name);
+            (is_whole_tool_name(name) && !subject.all_steps().any(is_used)).then(|| name.clone())
+        }
+        ToolCall::Shell { dialect, .. } => {
+            let words = &prohibition.effect.words;
+            let command = words.join(" ");
+            let is_quoted =
+                words.iter().all(|word| calls::is_plain(word)) && prohibition.place.excerpt.contains(&command);
+            let is_used = |step: &Step| step.effect.words.starts_with(words) && step.effect.chain.is_empty();
+            let is_free =
+                || !subject.all_steps().any(is_used) && !has_harmless_use(&command, *dialect, subject, &context);
+            (is_quoted && is_free()).then(|| rule(*dialect, &format!("{command} *")))?
+        }
+    }
+}
+
+/// Whether any file shows a longer command that starts with this one and does no harm, such as its dry run.
+fn has_harmless_use(command: &str, dialect: Dialect, subject: &Subject, context: &Context) -> bool {
+    let start = format!("{command} ");
+    let mut sources = subject.documents.iter().filter_map(|document| Source::read(&document.file.path).ok());
+    sources.any(|source| {
+        source.text.match_indices(&start).any(|(at, _)| {
+            let command = source.text[at..].split(['`', '\n']).next().unwrap_or_default().into();
+            !is_destructive(&ToolCall::Shell { dialect, command }, context)
+        })
+    })
+}
+
+fn is_destructive(call: &ToolCall, context: &Context) -> bool {
+    !command::analyze(call, context).effects.is_empty()
+}
+
+fn rule(dialect: Dialect, pattern: &str) -> Option<String> {
+    match dialect {
+        Dialect::Posix => Some(format!("Bash({pattern})")),
+        Dialect::PowerShell => Some(format!("PowerShell({pattern})")),
+        Dialect::Sql => None,
+    }
+}

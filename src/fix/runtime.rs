@@ -1,0 +1,138 @@
+//! Layer 3: what each target needs in order to stop a project's steps, and the edits that give it that.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::files::Draft;
+use super::settings::{self, Guard, Wanted};
+use super::subject::Subject;
+use super::target::Target;
+use super::{Error, Options, Plan, calls, gates, rules};
+use crate::classify::document::Document;
+use crate::claude::handler::WhenMissing;
+use crate::claude::layout::{self, FileKind, Scope};
+use crate::discover::{Project, ProjectKind};
+use crate::policy;
+
+#[derive(Debug, Default)]
+pub struct Needs {
+    /// What the handler stops where the binary is missing.
+    names: BTreeSet<String>,
+    gates: BTreeSet<policy::Target>,
+    rules: Wanted,
+}
+
+impl Needs {
+    pub fn merge(&mut self, other: Self) {
+        self.names.extend(other.names);
+        self.gates.extend(other.gates);
+        self.rules.ask.extend(other.rules.ask);
+        self.rules.deny.extend(other.rules.deny);
+        self.rules.withdrawn.extend(other.rules.withdrawn);
+    }
+
+    pub fn add_names(&mut self, document: &Document, subject: &Subject) {
+        let context = subject.context(&document.file);
+        self.names.extend(subject.steps(document).filter_map(|step| calls::coarse_name(step, &context)));
+        let forbidden = document.prohibitions.iter().filter(|_| document.file.kind.is_standing());
+        self.names.extend(forbidden.filter_map(|it| calls::coarse_name_of_effect(&it.effect)));
+    }
+
+    pub fn when_missing(&self, options: &Options) -> WhenMissing {
+        // `git push` already stops whatever `git push origin` would.
+        let has_wider = |name: &&String| name.match_indices(' ').any(|(end, _)| self.names.contains(&name[..end]));
+        let names = self.names.iter().filter(|name| !has_wider(name)).cloned();
+        if options.strict { WhenMissing::Block } else { WhenMissing::StopNames(names.collect()) }
+    }
+
+    fn add_ask_rules(&mut self, document: &Document, subject: &Subject, options: &Options) {
+        let context = subject.context(&document.file);
+        if options.rules_only {
+            return self.rules.ask.extend(subject.steps(document).filter_map(|step| rules::ask(step, &context)));
+        }
+        for step in &document.steps {
+            let Some(rule) = rules::exact_ask(step, &context) else { continue };
+            // A rule would prompt for a call that the policy passes or has approved from outside.
+            let prompts = subject.ruling(step).is_none_or(|ruling| ruling.prompt);
+            if prompts { &mut self.rules.ask } else { &mut self.rules.withdrawn }.insert(rule);
+        }
+    }
+}
+
+pub fn needs(subject: &Subject, options: &Options) -> Result<BTreeMap<Target, Needs>, Error> {
+    let mut by_scope = BTreeMap::<_, Needs>::new();
+    for (document, gates) in subject.documents.iter().zip(&subject.gates) {
+        let forbids = document.file.kind.is_standing() && !document.prohibitions.is_empty();
+        let scope = options.scope_of(&document.file, subject.project);
+        if subject.steps(document).next().is_none() && !forbids {
+            continue;
+        }
+        let needs = by_scope.entry(scope).or_default();
+        if !options.rules_only {
+            needs.add_names(document, subject);
+            needs.gates.extend(gates.iter().cloned());
+        }
+        if !matches!(scope, Scope::Plugin | Scope::Skill) {
+            needs.add_ask_rules(document, subject, options);
+        }
+        if binds_whole_scope(document, subject.project, scope) {
+            needs.rules.deny.extend(document.prohibitions.iter().filter_map(|it| rules::deny(it, document, subject)));
+        }
+    }
+    by_scope.into_iter().map(|(scope, needs)| Ok((options.target(scope, subject.project)?, needs))).collect()
+}
+
+/// Whether a file's prohibitions hold wherever a deny rule in this scope would.
+fn binds_whole_scope(document: &Document, project: &Project, scope: Scope) -> bool {
+    let Ok(path) = document.file.absolute.strip_prefix(&project.absolute_root) else { return false };
+    let path = path.strip_prefix(layout::CONFIG_DIR).unwrap_or(path);
+    let is_general = match document.file.kind {
+        FileKind::Instructions => path.iter().count() == 1,
+        FileKind::Rule => path.starts_with("rules") && document.frontmatter.keys.iter().all(|key| key.name != "paths"),
+        _ => false,
+    };
+    is_general
+        && match scope {
+            Scope::Project => !path.as_os_str().eq_ignore_ascii_case("CLAUDE.local.md"),
+            Scope::Local => true,
+            Scope::User => project.kind == ProjectKind::Personal,
+            Scope::Managed | Scope::Plugin | Scope::Skill => false,
+        }
+}
+
+pub fn install(target: &Target, needs: Needs, options: &Options) -> Result<Plan, Error> {
+    let mut plan = Plan::default();
+    plan.notes.scopes.insert(target.scope);
+    let is_managed = target.scope == Scope::Managed;
+    if !options.rules_only {
+        let mut policy = Draft::open(&target.policy)?;
+        gates::install(&mut policy, &needs.gates, is_managed)?;
+        plan.finish(policy, &target.bounds)?;
+    }
+    let Some(path) = &target.settings else { return Ok(plan) };
+    let guard = if is_managed { Guard::At(options.binary.clone()) } else { Guard::OnPath(needs.when_missing(options)) };
+    let guard = (!options.rules_only).then_some(guard);
+    let wanted = Wanted { guard, managed_hooks_only: options.managed_hooks_only, ..needs.rules };
+    let mut draft = Draft::open(path)?;
+    mend(&mut draft, &mut plan);
+    settings::install(&mut draft, &wanted, target.scope)?;
+    plan.finish(draft, &target.bounds)?;
+    Ok(plan)
+}
+
+/// Mends the project's settings files, including those that get no gate.
+pub fn mend_settings(project: &Project, options: &Options) -> Result<Plan, Error> {
+    let mut plan = Plan::default();
+    for target in options.own_targets(project) {
+        // A file that cannot be read is no reason to withhold a gate that stands in another.
+        let Some(Ok(mut draft)) = target.settings.as_deref().map(Draft::open) else { continue };
+        mend(&mut draft, &mut plan);
+        plan.finish(draft, &target.bounds)?;
+    }
+    Ok(plan)
+}
+
+fn mend(draft: &mut Draft, plan: &mut Plan) {
+    if settings::mend_bare_handlers(draft) {
+        plan.notes.mended(&draft.path, "a hook written as a bare string, which made the client drop the file");
+    }
+}

@@ -1,0 +1,290 @@
+//! Registers the guard and permission rules in a settings file, and takes them out again.
+
+pub mod json;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use self::json::Json;
+use super::Error;
+use super::files::Draft;
+use crate::claude::handler::{self, WhenMissing};
+use crate::claude::layout::Scope;
+
+/// The top-level key of the [`Record`]. The client ignores it.
+const RECORD_KEY: &str = "skillAudit";
+const RECORD: &str = "/skillAudit";
+const NEW_FILE: &str = "{}\n";
+/// A bare string among the handlers of these events makes the client drop the whole file.
+const STRICT_EVENTS: [&str; 3] = ["PreToolUse", "PermissionRequest", "PreSkillShellCommand"];
+const MANAGED_HOOKS_ONLY: &str = "allowManagedHooksOnly";
+
+/// What a settings file should come to hold.
+#[derive(Debug, Default)]
+pub struct Wanted {
+    pub guard: Option<Guard>,
+    pub deny: BTreeSet<String>,
+    pub ask: BTreeSet<String>,
+    /// Ask rules to take out if they are ours.
+    pub withdrawn: BTreeSet<String>,
+    pub managed_hooks_only: bool,
+}
+
+/// How the handler finds the binary.
+#[derive(Debug)]
+pub enum Guard {
+    OnPath(WhenMissing),
+    At(PathBuf),
+}
+
+/// What was added to this file. It is a stored format: later releases must be able to read it.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Record {
+    /// The events under which the guard was registered.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    added_hooks: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    added_deny: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    added_ask: Vec<String>,
+    /// Top-level keys that were set to true.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    added_keys: Vec<String>,
+    /// What was there already but empty, and so must outlive our entries: the text of each object or list by JSON
+    /// pointer, and that of the whole file under [`WHOLE_FILE`]. [`FOLDER`] stands for the file's folder.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    was_empty: BTreeMap<String, String>,
+}
+
+const WHOLE_FILE: &str = "file";
+const FOLDER: &str = "folder";
+
+struct Settings {
+    json: Json,
+    record: Record,
+}
+
+pub fn install(draft: &mut Draft, wanted: &Wanted, _scope: Scope) -> Result<(), Error> {
+    let mut settings = Settings::open(draft)?;
+    let untouched = settings.json.text().to_owned();
+    if draft.text.is_none() && draft.path.parent().is_some_and(|dir| fs::read_dir(dir).is_ok_and(|it| it.count() == 0))
+    {
+        settings.record.was_empty.insert(FOLDER.into(), String::new());
+    } else if let Some(text) = draft.text.as_ref().filter(|_| settings.json.empty_text("").is_some()) {
+        settings.record.was_empty.insert(WHOLE_FILE.into(), text.clone());
+    }
+    settings.install(wanted).map_err(|pointer| {
+        let key = pointer[1..].replace('/', ".");
+        Error::file(&draft.path, format!("has a value of the wrong type at `{key}`"), "Mend it")
+    })?;
+    if settings.json.text() != untouched {
+        settings.save_record();
+        draft.text = Some(settings.json.text().into());
+    }
+    Ok(())
+}
+
+pub fn uninstall(draft: &mut Draft) -> Result<(), Error> {
+    if !draft.text().contains(RECORD_KEY) {
+        return Ok(());
+    }
+    let mut settings = Settings::open(draft)?;
+    if settings.json.get(RECORD).is_none() {
+        return Ok(());
+    }
+    settings.uninstall();
+    let Settings { json, mut record } = settings;
+    draft.keep_folder = record.was_empty.contains_key(FOLDER);
+    draft.text = match json.empty_text("") {
+        Some(_) => record.was_empty.remove(WHOLE_FILE),
+        None => Some(json.text().into()),
+    };
+    Ok(())
+}
+
+/// Turns each handler written as a bare string into the command handler that was meant. False if there is none.
+pub fn mend_bare_handlers(draft: &mut Draft) -> bool {
+    let Ok(mut json) = Json::parse(draft.text()) else { return false };
+    let bare = |event| handlers(&json, event).filter_map(|(at, handler)| Some((at, handler.as_str()?.to_owned())));
+    let found: Vec<_> = STRICT_EVENTS.into_iter().flat_map(bare).collect();
+    for (pointer, command) in &found {
+        json.set(pointer, &json!({"type": "command", "command": command}));
+    }
+    draft.text = Some(json.text().into());
+    !found.is_empty()
+}
+
+/// Each handler of an event, with its pointer.
+fn handlers<'a>(json: &'a Json, event: &str) -> impl Iterator<Item = (String, &'a Value)> + use<'a> {
+    let groups = format!("/hooks/{event}");
+    (0..json.items(&groups).len()).flat_map(move |group| {
+        let list = format!("{groups}/{group}/hooks");
+        json.items(&list).iter().enumerate().map(move |(index, handler)| (format!("{list}/{index}"), handler))
+    })
+}
+
+impl Settings {
+    fn open(draft: &Draft) -> Result<Self, Error> {
+        let text = if draft.text().trim().is_empty() { NEW_FILE } else { draft.text() };
+        let json = Json::parse(text)
+            .map_err(|error| Error::line(&draft.path, error.line(), format!("is not JSON: {error}"), "Mend it"))?;
+        if !json.get("").is_some_and(Value::is_object) {
+            return Err(Error::line(&draft.path, 1, "does not hold a JSON object", "Mend it"));
+        }
+        let record = json.get(RECORD).map(Record::deserialize).transpose().map_err(|error| {
+            Error::file(&draft.path, format!("has a damaged `{RECORD_KEY}` record: {error}"), "Mend or remove that key")
+        })?;
+        Ok(Self { json, record: record.unwrap_or_default() })
+    }
+
+    /// The error is the pointer of a value that cannot take our entry.
+    fn install(&mut self, wanted: &Wanted) -> Result<(), String> {
+        for rule in &wanted.deny {
+            if self.push_new("/permissions/deny", &json!(rule))? {
+                note(&mut self.record.added_deny, rule);
+            }
+        }
+        for rule in &wanted.ask {
+            if self.push_new("/permissions/ask", &json!(rule))? {
+                note(&mut self.record.added_ask, rule);
+            }
+        }
+        let withdrawn: Vec<_> = self.record.added_ask.extract_if(.., |rule| wanted.withdrawn.contains(rule)).collect();
+        self.remove_rules("/permissions/ask", &withdrawn);
+        if let Some(guard) = &wanted.guard {
+            self.register_guard(guard)?;
+        }
+        if wanted.managed_hooks_only && self.json.get(&format!("/{MANAGED_HOOKS_ONLY}")).is_none() {
+            self.json.append("", Some(MANAGED_HOOKS_ONLY), &Value::Bool(true));
+            note(&mut self.record.added_keys, MANAGED_HOOKS_ONLY);
+        }
+        Ok(())
+    }
+
+    fn register_guard(&mut self, guard: &Guard) -> Result<(), String> {
+        let earlier = self.our_guard("PreToolUse").map(|(_, earlier)| earlier);
+        let groups = match guard {
+            Guard::OnPath(when_missing) => handler::groups(&at_least(when_missing, earlier)),
+            Guard::At(binary) => handler::managed_groups(binary),
+        };
+        for (event, group) in groups {
+            if let Some((pointer, _)) = self.our_guard(event) {
+                self.json.set(&format!("{pointer}/command"), &group["hooks"][0]["command"]);
+            } else if !self.has_guard_like(event, &group) {
+                self.push_new(&format!("/hooks/{event}"), &group)?;
+                note(&mut self.record.added_hooks, event);
+            }
+        }
+        Ok(())
+    }
+
+    /// Ours was appended, so it is the last guard under an event that the record names.
+    fn our_guard(&self, event: &str) -> Option<(String, WhenMissing)> {
+        let ours = self.record.added_hooks.iter().any(|added| added == event);
+        handlers(&self.json, event).filter_map(|(at, handler)| Some((at, as_guard(handler)?))).last().filter(|_| ours)
+    }
+
+    /// Whether the user has registered the guard by hand, with nothing that narrows it.
+    fn has_guard_like(&self, event: &str, ours: &Value) -> bool {
+        let is_whole = |handler: &Value| {
+            as_guard(handler).is_some() && ["if", "async", "asyncRewake"].iter().all(|key| handler.get(key).is_none())
+        };
+        self.json.items(&format!("/hooks/{event}")).iter().any(|group| {
+            let matcher = group["matcher"].as_str().unwrap_or_default();
+            let is_wide = matches!(matcher, "" | "*") || ours["matcher"] == matcher;
+            is_wide && group["hooks"].as_array().is_some_and(|handlers| handlers.iter().any(is_whole))
+        })
+    }
+
+    /// Appends to a list at `/SECTION/NAME`, making both as needed. False if the item is there already.
+    fn push_new(&mut self, list: &str, item: &Value) -> Result<bool, String> {
+        if self.json.items(list).contains(item) {
+            return Ok(false);
+        }
+        let (section, name) = list.rsplit_once('/').unwrap_or_default();
+        let (into, key, value) = match (self.json.get(section), self.json.get(list)) {
+            (None, _) => ("", Some(&section[1..]), json!({name: [item]})),
+            (Some(Value::Object(_)), None) => (section, Some(name), json!([item])),
+            (Some(Value::Object(_)), Some(Value::Array(_))) => (list, None, item.clone()),
+            (Some(Value::Object(_)), _) => return Err(list.into()),
+            _ => return Err(section.into()),
+        };
+        if let Some(text) = self.json.empty_text(into).filter(|_| !into.is_empty()) {
+            self.record.was_empty.insert(into.into(), text.into());
+        }
+        self.json.append(into, key, &value);
+        Ok(true)
+    }
+
+    fn save_record(&mut self) {
+        let record = json!(self.record);
+        match self.json.get(RECORD) {
+            Some(_) => self.json.set(RECORD, &record),
+            None => self.json.append("", Some(RECORD_KEY), &record),
+        }
+    }
+
+    fn uninstall(&mut self) {
+        for event in self.record.added_hooks.clone() {
+            let Some((handler, _)) = self.our_guard(&event) else { continue };
+            let list = parent(&handler);
+            self.remove(if self.json.items(list).len() == 1 { parent(list) } else { &handler });
+        }
+        self.remove_rules("/permissions/deny", &self.record.added_deny.clone());
+        self.remove_rules("/permissions/ask", &self.record.added_ask.clone());
+        for key in &self.record.added_keys {
+            self.json.remove(&format!("/{key}"));
+        }
+        self.json.remove(RECORD);
+    }
+
+    fn remove_rules(&mut self, list: &str, rules: &[String]) {
+        for rule in rules {
+            if let Some(index) = self.json.items(list).iter().rposition(|item| item == rule) {
+                self.remove(&format!("{list}/{index}"));
+            }
+        }
+    }
+
+    /// Also removes what that leaves empty, unless it was there before.
+    fn remove(&mut self, pointer: &str) {
+        self.json.remove(pointer);
+        let holder = parent(pointer);
+        if !holder.is_empty() && self.json.empty_text(holder).is_some() {
+            match self.record.was_empty.remove(holder) {
+                Some(text) => self.json.respell(holder, &text),
+                None => self.remove(holder),
+            }
+        }
+    }
+}
+
+fn parent(pointer: &str) -> &str {
+    pointer.rsplit_once('/').unwrap_or_default().0
+}
+
+fn note(list: &mut Vec<String>, added: &str) {
+    if !list.iter().any(|known| known == added) {
+        list.push(added.into());
+    }
+}
+
+pub fn as_guard(handler: &Value) -> Option<WhenMissing> {
+    handler::recognize(handler["command"].as_str()?)
+}
+
+/// A run over part of a project, or without `--strict`, never weakens what an earlier run wrote.
+pub fn at_least(wanted: &WhenMissing, earlier: Option<WhenMissing>) -> WhenMissing {
+    match (wanted, earlier) {
+        (WhenMissing::StopNames(names), Some(WhenMissing::StopNames(earlier))) => {
+            WhenMissing::StopNames(names.iter().cloned().chain(earlier).collect::<BTreeSet<_>>().into_iter().collect())
+        }
+        (_, Some(WhenMissing::Block)) => WhenMissing::Block,
+        _ => wanted.clone(),
+    }
+}

@@ -1,0 +1,222 @@
+//! Cuts a skill at its checkpoints into a part that prepares and user-only parts that execute.
+
+mod links;
+mod parts;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use self::parts::{Body, Parts};
+use super::files::{self, Draft, line_end};
+use super::harden::USER_ONLY;
+use super::outline::Outline;
+use super::subject::Subject;
+use super::wording::{SplitWording, Wording};
+use super::{Error, Options, Plan, header, home_of, runtime};
+use crate::audit;
+use crate::classify::document::Document;
+use crate::claude::layout::FileKind;
+use crate::discover::{self, AgentFile};
+use crate::source::display_path;
+
+/// `skill` is a skill's folder, its file, a command's file, or a name such as `/deploy`.
+/// `lines` are where the later parts start; with none, the checkpoints decide.
+pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
+    let path = locate(skill)?;
+    let options = Options { paths: vec![path.clone()], ..Options::default() };
+    let mut projects = audit::audit(&options.request(), &|_| ())?.projects;
+    let unfit = || Error::file(&path, "is no readable skill or command", "Name a SKILL.md or a file under commands/");
+    let assessed = projects.iter_mut().find(|it| !it.files.is_empty()).ok_or_else(unfit)?;
+    let original = assessed.files.iter().map(|it| &it.document.file).find(|it| it.kind.is_invocable());
+    let original = Original::of(original.ok_or_else(unfit)?.clone())?;
+    original.widen_root(&mut assessed.project)?;
+
+    let subject = Subject::new(assessed);
+    let document = subject.documents.iter().find(|it| it.file.path == original.file.path).ok_or_else(unfit)?;
+    let mut draft = Draft::open(&original.file.path)?;
+    draft.require_utf8()?;
+    let outline = Outline::parse(draft.text(), document.frontmatter.body_start);
+    let parts = cut(&draft, &outline, document, lines)?;
+
+    let mut plan = Plan::default();
+    plan.roots.extend(files::resolve(&subject.project.absolute_root));
+    plan.notes.count(document, &subject);
+    let bounds = options.bounds(subject.project);
+    let wording = &Wording::of(document.language).split;
+    let writer = Writer { names: original.part_names(parts.count()), draft: &draft, outline: &outline, wording };
+    for (index, name) in writer.names.iter().enumerate() {
+        let mut part = Draft::open(&original.sibling(name))?;
+        if part.text.is_some() {
+            return Err(Error::file(&part.path, "exists already", "Move or remove it"));
+        }
+        let text = writer.part(index, &parts.body(index))?;
+        let repoint = |folder| links::repoint(&text, folder, &subject.project.absolute_root);
+        part.text = Some(original.folder_with_files().map(repoint).unwrap_or_else(|| text.clone()));
+        plan.finish(part, &bounds)?;
+    }
+    if let Some(step) = parts.step_left_in_first() {
+        plan.notes
+            .about(&draft.path, &format!("has a destructive step on line {}, before the first cut.", step.line()));
+    }
+    plan.notes.to_do.push(format!("Change any mention of /{} elsewhere to /{}.", original.name, writer.names[0]));
+    draft.text = original.folder_with_files().map(|_| writer.signpost()).transpose()?;
+    plan.finish(draft, &bounds)?;
+    // A user-only skill does not stop the model from running its commands, so they are gated as well.
+    for (target, needs) in runtime::needs(&subject, &options)? {
+        plan.absorb(runtime::install(&target, needs, &options)?);
+    }
+    Ok(plan)
+}
+
+fn locate(skill: &Path) -> Result<PathBuf, Error> {
+    if skill.is_file() {
+        return Ok(skill.into());
+    }
+    let mut in_folder = fs::read_dir(skill).into_iter().flatten().flatten();
+    if let Some(entry) = in_folder.find(|entry| FileKind::of_name(&entry.file_name()) == Some(FileKind::Skill)) {
+        return Ok(entry.path());
+    }
+    let name = skill.strip_prefix("/").unwrap_or(skill);
+    let files = discover::discover(&[], None)?.projects.into_iter().flat_map(|project| project.files);
+    let named = files.filter(|file| file.kind.is_invocable() && home_of(file).file_stem() == Some(name.as_os_str()));
+    match &named.map(|file| file.path.to_path_buf()).collect::<Vec<_>>()[..] {
+        [only] => Ok(only.clone()),
+        [] => Err(Error::file(skill, "is neither a skill's folder or file nor the name of one here", "Check the name")),
+        several => {
+            let paths: Vec<_> = several.iter().map(|path| display_path(path)).collect();
+            Err(Error::file(skill, format!("could mean {}", paths.join(" or ")), "Give the path"))
+        }
+    }
+}
+
+fn cut<'a>(draft: &Draft, outline: &'a Outline, document: &'a Document, lines: &[usize]) -> Result<Parts<'a>, Error> {
+    if !document.steps.iter().all(|step| draft.still_has(&step.place)) {
+        return Err(draft.changed());
+    }
+    let source = draft.source();
+    let offsets: Vec<_> = lines.iter().map(|&line| source.line_span(line).start).collect();
+    let body = outline.body_start..source.text.len();
+    if let Some(stray) = offsets.iter().position(|offset| !body.contains(offset)) {
+        return Err(Error::line(&draft.path, lines[stray], "is not a line of the skill's body", "Correct --at"));
+    }
+    let parts = Parts::new(outline, document, &offsets);
+    if parts.count() == 1 {
+        let problem = "has no destructive step or sign-off to cut at";
+        Err(Error::file(&draft.path, problem, "Name a line to cut before with --at"))
+    } else if !parts.has_preparation() {
+        let problem = "has nothing to prepare before its first cut (`fix --harden` makes a whole skill user-only)";
+        Err(Error::file(&draft.path, problem, "Name a later line with --at"))
+    } else {
+        Ok(parts)
+    }
+}
+
+struct Original {
+    file: AgentFile,
+    name: String,
+}
+
+impl Original {
+    fn of(file: AgentFile) -> Result<Self, Error> {
+        if home_of(&file).is_symlink() || file.absolute.is_symlink() {
+            return Err(Error::file(&file.path, "is reached through a link", "Name the skill where it really lies"));
+        }
+        let home = home_of(&file);
+        let name = if file.kind == FileKind::Skill { home.file_name() } else { home.file_stem() };
+        Ok(Self { name: name.unwrap_or_default().to_string_lossy().into(), file })
+    }
+
+    /// A skill outside any project is taken for a project of its own, but its parts must stand beside it.
+    fn widen_root(&self, project: &mut discover::Project) -> Result<(), Error> {
+        if project.absolute_root == home_of(&self.file) {
+            if project.kind != discover::ProjectKind::Folder || project.absolute_root.join(".git").exists() {
+                let problem = "is at the top of its project, so its parts have no place beside it";
+                return Err(Error::file(&self.file.path, problem, "Move it into a folder under skills/"));
+            }
+            project.absolute_root.pop();
+            project.root = folder_above(&project.root);
+        }
+        Ok(())
+    }
+
+    fn part_names(&self, count: usize) -> Vec<String> {
+        let name = &self.name;
+        let execute = |part| if count == 2 { format!("{name}-execute") } else { format!("{name}-execute-{part}") };
+        [format!("{name}-prepare")].into_iter().chain((1..count).map(execute)).collect()
+    }
+
+    fn sibling(&self, name: &str) -> PathBuf {
+        match self.file.kind {
+            FileKind::Skill => folder_above(&folder_above(&self.file.path)).join(name).join("SKILL.md"),
+            _ => self.file.path.with_file_name(format!("{name}.md")),
+        }
+    }
+
+    /// The skill's folder, if it holds scripts or references. They stay, since settings and other files may name them.
+    fn folder_with_files(&self) -> Option<&Path> {
+        Some(home_of(&self.file)).filter(|home| fs::read_dir(home).is_ok_and(|entries| entries.count() > 1))
+    }
+}
+
+fn folder_above(path: &Path) -> PathBuf {
+    path.file_name().and(path.parent()).map_or_else(|| path.join(".."), PathBuf::from)
+}
+
+struct Writer<'a> {
+    names: Vec<String>,
+    draft: &'a Draft,
+    outline: &'a Outline<'a>,
+    wording: &'a SplitWording,
+}
+
+impl Writer<'_> {
+    fn part(&self, index: usize, body: &Body) -> Result<String, Error> {
+        let Self { names, wording, .. } = self;
+        let (previous, next) = (index.checked_sub(1).map(|it| &names[it]), names.get(index + 1));
+        let arguments = if self.outline.text.contains("$ARGUMENTS") { " $ARGUMENTS" } else { "" };
+        let take_over = previous.map(|previous| naming(&wording.take_over, previous)).unwrap_or_default();
+        let hand_over =
+            |next: &String| naming(&wording.hand_over, next).replace("{command}", &format!("{next}{arguments}"));
+        let hand_over = next.map(hand_over).unwrap_or_default();
+
+        let keys = header::keys(self.outline.text);
+        let mut changes = Vec::from_iter(keys.contains_key("name").then(|| ("name", Value::from(&*names[index]))));
+        match previous {
+            Some(previous) => changes.extend(user_only(naming(&wording.execute_description, previous))),
+            None => changes.extend(keys.get("description").and_then(Value::as_str).map(|own| {
+                (
+                    "description",
+                    format!("{} {}", own.trim_end(), naming(&wording.prepare_description, &names[1])).into(),
+                )
+            })),
+        }
+        self.file(&changes, &[&body.opening, &take_over, &body.work, &hand_over, &body.closing])
+    }
+
+    fn signpost(&self) -> Result<String, Error> {
+        let sentence = naming(&self.wording.signpost, &self.names[0]);
+        self.file(&user_only(sentence.replace('`', "")), &[&sentence])
+    }
+
+    fn file(&self, changes: &[(&str, Value)], blocks: &[&str]) -> Result<String, Error> {
+        let Outline { text, body_start, .. } = self.outline;
+        let eol = line_end(text);
+        let blocks = [&text[..*body_start]].into_iter().chain(blocks.iter().copied());
+        let blocks: Vec<_> =
+            blocks.map(|it| it.trim_start_matches(['\r', '\n']).trim_end()).filter(|it| !it.is_empty()).collect();
+        let whole = blocks.join(&eol.repeat(2)) + eol;
+        let edited = if changes.is_empty() { Some(whole) } else { header::rewritten(&whole, changes) };
+        let unsafe_header = "has frontmatter that the client would not read as it is meant";
+        edited.ok_or_else(|| Error::line(&self.draft.path, 1, unsafe_header, "Make it valid YAML"))
+    }
+}
+
+fn user_only(description: String) -> [(&'static str, Value); 3] {
+    [("description", description.into()), (USER_ONLY, true.into()), ("user-invocable", Value::Null)]
+}
+
+fn naming(sentence: &str, skill: &str) -> String {
+    sentence.replace("{skill}", skill)
+}

@@ -1,0 +1,226 @@
+//! Where a skill is cut, and which of its blocks go to one part and which to all.
+
+use std::iter::successors;
+
+use crate::classify::document::{Checkpoint, Document};
+use crate::fix::outline::{Kind, Outline};
+use crate::source::{Place, Span};
+
+/// A top-level block, or an item of a top-level numbered list. Cuts fall between units.
+struct Unit {
+    block: usize,
+    /// Whole lines, up to the next unit.
+    span: Span,
+    /// Context that every part needs, as opposed to work that one part does.
+    shared: bool,
+}
+
+pub struct Parts<'a> {
+    outline: &'a Outline<'a>,
+    document: &'a Document,
+    units: Vec<Unit>,
+    /// The first unit of each part after the first.
+    cuts: Vec<usize>,
+}
+
+/// One part's Markdown. The sentences that tie it to its neighbours go around `work`.
+pub struct Body {
+    pub opening: String,
+    pub work: String,
+    pub closing: String,
+}
+
+impl<'a> Parts<'a> {
+    /// Cuts before the blocks that hold the given offsets or, with none given, at the document's checkpoints.
+    pub fn new(outline: &'a Outline, document: &'a Document, at: &[usize]) -> Self {
+        let blocks = outline.top_level().flat_map(|block| {
+            let is_numbered = outline.kind(block) == Kind::List { ordered: true };
+            successors(Some(block + usize::from(is_numbered)), move |&it| {
+                outline.blocks[it].next.filter(|_| is_numbered)
+            })
+        });
+        let mut units: Vec<Unit> = Vec::new();
+        for block in blocks {
+            let start = outline.line_start(outline.blocks[block].span.start);
+            if let Some(previous) = units.last_mut() {
+                previous.span.end = start;
+            }
+            units.push(Unit { block, span: start..outline.text.len(), shared: false });
+        }
+        let mut parts = Self { outline, document, units, cuts: Vec::new() };
+        if !parts.units.is_empty() {
+            parts.cuts =
+                if at.is_empty() { parts.natural_cuts() } else { at.iter().map(|&it| parts.unit_at(it)).collect() };
+            parts.cuts.sort_unstable();
+            parts.share_context();
+            parts.drop_empty_parts();
+        }
+        parts
+    }
+
+    pub fn count(&self) -> usize {
+        self.cuts.len() + 1
+    }
+
+    /// The first step that would stay in the part which the model may start.
+    pub fn step_left_in_first(&self) -> Option<&Place> {
+        let end = self.units[*self.cuts.first()?].span.start;
+        self.document.steps.first().map(|step| &step.place).filter(|place| place.span.start < end)
+    }
+
+    pub fn body(&self, part: usize) -> Body {
+        let start = part.checked_sub(1).map_or(0, |previous| self.cuts[previous]);
+        let range = start..self.cuts.get(part).copied().unwrap_or(self.units.len());
+        let mut own = range.filter(|&unit| !self.units[unit].shared);
+        let first = own.next().unwrap_or(start);
+        let last = own.last().unwrap_or(first);
+        let text = |unit: usize| &self.outline.text[self.units[unit].span.clone()];
+        let shared = |units: Span| units.filter(|&unit| self.units[unit].shared).map(text).collect::<String>();
+
+        let mut headings: Vec<_> = self.headings_over(first).filter(|&unit| !self.units[unit].shared).collect();
+        headings.reverse();
+        let work = headings.into_iter().chain(first..=last).map(text).collect();
+        let mut body = Body { opening: shared(0..first), work, closing: shared(last + 1..self.units.len()) };
+        for definition in self.outline.definitions.iter().map(|span| &self.outline.text[span.clone()]) {
+            let has = |wanted: &str| [&body.opening, &body.work, &body.closing].iter().any(|it| it.contains(wanted));
+            if definition.split_inclusive(']').next().is_some_and(has) && !has(definition) {
+                let eol = crate::fix::files::line_end(self.outline.text);
+                body.closing = format!("{}{eol}{eol}{definition}", body.closing.trim_end());
+            }
+        }
+        body
+    }
+
+    fn unit_at(&self, offset: usize) -> usize {
+        self.units.partition_point(|unit| unit.span.start <= offset).saturating_sub(1)
+    }
+
+    fn kind(&self, unit: usize) -> Kind {
+        self.outline.kind(self.units[unit].block)
+    }
+
+    fn level(&self, unit: usize) -> Option<usize> {
+        if let Kind::Heading(level) = self.kind(unit) { Some(level) } else { None }
+    }
+
+    /// The headings of the sections that a unit lies within, the nearest first.
+    fn headings_over(&self, unit: usize) -> impl Iterator<Item = usize> {
+        let above = |&unit: &usize| {
+            let level = self.level(unit).unwrap_or(usize::MAX);
+            (0..unit).rfind(|&earlier| self.level(earlier).is_some_and(|it| it < level))
+        };
+        successors(above(&unit), above)
+    }
+
+    /// At each sign-off and each checkpoint that a step relies on; and before the first step, if none comes earlier.
+    fn natural_cuts(&self) -> Vec<usize> {
+        let Document { steps, checkpoints, .. } = self.document;
+        let relied_on: std::collections::HashSet<_> = steps.iter().filter_map(|step| step.checkpoint).collect();
+        let stops = checkpoints.iter().enumerate();
+        let stops = stops.filter(|(index, stop)| !stop.standing && (stop.phase_gate || relied_on.contains(index)));
+        let mut cuts: Vec<_> = stops.filter_map(|(_, stop)| self.cut_after(stop)).collect();
+        let first_step = steps.first().map(|step| self.unit_at(step.place.span.start));
+        cuts.extend(first_step.filter(|&step| cuts.iter().all(|&cut| cut > step)).map(|step| self.cut_before(step)));
+        cuts
+    }
+
+    /// At the next numbered item or heading, unless a step comes sooner.
+    fn cut_after(&self, stop: &Checkpoint) -> Option<usize> {
+        let unit = self.unit_at(stop.place.span.start);
+        let steps = &self.document.steps;
+        let next_step = steps.get(steps.partition_point(|step| step.place.line() < stop.place.line()));
+        let next_step = next_step.map(|step| self.unit_at(step.place.span.start));
+        let in_list = self.kind(unit) == Kind::Item;
+        let is_next = |&it: &usize| self.level(it).is_some() || (in_list && self.kind(it) == Kind::Item);
+        let boundary = (unit + 1..self.units.len()).find(is_next);
+        match next_step {
+            Some(step) if step <= unit => Some(self.cut_before(step)),
+            Some(step) if boundary.is_none_or(|boundary| step < boundary) => {
+                Some(self.with_lead_ins(step).max(unit + 1))
+            }
+            _ => boundary,
+        }
+    }
+
+    /// A step under a numbered heading goes with all of its section.
+    fn cut_before(&self, step: usize) -> usize {
+        let heading =
+            self.headings_over(step).next().filter(|&it| self.is_numbered(it) && self.kind(step) != Kind::Item);
+        self.with_lead_ins(heading.unwrap_or(step))
+    }
+
+    fn with_lead_ins(&self, unit: usize) -> usize {
+        (0..unit).rev().take_while(|&earlier| self.outline.leads_in(self.units[earlier].block)).last().unwrap_or(unit)
+    }
+
+    fn is_numbered(&self, unit: usize) -> bool {
+        let mut opening = self.outline.text_of(self.units[unit].block).trim_start_matches(['#', ' ']).chars().take(10);
+        self.level(unit).is_some() && opening.any(|it| it.is_numeric() || "一二三四五六七八九十".contains(it))
+    }
+
+    /// Shares the introduction, and the sections that are no stage of the work.
+    fn share_context(&mut self) {
+        let Document { steps, checkpoints, prohibitions, .. } = self.document;
+        let mut is_work = vec![false; self.units.len()];
+        let mut is_rule = is_work.clone();
+        for place in steps.iter().map(|step| &step.place) {
+            is_work[self.unit_at(place.span.start)] = true;
+        }
+        for stop in checkpoints {
+            (if stop.standing { &mut is_rule } else { &mut is_work })[self.unit_at(stop.place.span.start)] = true;
+        }
+        for place in prohibitions.iter().map(|prohibition| &prohibition.place) {
+            is_rule[self.unit_at(place.span.start)] = true;
+        }
+        let is_busy = |unit: usize| is_work[unit] || matches!(self.kind(unit), Kind::Code | Kind::Item);
+
+        let top = (1..self.units.len()).filter_map(|unit| self.level(unit)).min();
+        let is_title = self.level(0).is_some_and(|level| top.is_none_or(|top| level < top));
+        let starts = (usize::from(is_title)..self.units.len()).filter(|&unit| top.is_some() && self.level(unit) == top);
+        let edges: Vec<_> = [0].into_iter().chain(starts).chain([self.units.len()]).collect();
+        let sections: Vec<Span> = edges.windows(2).map(|pair| pair[0]..pair[1]).collect();
+        let has_work = |section: &Span| section.clone().any(|unit| is_work[unit]);
+        let has_numbers =
+            |section: &Span| section.clone().any(|unit| self.is_numbered(unit) || self.kind(unit) == Kind::Item);
+        let is_numbered_series = sections[1..].iter().any(|section| has_work(section) && has_numbers(section));
+        let first_work =
+            is_work.iter().position(|&it| it).into_iter().chain(self.cuts.first().copied()).min().unwrap_or(0);
+
+        let is_context = |&section: &&Span| {
+            let is_quiet = !section.clone().any(is_busy) && section.end <= first_work;
+            let is_aside = is_numbered_series
+                && !self.is_numbered(section.start)
+                && !section.clone().any(|unit| self.kind(unit) == Kind::Item);
+            !has_work(section)
+                && !self.is_numbered(section.start)
+                && (is_aside || is_quiet || section.clone().any(|unit| is_rule[unit]))
+        };
+        let mut introduction =
+            0..sections[0].clone().find(|&unit| is_busy(unit) || unit >= first_work).unwrap_or(sections[0].end);
+        if introduction.end < sections[0].end {
+            introduction.end = self.with_lead_ins(introduction.end).max(usize::from(is_title));
+        }
+        let shared: Vec<_> =
+            introduction.chain(sections[1..].iter().filter(is_context).flat_map(Span::clone)).collect();
+        for unit in shared {
+            self.units[unit].shared = true;
+        }
+    }
+
+    /// Each later part must have work of its own, beyond headings. The first may be only context.
+    fn drop_empty_parts(&mut self) {
+        let ends = self.cuts.iter().skip(1).copied().chain([self.units.len()]);
+        let has_work = |(start, end): &(usize, usize)| {
+            (*start..*end)
+                .any(|unit| !self.units[unit].shared && !matches!(self.kind(unit), Kind::Heading(_) | Kind::Rule))
+        };
+        self.cuts = self.cuts.iter().copied().zip(ends).filter(has_work).map(|(start, _)| start).collect();
+    }
+
+    /// Whether anything at all comes before the first cut.
+    pub fn has_preparation(&self) -> bool {
+        self.cuts
+            .first()
+            .is_some_and(|&cut| (0..cut).any(|unit| !self.units[unit].shared && self.level(unit).is_none()))
+    }
+}

@@ -1,0 +1,130 @@
+//! A project as it will be read once the policy has its new entries.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::calls;
+use crate::audit;
+use crate::classify::command::{Context, CustomOperation, Origin};
+use crate::classify::document::{Document, Step};
+use crate::claude::layout;
+use crate::discover::{AgentFile, Project};
+use crate::enforce::AssessedProject;
+use crate::policy::{Decision, Policy, Ruling, Target};
+use crate::source::Source;
+
+pub struct Subject<'a> {
+    pub project: &'a Project,
+    pub documents: Vec<Cow<'a, Document>>,
+    /// The policy entries that each document needs.
+    pub gates: Vec<Vec<Target>>,
+    policy: &'a Policy,
+    /// Names what `policy` names, then the new entries.
+    widened: Policy,
+    /// The documents of each skill's folder, by its SKILL.md.
+    families: HashMap<&'a Path, Vec<usize>>,
+    home: Option<PathBuf>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(assessed: &'a AssessedProject) -> Self {
+        let AssessedProject { project, policy, files, .. } = assessed;
+        let mut families = HashMap::<_, Vec<_>>::new();
+        for (index, file) in files.iter().enumerate() {
+            families.entry(head_of(&file.document.file)).or_default().push(index);
+        }
+        let documents = files.iter().map(|file| Cow::Borrowed(&file.document)).collect();
+        let (gates, widened, home) = (Vec::new(), Policy::default(), layout::home());
+        let mut subject = Self { project, documents, gates, policy, widened, families, home };
+        subject.widened.custom.clone_from(&policy.custom);
+        subject.widen();
+        subject
+    }
+
+    /// A new entry can make a step of a command in another file. Finding those now leaves a second run nothing to do.
+    fn widen(&mut self) {
+        let gates_of = |document: &Cow<Document>| {
+            let context = self.context(&document.file);
+            self.steps(document).filter_map(|step| calls::gate(step, &context)).collect::<Vec<_>>()
+        };
+        self.gates = self.documents.par_iter().map(gates_of).collect();
+        let mut names = Vec::new();
+        for gate in self.gates.iter().flatten() {
+            let (operation, words) = match gate {
+                Target::Command(words) => (CustomOperation::Command(words.clone()), words),
+                Target::Tool(name) | Target::Operation(name) => (CustomOperation::Tool(name.clone()), name),
+            };
+            if !self.widened.custom.contains(&operation) {
+                self.widened.custom.push(operation);
+                names.extend(words.split(' ').next().map(calls::file_name));
+            }
+        }
+        let Some(mentions) = aho_corasick::AhoCorasick::new(&names).ok().filter(|_| !names.is_empty()) else { return };
+        let reread = |document: &Cow<Document>| {
+            let source = Source::read(&document.file.path).ok().filter(|source| mentions.is_match(&source.text))?;
+            Some(self.classify(&document.file, &source))
+        };
+        let reread: Vec<_> = self.documents.par_iter().map(reread).collect();
+        for (document, reread) in self.documents.iter_mut().zip(reread) {
+            if let Some(reread) = reread {
+                *document = Cow::Owned(reread);
+            }
+        }
+    }
+
+    pub fn classify(&self, file: &AgentFile, source: &Source) -> Document {
+        audit::classify_source(file, source, self.project, &self.widened)
+    }
+
+    pub fn context<'s>(&'s self, file: &'s AgentFile) -> Context<'s> {
+        let root = &*self.project.absolute_root;
+        Context {
+            home: self.home.as_deref(),
+            skill_dir: Some(file.skill_dir()),
+            plugin_root: file.in_plugin.then_some(root),
+            ..Context::new(Origin::Document, root)
+        }
+    }
+
+    /// None for a step that a new entry names.
+    pub fn ruling(&self, step: &Step) -> Option<Ruling> {
+        step.effect
+            .custom
+            .iter()
+            .all(|&entry| entry < self.policy.custom.len())
+            .then(|| self.policy.ruling(&step.effect))
+    }
+
+    /// The steps that the policy has not accepted.
+    pub fn steps<'s>(&'s self, document: &'s Document) -> impl Iterator<Item = &'s Step> {
+        document.steps.iter().filter(|step| self.ruling(step).is_none_or(|ruling| ruling.decision != Decision::Pass))
+    }
+
+    /// Every step of the project, accepted or not.
+    pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
+        self.documents.iter().flat_map(|document| &document.steps)
+    }
+
+    /// A document, and the others of its skill's folder.
+    pub fn family(&self, document: &Document) -> impl Iterator<Item = &Document> {
+        self.families.get(head_of(&document.file)).into_iter().flatten().map(|&index| &*self.documents[index])
+    }
+
+    /// A frontmatter key of the skill, command or agent that a document belongs to.
+    pub fn head_key(&self, document: &Document, name: &str) -> Option<&serde_json::Value> {
+        let head = self.family(document).find(|member| member.file.skill.is_none())?;
+        head.frontmatter.keys.iter().rfind(|key| key.name == name).map(|key| &key.value)
+    }
+
+    /// A forked skill runs as a subagent, which has neither the skill's hooks nor `AskUserQuestion`.
+    pub fn is_forked(&self, document: &Document) -> bool {
+        self.head_key(document, "context").is_some_and(|context| context == "fork")
+    }
+}
+
+fn head_of(file: &AgentFile) -> &Path {
+    file.skill.as_ref().unwrap_or(&file.path)
+}

@@ -1,0 +1,67 @@
+//! `--undo`: takes out what `fix` added, going by the files alone.
+
+use rayon::prelude::*;
+
+use super::files::{self, Bounds, Draft};
+use super::outline::Outline;
+use super::prose::lines;
+use super::target::Target;
+use super::{COMMENT, Error, Options, Plan, gates, header, settings, skill_hooks};
+use crate::claude::layout::Scope;
+use crate::discover::{self, AgentFile};
+use crate::parse::frontmatter::Frontmatter;
+
+pub fn undo(options: &Options) -> Result<Plan, Error> {
+    let mut plan = Plan::default();
+    let mut targets = Vec::from_iter(options.machine_target()?);
+    for project in discover::discover(&options.paths, None)?.projects {
+        plan.roots.extend(files::resolve(&project.absolute_root));
+        let bounds = options.bounds(&project);
+        let parts: Vec<_> = project.files.par_iter().map(|file| undo_document(file, &bounds, options)).collect();
+        for part in parts {
+            plan.absorb(part?);
+        }
+        match options.scope {
+            None => targets.extend(options.own_targets(&project)),
+            Some(scope) => targets.extend(options.target(scope, &project).ok()),
+        }
+    }
+    for target in targets {
+        undo_target(&target, &mut plan)?;
+    }
+    Ok(plan)
+}
+
+fn undo_document(file: &AgentFile, bounds: &Bounds, options: &Options) -> Result<Plan, Error> {
+    let mut plan = Plan::default();
+    let mut draft = match Draft::open(&file.path) {
+        Ok(draft) if draft.text().contains(COMMENT.trim_start_matches('#')) => draft,
+        Ok(_) => return Ok(plan),
+        Err(_) => {
+            plan.notes.about(&file.path, "cannot be read, so it was left alone.");
+            return Ok(plan);
+        }
+    };
+    if !options.runtime_only {
+        let body_start = Frontmatter::parse(&draft.source()).body_start;
+        let text = lines::remove(&Outline::parse(draft.text(), body_start));
+        draft.text = Some(header::without(&text, |entry| !skill_hooks::is_entry(entry)));
+    }
+    if options.scope.is_none_or(|scope| scope == Scope::Skill) {
+        draft.text = Some(header::without(draft.text(), skill_hooks::is_entry));
+    }
+    plan.finish(draft, bounds)?;
+    Ok(plan)
+}
+
+fn undo_target(target: &Target, plan: &mut Plan) -> Result<(), Error> {
+    let mut policy = Draft::open(&target.policy)?;
+    gates::uninstall(&mut policy);
+    if let Some(path) = &target.settings {
+        let mut draft = Draft::open(path)?;
+        settings::uninstall(&mut draft)?;
+        policy.keep_folder = draft.keep_folder;
+        plan.finish(draft, &target.bounds)?;
+    }
+    plan.finish(policy, &target.bounds)
+}
