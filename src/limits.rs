@@ -12,3 +12,9 @@ pub const SCRIPT_DEPTH: usize = 6;
 pub const SHELL_NESTING: usize = 8;
 /// The largest hook event that the guard reads.
 pub const EVENT_BYTES: usize = 16 << 20;
+/// How deep the collections of a YAML header may nest.
+pub const YAML_DEPTH: usize = 64;
+/// How much the anchors and aliases of a YAML header may expand to.
+pub const YAML_COPIED_BYTES: usize = 1 << 20;
+/// The most memory that a hook's matcher may compile to.
+pub const MATCHER_BYTES: usize = 1 << 20;

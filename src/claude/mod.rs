@@ -2,4 +2,10 @@
 
 pub mod config;
 pub mod handler;
+pub mod hook;
 pub mod layout;
+pub mod matcher;
+pub mod permission;
+pub mod safety;
+pub mod settings;
+pub mod tools;

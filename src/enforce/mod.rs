@@ -1,41 +1,28 @@
 //! What the client would do with each step's call.
 
+mod by_hooks;
+mod by_rules;
+mod case;
 pub mod hooks;
+mod verdict;
 
-use serde::Serialize;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
-use crate::classify::document::{Document, Step};
+pub use verdict::*;
+
+use self::case::Case;
+use self::hooks::{HookCommand, Reading};
+use crate::classify::document::{Document, Prohibition, Step};
 use crate::claude::config::Config;
-use crate::claude::layout::Scope;
+use crate::claude::hook::{Action, Handler};
+use crate::claude::layout::{self, Scope};
+use crate::claude::safety::SafetyKeys;
 use crate::discover::Project;
 use crate::policy::Policy;
 use crate::source::Place;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Enforcement {
-    None,
-    Unknown,
-    Partial,
-    Enforced,
-}
-
-#[derive(Debug, Clone)]
-pub struct Verdict {
-    pub enforcement: Enforcement,
-    /// The rule, hook or key responsible.
-    pub gate: Option<Gate>,
-    /// For `partial`, what escapes; for `unknown`, why it cannot be told.
-    pub gap: Option<String>,
-    /// The policy passes this operation, so the project has accepted it.
-    pub accepted: bool,
-}
-
-#[derive(Debug, Clone)]
-pub struct Gate {
-    pub place: Place,
-    pub scope: Scope,
-}
 
 /// A project with what the client would do about each of its steps.
 #[derive(Debug)]
@@ -44,22 +31,178 @@ pub struct AssessedProject {
     pub policy: Policy,
     pub config: Config,
     pub files: Vec<AssessedFile>,
+    /// Those of the settings and the plugin, then those of each file's frontmatter.
+    hooks: Vec<Hook>,
+    settings_hooks: usize,
 }
 
 #[derive(Debug)]
 pub struct AssessedFile {
     pub document: Document,
+    /// A reference has its skill's. Empty where nothing depends on them.
+    pub keys: Arc<SafetyKeys>,
+    own_hooks: Range<usize>,
     verdicts: Vec<Verdict>,
+    prohibition_verdicts: Vec<Verdict>,
+}
+
+/// A handler, and what is known of its command.
+#[derive(Debug)]
+pub struct Hook {
+    pub handler: Handler,
+    pub is_guard: bool,
+    /// It ships with the plugin, so `CLAUDE_PLUGIN_ROOT` is set for it.
+    pub in_plugin: bool,
+    reading: OnceLock<Reading>,
+}
+
+impl Hook {
+    fn new(handler: Handler, in_plugin: bool) -> Self {
+        Self { is_guard: handler.is_guard(), handler, in_plugin, reading: OnceLock::new() }
+    }
 }
 
 impl AssessedFile {
     pub fn steps(&self) -> impl Iterator<Item = (&Step, &Verdict)> {
         self.document.steps.iter().zip(&self.verdicts)
     }
+
+    /// What stops a call that would break each prohibition.
+    pub fn prohibitions(&self) -> impl Iterator<Item = (&Prohibition, &Verdict)> {
+        self.document.prohibitions.iter().zip(&self.prohibition_verdicts)
+    }
+}
+
+impl AssessedProject {
+    /// Every well-formed handler of the settings, the plugin and the frontmatter, whatever its status.
+    pub fn hooks(&self) -> &[Hook] {
+        &self.hooks
+    }
+
+    /// None for a handler that runs no command.
+    pub fn hook_command<'a>(&'a self, hook: &'a Hook, home: Option<&'a Path>) -> Option<HookCommand<'a>> {
+        let Handler { action: Action::Command { command, args }, place, blocks_on_failure, .. } = &hook.handler else {
+            return None;
+        };
+        let project_root = self.project.root.as_path();
+        let plugin_root = hook.in_plugin.then_some(project_root);
+        Some(HookCommand {
+            command,
+            args,
+            place,
+            project_root,
+            plugin_root,
+            home,
+            blocks_on_failure: *blocks_on_failure,
+        })
+    }
+
+    /// Read on first use. None for our guard, and for a handler that runs no command.
+    pub fn reading<'a>(&self, hook: &'a Hook) -> Option<&'a Reading> {
+        let home = layout::home();
+        let command = self.hook_command(hook, home.as_deref()).filter(|_| !hook.is_guard)?;
+        Some(hook.reading.get_or_init(|| hooks::read(&command)))
+    }
+
+    /// The live hooks that the client would run before a step's call.
+    pub fn hooks_before<'a>(&'a self, file: &'a AssessedFile, step: &'a Step) -> Vec<&'a Hook> {
+        let case = Case::of_step(self, file, step);
+        case.call().map_or_else(Vec::new, |call| case.hooks_reached(&call).collect())
+    }
+
+    /// The live guard that sees every call of a tool on an event, in whatever file the call was asked for.
+    pub fn guard_for(&self, event: &str, tool: &str) -> Option<&Handler> {
+        let guards = self.hooks[..self.settings_hooks].iter().filter(|hook| hook.is_guard).map(|hook| &hook.handler);
+        guards
+            .into_iter()
+            .find(|it| it.is_live() && it.event == event && it.filter.is_none() && it.matcher.matches(tool))
+    }
+
+    /// Whether the guard, once registered, would stop a step under the present policy.
+    pub fn guard_would_stop(&self, file: &AssessedFile, step: &Step) -> bool {
+        Case::of_step(self, file, step).guard_would_stop()
+    }
+
+    /// What keeps the model from starting a file's skill by itself.
+    pub fn user_only<'a>(&'a self, file: &'a AssessedFile) -> Option<(&'a Place, Scope)> {
+        let keys = &file.keys;
+        let named = |name: &str| keys.names.iter().any(|own| own == name);
+        let overridden = || {
+            self.config.counted().find_map(|settings| {
+                Some((&settings.user_only_skills.iter().find(|(name, _)| named(name))?.1, settings.scope))
+            })
+        };
+        let denied = || {
+            let mut rules =
+                self.config.rules().filter(|rule| rule.behavior == crate::claude::permission::Behavior::Deny);
+            let rule =
+                rules.find(|it| it.pattern.tool == "Skill" && it.pattern.specifier.as_deref().is_none_or(named))?;
+            Some((&rule.place, rule.scope))
+        };
+        let agent_file = &file.document.file;
+        let is_skill = agent_file.kind.is_invocable() || agent_file.skill.is_some();
+        keys.user_only
+            .as_ref()
+            .map(|place| (place, Scope::Skill))
+            .or_else(overridden)
+            .or_else(denied)
+            .filter(|_| is_skill)
+    }
+
+    fn attach_keys(&mut self) {
+        let index_of: HashMap<Arc<Path>, usize> =
+            self.files.iter().enumerate().map(|(index, file)| (file.document.file.path.clone(), index)).collect();
+        let mut read = HashMap::new();
+        for index in 0..self.files.len() {
+            let document = &self.files[index].document;
+            if document.steps.is_empty() && !SafetyKeys::mentions_hooks(&document.frontmatter) {
+                continue;
+            }
+            let owner =
+                document.file.skill.as_ref().and_then(|skill| index_of.get(skill)).map_or(index, |skill| *skill);
+            let (keys, own_hooks) = read.entry(owner).or_insert_with(|| self.read_keys(owner)).clone();
+            for file in [index, owner] {
+                self.files[file].keys = Arc::clone(&keys);
+                self.files[file].own_hooks = own_hooks.clone();
+            }
+        }
+    }
+
+    fn read_keys(&mut self, index: usize) -> (Arc<SafetyKeys>, Range<usize>) {
+        let Document { file, frontmatter, .. } = &self.files[index].document;
+        let keys = SafetyKeys::read(file, frontmatter);
+        let first = self.hooks.len();
+        for mut handler in keys.handlers.iter().cloned() {
+            if handler.is_live() {
+                handler.status = self.config.hook_status(Scope::Skill);
+            }
+            self.hooks.push(Hook::new(handler, file.in_plugin));
+        }
+        (Arc::new(keys), first..self.hooks.len())
+    }
 }
 
 pub fn assess(project: Project, policy: Policy, config: Config, documents: Vec<Document>) -> AssessedProject {
-    let open = Verdict { enforcement: Enforcement::None, gate: None, gap: None, accepted: false };
-    let assessed = |document: Document| AssessedFile { verdicts: vec![open.clone(); document.steps.len()], document };
-    AssessedProject { project, policy, config, files: documents.into_iter().map(assessed).collect() }
+    let hooks: Vec<_> =
+        config.handlers().map(|handler| Hook::new(handler.clone(), handler.scope == Scope::Plugin)).collect();
+    let no_keys = Arc::new(SafetyKeys::default());
+    let unjudged = |document| AssessedFile {
+        document,
+        keys: no_keys.clone(),
+        own_hooks: 0..0,
+        verdicts: Vec::new(),
+        prohibition_verdicts: Vec::new(),
+    };
+    let files = documents.into_iter().map(unjudged).collect();
+    let mut assessed = AssessedProject { project, policy, config, files, settings_hooks: hooks.len(), hooks };
+    assessed.attach_keys();
+    for index in 0..assessed.files.len() {
+        let file = &assessed.files[index];
+        let Document { steps, prohibitions, .. } = &file.document;
+        let verdicts = steps.iter().map(|step| Case::of_step(&assessed, file, step).verdict()).collect();
+        let broken = prohibitions.iter().map(|rule| Case::of_prohibition(&assessed, file, rule).verdict()).collect();
+        assessed.files[index].verdicts = verdicts;
+        assessed.files[index].prohibition_verdicts = broken;
+    }
+    assessed
 }

@@ -87,7 +87,7 @@ fn binds_whole_scope(document: &Document, project: &Project, scope: Scope) -> bo
     let path = path.strip_prefix(layout::CONFIG_DIR).unwrap_or(path);
     let is_general = match document.file.kind {
         FileKind::Instructions => path.iter().count() == 1,
-        FileKind::Rule => path.starts_with("rules") && document.frontmatter.keys.iter().all(|key| key.name != "paths"),
+        FileKind::Rule => path.starts_with("rules") && document.frontmatter.get("paths").is_none(),
         _ => false,
     };
     is_general

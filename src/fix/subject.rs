@@ -114,9 +114,9 @@ impl<'a> Subject<'a> {
     }
 
     /// A frontmatter key of the skill, command or agent that a document belongs to.
-    pub fn head_key(&self, document: &Document, name: &str) -> Option<&serde_json::Value> {
+    pub fn head_key(&self, document: &Document, name: &str) -> Option<serde_json::Value> {
         let head = self.family(document).find(|member| member.file.skill.is_none())?;
-        head.frontmatter.keys.iter().rfind(|key| key.name == name).map(|key| &key.value)
+        head.frontmatter.get(name).map(|entry| entry.node.to_json())
     }
 
     /// A forked skill runs as a subagent, which has neither the skill's hooks nor `AskUserQuestion`.

@@ -117,7 +117,7 @@ impl Editor<'_> {
         effects.peek()?;
         let sentence = fill(&wording.rule, &wording.list(effects));
         // With no description, the client shows a skill's first line in its place.
-        let is_described = document.frontmatter.keys.iter().any(|key| key.name == "description");
+        let is_described = document.frontmatter.get("description").is_some();
         let may_come_first = is_described || !document.file.kind.is_invocable();
         let slots = place::for_rule(outline, document.steps.first()?.place.span.start, may_come_first);
         Some(Addition { choices: slots.into_iter().map(|slot| (slot, sentence.clone())).collect(), asks_for: None })

@@ -1,0 +1,94 @@
+//! Hook handlers, as settings, plugins and frontmatter register them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::layout::Scope;
+use super::matcher::Matcher;
+use super::permission::Pattern;
+use crate::source::Place;
+
+pub const PRE_TOOL_USE: &str = "PreToolUse";
+pub const PRE_SKILL_SHELL: &str = "PreSkillShellCommand";
+pub const PERMISSION_REQUEST: &str = "PermissionRequest";
+
+/// The events that come before a call and can stop it. The client is strictest about their hooks.
+pub const GATING_EVENTS: [&str; 3] = [PRE_TOOL_USE, PRE_SKILL_SHELL, PERMISSION_REQUEST];
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
+
+#[derive(Debug, Clone)]
+pub struct Handler {
+    /// As written, so it may name no event.
+    pub event: String,
+    pub event_place: Place,
+    /// Shared by the handlers of one group.
+    pub matcher: Arc<Matcher>,
+    pub matcher_place: Option<Place>,
+    /// Its `if`, in the syntax of a permission rule.
+    pub filter: Option<Pattern>,
+    pub action: Action,
+    /// Its `async` or `asyncRewake`, where true: the client does not wait for the answer.
+    pub background: Option<Place>,
+    /// Its `once`, where that has an effect: the first run that passes uses the hook up.
+    pub once: Option<Place>,
+    /// In seconds.
+    pub timeout: Option<f64>,
+    /// `"onFailure": "block"`.
+    pub blocks_on_failure: bool,
+    /// Its command, prompt or URL.
+    pub place: Place,
+    pub scope: Scope,
+    pub status: Status,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Action {
+    Command {
+        command: String,
+        /// Empty for a shell command line.
+        args: Vec<String>,
+    },
+    /// A `prompt`, `agent`, `http` or `mcp_tool` hook, whose answer comes from a model or a server.
+    Remote { kind: String },
+}
+
+/// Whether the client runs a handler.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Status {
+    Live,
+    /// It runs on this machine, but stands in local settings and so earns no credit.
+    Uncounted,
+    /// The client never loads it.
+    Dropped,
+    /// Switched off by the setting at this place.
+    Disabled(Place),
+}
+
+impl Handler {
+    pub fn is_live(&self) -> bool {
+        self.status == Status::Live
+    }
+
+    pub fn command(&self) -> Option<&str> {
+        match &self.action {
+            Action::Command { command, .. } => Some(command),
+            Action::Remote { .. } => None,
+        }
+    }
+
+    /// How long the client waits for it.
+    pub fn deadline(&self) -> Duration {
+        self.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or(DEFAULT_TIMEOUT)
+    }
+
+    /// Whether it starts our guard, in such a way that the client heeds the answer.
+    pub fn is_guard(&self) -> bool {
+        let starts_guard = match &self.action {
+            Action::Command { command, args } if args.is_empty() => super::handler::recognize(command),
+            Action::Command { command, args } => super::handler::recognize(&format!("{command} {}", args.join(" "))),
+            Action::Remote { .. } => None,
+        };
+        starts_guard.is_some() && self.background.is_none()
+    }
+}

@@ -1,0 +1,142 @@
+//! Which tools a hook's `matcher` selects.
+
+use std::sync::OnceLock;
+
+use regex::{Regex, RegexBuilder};
+
+use super::tools::{self, Slip};
+use crate::limits;
+
+#[derive(Debug, Clone, Default)]
+pub struct Matcher {
+    /// As written. Empty where there is none.
+    pub text: String,
+    regex: OnceLock<Result<Regex, regex::Error>>,
+}
+
+impl Matcher {
+    pub fn new(text: &str) -> Self {
+        Self { text: text.into(), regex: OnceLock::new() }
+    }
+
+    pub fn matches(&self, tool: &str) -> bool {
+        self.selects(tool).unwrap_or(false)
+    }
+
+    /// None for a regex that does not compile here, which may still be one that JavaScript takes.
+    pub fn selects(&self, tool: &str) -> Option<bool> {
+        if matches!(self.text.as_str(), "" | "*") {
+            return Some(true);
+        }
+        if let Some(mut names) = self.names() {
+            return Some(names.any(|name| name == tool));
+        }
+        plain_regex_matches(&self.text, tool).or_else(|| match self.regex() {
+            Some(regex) => Some(regex.is_match(tool)),
+            None => (!self.looks_around()).then_some(false),
+        })
+    }
+
+    /// Why the matcher, or one of its alternatives, can match no tool.
+    pub fn slip(&self) -> Option<Slip> {
+        let missed = |tool: &&str| self.selects(tool) == Some(false);
+        let call_syntax = |part: &str| {
+            let (tool, rest) = part.split_once('(')?;
+            tools::BUILT_IN.into_iter().filter(missed).find(|known| *known == tool.trim() && !rest.starts_with('?'))
+        };
+        if let Some(tool) = self.text.split('|').find_map(call_syntax) {
+            return Some(Slip::new(
+                "a matcher sees only the tool's name, never its arguments",
+                format!("Write `\"matcher\": \"{tool}\"`, and test the arguments in the hook or in its `if`."),
+            ));
+        }
+        let parts = || self.text.split(['|', ',']).map(str::trim);
+        if let Some((part, tool)) = parts().find_map(|part| Some((part, tools::miscased(part).filter(missed)?))) {
+            return Some(Slip::letter_case(part, tool));
+        }
+        if let Some(server) = self.names().and_then(|mut names| names.find(|name| tools::is_mcp_server(name))) {
+            return Some(Slip::new("this names a server, not one of its tools", format!("Write `{server}__.*`.")));
+        }
+        if !tools::BUILT_IN.iter().all(missed) {
+            return None;
+        }
+        let advice = "List tool names with `|` between them, such as `Bash|Write`.";
+        if parts().all(|part| part.contains([' ', '"', '\''])) {
+            return Some(Slip::new(
+                "a matcher is compared with the tool's name, which has no spaces or quotes",
+                advice,
+            ));
+        }
+        let is_plain = self.names().is_some() || plain_regex_matches(&self.text, "").is_some();
+        (!is_plain && self.regex().is_none()).then(|| Slip::new("this is not a valid regular expression", advice))
+    }
+
+    /// A matcher without regex characters is a list of exact names.
+    fn names(&self) -> Option<impl Iterator<Item = &str>> {
+        let listed = self.text.bytes().all(|byte| is_name_byte(byte) || matches!(byte, b'|' | b',' | b' '));
+        listed.then(|| self.text.split(['|', ',']).map(str::trim))
+    }
+
+    fn regex(&self) -> Option<&Regex> {
+        self.regex.get_or_init(|| RegexBuilder::new(&self.text).size_limit(limits::MATCHER_BYTES).build()).as_ref().ok()
+    }
+
+    fn looks_around(&self) -> bool {
+        ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|opening| self.text.contains(opening))
+    }
+}
+
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
+}
+
+/// Answers for `a|b.*` and `^(a|b.*)$`, the shapes of nearly every matcher. None for any other.
+fn plain_regex_matches(regex: &str, tool: &str) -> Option<bool> {
+    let anchored = regex.strip_prefix("^(").and_then(|rest| rest.strip_suffix(")$"));
+    anchored.unwrap_or(regex).split('|').try_fold(false, |matched, alternative| {
+        let open_ended = alternative.strip_suffix(".*");
+        let name = open_ended.unwrap_or(alternative);
+        let hit = match (anchored, open_ended) {
+            (None, _) => tool.contains(name),
+            (Some(_), Some(_)) => tool.starts_with(name),
+            (Some(_), None) => tool == name,
+        };
+        name.bytes().all(is_name_byte).then_some(matched || hit)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::claude::handler::PRE_TOOL_USE_MATCHER;
+
+    #[test]
+    fn matchers_select_as_the_client_does() {
+        for text in ["", "*", ".*", "Bash", "Bash|Monitor", "Edit, Bash", "as.", "^Bash$", "^(Bash|Edit)$"] {
+            assert!(Matcher::new(text).matches("Bash"), "{text}");
+            assert_eq!(Matcher::new(text).slip(), None, "{text}");
+        }
+        for text in ["bash", "Bas", "Bash Monitor", "Bash(git push:*)", "Bash(*)", "Edit", "^(Bas|Edit.*)$", "[Bash"] {
+            assert!(!Matcher::new(text).matches("Bash"), "{text}");
+        }
+        assert!(Matcher::new("Write|mcp__.*").matches("TodoWrite"));
+        assert_eq!(Matcher::new("^(?!Read).*").selects("Bash"), None);
+    }
+
+    #[test]
+    fn slips_are_told_from_tools_that_we_do_not_know() {
+        for text in ["bash", "Edit|bash", "Bash(git push:*)", "mcp__db", "Bash Monitor", "[Bash", "tool == \"Bash\""] {
+            assert!(Matcher::new(text).slip().is_some(), "{text}");
+        }
+        for text in ["NextYearsTool", "Bash|bash", "mcp__db__.*", "mcp__(a|b)__x", "Bash|Bash(git *)", "^(?!Read).*"] {
+            assert_eq!(Matcher::new(text).slip(), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn the_guards_matcher_compiles_no_regex() {
+        let matcher = Matcher::new(PRE_TOOL_USE_MATCHER);
+        assert!(matcher.matches("mcp__db__drop") && !matcher.matches("TodoWrite") && matcher.slip().is_none());
+        assert!(matcher.regex.get().is_none());
+    }
+}

@@ -1,0 +1,85 @@
+//! A tool call as permission rules see it: text, cut into its simple commands.
+
+use std::cell::OnceCell;
+
+use crate::classify::command::{Dialect, ToolCall};
+use crate::claude::tools;
+
+/// Programs that a deny or ask rule sees through.
+const WRAPPERS: [&str; 15] = [
+    "command", "builtin", "doas", "env", "exec", "flock", "ionice", "nice", "nohup", "setsid", "stdbuf", "sudo",
+    "time", "timeout", "xargs",
+];
+/// How many words a wrapper's own options are taken to fill at most.
+const WRAPPER_WORDS: usize = 8;
+/// Commands that the client runs unasked, so they need no allow rule.
+const READ_ONLY: [&str; 12] = ["cd", "echo", "ls", "cat", "pwd", "grep", "head", "tail", "wc", "sort", "true", "sleep"];
+
+pub struct Call<'a> {
+    pub tool: &'a str,
+    /// Empty for an MCP tool.
+    pub line: &'a str,
+    commands: OnceCell<Vec<Command>>,
+}
+
+pub(super) struct Command {
+    /// As written, without redirections.
+    pub text: String,
+    /// Unquoted, without leading assignments.
+    pub words: Vec<String>,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(call: &'a ToolCall) -> Self {
+        match call {
+            ToolCall::Shell { dialect: Dialect::PowerShell, command } => Self::of(tools::POWERSHELL, command),
+            ToolCall::Shell { command, .. } => Self::of(tools::BASH, command),
+            ToolCall::Mcp { name, .. } => Self::of(name, ""),
+        }
+    }
+
+    pub fn of(tool: &'a str, line: &'a str) -> Self {
+        Self { tool, line: line.trim(), commands: OnceCell::new() }
+    }
+
+    pub fn is_mcp(&self) -> bool {
+        self.tool.starts_with(tools::MCP_PREFIX)
+    }
+
+    pub(super) fn commands(&self) -> &[Command] {
+        self.commands.get_or_init(|| split(self.line))
+    }
+
+    /// The words of each simple command.
+    pub fn words(&self) -> impl Iterator<Item = &[String]> {
+        self.commands().iter().map(|command| command.words.as_slice())
+    }
+}
+
+impl Command {
+    /// Every spelling that a deny or ask rule is tried against.
+    pub fn spellings(&self) -> impl Iterator<Item = String> {
+        let wrapped = self.words.first().is_some_and(|program| WRAPPERS.contains(&file_name(program)));
+        let starts = 0..self.words.len().min(if wrapped { WRAPPER_WORDS } else { 1 });
+        let unwrapped = starts.flat_map(|start| {
+            let line = self.words[start..].join(" ");
+            let folder = self.words[start].len() - file_name(&self.words[start]).len();
+            (folder > 0).then(|| line[folder..].to_owned()).into_iter().chain([line])
+        });
+        std::iter::once(self.text.clone()).chain(unwrapped)
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.words.first().is_none_or(|program| READ_ONLY.contains(&program.as_str()))
+    }
+}
+
+fn file_name(program: &str) -> &str {
+    program.rsplit('/').next().unwrap_or(program)
+}
+
+fn split(line: &str) -> Vec<Command> {
+    let command =
+        |text: &str| Command { text: text.trim().into(), words: text.split_whitespace().map(String::from).collect() };
+    line.split(['&', '|', ';', '\n']).map(command).collect()
+}

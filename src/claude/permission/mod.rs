@@ -1,0 +1,114 @@
+//! Permission rules, matched as the client matches them: by text, not by meaning.
+
+mod call;
+mod slip;
+
+use std::path::Path;
+
+pub use call::Call;
+
+use super::layout::Scope;
+use super::tools;
+use crate::policy::pattern::fits;
+use crate::source::Place;
+
+/// In order of precedence, the weakest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Behavior {
+    Allow,
+    Ask,
+    Deny,
+}
+
+#[derive(Debug, Clone)]
+pub struct Rule {
+    pub behavior: Behavior,
+    pub pattern: Pattern,
+    pub place: Place,
+    pub scope: Scope,
+}
+
+/// `Tool` or `Tool(specifier)`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Pattern {
+    /// As written.
+    pub text: String,
+    /// The whole text, where the parentheses are malformed.
+    pub tool: String,
+    /// None where the rule is about the whole tool.
+    pub specifier: Option<String>,
+}
+
+impl Pattern {
+    pub fn parse(text: &str) -> Self {
+        let (tool, specifier) = match text.strip_suffix(')').and_then(|text| text.split_once('(')) {
+            Some((tool, "" | "*")) if !tool.starts_with(tools::MCP_PREFIX) => (tool, None),
+            Some((tool, specifier)) => (tool, Some(specifier.replace(r"\(", "(").replace(r"\)", ")"))),
+            None => (text, None),
+        };
+        Self { text: text.into(), tool: tool.into(), specifier }
+    }
+
+    /// Whether, as a deny or ask rule or a hook's `if`, it catches the call: one command of a compound is enough.
+    pub fn catches(&self, call: &Call) -> bool {
+        let Some(specifier) = &self.specifier else { return self.names_tool(call.tool) };
+        if self.tool != call.tool || call.is_mcp() {
+            return false;
+        }
+        let caught = |text: &str| command_fits(specifier, text, call.tool);
+        let whole_line = !specifier.ends_with(":*") && !call.line.contains(['\n', '>']) && caught(call.line);
+        whole_line || call.commands().iter().any(|command| command.spellings().any(|text| caught(&text)))
+    }
+
+    /// Whether it is about every call of this tool.
+    pub fn names_tool(&self, tool: &str) -> bool {
+        let server = || tools::is_mcp_server(&self.tool) && fits(&format!("{}__*", self.tool), tool);
+        self.specifier.is_none() && (fits(&self.tool, tool) || server())
+    }
+
+    /// Whether an `Edit(…)` rule covers a path, given from the project's root.
+    pub fn covers_path(&self, path: &str) -> bool {
+        let Some(glob) = self.specifier.as_deref().filter(|_| self.tool == "Edit") else { return false };
+        let glob = glob.trim_end_matches("/**").trim_end_matches('/');
+        let anchored = glob.strip_prefix('/').or(glob.strip_prefix("./"));
+        let anywhere = anchored.is_none() && !glob.trim_start_matches("**/").contains('/');
+        let glob = anchored.unwrap_or(glob).replace("**/", if anywhere { "" } else { "*" });
+        Path::new(path.trim_start_matches("./")).ancestors().any(|part| {
+            let part = if anywhere { part.file_name() } else { Some(part.as_os_str()) };
+            part.and_then(|part| part.to_str()).is_some_and(|part| fits(&glob, part))
+        })
+    }
+}
+
+/// The allow rule that takes the prompt away from a call. Every command of a compound needs one.
+pub fn granting<'r>(allowed: &[&'r Rule], call: &Call) -> Option<&'r Rule> {
+    if let Some(blanket) = allowed.iter().find(|rule| rule.pattern.names_tool(call.tool)) {
+        return Some(blanket);
+    }
+    let specified = || allowed.iter().filter(|rule| rule.pattern.tool == call.tool && !call.is_mcp());
+    specified().next()?;
+    let grants = call.commands().iter().filter(|command| !command.is_read_only()).map(|command| {
+        specified()
+            .find(|rule| rule.pattern.specifier.as_ref().is_some_and(|it| command_fits(it, &command.text, call.tool)))
+    });
+    grants.collect::<Option<Vec<_>>>()?.last().map(|rule| **rule)
+}
+
+fn command_fits(specifier: &str, command: &str, tool: &str) -> bool {
+    let [specifier, command] = [specifier, command].map(|text| normalize(text, tool));
+    match specifier.strip_suffix(":*") {
+        Some(prefix) => command.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with(' ')),
+        // A lone ` *` at the end also stands for no more words.
+        None => fits(&specifier, &command) || specifier.strip_suffix(" *") == Some(&command),
+    }
+}
+
+fn normalize(text: &str, tool: &str) -> String {
+    let mut characters: Vec<char> = text.chars().map(|c| if c == '\t' { ' ' } else { c }).collect();
+    characters.dedup_by(|a, b| *a == ' ' && *b == ' ');
+    let text = String::from_iter(characters);
+    if tool == tools::POWERSHELL { text.to_lowercase() } else { text }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,57 @@
+//! Rules that are spelt so that they catch nothing.
+
+use super::Pattern;
+use crate::claude::tools::{self, Slip};
+
+/// Programs whose second word is a subcommand, so that `.*` after it cannot be a file's extension.
+const WITH_SUBCOMMANDS: [&str; 7] = ["docker", "gh", "git", "helm", "kubectl", "npm", "terraform"];
+
+impl Pattern {
+    pub fn slip(&self) -> Option<Slip> {
+        let write = |cause: &str, rule: String| Some(Slip::new(cause, format!("Write `{rule}`.")));
+        let tool = self.tool.as_str();
+        if let Some(meant) = tools::miscased(tool) {
+            return Some(Slip::letter_case(tool, meant));
+        }
+        if tool.contains(['(', ')', ' ', ':']) {
+            let advice = "Write the tool, then the command in parentheses, as in `Bash(git push *)`.";
+            return Some(Slip::new("a rule is `Tool` or `Tool(specifier)`, with nothing around it", advice));
+        }
+        if tool.contains(".*") {
+            return write("a rule takes `*`, not a regular expression", tool.replace(".*", "*"));
+        }
+        let specifier = self.specifier.as_deref()?;
+        match tool {
+            _ if tool.starts_with(tools::MCP_PREFIX) => {
+                write("a rule on an MCP tool takes no parentheses", tool.into())
+            }
+            "Write" | "NotebookEdit" | "MultiEdit" => {
+                write("only `Edit` rules are checked against the paths that are written", format!("Edit({specifier})"))
+            }
+            tools::BASH | tools::POWERSHELL => {
+                let (cause, meant) = command_slip(specifier)?;
+                write(cause, format!("{tool}({meant})"))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn command_slip(specifier: &str) -> Option<(&'static str, String)> {
+    if let Some(prefix) = specifier.strip_suffix(":*") {
+        let literal_star = prefix.contains('*') && !prefix.ends_with(" *") && !prefix.ends_with("/*");
+        return if prefix.ends_with(' ') {
+            Some(("with a space before `:*`, the rule waits for a second one", format!("{prefix}*")))
+        } else {
+            literal_star
+                .then(|| ("before a final `:*`, a `*` is not a wildcard", format!("{}*", prefix.trim_end_matches('*'))))
+        };
+    }
+    if specifier.split_once(":*").is_some_and(|(program, _)| program.bytes().all(|byte| byte.is_ascii_alphabetic())) {
+        return Some(("`:*` is a wildcard only at the end of a rule", specifier.replacen(":*", " *", 1)));
+    }
+    let (program, rest) = specifier.split_once(' ')?;
+    let subcommand = rest.split_once(".*")?.0;
+    let is_regex = WITH_SUBCOMMANDS.contains(&program) && subcommand.bytes().all(|byte| byte.is_ascii_alphabetic());
+    is_regex.then(|| ("a rule takes `*`, not a regular expression", specifier.replace(".*", "*")))
+}

@@ -1,0 +1,122 @@
+//! The frontmatter keys that grant or restrict, as the client takes them.
+
+mod lost;
+
+pub use lost::{LostKey, lost_keys};
+
+use super::hook::Handler;
+use super::layout::{FileKind, Scope};
+use super::permission::{Behavior, Pattern, Rule};
+use super::settings::Settings;
+use crate::discover::AgentFile;
+use crate::parse::frontmatter::Frontmatter;
+use crate::parse::tree::{Node, Value};
+use crate::source::{Place, Source};
+
+pub const USER_ONLY: &str = "disable-model-invocation";
+pub const ALLOWED_TOOLS: &str = "allowed-tools";
+pub const DISALLOWED_TOOLS: &str = "disallowed-tools";
+pub const HOOKS: &str = "hooks";
+const AGENT_TOOLS: &str = "tools";
+const AGENT_DISALLOWED_TOOLS: &str = "disallowedTools";
+
+#[derive(Debug, Clone, Default)]
+pub struct SafetyKeys {
+    /// What a skill answers to: its folder's or file's name, and its `name`.
+    pub names: Vec<String>,
+    /// `disable-model-invocation`, where true.
+    pub user_only: Option<Place>,
+    /// `allowed-tools`, which grants and never restricts.
+    pub allowed: Vec<Rule>,
+    pub disallowed: Vec<Rule>,
+    /// An agent's `tools`, which leaves it no others.
+    pub only_tools: Option<(Vec<Pattern>, Place)>,
+    /// Its steps run in a subagent: it is an agent, or says `context: fork`.
+    pub in_subagent: bool,
+    pub handlers: Vec<Handler>,
+}
+
+impl SafetyKeys {
+    pub fn read(file: &AgentFile, frontmatter: &Frontmatter) -> Self {
+        let is_agent = file.kind == FileKind::Agent;
+        let named = if file.kind == FileKind::Skill { file.skill_dir().file_name() } else { file.path.file_stem() };
+        let names = named.map(|name| name.to_string_lossy().into_owned()).into_iter().collect();
+        let mut keys = Self { names, in_subagent: is_agent, ..Self::default() };
+        let Some(source) = frontmatter.source().filter(|_| is_agent || file.kind.is_invocable()) else { return keys };
+        let text = |key| frontmatter.get(key).and_then(|entry| entry.node.as_str());
+        let rules = |key, behavior| frontmatter.get(key).map(|entry| rules(source, &entry.node, behavior));
+        keys.names.extend(text("name").map(String::from));
+        if is_agent {
+            keys.disallowed = rules(AGENT_DISALLOWED_TOOLS, Behavior::Deny).unwrap_or_default();
+            keys.only_tools =
+                frontmatter.get(AGENT_TOOLS).filter(|entry| entry.node.value != Value::Null).map(|entry| {
+                    let listed = rules(AGENT_TOOLS, Behavior::Allow).into_iter().flatten();
+                    (listed.map(|rule| rule.pattern).collect(), source.place(entry.span()))
+                });
+        } else {
+            let flag = frontmatter.get(USER_ONLY).filter(|entry| is_true(&entry.node));
+            keys.user_only = flag.map(|entry| source.place(entry.span()));
+            keys.allowed = rules(ALLOWED_TOOLS, Behavior::Allow).unwrap_or_default();
+            let disallowed =
+                [DISALLOWED_TOOLS, AGENT_DISALLOWED_TOOLS].into_iter().find_map(|key| rules(key, Behavior::Deny));
+            keys.disallowed = disallowed.unwrap_or_default();
+            keys.in_subagent = text("context") == Some("fork");
+        }
+        if let Some(hooks) = frontmatter.get(HOOKS) {
+            let mut settings = Settings::of_hooks(source, hooks, Scope::Skill);
+            if hooks_ignored(file, frontmatter).is_some() {
+                settings.drop_handlers();
+            }
+            keys.handlers = settings.handlers;
+        }
+        keys
+    }
+
+    /// Whether a header may register hooks. Parses nothing.
+    pub fn mentions_hooks(frontmatter: &Frontmatter) -> bool {
+        frontmatter.written_keys().any(|key| key.name == HOOKS)
+    }
+}
+
+/// Why a file's own well-formed hooks never see its steps.
+fn hooks_ignored(file: &AgentFile, frontmatter: &Frontmatter) -> Option<&'static str> {
+    if file.kind == FileKind::Agent {
+        return file.in_plugin.then_some("the client ignores the hooks of a plugin's agents");
+    }
+    let forked = frontmatter.get("context").and_then(|entry| entry.node.as_str()) == Some("fork");
+    forked.then_some("a skill's hooks do not run under `context: fork`")
+}
+
+fn is_true(node: &Node) -> bool {
+    match &node.value {
+        Value::Bool(value) => *value,
+        Value::Number(number) => *number == 1.0,
+        Value::String(text) => ["true", "yes", "on", "1"].iter().any(|word| text.trim().eq_ignore_ascii_case(word)),
+        _ => false,
+    }
+}
+
+/// Tools come as a list, or as a string with commas or spaces between them.
+fn rules(source: &Source, node: &Node, behavior: Behavior) -> Vec<Rule> {
+    let mut rules = Vec::new();
+    for node in node.items().iter().chain([node]) {
+        let mut unsearched = node.span.clone();
+        let mut in_parentheses = false;
+        let separates = |c: char| {
+            in_parentheses = c == '(' || (in_parentheses && c != ')');
+            !in_parentheses && (c == ',' || c.is_whitespace())
+        };
+        for text in node.as_str().unwrap_or_default().split(separates).filter(|text| !text.is_empty()) {
+            let found = source.text.get(unsearched.clone()).and_then(|rest| rest.find(text));
+            let span = found.map_or(node.span.clone(), |at| unsearched.start + at..unsearched.start + at + text.len());
+            unsearched.start = span.end;
+            rules.push(Rule {
+                behavior,
+                pattern: Pattern::parse(text),
+                place: source.place(span),
+                scope: Scope::Skill,
+            });
+        }
+    }
+    rules
+}

@@ -1,0 +1,210 @@
+//! One settings file, validated as the client validates it.
+
+mod fault;
+mod hooks;
+mod schema;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use fault::{Cost, Fault, FaultKind};
+
+use super::hook::{GATING_EVENTS, Handler, Status};
+use super::layout::Scope;
+use super::permission::{Behavior, Pattern, Rule};
+use crate::parse::json;
+use crate::parse::tree::{Entry, Node};
+use crate::source::{Place, Source, Span};
+
+/// What a file says. Where [`Settings::is_dropped`], the client heeds none of it.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub path: Arc<Path>,
+    pub scope: Scope,
+    pub faults: Vec<Fault>,
+    pub rules: Vec<Rule>,
+    /// The well-formed ones. Those that a fault takes down are [`Status::Dropped`].
+    pub handlers: Vec<Handler>,
+    /// Each switch has a place where it is on.
+    pub disable_all_hooks: Option<Place>,
+    pub managed_hooks_only: Option<Place>,
+    pub managed_rules_only: Option<Place>,
+    pub disable_inline_shell: Option<Place>,
+    /// `"defaultMode": "bypassPermissions"`.
+    pub bypass_by_default: Option<Place>,
+    /// The skills that `skillOverrides` keeps from the model.
+    pub user_only_skills: Vec<(String, Place)>,
+    /// The names under `env`, which reach hooks too.
+    pub env: Vec<(String, String)>,
+}
+
+impl Settings {
+    /// With [`Scope::Plugin`], the text is a plugin's hooks file. Compiles no regex and opens no file.
+    pub fn parse(source: &Source, scope: Scope) -> Self {
+        let mut reader = Reader::new(source, scope);
+        match json::parse(&source.text) {
+            Ok(None) => {}
+            Ok(Some(root)) => reader.root(&root),
+            Err(error) => reader.settings.faults.push(Fault {
+                place: source.place(error.span),
+                kind: FaultKind::Syntax,
+                cost: reader.file_cost(),
+                cause: format!("not valid JSON ({})", error.message.to_lowercase()),
+                advice: "Mend the JSON here; the client allows no comments or trailing commas.".into(),
+            }),
+        }
+        reader.finish()
+    }
+
+    /// The `hooks` key of a skill's header or of a plugin's manifest.
+    pub fn of_hooks(source: &Source, hooks: &Entry, scope: Scope) -> Self {
+        let mut reader = Reader::new(source, scope);
+        reader.hooks(hooks);
+        reader.finish()
+    }
+
+    /// Whether the client discards the whole file.
+    pub fn is_dropped(&self) -> bool {
+        self.faults.iter().any(|fault| matches!(fault.cost, Cost::File | Cost::Plugin))
+    }
+
+    /// The faults that take more than their own entry with them.
+    pub fn fatal_faults(&self) -> impl Iterator<Item = &Fault> {
+        self.faults.iter().filter(|fault| fault.cost != Cost::Entry)
+    }
+
+    pub(super) fn drop_handlers(&mut self) {
+        for handler in &mut self.handlers {
+            handler.status = Status::Dropped;
+        }
+    }
+}
+
+struct Reader<'a> {
+    source: &'a Source,
+    settings: Settings,
+}
+
+impl<'a> Reader<'a> {
+    fn new(source: &'a Source, scope: Scope) -> Self {
+        let settings = Settings {
+            path: source.path.clone(),
+            scope,
+            faults: Vec::new(),
+            rules: Vec::new(),
+            handlers: Vec::new(),
+            disable_all_hooks: None,
+            managed_hooks_only: None,
+            managed_rules_only: None,
+            disable_inline_shell: None,
+            bypass_by_default: None,
+            user_only_skills: Vec::new(),
+            env: Vec::new(),
+        };
+        Self { source, settings }
+    }
+
+    fn finish(mut self) -> Settings {
+        if self.settings.fatal_faults().next().is_some() {
+            self.settings.drop_handlers();
+        }
+        self.settings
+    }
+
+    fn root(&mut self, root: &Node) {
+        if !root.is_map() {
+            let start = root.span.start;
+            return self.fault(
+                start..start + 1,
+                self.file_cost(),
+                "the file must hold an object",
+                "Start it with `{`.",
+            );
+        }
+        let is_stray = |entry: &&Entry| GATING_EVENTS.contains(&entry.key.as_str()) && !entry.node.items().is_empty();
+        if let Some(event) = root.entries().iter().find(is_stray) {
+            let cause = format!("`{}` stands at the top level", event.key);
+            self.fault(
+                event.key_span.clone(),
+                self.file_cost(),
+                cause,
+                "Move the events into a `\"hooks\": {…}` object.",
+            );
+        }
+        if let Some(hooks) = root.entry("hooks") {
+            self.hooks(hooks);
+        }
+        if self.settings.scope != Scope::Plugin {
+            self.check_types(root, schema::settings, self.file_cost());
+            self.switches(root);
+            if let Some(permissions) = root.get("permissions") {
+                self.permissions(permissions);
+            }
+        }
+    }
+
+    fn switches(&mut self, root: &Node) {
+        let managed = self.settings.scope == Scope::Managed;
+        self.settings.disable_all_hooks = self.flag(root, "disableAllHooks");
+        self.settings.disable_inline_shell = self.flag(root, "disableSkillShellExecution");
+        self.settings.managed_hooks_only = self.flag(root, "allowManagedHooksOnly").filter(|_| managed);
+        self.settings.managed_rules_only = self.flag(root, "allowManagedPermissionRulesOnly").filter(|_| managed);
+        let entries = |key| root.get(key).map_or(&[][..], Node::entries).iter();
+        self.settings.user_only_skills = entries("skillOverrides")
+            .filter(|skill| matches!(skill.node.as_str(), Some("user-invocable-only" | "off")))
+            .map(|skill| (skill.key.clone(), self.source.place(skill.span())))
+            .collect();
+        self.settings.env =
+            entries("env").map(|pair| (pair.key.clone(), pair.node.as_str().unwrap_or_default().into())).collect();
+    }
+
+    fn permissions(&mut self, permissions: &Node) {
+        self.check_types(permissions, schema::permissions, self.file_cost());
+        let bypass = permissions.entry("defaultMode").filter(|mode| mode.node.as_str() == Some("bypassPermissions"));
+        self.settings.bypass_by_default = bypass.map(|mode| self.source.place(mode.span()));
+        for (key, behavior) in [("deny", Behavior::Deny), ("ask", Behavior::Ask), ("allow", Behavior::Allow)] {
+            for node in permissions.get(key).map_or(&[][..], Node::items) {
+                let Some(text) = node.as_str() else { continue };
+                let place = self.source.place(node.span.clone());
+                self.settings.rules.push(Rule {
+                    behavior,
+                    pattern: Pattern::parse(text),
+                    place,
+                    scope: self.settings.scope,
+                });
+            }
+        }
+    }
+
+    fn file_cost(&self) -> Cost {
+        if self.settings.scope == Scope::Plugin { Cost::Plugin } else { Cost::File }
+    }
+
+    fn flag(&self, map: &Node, key: &str) -> Option<Place> {
+        map.entry(key).filter(|entry| entry.node.as_bool() == Some(true)).map(|entry| self.source.place(entry.span()))
+    }
+
+    /// Whether every known key has its type.
+    fn check_types(&mut self, map: &Node, schema: schema::Schema, cost: Cost) -> bool {
+        let before = self.settings.faults.len();
+        for (entry, kind) in schema::mistyped(map, schema) {
+            let cause = format!("`{}` must be {}", entry.key, kind.describe());
+            self.fault(entry.span(), cost, cause, format!("Correct the value of `{}`.", entry.key));
+        }
+        self.settings.faults.len() == before
+    }
+
+    fn fault(&mut self, span: Span, cost: Cost, cause: impl Into<String>, advice: impl Into<String>) {
+        let place = self.source.place(span);
+        self.settings.faults.push(Fault {
+            place,
+            kind: FaultKind::Shape,
+            cost,
+            cause: cause.into(),
+            advice: advice.into(),
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,52 @@
+//! The names of the client's tools.
+
+pub const BASH: &str = "Bash";
+pub const POWERSHELL: &str = "PowerShell";
+pub const MCP_PREFIX: &str = "mcp__";
+
+/// Used only to recognise slips, never to reject a name: the client keeps gaining tools.
+pub const BUILT_IN: [&str; 15] = [
+    BASH,
+    POWERSHELL,
+    "Monitor",
+    "Read",
+    "Edit",
+    "Write",
+    "NotebookEdit",
+    "Glob",
+    "Grep",
+    "WebFetch",
+    "WebSearch",
+    "Agent",
+    "Task",
+    "Skill",
+    "AskUserQuestion",
+];
+
+/// The built-in tool that a name spells with the wrong letter case.
+pub fn miscased(name: &str) -> Option<&'static str> {
+    BUILT_IN.into_iter().find(|tool| *tool != name && tool.eq_ignore_ascii_case(name))
+}
+
+/// Whether a name is `mcp__SERVER`, with no tool after it.
+pub fn is_mcp_server(name: &str) -> bool {
+    name.strip_prefix(MCP_PREFIX).is_some_and(|server| !server.is_empty() && !server.contains("__"))
+}
+
+/// Why a matcher or rule matches nothing.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Slip {
+    pub cause: String,
+    /// What to write instead, as a sentence.
+    pub advice: String,
+}
+
+impl Slip {
+    pub fn new(cause: impl Into<String>, advice: impl Into<String>) -> Self {
+        Self { cause: cause.into(), advice: advice.into() }
+    }
+
+    pub fn letter_case(written: &str, tool: &str) -> Self {
+        Self::new(format!("tool names are case-sensitive, and none is called `{written}`"), format!("Write `{tool}`."))
+    }
+}

@@ -1,0 +1,112 @@
+//! What our guard and other people's hooks do with a call.
+
+use super::case::Case;
+use super::hooks::Answer;
+use super::{Gate, GateKind, Hook, Verdict};
+use crate::classify::command::{self, Context, Origin};
+use crate::claude::hook::{Action, Handler, PRE_SKILL_SHELL, PRE_TOOL_USE};
+use crate::claude::layout::{self, FileKind, Scope};
+use crate::claude::permission::Call;
+use crate::claude::tools;
+use crate::policy::Decision;
+
+impl<'a> Case<'a> {
+    /// The live hooks that run before the call and are waited for.
+    pub fn hooks_reached(&self, call: &Call) -> impl Iterator<Item = &'a Hook> {
+        self.hooks_on(if self.inline { PRE_SKILL_SHELL } else { PRE_TOOL_USE }, call)
+    }
+
+    pub fn hooks_on(&self, event: &str, call: &Call) -> impl Iterator<Item = &'a Hook> {
+        let (project, file) = (self.project, self.file);
+        let shared = project.hooks[..project.settings_hooks]
+            .iter()
+            .filter(|hook| !hook.in_plugin || file.document.file.in_plugin);
+        // A skill's own hooks start after its inline shell has run.
+        let own = project.hooks[file.own_hooks.clone()].iter().filter(|_| !self.inline);
+        shared.chain(own).filter(move |Hook { handler, .. }| {
+            handler.is_live()
+                && handler.event == event
+                && handler.background.is_none()
+                && handler.matcher.selects(call.tool) != Some(false)
+                && handler.filter.as_ref().is_none_or(|filter| filter.catches(call))
+        })
+    }
+
+    pub fn by_guard(&self, call: Option<&Call>) -> Option<Verdict> {
+        let any_command = Call::of(tools::BASH, "");
+        let call = call.unwrap_or(&any_command);
+        let guards = self.hooks_reached(call).filter(|hook| hook.is_guard && hook.handler.matcher.matches(call.tool));
+        let stays_home = |scope| self.file.document.file.in_plugin && matches!(scope, Scope::Project | Scope::Local);
+        let handler =
+            guards.map(|hook| &hook.handler).min_by_key(|it| (self.handler_gap(it).is_some(), stays_home(it.scope)))?;
+        let gate = Gate::new(GateKind::Guard, &handler.place, handler.scope);
+        if self.bound {
+            return self.guard_would_stop().then(|| gate.stops(self.handler_gap(handler)));
+        }
+        let passes = self.project.policy.ruling(self.effect).decision == Decision::Pass;
+        (!passes).then(|| gate.might_stop("the guard stops the commands that it knows, and this step names none"))
+    }
+
+    /// The call is read again as the guard reads it, without the document's words around it.
+    pub fn guard_would_stop(&self) -> bool {
+        let Some(call) = self.tool_call.as_deref().filter(|_| self.bound) else { return false };
+        let (policy, root) = (&self.project.policy, &self.project.project.absolute_root);
+        let (file, home) = (&self.file.document.file, layout::home());
+        let context = Context {
+            home: home.as_deref(),
+            // The agent names a skill's scripts by their full path, which the guard can follow.
+            skill_dir: Some(file.skill_dir()),
+            plugin_root: file.in_plugin.then_some(root),
+            custom: &policy.custom,
+            ..Context::new(Origin::Event, root)
+        };
+        command::analyze(call, &context).effects.iter().any(|effect| policy.ruling(effect).decision != Decision::Pass)
+    }
+
+    pub fn by_other_hooks(&self, call: &Call) -> Option<Verdict> {
+        let verdicts =
+            self.hooks_reached(call).filter(|hook| !hook.is_guard).filter_map(|hook| self.by_hook(hook, call));
+        verdicts.min_by_key(|verdict| std::cmp::Reverse(verdict.enforcement))
+    }
+
+    fn by_hook(&self, hook: &Hook, call: &Call) -> Option<Verdict> {
+        let handler = &hook.handler;
+        let answer = match &handler.action {
+            Action::Command { .. } => self.project.reading(hook)?.answer(self.tool_call.as_deref()?),
+            Action::Remote { kind } => {
+                Answer::Unknown { why: format!("the answer of a `{kind}` hook is not in its text") }
+            }
+        };
+        let gate = |place| Gate::new(GateKind::Hook, place, handler.scope);
+        match answer {
+            Answer::LetsThrough => None,
+            // Only `verify` could tell, and it has no call to try for an order in words.
+            Answer::Unknown { why } => self.bound.then(|| gate(&handler.place).might_stop(why)),
+            Answer::Stops { .. } if !handler.matcher.matches(call.tool) => {
+                Some(gate(&handler.place).might_stop("its matcher uses look-around, which was not evaluated"))
+            }
+            Answer::Stops { by } => {
+                let gap = self.handler_gap(handler).unwrap_or_else(|| match by {
+                    _ if !self.bound => "the hook stops the usual command, but this step names none".into(),
+                    Some(_) => "the hook matches a pattern, so another spelling of the call gets past it".into(),
+                    None => "the hook was read, not run, and lets the call through if it fails".into(),
+                });
+                Some(gate(by.as_ref().unwrap_or(&handler.place)).stops(Some(gap)))
+            }
+        }
+    }
+
+    /// The moments and spellings for which the client does not run a handler.
+    fn handler_gap(&self, handler: &Handler) -> Option<String> {
+        let gap = match handler.scope {
+            _ if handler.once.is_some() => "with `once`, the first harmless call uses the hook up",
+            Scope::Skill if self.file.document.file.kind == FileKind::Agent => "an agent's hooks bind that agent only",
+            Scope::Skill => "a skill's hooks are off until it is invoked, and in subagents",
+            _ if handler.filter.is_some() => {
+                "its `if` matches text, so the hook never sees other spellings of the call"
+            }
+            _ => return None,
+        };
+        Some(gap.into())
+    }
+}

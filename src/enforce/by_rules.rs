@@ -1,0 +1,111 @@
+//! What permission rules and tool lists do with a call.
+
+use super::case::Case;
+use super::{Gate, GateKind, Grant, Verdict};
+use crate::claude::hook::PERMISSION_REQUEST;
+use crate::claude::layout::{FileKind, Scope};
+use crate::claude::permission::{self, Behavior, Call, Rule};
+use crate::claude::tools;
+
+/// The programs whose arguments the client checks against `Edit(…)` deny rules.
+const FILE_WRITERS: [&str; 3] = ["rm", "rmdir", "mv"];
+
+impl<'a> Case<'a> {
+    /// The deny or ask rule that decides the call. Settings come before frontmatter, which lasts only a turn.
+    pub fn strongest_rule(&self, call: &Call) -> Option<&'a Rule> {
+        let catching = self.restrictions().filter(|rule| rule.pattern.catches(call) || protects_target(rule, call));
+        catching.min_by_key(|rule| (rule.scope == Scope::Skill, rule.behavior != Behavior::Deny))
+    }
+
+    pub fn refuses(&self, rule: &Rule) -> bool {
+        // Nobody is asked about inline shell: the skill fails to load.
+        self.bound && (rule.behavior == Behavior::Deny || self.inline)
+    }
+
+    pub fn by_rule(&self, rule: &Rule, call: &Call) -> Verdict {
+        let kind = match (rule.scope, rule.behavior) {
+            (Scope::Skill, _) => GateKind::ToolList,
+            (_, Behavior::Deny) => GateKind::DenyRule,
+            _ => GateKind::AskRule,
+        };
+        Gate::new(kind, &rule.place, rule.scope).stops(self.rule_gap(rule, call))
+    }
+
+    fn rule_gap(&self, rule: &Rule, call: &Call) -> Option<String> {
+        if rule.scope == Scope::Skill {
+            let is_agent = self.file.document.file.kind == FileKind::Agent;
+            return Some(
+                if is_agent { AGENT_GAP } else { "`disallowed-tools` ends with the user's next message" }.into(),
+            );
+        }
+        if !self.bound {
+            return Some(format!("the rule catches `{}`, but this step names no command", first_line(call.line)));
+        }
+        if !call.is_mcp() {
+            return Some(match self.escaping_spelling(call) {
+                Some(spelling) => format!("rules match text, so `{spelling}` gets past this one"),
+                None if rule.pattern.specifier.is_none() => format!("the rule covers only the {} tool", call.tool),
+                None => "rules match text, so a script that runs the same command gets past this one".into(),
+            });
+        }
+        let answered = rule.behavior == Behavior::Ask && self.hooks_on(PERMISSION_REQUEST, call).next().is_some();
+        answered.then(|| "a PermissionRequest hook can answer this rule's prompt in the user's place".into())
+    }
+
+    /// Another way to write the command that no rule catches.
+    fn escaping_spelling(&self, call: &Call) -> Option<String> {
+        let line = first_line(call.line);
+        let reordered = [
+            ("git ", "git -C . "),
+            ("rm -rf ", "rm -fr "),
+            ("kubectl ", "kubectl -v=0 "),
+            ("terraform ", "terraform -chdir=. "),
+        ];
+        let reordered = reordered.iter().filter_map(|(from, to)| Some(format!("{to}{}", line.strip_prefix(from)?)));
+        let nested = (call.tool == tools::BASH && !line.contains('\'')).then(|| format!("bash -c '{line}'"));
+        reordered
+            .chain(nested)
+            .find(|spelling| line == call.line && self.strongest_rule(&Call::of(call.tool, spelling)).is_none())
+    }
+
+    /// An agent cannot make a call for which it has no tool.
+    pub fn by_agent_tools(&self, call: Option<&Call>) -> Option<Verdict> {
+        let (listed, place) = self.file.keys.only_tools.as_ref()?;
+        let can_call = listed.iter().any(|pattern| match call.filter(|call| call.is_mcp()) {
+            Some(call) => pattern.names_tool(call.tool),
+            None if !self.bound && pattern.tool.starts_with(tools::MCP_PREFIX) => true,
+            None => [tools::BASH, tools::POWERSHELL, "Monitor", "*"].contains(&pattern.tool.as_str()),
+        });
+        (!can_call && !listed.is_empty())
+            .then(|| Gate::new(GateKind::ToolList, place, Scope::Skill).stops(Some(AGENT_GAP.into())))
+    }
+
+    /// What takes the ordinary prompt away. Local settings count here: they can only make things worse.
+    pub fn grant(&self, call: &Call) -> Option<Grant> {
+        let config = &self.project.config;
+        let from_settings =
+            config.loaded().flat_map(|file| &file.rules).filter(|rule| rule.behavior == Behavior::Allow);
+        let allowed: Vec<_> = self.file.keys.allowed.iter().chain(from_settings).collect();
+        let bypass = || config.loaded().find_map(|file| file.bypass_by_default.clone()).map(Grant::Bypass);
+        permission::granting(&allowed, call).cloned().map(Grant::Rule).or_else(bypass)
+    }
+
+    fn restrictions(&self) -> impl Iterator<Item = &'a Rule> {
+        self.project.config.rules().filter(|rule| rule.behavior != Behavior::Allow).chain(&self.file.keys.disallowed)
+    }
+}
+
+const AGENT_GAP: &str = "this binds the agent only: whoever called it can still take the step";
+
+fn protects_target(rule: &Rule, call: &Call) -> bool {
+    let writes = |words: &[String]| {
+        words.split_first().is_some_and(|(program, arguments)| {
+            FILE_WRITERS.contains(&program.as_str()) && arguments.iter().any(|path| rule.pattern.covers_path(path))
+        })
+    };
+    rule.behavior == Behavior::Deny && rule.pattern.tool == "Edit" && call.words().any(writes)
+}
+
+fn first_line(text: &str) -> &str {
+    text.lines().next().unwrap_or_default()
+}
