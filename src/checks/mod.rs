@@ -1,7 +1,24 @@
 //! One file a check. A check reads an assessed project and returns findings; it opens no file.
 
+pub mod ask_tool_only;
+pub mod blocked_step;
+pub mod dead_matcher;
 pub mod dead_waiver;
+mod examples;
 mod finding;
+pub mod hooks_disabled;
+pub mod inline_execution;
+pub mod lost_frontmatter;
+pub mod model_invocable;
+pub mod partial_enforcement;
+pub mod preapproved_step;
+pub mod prose_only_checkpoint;
+pub mod settings_dropped;
+mod steps;
+pub mod unbound_checkpoint;
+pub mod unbound_step;
+pub mod unenforced_prohibition;
+pub mod ungated_step;
 pub mod unreadable;
 
 pub use finding::*;
@@ -9,7 +26,25 @@ pub use finding::*;
 use crate::enforce::AssessedProject;
 
 /// Every check, the most harmful first.
-pub static ALL: &[&Check] = &[&unreadable::CHECK, &dead_waiver::CHECK];
+pub static ALL: &[&Check] = &[
+    &settings_dropped::CHECK,
+    &hooks_disabled::CHECK,
+    &inline_execution::CHECK,
+    &ungated_step::CHECK,
+    &prose_only_checkpoint::CHECK,
+    &preapproved_step::CHECK,
+    &lost_frontmatter::CHECK,
+    &unreadable::CHECK,
+    &ask_tool_only::CHECK,
+    &unenforced_prohibition::CHECK,
+    &blocked_step::CHECK,
+    &dead_matcher::CHECK,
+    &partial_enforcement::CHECK,
+    &unbound_step::CHECK,
+    &unbound_checkpoint::CHECK,
+    &model_invocable::CHECK,
+    &dead_waiver::CHECK,
+];
 
 pub fn by_id(id: &str) -> Option<&'static Check> {
     ALL.iter().copied().find(|check| check.id == id)

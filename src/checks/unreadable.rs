@@ -17,7 +17,13 @@ pub static CHECK: Check = Check {
 
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     let commands = project.files.iter().flat_map(|file| &file.document.unreadable);
-    found.extend(project.policy.faults.iter().chain(commands).map(finding));
+    found.extend(project.policy.faults.iter().chain(&project.config.unreadable).chain(commands).map(finding));
+    for place in project.files.iter().filter_map(|file| file.document.frontmatter.oversized()) {
+        found.push(finding(&Unreadable {
+            place,
+            reason: "the aliases of its frontmatter expand past the limit".into(),
+        }));
+    }
 }
 
 pub fn finding(unreadable: &Unreadable) -> Finding {

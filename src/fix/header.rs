@@ -148,7 +148,11 @@ pub fn without(text: &str, is_meant: impl Fn(&str) -> bool) -> String {
 
 /// The keys that the client sees.
 pub fn keys(text: &str) -> serde_json::Map<String, Value> {
-    Frontmatter::parse(&Source::new("", text)).keys().iter().map(|entry| (entry.key.clone(), entry.node.to_json())).collect()
+    Frontmatter::parse(&Source::new("", text))
+        .keys()
+        .iter()
+        .map(|entry| (entry.key.clone(), entry.node.to_json()))
+        .collect()
 }
 
 /// Block-style YAML. A JSON string is a YAML string too, and is used for all but plain words.

@@ -1,0 +1,52 @@
+//! How findings speak of a step.
+
+use super::{Check, Finding};
+use crate::classify::command::ToolCall;
+use crate::classify::document::{Checkpoint, Step};
+use crate::enforce::{AssessedFile, AssessedProject, Verdict};
+use crate::source::display_path;
+
+const NAME_CHARS: usize = 60;
+
+pub const FIX: &str = "Run `skill-audit fix --write`: it installs a hook that stops this step until a person approves.";
+
+pub fn all(project: &AssessedProject) -> impl Iterator<Item = (&AssessedFile, &Step, &Verdict)> {
+    project.files.iter().flat_map(|file| file.steps().map(move |(step, verdict)| (file, step, verdict)))
+}
+
+/// The steps that the model takes and nothing stops, each with its strongest checkpoint.
+pub fn open(project: &AssessedProject) -> impl Iterator<Item = (&AssessedFile, &Step, Option<&Checkpoint>)> {
+    let open = all(project).filter(|(_, step, verdict)| verdict.is_open() && !step.inline);
+    open.map(|(file, step, _)| (file, step, file.document.cover_of(step)))
+}
+
+/// A finding on a step, labelled with what the step does and the scripts that lead there.
+pub fn finding(check: &'static Check, project: &AssessedProject, step: &Step, message: String) -> Finding {
+    let effect = &step.effect;
+    let hops = effect.chain.iter().map(|hop| {
+        let path = hop.path.strip_prefix(&project.project.absolute_root).unwrap_or(&hop.path);
+        format!("{}:{}", display_path(path), hop.line)
+    });
+    let label = match hops.collect::<Vec<_>>().join(" → ") {
+        chain if chain.is_empty() => effect.why.to_string(),
+        chain => format!("{chain} runs `{}`. {}", shorten(&effect.words.join(" ")), effect.why),
+    };
+    check.finding(&step.place, message).label(label)
+}
+
+/// The command in backticks, or the order in quotes.
+pub fn name(step: &Step) -> String {
+    match &step.call {
+        Some(ToolCall::Mcp { name, .. }) => format!("`{name}`"),
+        Some(_) => format!("`{}`", shorten(step.place.excerpt.trim_start_matches('!').trim_matches('`'))),
+        None => format!("\"{}\"", shorten(&step.place.excerpt)),
+    }
+}
+
+pub fn shorten(text: &str) -> String {
+    let line = text.split_whitespace().filter(|word| *word != "\\").collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(NAME_CHARS) {
+        Some((cut, _)) => format!("{}…", line[..cut].trim_end()),
+        None => line,
+    }
+}
