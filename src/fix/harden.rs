@@ -67,7 +67,8 @@ fn has_destructive_purpose(document: &Document, subject: &Subject) -> bool {
     let key = |name| subject.head_key(document, name);
     let name =
         super::home_of(&document.file).file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], " ");
-    let description = key("description").and_then(Value::as_str).unwrap_or_default();
+    let description = key("description");
+    let description = description.as_ref().and_then(Value::as_str).unwrap_or_default();
     let steps: Vec<_> = subject.steps(document).collect();
     let is_procedure = steps.iter().any(|step| step.workflow.is_some()) || (1..=FEW_STEPS).contains(&steps.len());
     is_procedure
