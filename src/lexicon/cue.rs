@@ -75,6 +75,8 @@ pub enum Cue {
     BeforeRunning,
     /// The stop closes a phase: "sign-off".
     PhaseGate,
+    /// "Gate:" or "Checkpoint 2:", which is a stop where the file says that its gates are.
+    GateLabel,
     /// Speaks of all the file's phase gates at once.
     EveryGate,
     /// A heading over steps to take in order: "Workflow".

@@ -6,7 +6,7 @@ use super::page::Page;
 use super::{Checkpoint, CheckpointKind, commands};
 use crate::classify::command::Context;
 use crate::lexicon::{Cue, Match, Sentence};
-use crate::parse::markdown::Kind;
+use crate::parse::markdown::{Block, Kind};
 use crate::source::Span;
 
 pub const ASK_TOOL: &str = "AskUserQuestion";
@@ -22,36 +22,48 @@ pub struct Found {
 }
 
 pub fn find(page: &Page, context: &Context, standing_file: bool) -> Vec<Found> {
-    let mut found: Vec<Found> = Vec::new();
-    for (index, block) in page.blocks() {
-        let finder = Finder { page, context, block: index, standing_file };
-        let in_block = match fence::content(page, index) {
-            None if block.is_prose() => finder.in_prose(),
-            None => continue,
-            Some(content) => finder.in_code(content),
-        };
-        for next in in_block {
-            match found.last_mut().filter(|last| last.checkpoint.place.line() == next.checkpoint.place.line()) {
-                Some(last) => last.absorb(next),
-                None => found.push(next),
-            }
+    let finder = |block| Finder { page, context, block, standing_file };
+    let in_block = |(index, block): (usize, &Block)| match fence::content(page, index) {
+        None if block.is_prose() => finder(index).in_prose(),
+        None => Vec::new(),
+        Some(content) => finder(index).in_code(content),
+    };
+    let mut found: Vec<Found> = page.blocks().flat_map(in_block).collect();
+
+    // "Stop at every gate and use AskUserQuestion" says what each place marked as a gate is, and how it is asked.
+    let gate_rules = found.iter().filter(|it| page.has(it.block, Cue::EveryGate));
+    if let Some(kind) = gate_rules.map(|rule| rule.checkpoint.kind).max() {
+        for (block, _) in page.blocks() {
+            let label = page.sentences(block).first().filter(|sentence| sentence.has(Cue::GateLabel));
+            found.extend(label.map(|label| finder(block).found(label, label.span.start, false)));
+        }
+        found.sort_by_key(|it| it.checkpoint.place.span.start);
+        let gates = found.iter_mut().map(|it| &mut it.checkpoint).filter(|it| it.phase_gate);
+        gates.for_each(|gate| gate.kind = gate.kind.max(kind));
+    }
+    // What stands under a gate's heading spells that one gate out.
+    let mut gate = None;
+    for it in &mut found {
+        let block = page.block(it.block);
+        if block.kind == Kind::Heading && it.checkpoint.phase_gate {
+            gate = Some((block.section, it.checkpoint.kind));
+        } else if let Some((_, kind)) = gate.filter(|&(section, _)| section == block.section) {
+            (it.checkpoint.kind, it.checkpoint.phase_gate) = (it.checkpoint.kind.max(kind), false);
         }
     }
-    // "At each checkpoint, use AskUserQuestion" says how every phase gate is to be asked.
-    let is_ask_rule = |it: &Found| {
-        let checkpoint = &it.checkpoint;
-        checkpoint.kind == CheckpointKind::AskTool && page.has(it.block, Cue::EveryGate)
-    };
-    if found.iter().any(is_ask_rule) {
-        let gates = found.iter_mut().filter(|it| it.checkpoint.phase_gate);
-        gates.for_each(|gate| gate.checkpoint.kind = CheckpointKind::AskTool);
-    }
+    found.dedup_by(|next, last| {
+        let shares_a_line = last.checkpoint.place.line() == next.checkpoint.place.line();
+        if shares_a_line {
+            last.absorb(next);
+        }
+        shares_a_line
+    });
     found
 }
 
 impl Found {
-    fn absorb(&mut self, other: Self) {
-        let (mine, theirs) = (&mut self.checkpoint, other.checkpoint);
+    fn absorb(&mut self, other: &Self) {
+        let (mine, theirs) = (&mut self.checkpoint, &other.checkpoint);
         mine.kind = mine.kind.max(theirs.kind);
         mine.about = [mine.about, theirs.about].into_iter().collect();
         mine.standing |= theirs.standing;

@@ -1,0 +1,104 @@
+//! Steps and checkpoints in context. Each case marks the lines that it expects with what covers them.
+
+use crate::sandbox::Sandbox;
+
+/// `line form checkpoint` for each step.
+fn steps(markdown: &str) -> Vec<String> {
+    let report = Sandbox::skill(markdown).scan();
+    let steps = report["files"][0]["steps"].as_array().unwrap().iter();
+    steps.map(|it| format!("{} {} {}", it["line"], it["form"], it["checkpoint"]).replace('"', "")).collect()
+}
+
+/// `line kind` for each checkpoint.
+fn checkpoints(markdown: &str) -> Vec<String> {
+    let report = Sandbox::skill(markdown).scan();
+    let checkpoints = report["files"][0]["checkpoints"].as_array().unwrap().iter();
+    checkpoints.map(|it| format!("{} {}", it["line"], it["kind"]).replace('"', "")).collect()
+}
+
+#[test]
+fn finds_each_form_of_step() {
+    let markdown = "# Release\n\n1. Run `git push`.\n2. Run `./scripts/deploy.sh`.\n\n## Step 2\n\n\
+                    Call `mcp__github__merge_pull_request`.\n\n## Step 3\n\nPublish the package to npm.\n";
+    assert_eq!(steps(markdown), ["3 command none", "4 script none", "8 mcp none", "12 prose none"]);
+}
+
+#[test]
+fn finds_commands_in_every_kind_of_fence() {
+    for (markdown, line) in [
+        ("---\nname: a\n---\n- Ship:\n\n  ~~~sh\n  $ git push \\\n      origin main\n  Everything up-to-date\n  ~~~\n", 7),
+        ("> ```bash\n> ls\n> git push origin <branch>\n> ```\n", 3),
+        ("<steps>\n```\ncd app\n\nkubectl delete ns shop\n```\n</steps>\n", 5),
+        ("```bash\r\nls\r\ngit push\r\n```\r\n", 3),
+        ("\u{feff}```PowerShell\nRemove-Item data -Recurse\n```\n", 2),
+        ("| Task | Command |\n|-|-|\n| Ship | `git push \\| tail` |\n", 3),
+        ("```bash\nit's not shell (\ngit push\n```\n", 3),
+    ] {
+        assert_eq!(steps(markdown), [format!("{line} command none")], "{markdown}");
+    }
+}
+
+#[test]
+fn what_is_forbidden_shown_or_described_is_no_step() {
+    for markdown in [
+        "Never run `git push --force` or `git reset --hard`.\n",
+        "# A\n\n## Bad examples\n\n```bash\nrm -rf /\n```\n",
+        "Block these patterns:\n\n- `git push --force`\n- `rm -rf /`\n",
+        "```bash\n# Wrong: loses work\ngit reset --hard\n```\n",
+        "Expected output:\n\n```\ngit push origin main\n```\n",
+        "```yaml\nsteps:\n  - run: npm publish\n```\n",
+        "````markdown\n```bash\ngit push\n```\n````\n",
+        "The pipeline runs `terraform apply` on merge.\n",
+        "| Do | Don't |\n|-|-|\n| `git revert` | `git reset --hard` |\n",
+        "---\ndescription: Runs `git push`\n---\n<!-- Run `git push` -->\n",
+        "```bash\ngrep 'rm -rf' log; echo git push\n```\n",
+    ] {
+        assert_eq!(steps(markdown), [""; 0], "{markdown}");
+    }
+}
+
+#[test]
+fn inline_shell_runs_whatever_stands_around_it() {
+    let markdown = "Wait for the user's approval.\n\nNever do this:\n\n```text\nState: !`git stash clear`\n```\n";
+    assert_eq!(steps(markdown), ["6 command none"]);
+    assert!(!Sandbox::skill("KEY=!`git stash clear`").checks().contains(&"inline-execution".into()));
+}
+
+#[test]
+fn a_checkpoint_covers_later_steps_of_its_own_workflow() {
+    let markdown = "# Ship\n\n## Step 1\n\nRun `git push`.\n\n## Step 2\n\nWait for the user's\napproval.\n\n\
+                    ## Step 3\n\nRun `npm publish`.\n\n## Rolling back\n\nRun `helm rollback shop`.\n";
+    assert_eq!(steps(markdown), ["5 command none", "14 command prose", "18 command none"]);
+}
+
+#[test]
+fn a_standing_rule_covers_what_it_is_about_wherever_it_stands() {
+    let markdown = "# Ship\n\n## Commands\n\n- `git push`\n- `terraform apply`\n\n## Rules\n\n- Never push without asking.\n";
+    assert_eq!(steps(markdown), ["5 command prose", "6 command none"]);
+}
+
+#[test]
+fn a_stop_for_trouble_covers_nothing() {
+    let markdown = "1. If the tests fail, ask the user whether to continue.\n2. Run `git push`.\n";
+    assert_eq!(steps(markdown), ["2 command none"]);
+}
+
+#[test]
+fn the_ask_tool_is_a_checkpoint_only_for_a_go_ahead() {
+    assert_eq!(checkpoints("Use `AskUserQuestion`:\n\n- Proceed\n- Abort\n"), ["1 ask-tool"]);
+    assert_eq!(checkpoints("Use `AskUserQuestion` to learn the project's name.\n"), [""; 0]);
+}
+
+#[test]
+fn a_rule_about_every_gate_says_how_each_is_asked() {
+    let markdown = "# A\n\nAt each checkpoint, wait for user approval. Use AskUserQuestion.\n\n## Checkpoint 1: the plan\n\nShow it.\n";
+    assert_eq!(checkpoints(markdown), ["3 ask-tool", "5 ask-tool"]);
+    assert_eq!(checkpoints("# A\n\n## Checkpoint 1: tests pass\n"), [""; 0]);
+}
+
+#[test]
+fn a_checkpoint_may_stand_in_a_comment_a_table_or_a_quote() {
+    assert_eq!(steps("```bash\n# Only after the user confirms\ngit push\n```\n"), ["3 command prose"]);
+    assert_eq!(checkpoints("| Step | What |\n|-|-|\n| 2 | Wait for user approval |\n"), ["3 prose"]);
+    assert_eq!(steps("```bash\ngit push\n```\n\n> Confirm with the user before running this.\n"), ["2 command prose"]);
+}
