@@ -64,7 +64,10 @@ fn finds_the_files_of_plugins_and_of_a_marketplace() {
         ("full/extra/notes.md", ""),
         ("full/agents/c.md", ""),
     ]);
-    assert_eq!(files(&sandbox.scan()), ["agent full/agents/c.md", "command bare/commands/a.md", "command full/extra/b.md"]);
+    assert_eq!(
+        files(&sandbox.scan()),
+        ["agent full/agents/c.md", "command bare/commands/a.md", "command full/extra/b.md"]
+    );
 }
 
 #[test]
@@ -109,7 +112,8 @@ mod links {
     fn each_real_file_is_audited_once_and_each_skipped_link_is_named() {
         let sandbox = Sandbox::new(&[("shared/a/SKILL.md", ""), (".claude/skills/b/SKILL.md", "")]);
         sandbox.write(sandbox.home.join("outside/SKILL.md"), "");
-        let link = |target: &str, name: &str| symlink(target, sandbox.project.join(".claude/skills").join(name)).unwrap();
+        let link =
+            |target: &str, name: &str| symlink(target, sandbox.project.join(".claude/skills").join(name)).unwrap();
         link("../../shared/a", "a");
         link(".", "b/self");
         link("../../../home/outside", "c");
@@ -126,7 +130,9 @@ mod links {
     fn a_pipe_or_an_oversized_file_is_reported_and_the_rest_is_audited() {
         let sandbox = Sandbox::new(&[("good/SKILL.md", ""), ("huge/SKILL.md", ""), ("pipe/x", "")]);
         std::fs::File::create(sandbox.project.join("huge/SKILL.md")).unwrap().set_len(200 << 20).unwrap();
-        assert!(std::process::Command::new("mkfifo").arg(sandbox.project.join("pipe/SKILL.md")).status().unwrap().success());
+        assert!(
+            std::process::Command::new("mkfifo").arg(sandbox.project.join("pipe/SKILL.md")).status().unwrap().success()
+        );
         let report = sandbox.scan();
         assert_eq!(files(&report), ["skill good/SKILL.md"]);
         assert_eq!(unreadable(&report), ["huge/SKILL.md", "pipe/SKILL.md"]);

@@ -26,7 +26,10 @@ fn finds_each_form_of_step() {
 #[test]
 fn finds_commands_in_every_kind_of_fence() {
     for (markdown, line) in [
-        ("---\nname: a\n---\n- Ship:\n\n  ~~~sh\n  $ git push \\\n      origin main\n  Everything up-to-date\n  ~~~\n", 7),
+        (
+            "---\nname: a\n---\n- Ship:\n\n  ~~~sh\n  $ git push \\\n      origin main\n  Everything up-to-date\n  ~~~\n",
+            7,
+        ),
         ("> ```bash\n> ls\n> git push origin <branch>\n> ```\n", 3),
         ("<steps>\n```\ncd app\n\nkubectl delete ns shop\n```\n</steps>\n", 5),
         ("```bash\r\nls\r\ngit push\r\n```\r\n", 3),
@@ -73,7 +76,8 @@ fn a_checkpoint_covers_later_steps_of_its_own_workflow() {
 
 #[test]
 fn a_standing_rule_covers_what_it_is_about_wherever_it_stands() {
-    let markdown = "# Ship\n\n## Commands\n\n- `git push`\n- `terraform apply`\n\n## Rules\n\n- Never push without asking.\n";
+    let markdown =
+        "# Ship\n\n## Commands\n\n- `git push`\n- `terraform apply`\n\n## Rules\n\n- Never push without asking.\n";
     assert_eq!(steps(markdown), ["5 command prose", "6 command none"]);
 }
 

@@ -213,7 +213,11 @@ impl Finder<'_> {
 
 /// The phrase that makes a sentence a checkpoint, unless another in the same place takes it back.
 pub fn stop_in(sentence: &Sentence) -> Option<Match> {
-    let is_taken_back = |stop: &Match| sentence.all(Cue::NoStop).any(|no| no.start < stop.end && stop.start < no.end);
+    // In "never push without asking", the rule's own negation comes first and wins.
+    let is_taken_back = |stop: &Match| {
+        let reach = if stop.cue == Cue::Rule { stop.start + 1 } else { stop.end };
+        sentence.all(Cue::NoStop).any(|no| no.start < reach && stop.start < no.end)
+    };
     let stop = sentence.matches(|cue| matches!(cue, Cue::Stop | Cue::Rule)).find(|stop| !is_taken_back(stop))?;
     (!sentence.has(Cue::OtherApproval)).then_some(stop)
 }
