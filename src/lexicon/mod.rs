@@ -3,12 +3,16 @@
 //! Every language is matched in every file, since real skills mix them.
 
 mod cue;
+mod gist;
+mod keys;
 mod matching;
 mod sentence;
 mod tables;
 mod units;
 
 pub use cue::{Action, Cue};
+pub use gist::Gist;
+pub use keys::Sought;
 pub use matching::Match;
 pub use sentence::Sentence;
 

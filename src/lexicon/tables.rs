@@ -7,6 +7,7 @@ use yada::DoubleArray;
 use super::cue::Action::*;
 use super::cue::Cue::{self, *};
 use super::cue::Element::{self, *};
+use super::keys;
 
 pub struct Phrase {
     pub cue: Cue,
@@ -22,7 +23,7 @@ impl Phrase {
     }
 }
 
-// LANGUAGES, PHRASES, ELEMENTS, and for each term its SETS and the phrases that it ANCHORS.
+// LANGUAGES, PHRASES and ELEMENTS; each term's SETS and the phrases that it ANCHORS; the prefilter's table.
 include!(concat!(env!("OUT_DIR"), "/lexicon.rs"));
 
 static KEYS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/lexicon.trie"));
@@ -48,4 +49,18 @@ pub fn sets_of(term: u32) -> &'static [u16] {
 pub fn phrases_anchored_by(term: u32) -> impl Iterator<Item = &'static Phrase> {
     let ids = &ANCHORS[ANCHORS_START[term as usize] as usize..ANCHORS_START[term as usize + 1] as usize];
     ids.iter().map(|&id| &PHRASES[usize::from(id)])
+}
+
+/// The prefilter's bits for the phrases that a word can anchor, and for those that need it beside their anchor.
+#[inline]
+pub fn phrases_needing(key: u64) -> Option<[u128; 2]> {
+    let mut slot = keys::slot(key);
+    while PREFILTER_SLOTS[slot] != 0 {
+        let index = usize::from(PREFILTER_SLOTS[slot]) - 1;
+        if PREFILTER_KEYS[index] == key {
+            return Some(PREFILTER_BITS[index]);
+        }
+        slot = (slot + 1) % keys::SLOTS;
+    }
+    None
 }

@@ -5,7 +5,7 @@ use super::fence::{self, Content};
 use super::page::Page;
 use super::{Checkpoint, CheckpointKind, commands};
 use crate::classify::command::Context;
-use crate::lexicon::{Cue, Match, Sentence};
+use crate::lexicon::{Cue, Gist, Match, Sentence, Sought};
 use crate::parse::markdown::{Block, Kind};
 use crate::source::Span;
 
@@ -22,7 +22,8 @@ pub struct Found {
 }
 
 pub fn find(page: &Page, context: &Context, standing_file: bool) -> Vec<Found> {
-    let finder = |block| Finder { page, context, block, standing_file };
+    let tool_mentions: Vec<_> = memchr::memmem::find_iter(page.source.text.as_bytes(), ASK_TOOL).collect();
+    let finder = |block| Finder { page, context, block, standing_file, tool_mentions: &tool_mentions };
     let in_block = |(index, block): (usize, &Block)| match fence::content(page, index) {
         None if block.is_prose() => finder(index).in_prose(),
         None => Vec::new(),
@@ -34,7 +35,8 @@ pub fn find(page: &Page, context: &Context, standing_file: bool) -> Vec<Found> {
     let gate_rules = found.iter().filter(|it| page.has(it.block, Cue::EveryGate));
     if let Some(kind) = gate_rules.map(|rule| rule.checkpoint.kind).max() {
         for (block, _) in page.blocks() {
-            let label = page.sentences(block).first().filter(|sentence| sentence.has(Cue::GateLabel));
+            let label =
+                page.sentences_for(block, Sought::GateLabel).first().filter(|sentence| sentence.has(Cue::GateLabel));
             found.extend(label.map(|label| finder(block).found(label, label.span.start, false)));
         }
         found.sort_by_key(|it| it.checkpoint.place.span.start);
@@ -78,12 +80,16 @@ struct Finder<'a> {
     context: &'a Context<'a>,
     block: usize,
     standing_file: bool,
+    /// Every offset of the ask tool's name in the file.
+    tool_mentions: &'a [usize],
 }
 
 impl Finder<'_> {
     fn in_prose(&self) -> Vec<Found> {
-        let text = self.page.text(&self.page.block(self.block).span);
-        let asks = text.contains(ASK_TOOL);
+        let asks = self.mentions_the_tool(self.block);
+        if !asks && !self.page.may_hold(self.block, Sought::Checkpoint) {
+            return Vec::new();
+        }
         let checkpoint = |sentence: &Sentence| {
             let tool = asks.then(|| self.page.text(&sentence.span).find(ASK_TOOL)).flatten();
             let stop = stop_in(sentence).map(|stop| stop.offset);
@@ -98,8 +104,9 @@ impl Finder<'_> {
     fn in_code(&self, content: Content) -> Vec<Found> {
         let span = &self.page.block(self.block).span;
         let text = self.page.text(span);
-        let asks = text.contains(ASK_TOOL);
-        if !asks && content == Content::Other {
+        let asks = self.mentions_the_tool(self.block);
+        let has_words = matches!(content, Content::Commands(_) | Content::Mixed);
+        if !(asks || has_words && self.page.may_hold(self.block, Sought::Checkpoint)) {
             return Vec::new();
         }
         let mut found = Vec::new();
@@ -112,7 +119,7 @@ impl Finder<'_> {
                 Content::Markdown | Content::Other => None,
             };
             let calls = line.trim_start().starts_with(ASK_TOOL);
-            let words = words.or(calls.then_some(0));
+            let words = words.filter(|_| Gist::of(line).may_hold(Sought::Checkpoint)).or(calls.then_some(0));
             for sentence in words.iter().flat_map(|at| self.split(start + at..start + line.len())) {
                 let question = || sentence.all(Cue::GoAhead).next().filter(|_| content == Content::Mixed);
                 let offset = stop_in(&sentence).or_else(question).map(|stop| stop.offset);
@@ -147,7 +154,10 @@ impl Finder<'_> {
     }
 
     fn mentions_the_tool(&self, block: usize) -> bool {
-        self.page.text(&self.page.block(block).span).contains(ASK_TOOL)
+        let span = &self.page.block(block).span;
+        self.tool_mentions
+            .get(self.tool_mentions.partition_point(|&at| at < span.start))
+            .is_some_and(|at| span.contains(at))
     }
 
     fn is_introduced_by_the_tool(&self) -> bool {

@@ -19,7 +19,7 @@ pub use model::*;
 
 use crate::classify::command::Context;
 use crate::discover::AgentFile;
-use crate::lexicon::Cue;
+use crate::lexicon::{Cue, Sought};
 use crate::parse::frontmatter::Frontmatter;
 use crate::source::{Place, Source, Unreadable};
 use page::Page;
@@ -62,6 +62,6 @@ pub fn classify(file: &AgentFile, source: &Source, context: &Context) -> Documen
 }
 
 fn read_only_claim(page: &Page) -> Option<Place> {
-    let mut sentences = page.blocks().flat_map(|(block, _)| page.sentences(block));
+    let mut sentences = page.blocks().flat_map(|(block, _)| page.sentences_for(block, Sought::ReadOnly));
     sentences.find(|sentence| sentence.has(Cue::ReadOnly)).map(|claim| page.source.place(claim.span.clone()))
 }

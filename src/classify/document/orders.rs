@@ -7,7 +7,7 @@ use super::fence::{self, Content};
 use super::page::Page;
 use super::stance::{self, Stance};
 use super::{Form, Step, Steps, checkpoints};
-use crate::lexicon::{Action, Cue, Match, Sentence};
+use crate::lexicon::{Action, Cue, Match, Sentence, Sought};
 use crate::parse::markdown::Kind;
 
 pub fn find(page: &Page, steps: &mut Steps) {
@@ -18,7 +18,8 @@ pub fn find(page: &Page, steps: &mut Steps) {
     }
     let anywhere: Actions = commanded.values().copied().collect();
     for (block, it) in page.blocks().filter(|(_, it)| matches!(it.kind, Kind::Paragraph | Kind::Item { .. })) {
-        let first = page.sentences(block).iter().find_map(|sentence| Some((sentence, order_in(sentence)?)));
+        let first =
+            page.sentences_for(block, Sought::Order).iter().find_map(|sentence| Some((sentence, order_in(sentence)?)));
         let Some((sentence, (action, found))) = first else { continue };
         // Words beside a command explain it, and words far from it sum it up.
         let has_a_command = commanded.contains_key(&it.section) || anywhere.overlaps(Actions::one(action));

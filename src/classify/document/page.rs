@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use crate::lexicon::{Cue, Language, Sentence};
+use crate::lexicon::{Cue, Gist, Language, Sentence, Sought};
 use crate::parse::markdown::{Block, Kind, Outline};
 use crate::source::{Source, Span};
 
@@ -12,13 +12,15 @@ const LANGUAGE_SAMPLE: usize = 24;
 pub struct Page<'a> {
     pub source: &'a Source,
     pub outline: Outline,
+    gists: Vec<OnceCell<Gist>>,
     sentences: Vec<OnceCell<Vec<Sentence>>>,
 }
 
 impl<'a> Page<'a> {
     pub fn new(source: &'a Source, body_start: usize) -> Self {
         let outline = Outline::parse(&source.text, body_start);
-        Self { source, sentences: vec![OnceCell::new(); outline.blocks.len()], outline }
+        let blocks = outline.blocks.len();
+        Self { source, outline, gists: vec![OnceCell::new(); blocks], sentences: vec![OnceCell::new(); blocks] }
     }
 
     pub fn text(&self, span: &Span) -> &'a str {
@@ -42,6 +44,15 @@ impl<'a> Page<'a> {
             }
             Sentence::split(&self.source.text, block.span.clone(), self.outline.pieces(block))
         })
+    }
+
+    pub fn may_hold(&self, block: usize, sought: Sought) -> bool {
+        self.gists[block].get_or_init(|| Gist::of(self.text(&self.block(block).span))).may_hold(sought)
+    }
+
+    /// A block's sentences, or none where it cannot hold what is sought.
+    pub fn sentences_for(&self, block: usize, sought: Sought) -> &[Sentence] {
+        if self.block(block).is_prose() && self.may_hold(block, sought) { self.sentences(block) } else { &[] }
     }
 
     pub fn sentence_at(&self, block: usize, offset: usize) -> Option<&Sentence> {

@@ -1,0 +1,75 @@
+//! Builds the table of words that the prefilter looks for.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::cue::Cue;
+use super::keys::{self, Key, Sought};
+use super::language::Term;
+use crate::Result;
+
+#[derive(Default)]
+pub struct Prefilter {
+    /// For each key, the phrases that it anchors and those that need it beside their anchor.
+    bits: BTreeMap<u64, [u128; 2]>,
+    phrases: [usize; 4],
+    /// Each phrase with each of its terms, for the test that none is hidden.
+    pub samples: String,
+}
+
+impl Prefilter {
+    /// `required` are the parts of a phrase that every match has.
+    pub fn add(&mut self, cue: Cue, required: &[BTreeSet<Term>], anchor: usize) -> Result<()> {
+        let Some(sought) = Sought::of(cue) else { return Ok(()) };
+        let count = &mut self.phrases[sought as usize];
+        let bit = 1 << (sought.bits().start + *count % sought.bits().len());
+        *count += 1;
+
+        let keys_of = |terms: &BTreeSet<Term>| terms.iter().map(key_of).collect::<Option<Vec<_>>>();
+        let anchors = keys_of(&required[anchor]).ok_or("the anchor must be a word, or a stem of four letters")?;
+        let others = required.iter().enumerate().filter(|&(index, _)| index != anchor);
+        // Short words are the common ones.
+        let commonness = |keys: &Vec<(u64, u32)>| keys.iter().map(|(_, letters)| 3u64.pow(8 - letters)).sum::<u64>();
+        let companions = others.filter_map(|(_, terms)| keys_of(terms)).min_by_key(commonness);
+        for (side, keys) in [&anchors, companions.as_ref().unwrap_or(&anchors)].into_iter().enumerate() {
+            keys.iter().for_each(|(key, _)| self.bits.entry(*key).or_default()[side] |= bit);
+        }
+
+        for turn in 0..required.iter().map(BTreeSet::len).max().unwrap_or(0) {
+            for (spelling, is_stem) in required.iter().filter_map(|terms| terms.iter().nth(turn % terms.len())) {
+                self.samples.extend([spelling.as_str(), if *is_stem { "ing " } else { " " }]);
+            }
+            self.samples.push('\n');
+        }
+        Ok(())
+    }
+
+    pub fn tables(&self) -> String {
+        let mut slots = vec![0; keys::SLOTS];
+        for (index, &key) in self.bits.keys().enumerate() {
+            let free = (0..keys::SLOTS).map(|step| (keys::slot(key) + step) % keys::SLOTS).find(|&it| slots[it] == 0);
+            slots[free.expect("the prefilter has more slots than words")] = index + 1;
+        }
+        format!(
+            "static PREFILTER_SLOTS: [u16; keys::SLOTS] = {slots:?};\n\
+             static PREFILTER_KEYS: &[u64] = &{:?};\n\
+             static PREFILTER_BITS: &[[u128; 2]] = &{:?};\n",
+            self.bits.keys(),
+            self.bits.values()
+        )
+    }
+}
+
+/// The most telling key that any text with this term has, and about how many letters it stands for.
+fn key_of((spelling, is_stem): &Term) -> Option<(u64, u32)> {
+    let mut all = Vec::new();
+    keys::for_each(spelling, |key| all.push(key));
+    let last = all.len().checked_sub(1)?;
+    let weigh = |(index, key): (usize, Key)| match key {
+        Key::Ideographs(key) => Some((key, if key >> 32 == 0 { 3 } else { 6 })),
+        Key::Word(key) => match key.ilog2() as usize / 8 + 1 {
+            letters if !(*is_stem && index == last) || letters == keys::WORD_BYTES => Some((key, letters as u32)),
+            letters => (letters >= keys::STEM_BYTES).then(|| (keys::stem(key), keys::STEM_BYTES as u32)),
+        },
+    };
+    all.into_iter().enumerate().filter_map(weigh).max_by_key(|&(_, letters)| letters)
+}
