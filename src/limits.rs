@@ -18,3 +18,7 @@ pub const YAML_DEPTH: usize = 64;
 pub const YAML_COPIED_BYTES: usize = 1 << 20;
 /// The most memory that a hook's matcher may compile to.
 pub const MATCHER_BYTES: usize = 1 << 20;
+/// How long the guard may take over one event. With the next, it stays under any handler's timeout of 10 seconds.
+pub const GUARD_TIME: std::time::Duration = std::time::Duration::from_secs(3);
+/// How long the approval commands of one call may take together.
+pub const APPROVAL_TIME: std::time::Duration = std::time::Duration::from_secs(5);

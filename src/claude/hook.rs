@@ -11,6 +11,7 @@ use crate::source::Place;
 pub const PRE_TOOL_USE: &str = "PreToolUse";
 pub const PRE_SKILL_SHELL: &str = "PreSkillShellCommand";
 pub const PERMISSION_REQUEST: &str = "PermissionRequest";
+pub const CONFIG_CHANGE: &str = "ConfigChange";
 
 /// The events that come before a call and can stop it. The client is strictest about their hooks.
 pub const GATING_EVENTS: [&str; 3] = [PRE_TOOL_USE, PRE_SKILL_SHELL, PERMISSION_REQUEST];

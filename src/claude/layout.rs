@@ -15,6 +15,7 @@ pub const LOCAL_SETTINGS: &str = "settings.local.json";
 pub const MANAGED_SETTINGS: &str = "managed-settings.json";
 pub const MANAGED_DROP_INS: &str = "managed-settings.d";
 pub const POLICY: &str = "skill-audit.toml";
+pub const PLUGIN_POLICY: &str = "hooks/skill-audit.toml";
 
 /// Whose file a rule or hook stands in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, schemars::JsonSchema)]

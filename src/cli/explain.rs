@@ -1,8 +1,172 @@
 //! `skill-audit explain`
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::{self, Write};
+use std::process::ExitCode;
 
-pub fn run(_args: Args) -> super::Outcome {
-    Err("not built yet".into())
+use clap::ValueEnum;
+
+use crate::checks::{self, Check, Example};
+use crate::classify::command::{Dialect, ToolCall};
+use crate::claude::event::{Action, Answer, Prompting};
+use crate::claude::layout::CONFIG_DIR;
+use crate::guard::{Concern, Session, Subject};
+use crate::policy;
+use crate::report::terminal::{self, printable};
+
+const EXAMPLES: &str = "\
+Examples:
+  List the checks
+    skill-audit explain
+  Read about one
+    skill-audit explain prose-only-checkpoint
+  See what the guard makes of a command, a whole command line, or an MCP tool
+    skill-audit explain -- git push --force
+    skill-audit explain -- 'make build && ./ops/release.sh'
+    skill-audit explain -- mcp__db__query '{\"sql\": \"DROP TABLE users\"}'";
+
+/// Show a check's page, or how the guard sees a command
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The id of a check
+    check: Option<String>,
+    /// A command, which is read and never run
+    #[arg(last = true, conflicts_with = "check")]
+    command: Vec<String>,
+    /// The permission mode to answer for
+    #[arg(long, default_value = "default", requires = "command")]
+    #[arg(value_parser = ["default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"])]
+    mode: String,
+    /// The shell that would run the command
+    #[arg(long, default_value = "bash", requires = "command")]
+    shell: Shell,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Shell {
+    Bash,
+    Powershell,
+}
+
+pub fn run(args: Args) -> super::Outcome {
+    if let Some(id) = &args.check {
+        let check = checks::by_id(id).ok_or_else(|| unknown_check(id))?;
+        terminal::print(|out| write_page(check, out))?;
+    } else if args.command.is_empty() {
+        terminal::print(write_list)?;
+    } else {
+        let (call, session) = (call_of(&args)?, session_here()?);
+        terminal::print(|out| write_judgement(&session, call, Prompting::of_mode(&args.mode), out))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn unknown_check(id: &str) -> String {
+    let ids = || checks::ALL.iter().map(|check| check.id);
+    match policy::nearest(id, ids()).or_else(|| ids().find(|known| known.starts_with(id))) {
+        Some(known) => format!("no check is called `{id}`; did you mean `{known}`?"),
+        None => format!("no check is called `{id}`. `skill-audit explain` lists them; put `--` before a command"),
+    }
+}
+
+fn write_list(out: &mut dyn Write) -> io::Result<()> {
+    let width = checks::ALL.iter().map(|check| check.id.len()).max().unwrap_or(0);
+    for check in checks::ALL {
+        writeln!(out, "{:width$}  {:7}  {}", check.id, check.severity.name(), check.what)?;
+    }
+    writeln!(out, "\n`skill-audit explain CHECK` says why, and what to do.")
+}
+
+fn write_page(check: &Check, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{} ({})\n\n{}\n\n{}", check.id, check.severity.name(), check.what, check.why)?;
+    write_example("Before", check.before, out)?;
+    write_example("After", check.after, out)
+}
+
+fn write_example(title: &str, files: Example, out: &mut dyn Write) -> io::Result<()> {
+    for (path, content) in files {
+        writeln!(out, "\n{title}, in {path}:\n")?;
+        content.lines().try_for_each(|line| writeln!(out, "{}", format!("    {line}").trim_end()))?;
+    }
+    Ok(())
+}
+
+/// One argument is a command line. Several are words that the user's shell has already unquoted.
+fn call_of(args: &Args) -> Result<ToolCall, String> {
+    let dialect = match args.shell {
+        Shell::Bash => Dialect::Posix,
+        Shell::Powershell => Dialect::PowerShell,
+    };
+    let quoted = |word: &String| match word.is_empty() || word.contains([' ', '\t', '\n', '\'', '"', '(', '#']) {
+        true => format!("'{}'", word.replace('\'', r#"'"'"'"#)),
+        false => word.clone(),
+    };
+    Ok(match args.command.as_slice() {
+        [name, input @ ..] if name.starts_with("mcp__") => {
+            let input = serde_json::from_str(input.first().map_or("{}", String::as_str));
+            ToolCall::Mcp {
+                name: name.clone(),
+                input: input.map_err(|error| format!("the tool's input is not JSON: {error}"))?,
+            }
+        }
+        [line] => ToolCall::Shell { dialect, command: line.clone() },
+        words => ToolCall::Shell { dialect, command: words.iter().map(quoted).collect::<Vec<_>>().join(" ") },
+    })
+}
+
+/// As if the client had been started at the top of the project that holds the working directory.
+fn session_here() -> io::Result<Session> {
+    let cwd = std::env::current_dir()?;
+    let mut folders = std::iter::once(cwd.clone()).chain(policy::folders_above(&cwd));
+    let root = folders.find(|folder| [CONFIG_DIR, ".git"].iter().any(|marker| folder.join(marker).exists()));
+    Ok(Session::new(root.unwrap_or_else(|| cwd.clone()), cwd, None))
+}
+
+fn write_judgement(session: &Session, call: ToolCall, prompting: Prompting, out: &mut dyn Write) -> io::Result<()> {
+    let judgement = session.judge(&Action::Call(call), prompting);
+    for fault in &session.policy.faults {
+        row(out, "broken", &format!("{}: {}", session.shown_place(&fault.place), fault.reason))?;
+        writeln!(out)?;
+    }
+    for concern in &judgement.concerns {
+        write_concern(session, concern, out)?;
+    }
+    let mut needs_approval = false;
+    let answer = judgement.answer(|_, _| {
+        needs_approval = true;
+        Ok(())
+    });
+    let (decision, message) = match &answer {
+        Answer::Pass if judgement.concerns.is_empty() => ("pass: nothing destructive was found", None),
+        Answer::Pass => ("pass", None),
+        Answer::Ask(message) => ("ask", Some(message)),
+        Answer::Deny(message) => ("deny", Some(message)),
+    };
+    let condition = if needs_approval { " if the approval is given, or else deny" } else { "" };
+    row(out, "decision", &format!("{decision}{condition}"))?;
+    message.map_or(Ok(()), |message| row(out, "message", message))
+}
+
+fn write_concern(session: &Session, Concern { subject, ruling }: &Concern, out: &mut dyn Write) -> io::Result<()> {
+    match subject {
+        Subject::Effect(effect) => {
+            row(out, "command", &effect.words.join(" "))?;
+            for hop in &effect.chain {
+                row(out, "through", &format!("{}:{}", session.shown(&hop.path), hop.line))?;
+            }
+            row(out, "operation", &effect.operation)?;
+            row(out, "effect", &effect.why)?;
+        }
+        Subject::Other(what) => row(out, "effect", what)?,
+    }
+    let source = ruling.place.as_ref().map_or("default".into(), |place| session.shown_place(place));
+    row(out, "policy", &format!("{}, by {source}", ruling.decision.name()))?;
+    for approval in ruling.approvals.iter().filter_map(|gate| gate.approval.as_ref()) {
+        row(out, "approval", &format!("{approval} (not checked here)"))?;
+    }
+    writeln!(out)
+}
+
+fn row(out: &mut dyn Write, label: &str, value: &str) -> io::Result<()> {
+    writeln!(out, "{label:10} {}", printable(value))
 }

@@ -18,7 +18,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::classify::command::CustomOperation;
-use crate::claude::layout::{self, CONFIG_DIR, Machine, POLICY};
+use crate::claude::layout::{self, CONFIG_DIR, Machine, PLUGIN_POLICY, POLICY};
 use crate::source::{Place, Source, Unreadable};
 use file::{DefaultDecision, PolicyFile};
 
@@ -82,7 +82,20 @@ impl Policy {
         for folder in above.chain(outside.cloned()) {
             policy.read(&folder.join(POLICY));
         }
+        policy.read_plugin(project_root);
         Self { exclude, ..policy }
+    }
+
+    /// Adds the policy that travels with a plugin. It is a stranger's, so it can only tighten.
+    pub fn read_plugin(&mut self, plugin_root: &Path) {
+        let first = self.layers.len();
+        self.read(&plugin_root.join(PLUGIN_POLICY));
+        for layer in &mut self.layers[first..] {
+            layer.gates.retain(|(gate, _)| !gate.passes());
+            for (gate, _) in layer.gates.iter_mut().filter(|(gate, _)| gate.approval.is_some()) {
+                gate.decision = Some(Decision::Ask);
+            }
+        }
     }
 
     /// The policy that one file's text makes.

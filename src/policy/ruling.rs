@@ -54,10 +54,10 @@ impl Policy {
         rulings.reduce(Ruling::and).unwrap_or_else(|| Ruling::plain(Decision::Ask, None, None))
     }
 
-    /// The `default = "deny"` by which a policy says that nobody is there to ask.
-    pub fn unattended(&self) -> Option<&Place> {
-        let mut defaults = self.layers.iter().filter_map(|layer| layer.default.as_ref());
-        defaults.find(|(decision, _)| *decision == Decision::Deny).map(|(_, place)| place)
+    /// For what no entry can let through: a change to the gate itself, or a call that cannot be read.
+    pub fn oversight(&self) -> Ruling {
+        let defaults = self.layers.iter().filter_map(Layer::default_ruling);
+        defaults.fold(Ruling::plain(Decision::Ask, None, None), Ruling::and)
     }
 }
 

@@ -1,0 +1,218 @@
+//! From a tool call to the guard's answer.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::gate_files::{self, GateFiles};
+use super::{Session, embedded, paths};
+use crate::classify::command::{self, Analysis, Basis, Effect, ToolCall};
+use crate::claude::event::{Action, Answer, Prompting};
+use crate::claude::protected;
+use crate::policy::{Approval, Decision, Ruling};
+use crate::report::terminal::printable;
+
+const SHOWN_COMMAND_BYTES: usize = 120;
+const SHOWN_CONCERNS: usize = 4;
+
+/// Everything in one call that the policy has a say in.
+#[derive(Debug)]
+pub struct Judgement<'a> {
+    session: &'a Session,
+    pub concerns: Vec<Concern>,
+    /// Why a prompt would not reach a person, and what to do instead.
+    no_prompt: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Concern {
+    pub subject: Subject,
+    pub ruling: Ruling,
+}
+
+#[derive(Debug)]
+pub enum Subject {
+    Effect(Effect),
+    /// A change to the gate itself, or a call that could not be read: what will happen, as a sentence.
+    Other(String),
+}
+
+impl Session {
+    pub fn judge(&self, action: &Action, prompting: Prompting) -> Judgement<'_> {
+        let mut analysis = match action {
+            Action::Call(call) => command::analyze(call, &self.context()),
+            Action::Edit(edit) => Analysis { writes: vec![self.absolute(&edit.file_path)], ..Analysis::default() },
+        };
+        if let Action::Call(ToolCall::Mcp { name, input }) = action {
+            analysis.writes.extend(mcp_writes(name, input).map(|path| self.absolute(Path::new(path))));
+        }
+        let unread = analysis.unreadable.iter().map(|why| format!("This call could not be read: {why}."));
+        let others = self.gate_changes(action, &analysis).into_iter().chain(unread);
+        let mut concerns: Vec<_> =
+            others.map(|what| Concern { subject: Subject::Other(what), ruling: self.policy.oversight() }).collect();
+        let effects = std::mem::take(&mut analysis.effects).into_iter();
+        let effects = effects.filter(|effect| effect.basis != Basis::Policy || !self.is_gate_command(effect));
+        concerns.extend(
+            effects.map(|effect| Concern { ruling: self.policy.ruling(&effect), subject: Subject::Effect(effect) }),
+        );
+        let wants_prompt = concerns.iter().any(|concern| concern.ruling.prompt);
+        let no_prompt = wants_prompt.then(|| self.why_no_prompt(action, &analysis, prompting)).flatten();
+        Judgement { session: self, concerns, no_prompt }
+    }
+
+    fn gate_changes(&self, action: &Action, analysis: &Analysis) -> Vec<String> {
+        let commands = analysis.effects.iter().filter(|effect| self.is_gate_command(effect));
+        let mut changes: Vec<_> =
+            commands.map(|effect| format!("{} changes the gate itself.", quoted(effect))).collect();
+        let edit = if let Action::Edit(edit) = action { Some(edit) } else { None };
+        let mut files = None;
+        for path in &analysis.writes {
+            let part = files.get_or_insert_with(|| GateFiles::of(self)).part_at(path);
+            if let Some(part) = part.or_else(|| embedded::changed_part(path, edit)) {
+                changes.push(format!("This changes the gate itself: {} ({part}).", self.shown(path)));
+            }
+        }
+        if let Action::Call(ToolCall::Shell { command, .. }) = action
+            && analysis.unseen_writes
+            && changes.is_empty()
+        {
+            changes
+                .extend(gate_files::named_in(command).map(|name| format!("This may change the gate itself: {name}.")));
+        }
+        changes
+    }
+
+    fn why_no_prompt(&self, action: &Action, analysis: &Analysis, prompting: Prompting) -> Option<String> {
+        const ASK_THE_USER: &str = "ask the user to do it, or to switch to the default permission mode";
+        let cause = match prompting {
+            Prompting::Reliable => return None,
+            Prompting::Inline => {
+                return Some(
+                    "A skill's inline shell cannot prompt. Run it with the Bash tool, so that the user is asked."
+                        .into(),
+                );
+            }
+            Prompting::UnknownMode => {
+                return Some(format!("A prompt cannot be relied on in this permission mode: {ASK_THE_USER}."));
+            }
+            Prompting::Bypass => self.prompt_dropper(action, analysis)?,
+        };
+        let split = if let Action::Call(_) = action {
+            "Run the step by itself with its paths spelt out, or "
+        } else {
+            "To go on, "
+        };
+        Some(format!("With permissions bypassed, Claude Code may skip the prompt for {cause}. {split}{ASK_THE_USER}."))
+    }
+
+    /// What in this call could make the client drop a prompt when permissions are bypassed.
+    fn prompt_dropper(&self, action: &Action, analysis: &Analysis) -> Option<String> {
+        let operands = analysis.invocations.iter().flat_map(|it| protected::checked_operands(&it.words));
+        let mut touched = analysis.writes.iter().cloned().chain(operands.map(|word| self.absolute(Path::new(word))));
+        let real_root = paths::resolved(&self.root);
+        let is_protected = |path: &PathBuf| {
+            protected::is_protected(path, &self.root) || protected::is_protected(&paths::resolved(path), &real_root)
+        };
+        if let Some(path) = touched.find(is_protected) {
+            return Some(format!("a call that touches {}", self.shown(&path)));
+        }
+        let network =
+            matches!(action, Action::Call(ToolCall::Shell { command, .. }) if protected::redirects_to_network(command));
+        (analysis.unseen_writes || analysis.unreadable.is_some() || network)
+            .then(|| "a call that writes paths which cannot be seen from here".into())
+    }
+}
+
+impl Judgement<'_> {
+    /// `check` is asked about outside approvals, and only if nothing else refuses the call.
+    pub fn answer(&self, mut check: impl FnMut(&Approval, &Effect) -> Result<(), String>) -> Answer {
+        let deny = |concern: &Concern, why: &str| Answer::Deny(line(&format!("{} {why}", self.describe(concern))));
+        if let Some(denied) = self.concerns.iter().find(|concern| concern.ruling.decision == Decision::Deny) {
+            let source = self.source_of(&denied.ruling);
+            return deny(denied, &format!("Refused by {source}. Do not try another way: tell the user."));
+        }
+        let asked: Vec<_> = self.concerns.iter().filter(|concern| concern.ruling.prompt).collect();
+        if let (Some(first), Some(why)) = (asked.first(), &self.no_prompt) {
+            return deny(first, &format!("It needs a person's approval. {why}"));
+        }
+        let mut granted = Vec::new();
+        for concern in &self.concerns {
+            let Subject::Effect(effect) = &concern.subject else { continue };
+            for approval in concern.ruling.approvals.iter().filter_map(|gate| gate.approval.as_ref()) {
+                if granted.contains(&(approval, &effect.operation)) {
+                    continue;
+                }
+                if let Err(why) = check(approval, effect) {
+                    let next = "Only someone outside this session can give it: tell the user, and wait.";
+                    return deny(concern, &format!("It needs approval by {approval}, but {why}. {next}"));
+                }
+                granted.push((approval, &effect.operation));
+            }
+        }
+        let Some(first) = asked.first() else { return Answer::Pass };
+        let mut text: Vec<_> = asked.iter().take(SHOWN_CONCERNS).map(|concern| self.describe(concern)).collect();
+        text.dedup();
+        if asked.len() > SHOWN_CONCERNS {
+            text.push(format!("And {} more.", asked.len() - SHOWN_CONCERNS));
+        }
+        text.push(match (&first.subject, &first.ruling.place) {
+            (Subject::Effect(_), Some(_)) => format!("You are asked because of {}.", self.source_of(&first.ruling)),
+            (Subject::Effect(_), None) => "You are asked because it may be hard to undo.".into(),
+            (Subject::Other(_), _) => "You are asked because the agent must not decide this alone.".into(),
+        });
+        Answer::Ask(line(&text.join(" ")))
+    }
+
+    fn describe(&self, concern: &Concern) -> String {
+        let what = match &concern.subject {
+            Subject::Other(what) => what.clone(),
+            Subject::Effect(effect) => {
+                let hop = effect.chain.last().map(|hop| format!(", in {}:{}", self.session.shown(&hop.path), hop.line));
+                format!("{} ({}{}): {}", quoted(effect), effect.operation, hop.unwrap_or_default(), effect.why)
+            }
+        };
+        match &concern.ruling.reason {
+            Some(reason) => format!("{what} {}.", reason.trim_end_matches(['.', ' '])),
+            None => what,
+        }
+    }
+
+    fn source_of(&self, ruling: &Ruling) -> String {
+        let at = ruling.place.as_ref().map(|place| format!(" at {}", self.session.shown_place(place)));
+        format!("the policy{}", at.unwrap_or_default())
+    }
+}
+
+fn line(text: &str) -> String {
+    format!("skill-audit: {}", printable(text))
+}
+
+fn quoted(effect: &Effect) -> String {
+    let command = effect.words.join(" ");
+    let end = command.floor_char_boundary(SHOWN_COMMAND_BYTES);
+    format!("`{}{}`", &command[..end], if end < command.len() { "…" } else { "" })
+}
+
+/// The paths given to an MCP tool whose name says that it changes files.
+fn mcp_writes<'a>(name: &str, input: &'a Value) -> impl Iterator<Item = &'a str> {
+    const VERBS: &str = "write edit create update replace insert append patch move rename copy delete remove save";
+    const KEYS: &str = "path file source destination target";
+    let mentions = |text: &str, list: &str| {
+        let text = text.to_lowercase();
+        list.split(' ').any(|word| text.contains(word))
+    };
+    let tool = name.rsplit("__").next().unwrap_or(name);
+    let mut pending = if mentions(tool, VERBS) { vec![("", input)] } else { Vec::new() };
+    std::iter::from_fn(move || {
+        loop {
+            match pending.pop()? {
+                (_, Value::Object(fields)) => pending.extend(fields.iter().map(|(key, value)| (key.as_str(), value))),
+                (key, Value::Array(items)) => pending.extend(items.iter().map(|item| (key, item))),
+                (key, Value::String(path)) if mentions(key, KEYS) && !path.contains('\n') => {
+                    return Some(path.as_str());
+                }
+                _ => {}
+            }
+        }
+    })
+}
