@@ -1,6 +1,12 @@
 //! Tests of the real binary, in one crate so that they link once.
 
+mod approvals;
 mod discovery;
 mod documents;
+mod explain;
+mod guard;
+mod handler;
 mod languages;
+mod policy;
 mod sandbox;
+mod self_protection;

@@ -1,0 +1,38 @@
+//! `skill-audit explain`
+
+use crate::policy::POLICY;
+use crate::sandbox::Sandbox;
+
+#[test]
+fn every_listed_check_has_a_page() {
+    let sandbox = Sandbox::new(&[]);
+    let list = sandbox.run(&["explain"]).stdout;
+    for check in skill_audit::checks::ALL {
+        assert!(list.contains(check.id));
+        let page = sandbox.run(&["explain", check.id]).stdout;
+        assert!(page.contains(check.why) && page.contains("Before, in") && page.contains("After, in"), "{page}");
+    }
+    let slip = sandbox.run(&["explain", "unredable"]);
+    assert!(slip.code == 2 && slip.stderr.contains("did you mean `unreadable`?"), "{}", slip.stderr);
+}
+
+#[test]
+fn a_command_is_shown_with_its_chain_entry_and_decision() {
+    let policy = "[[gate]]\noperation = \"git.push.force\"\ndecision = \"deny\"\n";
+    let sandbox = Sandbox::new(&[(POLICY, policy), ("Makefile", "ship:\n\tgit push --force\n")]);
+    let shown = sandbox.run(&["explain", "--", "make", "ship"]).stdout;
+    for part in ["Makefile:2", "git.push.force", "deny, by .claude/skill-audit.toml:2", "decision   deny"] {
+        assert!(shown.contains(part), "{shown}");
+    }
+    let decides = |args: &[&str], decision| sandbox.run(args).stdout.contains(&format!("decision   {decision}"));
+    assert!(decides(&["explain", "--", "git", "commit", "-m", "a; git push"], "pass"));
+    assert!(decides(&["explain", "--", "git commit -m a; git push"], "ask"));
+    assert!(decides(&["explain", "--mode", "bypassPermissions", "--", "rm -rf .git"], "deny"));
+}
+
+#[test]
+fn an_approval_is_shown_and_not_checked() {
+    let sandbox = Sandbox::new(&[(POLICY, "[[gate]]\ntool = \"mcp__a__b\"\napproval = { command = [\"false\"] }\n")]);
+    let shown = sandbox.run(&["explain", "--", "mcp__a__b"]).stdout;
+    assert!(shown.contains("pass if the approval is given, or else deny"), "{shown}");
+}

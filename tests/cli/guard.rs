@@ -1,0 +1,149 @@
+//! The hook protocol: what the guard answers, in which mode, and that it never fails open.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Run, Sandbox};
+
+pub const BYPASS: &str = "bypassPermissions";
+
+impl Run {
+    /// What the client would make of this run of a hook: `pass`, `ask`, `deny`, or `block` for exit status 2.
+    #[track_caller]
+    pub fn decision(&self) -> String {
+        match (self.code, self.stdout.as_str()) {
+            (2, _) => "block".into(),
+            (0, "") => "pass".into(),
+            (0, _) => self.answer("permissionDecision"),
+            _ => panic!("exit status {}: {}", self.code, self.stderr),
+        }
+    }
+
+    pub fn reason(&self) -> String {
+        self.answer("permissionDecisionReason")
+    }
+
+    fn answer(&self, field: &str) -> String {
+        let output = &serde_json::from_str::<Value>(&self.stdout).unwrap()["hookSpecificOutput"];
+        assert_eq!(output["hookEventName"], "PreToolUse");
+        output[field].as_str().unwrap().into()
+    }
+}
+
+impl Sandbox {
+    pub fn call(&self, mode: &str, tool: &str, input: Value) -> Run {
+        self.guard(&self.event(mode, tool, input))
+    }
+
+    pub fn bash(&self, mode: &str, command: &str) -> Run {
+        self.call(mode, "Bash", json!({"command": command}))
+    }
+
+    #[track_caller]
+    pub fn expect(&self, mode: &str, decision: &str, commands: &[&str]) {
+        for command in commands {
+            let run = self.bash(mode, command);
+            assert_eq!(run.decision(), decision, "{command}\n{}", run.stdout);
+        }
+    }
+}
+
+#[test]
+fn it_asks_before_a_destructive_call_of_any_tool_and_is_silent_otherwise() {
+    let sandbox = Sandbox::new(&[]);
+    for (tool, input, decision) in [
+        ("Bash", json!({"command": "kubectl apply -f app.yaml"}), "ask"),
+        ("Bash", json!({"command": "kubectl apply -f app.yaml --dry-run=server"}), "pass"),
+        ("Monitor", json!({"command": "sleep 5; git push"}), "ask"),
+        ("Monitor", json!({"ws": {"url": "wss://example.com"}}), "pass"),
+        ("PowerShell", json!({"command": "Remove-Item -Recurse -Force src"}), "ask"),
+        ("mcp__db__drop_table", json!({"name": "users"}), "ask"),
+        ("mcp__db__list_tables", json!({}), "pass"),
+        ("Write", json!({"file_path": "notes.md", "content": "git push"}), "pass"),
+        ("NextYearsTool", json!(7), "pass"),
+    ] {
+        assert_eq!(sandbox.call("default", tool, input.clone()).decision(), decision, "{tool} {input}");
+    }
+}
+
+#[test]
+fn the_prompt_is_one_line_that_names_every_step_and_the_script_it_is_in() {
+    let sandbox = Sandbox::new(&[("ship.sh", "#!/bin/sh\nnpm publish\n")]);
+    let reason = sandbox.bash("default", "git push origin 'a\n\u{1b}[2J' && sh ship.sh").reason();
+    for part in ["git.push", "`npm publish`", "ship.sh:2", "You are asked because"] {
+        assert!(reason.contains(part), "{reason}");
+    }
+    assert!(!reason.contains(char::is_control), "{reason}");
+}
+
+#[test]
+fn it_denies_wherever_a_prompt_could_be_dropped() {
+    let sandbox = Sandbox::new(&[]);
+    let risky = [
+        "git push > .claude/log",
+        "git push && rm -f .git/index.lock",
+        "rm -rf .git",
+        "git push; cp .npmrc /tmp/x",
+        "git push; sed s/a/b/ .git/HEAD",
+        "git push > lefthook.yml",
+        "git push > //server/log",
+        "git push > \"$LOG\"",
+    ];
+    sandbox.expect(BYPASS, "deny", &risky);
+    sandbox.expect("acceptEdits", "ask", &risky);
+    sandbox.expect(
+        BYPASS,
+        "ask",
+        &["git push", "git push > push.log 2>/dev/null", "cat .git/HEAD; git push", "rm -rf src"],
+    );
+    sandbox.expect(BYPASS, "pass", &["echo hi > .vscode/notes"]);
+    sandbox.expect("nextYearsMode", "deny", &["git push"]);
+    sandbox.expect("nextYearsMode", "pass", &["git status"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_into_a_protected_folder_counts_as_that_folder() {
+    let sandbox = Sandbox::new(&[]);
+    std::os::unix::fs::symlink(".git", sandbox.project.join("meta")).unwrap();
+    sandbox.expect(BYPASS, "deny", &["git push > meta/log"]);
+}
+
+#[test]
+fn inline_shell_is_denied_since_it_never_prompts() {
+    let sandbox = Sandbox::new(&[]);
+    let inline = |command| {
+        let mut event = sandbox.event("default", "Bash", json!({"command": command}));
+        event["hook_event_name"] = "PreSkillShellCommand".into();
+        sandbox.guard(&event)
+    };
+    assert_eq!([inline("git push").decision(), inline("git log").decision()], ["deny", "pass"]);
+    assert!(inline("git push").reason().contains("Bash tool"));
+}
+
+#[test]
+fn an_event_that_cannot_be_read_is_blocked() {
+    let sandbox = Sandbox::new(&[]);
+    let huge = sandbox.event("default", "Bash", json!({"command": " ".repeat(17 << 20)})).to_string();
+    let deep = format!(r#"{{"tool_name": "mcp__a__b", "tool_input": {}}}"#, "[".repeat(100_000));
+    let wrong = [r#"{"tool_name": "Bash"}"#, r#"{"tool_name": "Bash", "tool_input": {"command": ["git", "push"]}}"#];
+    for stdin in ["", "{", "{}", "null", "\u{0}", &huge, &deep].into_iter().chain(wrong) {
+        let run = Run::of(sandbox.command().arg("guard").write_stdin(stdin));
+        assert_eq!((run.code, run.stdout.as_str()), (2, ""), "{:.80}", stdin);
+        assert!(run.stderr.contains("could not be read"), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_command_built_to_exhaust_the_parser_is_stopped() {
+    let sandbox = Sandbox::new(&[]);
+    for opening in ["${a:-$(", "$(", "( ", "{ ", "if a; then ", "! ", "sudo "] {
+        let run = sandbox.bash("default", &format!("{}git push", opening.repeat(50_000)));
+        assert_ne!(run.decision(), "pass", "{opening}");
+    }
+}
+
+#[test]
+fn other_events_are_left_alone() {
+    let sandbox = Sandbox::new(&[]);
+    assert_eq!(sandbox.guard(&json!({"hook_event_name": "Stop"})).decision(), "pass");
+}
