@@ -1,5 +1,6 @@
 //! Runs the stages of a scan in order.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use rayon::iter::Either;
@@ -12,6 +13,7 @@ use crate::claude::config::Config;
 use crate::claude::layout::{self, Machine};
 use crate::discover::{self, AgentFile, MissingPath, Project, ProjectKind, Workspace};
 use crate::enforce::{self, AssessedProject};
+use crate::paths::absolute;
 use crate::policy::Policy;
 use crate::source::{Source, Unreadable};
 use crate::triage::exclude::Excludes;
@@ -32,70 +34,95 @@ pub struct Audit {
     pub omitted: Omitted,
 }
 
+impl Audit {
+    fn merge(mut self, other: Self) -> Self {
+        self.projects.extend(other.projects);
+        self.findings.extend(other.findings);
+        self.omitted.waived += other.omitted.waived;
+        self.omitted.unaudited += other.omitted.unaudited;
+        self
+    }
+}
+
+/// A project, before its files are read.
+struct Job<'a> {
+    project: Project,
+    /// Present where user and managed settings count.
+    machine: Option<&'a Machine>,
+    policy: Policy,
+    /// What discovery had to pass over within it.
+    skipped: Vec<Unreadable>,
+}
+
 /// `progress` is told the total number of files each time one is done.
 pub fn audit(request: &Request, progress: &(dyn Fn(usize) + Sync)) -> Result<Audit, MissingPath> {
     let machine = Machine::current();
-    let machine_for = |project: &Project| (request.user || project.kind == ProjectKind::Personal).then_some(&machine);
     let Workspace { projects, mut skipped } = discover::discover(&request.paths, request.user.then_some(&machine))?;
-    let mut projects: Vec<_> =
-        projects.into_par_iter().map(|project| (Policy::load(&project.root, machine_for(&project)), project)).collect();
+    let job = |project: Project| {
+        let machine = (request.user || project.kind == ProjectKind::Personal).then_some(&machine);
+        Job { policy: Policy::load(&project.root, machine), project, machine, skipped: Vec::new() }
+    };
+    let mut jobs: Vec<_> = projects.into_par_iter().map(job).collect();
 
+    let file_count = |jobs: &[Job]| jobs.iter().map(|job| job.project.files.len()).sum::<usize>();
+    let discovered = file_count(&jobs);
     let excludes = Excludes::gather(
-        projects.iter().map(|(policy, project)| (&*project.root, policy)),
+        jobs.iter().map(|job| (&*job.project.root, &job.policy)),
         skipped.iter().map(|entry| &*entry.place.path),
     );
-    let file_count = |projects: &[(Policy, Project)]| projects.iter().map(|(_, project)| project.files.len()).sum();
-    let discovered: usize = file_count(&projects);
     skipped.retain(|entry| !excludes.covers(&entry.place.path));
-    projects.retain_mut(|(_, project)| {
-        project.files.retain(|file| !excludes.covers(&file.path));
+    jobs.retain_mut(|Job { project, .. }| {
+        for files in [&mut project.files, &mut project.unlisted_instructions] {
+            files.retain(|file| !excludes.covers(&file.path));
+        }
         !excludes.covers(&project.root)
     });
-    let total = file_count(&projects);
+    let total = file_count(&jobs);
+    let strays = hand_out(skipped, &mut jobs);
 
-    let assessed: Vec<_> = projects
-        .into_par_iter()
-        .map(|(policy, project)| {
-            let config = Config::load(&project, machine_for(&project));
-            let (project, mut findings) = audit_project(project, policy, config, &|| progress(total));
-            findings.retain(|finding| !excludes.covers(&finding.primary.place.path));
-            let unaudited = findings.iter().filter(|finding| finding.check.id == checks::unreadable::CHECK.id).count();
-            let waived = triage::tune(&project, &mut findings);
-            (project, findings, unaudited, waived)
-        })
-        .collect();
-
-    let mut audit = Audit {
-        projects: Vec::with_capacity(assessed.len()),
-        findings: skipped.iter().map(checks::unreadable::finding).collect(),
-        omitted: Omitted { excluded_files: discovered - total, unaudited: skipped.len(), ..Omitted::default() },
+    let rest = Audit {
+        projects: Vec::new(),
+        findings: strays.iter().map(checks::unreadable::finding).collect(),
+        omitted: Omitted { excluded_files: discovered - total, unaudited: strays.len(), ..Omitted::default() },
     };
-    for (project, findings, unaudited, waived) in assessed {
-        audit.projects.push(project);
-        audit.findings.extend(findings);
-        audit.omitted.unaudited += unaudited;
-        audit.omitted.waived += waived;
-    }
+    let audits: Vec<_> = jobs.into_par_iter().map(|job| audit_project(job, &excludes, &|| progress(total))).collect();
+    let mut audit = audits.into_iter().fold(rest, Audit::merge);
     triage::sort(&mut audit.findings);
     Ok(audit)
 }
 
-fn audit_project(
-    project: Project,
-    policy: Policy,
-    config: Config,
-    done: &(dyn Fn() + Sync),
-) -> (AssessedProject, Vec<Finding>) {
-    let classified = project.files.par_iter().map(|file| classify_file(file, &project, &policy));
-    let (unreadable, mut documents): (Vec<_>, Vec<_>) = classified.inspect(|_| done()).partition_map(Either::from);
+/// Gives each entry to the innermost project around it, whose policy sets its severity, and returns the others.
+fn hand_out(skipped: Vec<Unreadable>, jobs: &mut [Job]) -> Vec<Unreadable> {
+    if skipped.is_empty() {
+        return skipped;
+    }
+    let mut by_root: HashMap<_, _> = jobs.iter_mut().map(|job| (absolute(&job.project.root), job)).collect();
+    let mut strays = Vec::new();
+    for entry in skipped {
+        let path = absolute(&entry.place.path);
+        let root = path.ancestors().find(|folder| by_root.contains_key(*folder));
+        root.and_then(|root| by_root.get_mut(root)).map_or(&mut strays, |job| &mut job.skipped).push(entry);
+    }
+    strays
+}
+
+fn audit_project(job: Job, excludes: &Excludes, done: &(dyn Fn() + Sync)) -> Audit {
+    let Job { project, machine, policy, skipped } = job;
+    let config = Config::load(&project, machine);
+    let classify = |file| classify_file(file, &project, &policy);
+    let (unreadable, mut documents): (Vec<_>, Vec<_>) =
+        project.files.par_iter().map(classify).inspect(|_| done()).partition_map(Either::from);
     let has_steps = documents.iter().any(|document| !document.steps.is_empty());
     let unlisted = project.unlisted_instructions.iter().filter(|_| has_steps);
-    let unlisted: Vec<_> = unlisted.filter_map(|file| classify_file(file, &project, &policy).ok()).collect();
+    let unlisted: Vec<_> = unlisted.filter_map(|file| classify(file).ok()).collect();
     document::apply_project_rules(&mut documents, &unlisted);
+
     let assessed = enforce::assess(project, policy, config, documents);
     let mut findings = checks::run(&assessed);
-    findings.extend(unreadable.iter().map(checks::unreadable::finding));
-    (assessed, findings)
+    findings.extend(unreadable.iter().chain(&skipped).map(checks::unreadable::finding));
+    findings.retain(|finding| !excludes.covers(&finding.primary.place.path));
+    let omitted = triage::tune(&assessed, &mut findings);
+    Audit { projects: vec![assessed], findings, omitted }
 }
 
 fn classify_file(file: &AgentFile, project: &Project, policy: &Policy) -> Result<Document, Unreadable> {

@@ -25,8 +25,9 @@ pub struct Omitted {
     pub unaudited: usize,
 }
 
-/// Applies a project's waivers and severities to its findings, and returns how many were waived.
-pub fn tune(project: &AssessedProject, findings: &mut Vec<Finding>) -> usize {
+/// Applies a project's waivers and severities to its findings.
+pub fn tune(project: &AssessedProject, findings: &mut Vec<Finding>) -> Omitted {
+    let unaudited = findings.iter().filter(|finding| finding.check.id == checks::unreadable::CHECK.id).count();
     let waived = waivers::apply(project, findings);
     findings.retain_mut(|finding| {
         finding.severity = match project.policy.levels.get(finding.check.id) {
@@ -39,7 +40,7 @@ pub fn tune(project: &AssessedProject, findings: &mut Vec<Finding>) -> usize {
         true
     });
     findings.extend(mistakes(&project.policy));
-    waived
+    Omitted { waived, unaudited, ..Omitted::default() }
 }
 
 /// Entries under `[scan]` that can have no effect.
