@@ -7,6 +7,7 @@ use std::path::Path;
 use super::{Scan, count};
 use crate::classify::document::{CheckpointKind, Step};
 use crate::claude::layout::FileKind;
+use crate::discover::Project;
 use crate::enforce::{AssessedFile, Enforcement, Verdict};
 use crate::source::display_path;
 
@@ -55,6 +56,7 @@ impl Standing {
 pub struct Entry<'a> {
     pub name: String,
     pub is_skill: bool,
+    pub project: &'a Project,
     pub files: Vec<&'a AssessedFile>,
     /// That of its weakest step.
     pub standing: Standing,
@@ -94,14 +96,16 @@ pub struct Inventory<'a> {
 
 impl<'a> Inventory<'a> {
     pub fn of(scan: &'a Scan) -> Self {
-        let mut units: BTreeMap<&OsStr, Vec<&AssessedFile>> = BTreeMap::new();
-        for file in scan.files() {
+        let mut units: BTreeMap<&OsStr, (&Project, Vec<&AssessedFile>)> = BTreeMap::new();
+        for (project, file) in scan.files() {
             let found = &file.document.file;
-            units.entry(found.skill.as_ref().unwrap_or(&found.path).as_os_str()).or_default().push(file);
+            let path = found.skill.as_ref().unwrap_or(&found.path);
+            units.entry(path.as_os_str()).or_insert((project, Vec::new())).1.push(file);
         }
-        let skills = units.values().filter(|files| is_skill(files)).count();
+        let skills = units.values().filter(|(_, files)| is_skill(files)).count();
         let others = units.len() - skills;
-        let mut entries: Vec<_> = units.into_iter().filter_map(|(path, files)| entry(path.as_ref(), files)).collect();
+        let mut entries: Vec<_> =
+            units.into_iter().filter_map(|(path, (project, files))| entry(path.as_ref(), project, files)).collect();
         entries.sort_by_key(|entry| entry.standing);
         Self { entries, skills, others }
     }
@@ -136,7 +140,7 @@ fn is_skill(files: &[&AssessedFile]) -> bool {
     files.iter().any(|file| matches!(file.document.file.kind, FileKind::Skill | FileKind::Reference))
 }
 
-fn entry<'a>(path: &Path, files: Vec<&'a AssessedFile>) -> Option<Entry<'a>> {
+fn entry<'a>(path: &Path, project: &'a Project, files: Vec<&'a AssessedFile>) -> Option<Entry<'a>> {
     let steps = || files.iter().flat_map(|file| file.steps().map(move |(step, verdict)| (file, step, verdict)));
     let standings = || steps().map(|(file, step, verdict)| Standing::of(file, step, verdict));
     let standing = standings().min()?;
@@ -159,5 +163,5 @@ fn entry<'a>(path: &Path, files: Vec<&'a AssessedFile>) -> Option<Entry<'a>> {
     let layers = [checkpoints(CheckpointKind::Prose), checkpoints(CheckpointKind::AskTool), runtime];
     let is_skill = is_skill(&files);
     let folder = path.parent().filter(|folder| is_skill && !folder.as_os_str().is_empty());
-    Some(Entry { name: display_path(folder.unwrap_or(path)), is_skill, files, standing, steps: all, layers })
+    Some(Entry { name: display_path(folder.unwrap_or(path)), is_skill, project, files, standing, steps: all, layers })
 }

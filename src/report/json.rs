@@ -5,12 +5,13 @@ use std::io::{self, Write};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Scan;
+use super::{Scan, hop_path};
 use crate::catalog::Category;
 use crate::checks::Severity;
 use crate::classify::command::ToolCall;
 use crate::classify::document::{self, CheckpointKind, Document, Form};
 use crate::claude::layout::{FileKind, Scope};
+use crate::discover::Project;
 use crate::enforce::{AssessedFile, Enforcement, Verdict};
 use crate::source::{Place, display_path};
 use crate::triage::{self, Problem};
@@ -168,7 +169,7 @@ pub fn write(scan: &Scan, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out)
 }
 
-fn file(file: &AssessedFile) -> File<'_> {
+fn file<'a>((project, file): (&Project, &'a AssessedFile)) -> File<'a> {
     let document = &file.document;
     let checkpoint = |checkpoint: &document::Checkpoint| Checkpoint {
         line: checkpoint.place.line(),
@@ -178,12 +179,12 @@ fn file(file: &AssessedFile) -> File<'_> {
     File {
         path: display_path(&document.file.path),
         kind: document.file.kind,
-        steps: file.steps().map(|(found, verdict)| step(document, found, verdict)).collect(),
+        steps: file.steps().map(|(found, verdict)| step(project, document, found, verdict)).collect(),
         checkpoints: document.checkpoints.iter().map(checkpoint).collect(),
     }
 }
 
-fn step<'a>(document: &Document, step: &'a document::Step, verdict: &'a Verdict) -> Step<'a> {
+fn step<'a>(project: &Project, document: &Document, step: &'a document::Step, verdict: &'a Verdict) -> Step<'a> {
     Step {
         line: step.place.line(),
         operation: &step.effect.operation,
@@ -194,7 +195,7 @@ fn step<'a>(document: &Document, step: &'a document::Step, verdict: &'a Verdict)
             ToolCall::Shell { command, .. } => command.as_str(),
             ToolCall::Mcp { name, .. } => name,
         }),
-        chain: step.effect.chain.iter().map(|hop| Line { path: display_path(&hop.path), line: hop.line }).collect(),
+        chain: step.effect.chain.iter().map(|hop| Line { path: hop_path(project, hop), line: hop.line }).collect(),
         checkpoint: match document.checkpoint_of(step).map(|checkpoint| checkpoint.kind) {
             None => Cover::None,
             Some(CheckpointKind::Prose) => Cover::Prose,

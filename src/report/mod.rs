@@ -16,6 +16,8 @@ use std::path::PathBuf;
 
 use crate::audit::Audit;
 use crate::checks::Severity;
+use crate::classify::command::Hop;
+use crate::discover::Project;
 use crate::enforce::{AssessedFile, AssessedProject};
 use crate::source::{Place, display_path};
 use crate::triage::{self, Omitted, Problem};
@@ -38,9 +40,15 @@ impl Scan {
         self.problems.iter().map(|problem| problem.first.severity).max()
     }
 
-    fn files(&self) -> impl Iterator<Item = &AssessedFile> {
-        self.projects.iter().flat_map(|project| &project.files)
+    fn files(&self) -> impl Iterator<Item = (&Project, &AssessedFile)> {
+        self.projects.iter().flat_map(|assessed| assessed.files.iter().map(|file| (&assessed.project, file)))
     }
+}
+
+/// A script on the way to a step, named as the project's other files are.
+fn hop_path(project: &Project, hop: &Hop) -> String {
+    let within = hop.path.strip_prefix(&project.absolute_root);
+    display_path(&within.map_or_else(|_| hop.path.clone(), |within| project.root.join(within)))
 }
 
 fn path_and_line(place: &Place) -> String {

@@ -9,10 +9,10 @@ use rayon::prelude::*;
 use super::context::{self, Row};
 use super::inventory::{Entry, Inventory, Layer, Standing};
 use super::terminal::printable;
-use super::{Scan, count, path_and_line, summary};
+use super::{Scan, count, hop_path, path_and_line, summary};
 use crate::classify::document::Step;
 use crate::enforce::{AssessedFile, Verdict};
-use crate::source::{Place, Source, display_path};
+use crate::source::{Place, Source};
 use crate::triage::Problem;
 
 const CONTEXT_WIDTH: usize = 160;
