@@ -34,7 +34,7 @@ jobs:
         with:
           persist-credentials: false
       - id: demo
-        uses: ./
+        uses: ./ # zizmor: ignore[self-repository] actionlint does not know `$/`
         with:
           paths: fixtures/demo/skills
           fail-on: never
