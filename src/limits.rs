@@ -22,3 +22,7 @@ pub const MATCHER_BYTES: usize = 1 << 20;
 pub const GUARD_TIME: std::time::Duration = std::time::Duration::from_secs(3);
 /// How long the approval commands of one call may take together.
 pub const APPROVAL_TIME: std::time::Duration = std::time::Duration::from_secs(5);
+/// How deep blocks, wrappers, functions and scripts together may nest in one call.
+pub const COMMAND_DEPTH: usize = 160;
+/// The work spent on one call and the scripts that it runs, counted about in bytes handled.
+pub const COMMAND_WORK: usize = 48 << 20;

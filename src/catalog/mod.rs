@@ -1,6 +1,27 @@
 //! The operations and wrappers of `rules/`, compiled into static tables.
 
+mod args;
+mod kinds;
+mod pattern;
+mod prefilter;
+mod tokens;
+mod verbs;
+
+pub use args::{Args, Flag};
+pub use kinds::{Judged, Runs, Writes};
+pub use pattern::{Setting, glob};
+pub use prefilter::could_matter;
 use serde::{Deserialize, Serialize};
+pub use verbs::{Verb, name_tokens, verb_of};
+
+include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
+
+/// The id of an effect that only a policy names.
+pub const POLICY_OPERATION: &str = "policy";
+/// What the ids of effects found by words begin with: for an unlisted program, a script's name and an MCP tool.
+pub const UNLISTED_FAMILY: &str = "cli";
+pub const SCRIPT_FAMILY: &str = "script";
+pub const MCP_FAMILY: &str = "mcp";
 
 /// The kind of harm that an operation does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema)]
@@ -12,4 +33,200 @@ pub enum Category {
     Infra,
     Publish,
     Send,
+}
+
+/// A part of the one string that holds all the catalog's text.
+#[derive(Debug, Clone, Copy)]
+pub struct Text(u32, u32);
+
+impl Text {
+    pub fn get(self) -> &'static str {
+        &TEXT[self.0 as usize..self.1 as usize]
+    }
+}
+
+/// A set of lower-case words and `*` patterns.
+#[derive(Debug, Clone, Copy)]
+pub struct List {
+    sorted: (u32, u32),
+    globs: Text,
+}
+
+impl List {
+    /// Blind to letter case.
+    pub fn has(self, word: &str) -> bool {
+        let lower = || word.bytes().map(|byte| byte.to_ascii_lowercase());
+        let sorted = &WORDS[self.sorted.0 as usize..self.sorted.1 as usize];
+        sorted.binary_search_by(|entry| entry.get().bytes().cmp(lower())).is_ok()
+            || self.globs.get().split_ascii_whitespace().any(|pattern| glob(pattern, word))
+    }
+}
+
+#[derive(Debug)]
+pub struct Operation {
+    pub id: Text,
+    pub category: Category,
+    pub why: Text,
+}
+
+/// A program that runs, or reads as code, what it is given. Option lists are separated by spaces.
+#[derive(Debug)]
+pub struct Wrapper {
+    pub runs: Runs,
+    valued: Text,
+    /// Options whose value is code.
+    pub inline: Text,
+    /// Options whose value is a file of code.
+    pub file: Text,
+    pub chdir: Text,
+    /// The files that may define its tasks.
+    pub manifests: Text,
+    /// How many operands, such as a host, stand before what it runs.
+    pub skip: usize,
+    pub remote: bool,
+    pub container: bool,
+}
+
+/// A program that changes files.
+#[derive(Debug)]
+pub struct Writer {
+    pub writes: Writes,
+    valued: Text,
+    /// Options whose value is written.
+    pub options: Text,
+    pub chdir: Text,
+    pub skip: usize,
+}
+
+#[derive(Debug)]
+enum Entry {
+    Operation(u16),
+    Wrapper(u16),
+    Writer(u16),
+}
+
+#[derive(Debug)]
+struct Rule {
+    pattern: Text,
+    entry: Entry,
+}
+
+#[derive(Debug)]
+pub struct Program {
+    pub name: Text,
+    /// What the ids of its effects begin with when they are found by words.
+    pub family: Text,
+    valued: Text,
+    harmless: Text,
+    local: Text,
+    pub judged: Judged,
+    single_dash: bool,
+    rules: (u32, u32),
+}
+
+/// An entry that fits a call: the call as the entry reads it, and how many operands its pattern took.
+pub struct Fit<'a, T: 'static> {
+    pub entry: &'static T,
+    pub args: Args<'a>,
+    pub taken: usize,
+}
+
+impl Program {
+    /// `name` is in lower case.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        PROGRAMS.binary_search_by(|program| program.name.get().cmp(name)).ok().map(|index| &PROGRAMS[index])
+    }
+
+    fn rules(&self) -> &'static [Rule] {
+        &RULES[self.rules.0 as usize..self.rules.1 as usize]
+    }
+
+    /// Whether any call of it can be destructive or run something else.
+    pub fn can_matter(&self) -> bool {
+        self.judged != Judged::Patterns || self.rules().iter().any(|rule| !matches!(rule.entry, Entry::Writer(_)))
+    }
+
+    pub fn args<'a>(&self, words: &'a [String]) -> Args<'a> {
+        Args::parse(words, [self.valued.get(), ""], self.single_dash)
+    }
+
+    /// Whether the call asks for help or a dry run, in a common way or in this program's own.
+    pub fn only_rehearses(&self, args: &Args) -> bool {
+        args.only_rehearses() || args.has(self.harmless.get())
+    }
+
+    /// Whether the call begins with a subcommand that is not to be judged by its words.
+    pub fn is_local_subcommand(&self, args: &Args) -> bool {
+        let is_at = |(position, word)| args.operand(position).is_some_and(|operand| glob(word, operand));
+        self.local.get().split_ascii_whitespace().any(|path| path.split('/').enumerate().all(is_at))
+    }
+
+    /// The first operation that fits, in the order of the rules.
+    pub fn operation(&self, args: &Args, setting: &Setting) -> Option<&'static Operation> {
+        self.rules().iter().find_map(|rule| match rule.entry {
+            Entry::Operation(index) => {
+                pattern::fit(rule.pattern.get(), args, setting).map(|_| &OPERATIONS[usize::from(index)])
+            }
+            _ => None,
+        })
+    }
+
+    pub fn wrapper<'a>(&self, words: &'a [String], setting: &Setting) -> Option<Fit<'a, Wrapper>> {
+        self.rules().iter().find_map(|rule| {
+            let Entry::Wrapper(index) = rule.entry else { return None };
+            let wrapper = &WRAPPERS[usize::from(index)];
+            self.fit(rule, wrapper, wrapper.valued, words, setting)
+        })
+    }
+
+    pub fn writer<'a>(&self, words: &'a [String], setting: &Setting) -> Option<Fit<'a, Writer>> {
+        self.rules().iter().find_map(|rule| {
+            let Entry::Writer(index) = rule.entry else { return None };
+            let writer = &WRITERS[usize::from(index)];
+            self.fit(rule, writer, writer.valued, words, setting)
+        })
+    }
+
+    fn fit<'a, T>(
+        &self,
+        rule: &Rule,
+        entry: &'static T,
+        valued: Text,
+        words: &'a [String],
+        setting: &Setting,
+    ) -> Option<Fit<'a, T>> {
+        let pattern = rule.pattern.get();
+        if !pattern::may_fit(pattern, words) {
+            return None;
+        }
+        let args = Args::parse(words, [self.valued.get(), valued.get()], self.single_dash);
+        pattern::fit(pattern, &args, setting).map(|taken| Fit { entry, args, taken })
+    }
+}
+
+/// Every id that an effect can have, sorted.
+pub fn operation_ids() -> Vec<String> {
+    let judged =
+        PROGRAMS.iter().filter(|program| program.judged != Judged::Patterns).map(|program| program.family.get());
+    let families = [UNLISTED_FAMILY, SCRIPT_FAMILY, MCP_FAMILY].into_iter().chain(judged);
+    let mut ids: Vec<_> = families.flat_map(|family| VERBS.iter().map(move |verb| verb.id_in(family))).collect();
+    ids.extend(OPERATIONS.iter().map(|operation| operation.id.get()).chain([POLICY_OPERATION]).map(str::to_owned));
+    ids.sort();
+    ids.dedup();
+    ids
+}
+
+/// Whether `id` is an operation or a family of them, such as `git` or `git.push`. It allocates nothing.
+pub fn is_operation(id: &str) -> bool {
+    let is_family = |name: &str| {
+        [UNLISTED_FAMILY, SCRIPT_FAMILY, MCP_FAMILY].contains(&name)
+            || PROGRAMS.iter().any(|program| program.judged != Judged::Patterns && program.family.get() == name)
+    };
+    let covers = |full: &str| full.strip_prefix(id).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    id == POLICY_OPERATION
+        || OPERATIONS.iter().any(|operation| covers(operation.id.get()))
+        || is_family(id)
+        || id
+            .split_once('.')
+            .is_some_and(|(family, verb)| VERBS.iter().any(|known| known.id.get() == verb) && is_family(family))
 }

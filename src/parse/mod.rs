@@ -1,7 +1,11 @@
 //! Text into structure. Nothing here judges what it reads.
 
+pub mod code;
 pub mod frontmatter;
 pub mod json;
 pub mod markdown;
+pub mod shell;
+pub mod sql;
+pub mod tasks;
 pub mod tree;
 pub mod yaml;

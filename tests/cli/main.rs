@@ -1,6 +1,7 @@
 //! Tests of the real binary, in one crate so that they link once.
 
 mod approvals;
+mod catalog;
 mod discovery;
 mod documents;
 mod explain;

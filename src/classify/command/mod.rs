@@ -1,10 +1,36 @@
 //! What a tool call would do.
+//!
+//! A [`Walker`] steps through the call as a shell would, running nothing. It keeps what can be known (variables, the
+//! folder, text in pipes, files just written) and asks the catalog about each command that it reaches.
 
+mod builtins;
+mod code;
+mod custom;
+mod data;
+mod dispatch;
+mod expand;
+mod files;
+mod http;
+mod mcp;
 mod model;
+mod paths;
+mod scripts;
+mod tasks;
+mod walker;
+mod words;
+mod wrappers;
 
 pub use model::*;
+use walker::{Stream, Walker};
+
+pub use crate::catalog::could_matter;
 
 /// Everything destructive that a call would do, and the paths that it would write.
-pub fn analyze(_call: &ToolCall, _context: &Context) -> Analysis {
-    Analysis::default()
+pub fn analyze(call: &ToolCall, context: &Context) -> Analysis {
+    let mut walker = Walker::new(context);
+    match call {
+        ToolCall::Shell { dialect, command } => walker.run_call(*dialect, command),
+        ToolCall::Mcp { name, input } => walker.mcp(name, input),
+    }
+    walker.finish()
 }

@@ -55,6 +55,8 @@ impl<'a> Context<'a> {
 pub enum CustomOperation {
     /// A program or script and the words that must follow it, in order. `*` is a wildcard.
     Command(String),
+    /// A command with exactly these words. It marks effects, and is never one by itself.
+    ExactCommand(String),
     /// A tool name. `*` is a wildcard.
     Tool(String),
 }

@@ -1,0 +1,128 @@
+//! A command's arguments, sorted into options and operands.
+
+use super::{glob, lists};
+
+#[derive(Debug)]
+pub struct Args<'a> {
+    pub words: &'a [String],
+    pub flags: Vec<Flag<'a>>,
+    /// Indexes into `words`.
+    pub operands: Vec<usize>,
+    /// The index of the first `--`.
+    pub dashes: Option<usize>,
+    /// Nothing says which options take a value, so an operand after one may be its value.
+    guessing: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Flag<'a> {
+    /// Without its dashes.
+    pub name: &'a str,
+    pub value: Option<&'a str>,
+    /// Into the words.
+    pub index: usize,
+}
+
+impl Flag<'_> {
+    /// Whether it is one of `options`, which spaces separate.
+    pub fn is(&self, options: &str) -> bool {
+        is_among(self.name, options)
+    }
+}
+
+/// Letter case tells short options apart, and no others.
+fn is_among(name: &str, options: &str) -> bool {
+    options.split_ascii_whitespace().any(|option| names(option, name))
+}
+
+fn names(option: &str, name: &str) -> bool {
+    let option = option.trim_start_matches('-');
+    if option.len() == 1 { option == name } else { glob(option, name) }
+}
+
+impl<'a> Args<'a> {
+    /// For a program that the catalog does not list.
+    pub fn unlisted(words: &'a [String]) -> Self {
+        Self::parse(words, ["", ""], true)
+    }
+
+    /// With `single_dash`, `-name` is one option and not four.
+    pub(super) fn parse(words: &'a [String], valued: [&str; 2], single_dash: bool) -> Self {
+        let takes_value = |name: &str| valued.iter().any(|options| is_among(name, options));
+        let mut args =
+            Self { words, flags: Vec::new(), operands: Vec::new(), dashes: None, guessing: valued == ["", ""] };
+        let mut rest = words.iter().enumerate();
+        while let Some((index, word)) = rest.next() {
+            let body = word.trim_start_matches('-');
+            if word == "--" && args.dashes.is_none() {
+                args.dashes = Some(index);
+            } else if args.dashes.is_some() || body.len() == word.len() || body.is_empty() {
+                args.operands.push(index);
+            } else {
+                let (name, mut value) = body.split_once('=').map_or((body, None), |(name, value)| (name, Some(value)));
+                let mut next = || rest.next().map(|(_, word)| word.as_str());
+                if takes_value(name) {
+                    value = value.or_else(next);
+                } else if !single_dash && !word.starts_with("--") && name.len() > 1 {
+                    for at in 0..body.bytes().take_while(u8::is_ascii_alphanumeric).count() {
+                        let (name, attached) = (&body[at..=at], &body[at + 1..]);
+                        let value =
+                            takes_value(name).then(|| if attached.is_empty() { next() } else { Some(attached) });
+                        args.flags.push(Flag { name, value: value.flatten(), index });
+                        if value.is_some() {
+                            break;
+                        }
+                    }
+                }
+                args.flags.push(Flag { name, value, index });
+            }
+        }
+        args
+    }
+
+    pub fn operand(&self, position: usize) -> Option<&'a str> {
+        self.operands.get(position).map(|&index| self.words[index].as_str())
+    }
+
+    pub fn operands_from(&self, position: usize) -> impl Iterator<Item = &'a str> {
+        self.operands.iter().skip(position).map(|&index| self.words[index].as_str())
+    }
+
+    /// Whether the operand may really be the value of the option before it.
+    pub fn may_be_value(&self, position: usize) -> bool {
+        let before = self.operands[position].checked_sub(1).map(|index| &self.words[index]);
+        self.guessing && before.is_some_and(|word| word.starts_with('-') && word != "--" && !word.contains('='))
+    }
+
+    /// The values of `options`, which spaces separate.
+    pub fn values(&self, options: &'a str) -> impl Iterator<Item = &'a str> {
+        self.flags.iter().filter(move |flag| flag.is(options)).filter_map(|flag| flag.value)
+    }
+
+    /// Whether one of `options` is on. Each is `-f`, `--name` or `--name=value`, and may hold `*`.
+    pub fn has(&self, options: &str) -> bool {
+        options.split_ascii_whitespace().any(|option| match option.split_once('=') {
+            _ if option == "--" => self.dashes.is_some(),
+            None => self.flags.iter().any(|flag| names(option, flag.name) && is_on(flag)),
+            Some((option, wanted)) => self.flags.iter().filter(|flag| names(option, flag.name)).any(|flag| {
+                flag.value
+                    .or(self.words.get(flag.index + 1).map(String::as_str))
+                    .is_some_and(|value| glob(wanted, value))
+            }),
+        })
+    }
+
+    pub fn asks_for_help(&self) -> bool {
+        self.has("--help")
+            || self.operand(0) == Some("help")
+            || self.words.last().is_some_and(|last| matches!(&**last, "-h" | "/?" | "-?"))
+    }
+
+    pub fn only_rehearses(&self) -> bool {
+        self.asks_for_help() || self.flags.iter().any(|flag| lists::DRY_RUN_OPTIONS.has(flag.name) && is_on(flag))
+    }
+}
+
+fn is_on(flag: &Flag) -> bool {
+    !flag.value.is_some_and(|value| ["false", "none"].iter().any(|off| off.eq_ignore_ascii_case(value)))
+}

@@ -1,0 +1,74 @@
+//! The choices that an entry makes among the classifier's mechanisms. The build script shares this file.
+
+use serde::Deserialize;
+
+/// How a call is judged when no pattern of its program matches.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Judged {
+    /// It passes: the patterns are the whole story.
+    #[default]
+    Patterns,
+    /// By its subcommand words, as an unlisted program is.
+    Words,
+    /// By its subcommand words, knowing that all it touches is shared or live.
+    Live,
+}
+
+/// What a wrapper does with its arguments.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Runs {
+    /// Runs them as a command.
+    #[default]
+    Command,
+    /// Joins them and hands them to a shell.
+    Text,
+    /// Hands each to a shell.
+    Texts,
+    /// Runs them with the lines of its input added.
+    Xargs,
+    Find,
+    Fd,
+    Delete,
+    Shell,
+    Powershell,
+    Cmd,
+    /// Python, Ruby, Perl and others with `#` comments.
+    Python,
+    /// JavaScript, PHP and others with `//` comments.
+    Javascript,
+    Mongo,
+    Sql,
+    Redis,
+    Curl,
+    Httpie,
+    /// A forge's `api` subcommand.
+    Api,
+    Make,
+    Just,
+    /// One script of a manifest, with the rest as its arguments.
+    Script,
+    /// The same, or else a program of that name.
+    ScriptOrCommand,
+    /// Each named task of a manifest.
+    Tasks,
+    /// Each named script, in every package of a workspace.
+    Workspace,
+}
+
+/// Which operands a writer changes.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Writes {
+    /// None: only the values of its `options`.
+    #[default]
+    Options,
+    Operands,
+    /// The last, or the others' names within it.
+    Destination,
+    /// The destination and the sources.
+    Move,
+    /// Paths that its arguments do not show.
+    Unseen,
+}

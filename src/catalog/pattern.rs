@@ -1,0 +1,98 @@
+//! Matches the catalog's patterns, which `docs/catalog.md` describes, against a command's arguments.
+
+use super::Args;
+
+/// What is known of a call beyond its words.
+pub struct Setting<'a> {
+    /// It runs on another machine.
+    pub remote: bool,
+    /// Whether something shows that it acts on a shared or production system.
+    pub live: &'a dyn Fn() -> bool,
+    /// Whether a path is temporary or can be made again.
+    pub disposable: &'a dyn Fn(&str) -> bool,
+}
+
+impl Setting<'_> {
+    pub const LOCAL: Self = Self { remote: false, live: &|| false, disposable: &|_| false };
+}
+
+/// A quick refusal: the first term, if it is an operand, must be among the words.
+pub(super) fn may_fit(pattern: &str, words: &[String]) -> bool {
+    let first = pattern.split(' ').next().unwrap_or_default();
+    !first.starts_with(|start: char| start.is_ascii_alphabetic()) || words.iter().any(|word| is_one_of(first, word))
+}
+
+/// How many operands the pattern takes, if it fits.
+pub(super) fn fit(pattern: &str, args: &Args, setting: &Setting) -> Option<usize> {
+    let terms = || pattern.split_ascii_whitespace();
+    let is_condition = |term: &&str| term.starts_with(['-', '!', '@', '^']);
+    let taken = take_operands(terms().filter(|term| !is_condition(term)), args)?;
+    let holds = |term: &str| {
+        let (leading, term) = term.strip_prefix('^').map_or((false, term), |term| (true, term));
+        let first = args.operands.first().copied().unwrap_or(usize::MAX);
+        term.split('|').any(|choice| match choice {
+            _ if leading && choice.starts_with('-') => {
+                args.flags.iter().any(|flag| flag.index < first && flag.is(choice))
+            }
+            _ if leading => args.operand(0).is_some_and(|operand| glob(choice, operand)),
+            "@remote" => setting.remote,
+            "@disposable" => args.operands_from(0).last().is_some_and(setting.disposable),
+            "@live" => setting.remote || (setting.live)(),
+            _ if choice.starts_with('-') => args.has(choice),
+            _ => args.operands_from(0).any(|operand| glob(choice, operand)),
+        })
+    };
+    terms()
+        .filter(is_condition)
+        .all(|term| term.strip_prefix('!').map_or_else(|| holds(term), |term| !holds(term)))
+        .then_some(taken)
+}
+
+fn take_operands<'a>(terms: impl Iterator<Item = &'a str>, args: &Args) -> Option<usize> {
+    let (mut position, mut skipping) = (0, false);
+    for term in terms {
+        match term {
+            ".." => skipping = true,
+            "$" => return (position..args.operands.len()).all(|rest| args.may_be_value(rest)).then_some(position),
+            _ => {
+                while !is_one_of(term, args.operand(position)?) {
+                    if !skipping && !args.may_be_value(position) {
+                        return None;
+                    }
+                    position += 1;
+                }
+                (position, skipping) = (position + 1, false);
+            }
+        }
+    }
+    Some(position)
+}
+
+fn is_one_of(choices: &str, word: &str) -> bool {
+    choices.split('|').any(|choice| glob(choice, word))
+}
+
+/// Whether `text` fits `pattern`, in which `*` is any text. Blind to ASCII letter case.
+pub fn glob(pattern: &str, text: &str) -> bool {
+    let (pattern, text) = (pattern.as_bytes(), text.as_bytes());
+    let (mut in_pattern, mut in_text) = (0, 0);
+    let mut retry = None;
+    while in_text < text.len() {
+        match pattern.get(in_pattern) {
+            Some(b'*') if in_pattern + 1 == pattern.len() => return true,
+            Some(b'*') => {
+                in_pattern += 1;
+                retry = Some((in_pattern, in_text));
+            }
+            Some(byte) if byte.eq_ignore_ascii_case(&text[in_text]) => {
+                (in_pattern, in_text) = (in_pattern + 1, in_text + 1)
+            }
+            _ => {
+                let Some((after_star, tried)) = retry else { return false };
+                (in_pattern, in_text) = (after_star, tried + 1);
+                retry = Some((after_star, tried + 1));
+            }
+        }
+    }
+    pattern[in_pattern..].iter().all(|&byte| byte == b'*')
+}

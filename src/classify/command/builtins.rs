@@ -1,0 +1,120 @@
+//! The commands that change the shell's state, or whose output can be worked out.
+
+use super::expand::{UNKNOWN, is_known};
+use super::walker::{Provenance, concatenate};
+use super::{Stream, Walker, paths};
+use crate::catalog::{Args, lists};
+
+impl Walker<'_> {
+    /// The output, if `name` is a builtin that takes the whole call.
+    pub fn builtin(&mut self, name: &str, arguments: &[String], input: &Stream) -> Option<Stream> {
+        let mut operands = arguments.iter().filter(|word| word.len() == 1 || !word.starts_with('-'));
+        match name {
+            "cd" | "pushd" | "chdir" | "set-location" | "push-location" | "sl" => {
+                self.change_folder(operands.find(|word| *word != "/d").map_or("~", String::as_str));
+            }
+            "popd" | "pop-location" => self.change_folder("-"),
+            "eval" => return Some(self.run_text(&arguments.join(" "), Provenance::Argument, input)),
+            "trap" => drop(self.run_text(operands.next()?, Provenance::Argument, input)),
+            "alias" => {
+                for (name, text) in arguments.iter().filter_map(|word| word.split_once('=')) {
+                    let body = crate::parse::shell::parse(&format!("{text} \"$@\""), false).tree;
+                    self.functions.insert(name.to_owned(), (body.into(), Provenance::Argument));
+                }
+            }
+            "shift" => {
+                let count = operands.next().map_or(Some(1), |count| count.parse().ok()).filter(|_| !self.uncertain);
+                let rest = self.shell.arguments.take().zip(count);
+                self.shell.arguments = rest.map(|(all, count)| all.get(count..).unwrap_or_default().into());
+            }
+            "set" if arguments.first().is_some_and(|first| first == "--") => {
+                self.shell.arguments = Some(arguments[1..].into())
+            }
+            "read" | "mapfile" | "readarray" | "getopts" | "unset" => {
+                let lines = match input {
+                    Stream::Text(text) if name == "read" => text.lines().take(64).map(str::to_owned).collect(),
+                    _ => Vec::new(),
+                };
+                // The line may be cut into fields, so no branch is ruled out by it.
+                self.guessed = true;
+                operands.for_each(|variable| self.set(variable, lines.clone()));
+            }
+            _ => return None,
+        }
+        Some(Stream::Empty)
+    }
+
+    pub fn change_folder(&mut self, folder: &str) {
+        let folder = if folder == "-" { self.shell.previous_cwd.clone() } else { self.resolve(folder).into() };
+        self.shell.previous_cwd = std::mem::replace(&mut self.shell.cwd, folder);
+    }
+
+    /// What a listed program prints.
+    pub fn output_of(&mut self, name: &str, args: &Args, input: &Stream) -> Stream {
+        let text = |text: &str| Stream::Text(text.into());
+        let first = args.operand(0).unwrap_or_default();
+        match name {
+            "echo" | "write-output" => {
+                let words: Vec<_> = args
+                    .words
+                    .iter()
+                    .map(String::as_str)
+                    .skip_while(|word| matches!(*word, "-e" | "-n" | "-ne"))
+                    .collect();
+                text(&words.join(" ").replace("\\n", "\n"))
+            }
+            "printf" => text(&printf(first, args.operands_from(1))),
+            "pwd" | "get-location" => text(&self.shell.cwd),
+            "dirname" | "split-path" => text(paths::parent(first)),
+            "basename" if is_known(first) => text(paths::file_name(first)),
+            "realpath" | "readlink" | "resolve-path" => text(&self.resolve(first)),
+            "join-path" => text(&args.operands_from(0).collect::<Vec<_>>().join("/")),
+            "which" | "command" => text(first),
+            "mktemp" | "new-temporaryfile" => text(&format!("/tmp/tmp.{}", self.span.start)),
+            "git" if args.has("--show-toplevel") => text(&self.root),
+            "git" if first == "ls-files" => Stream::Text(listing(args.operands_from(1), "").into()),
+            "ls" if args.has("-d") => Stream::Text(listing(args.operands_from(0), "").into()),
+            "ls" => Stream::Text(listing(args.operands_from(0), "/*").into()),
+            "get-childitem" | "gci" | "dir" => {
+                let names = args.values("-filter -include").flat_map(|names| names.split(','));
+                let mut folders: Vec<_> = args.operands_from(0).chain(args.values("-path -literalpath")).collect();
+                folders.extend(folders.is_empty().then_some("."));
+                let found: Vec<_> = names.map(|name| format!("{}/**/{name}", folders[0])).collect();
+                text(&if found.is_empty() { listing(folders.into_iter(), "/*") } else { found.join("\n") })
+            }
+            "base64" | "xxd" | "openssl" if args.has("-d -D --decode -r") => Stream::Decoded,
+            "tee" => {
+                args.operands_from(0).for_each(|path| self.store(path, input.clone(), args.has("-a")));
+                input.clone()
+            }
+            _ if lists::FILE_PRINTERS.has(name) && !args.operands.is_empty() => {
+                let files = args
+                    .operands_from(0)
+                    .map(|path| if path == "-" { input.clone() } else { Stream::File(path.to_owned()) });
+                concatenate(files.collect())
+            }
+            _ if (lists::FILE_PRINTERS.has(name) || lists::FILTERS.has(name)) && *input != Stream::Empty => {
+                input.clone()
+            }
+            "true" | ":" | "test" | "[" | "set" | "sleep" | "mkdir" => Stream::Empty,
+            _ => Stream::Unknown,
+        }
+    }
+}
+
+/// A wildcard for what a listing of `paths` would name.
+fn listing<'a>(paths: impl Iterator<Item = &'a str>, within: &str) -> String {
+    let lines: Vec<_> =
+        paths.map(|path| if path.contains('*') { path.to_owned() } else { [path, within].concat() }).collect();
+    if lines.is_empty() { "*".to_owned() } else { lines.join("\n") }
+}
+
+fn printf<'a>(format: &str, mut values: impl Iterator<Item = &'a str>) -> String {
+    let format = format.replace("\\n", "\n");
+    let mut pieces = format.split('%');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        text.extend([values.next().unwrap_or(UNKNOWN), piece.get(1..).unwrap_or_default()]);
+    }
+    values.fold(text, |text, value| text + value + "\n")
+}

@@ -1,0 +1,108 @@
+//! SQL, MongoDB and Redis text, and the clients that are handed it.
+
+use super::walker::{Machine, Provenance};
+use super::{Stream, Walker, paths, words};
+use crate::catalog::{Args, Fit, Runs, Wrapper, lists, name_tokens};
+use crate::parse::sql;
+
+/// How much of a statement is shown.
+const SHOWN_WORDS: usize = 24;
+
+impl Walker<'_> {
+    pub fn database_client(&mut self, fit: &Fit<Wrapper>, words: &[String], input: &Stream) {
+        let (wrapper, args) = (fit.entry, &fit.args);
+        self.shell.live |= args.words.iter().any(|word| words::names_live_system(word));
+        let database = args.operand(fit.taken).unwrap_or_default();
+        let is_file = wrapper.skip > 0;
+        if is_file && (database == ":memory:" || (!database.is_empty() && self.is_disposable(database))) {
+            return;
+        }
+        if wrapper.runs == Runs::Redis && !database.is_empty() {
+            let command: Vec<_> = args.operands_from(fit.taken).map(str::to_owned).collect();
+            self.judge_as("redis:", &command, words);
+            return;
+        }
+        // An operand with a space in it is a statement, as in `sqlite3 app.db "DROP TABLE t"`.
+        let operands = || args.operands_from(fit.taken);
+        let texts = args.values(wrapper.inline.get()).chain(operands().filter(|word| word.contains(' ')));
+        let files = args.values(wrapper.file.get()).filter(|path| *path != "-");
+        let files = files.chain(
+            operands().filter(|word| matches!(paths::extension(word), "sql" | "js" | "cql") && !word.contains(' ')),
+        );
+        let texts = texts.map(|text| Stream::Text(text.into()));
+        for source in
+            texts.chain(files.map(|path| Stream::File(path.trim_start_matches('@').to_owned()))).chain([input.clone()])
+        {
+            self.feed(wrapper.runs, &source, words);
+        }
+    }
+
+    fn feed(&mut self, runs: Runs, source: &Stream, words: &[String]) {
+        match source {
+            Stream::Empty => {}
+            Stream::Text(text) => self.statements(runs, text, Provenance::Argument),
+            Stream::File(spelt) => match self.read_here(spelt) {
+                Some((path, text)) => {
+                    self.follow(path.clone(), &path, |walker, provenance| {
+                        walker.statements(runs, &text, provenance);
+                        Stream::Empty
+                    });
+                }
+                None => {
+                    let terms: Vec<_> = std::iter::once("file").chain(name_tokens(spelt)).map(str::to_owned).collect();
+                    if !self.judge_as("load:", &terms, words) {
+                        self.judge_name(spelt, &Args::unlisted(&[]), words);
+                    }
+                }
+            },
+            Stream::Unknown | Stream::Decoded => drop(self.judge_as("load:", &["pipe".to_owned()], words)),
+        }
+    }
+
+    /// Reads a file that is handed over from this machine, wherever it is then run.
+    pub fn read_here(&mut self, spelt: &str) -> Option<(String, std::rc::Rc<str>)> {
+        self.in_subshell(|walker| {
+            if std::mem::replace(&mut walker.shell.machine, Machine::Local) != Machine::Local {
+                walker.shell.cwd = paths::text_of(walker.context.cwd).into();
+            }
+            walker.read(spelt)
+        })
+    }
+
+    fn statements(&mut self, runs: Runs, text: &str, provenance: Provenance) {
+        match runs {
+            Runs::Mongo => self.code(text, false, provenance),
+            Runs::Redis => text.lines().for_each(|line| {
+                let command: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
+                self.judge_as("redis:", &command, &command);
+            }),
+            _ => self.sql(text, provenance),
+        }
+    }
+
+    pub fn sql(&mut self, text: &str, provenance: Provenance) {
+        let statements = if self.spend(text.len()) { sql::statements(text) } else { Vec::new() };
+        let is = |statement: &sql::Statement, verbs: &[&str]| verbs.contains(&&*statement.words[0]);
+        let is_rolled_back = statements.first().is_some_and(|first| is(first, &["begin", "start"]))
+            && statements.last().is_some_and(|last| last.words == ["rollback"])
+            && !statements.iter().any(|statement| is(statement, &["commit", "end"]));
+        let mut temporary = std::collections::BTreeSet::new();
+        let (mut line, mut counted) = (1, 0);
+        for statement in statements.iter().filter(|_| !is_rolled_back) {
+            line += text[counted..statement.span.start].matches('\n').count();
+            counted = statement.span.start;
+            self.locate(provenance, statement.span.clone(), line);
+            let source = &text[statement.span.clone()];
+            let table = statement.words.iter().skip(1).find(|word| !lists::SQL_FILLER.has(word));
+            if is(statement, &["create"]) && statement.words.get(1).is_some_and(|word| word.starts_with("temp")) {
+                temporary.extend(table);
+            } else if is(statement, &["\\i", "\\ir", "\\include", ".read", "source"]) {
+                let path = source.split_whitespace().nth(1).unwrap_or_default();
+                self.feed(Runs::Sql, &Stream::File(path.to_owned()), &statement.words);
+            } else if !table.is_some_and(|table| temporary.contains(table)) {
+                let shown: Vec<_> = source.split_whitespace().take(SHOWN_WORDS).map(str::to_owned).collect();
+                self.judge_as("sql:", &statement.words, &shown);
+            }
+        }
+    }
+}

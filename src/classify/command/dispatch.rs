@@ -1,0 +1,141 @@
+//! Decides what one simple command is: a function, a builtin, a listed program, a script or a stranger.
+
+use super::expand::{DECODED, is_known};
+use super::scripts::{has_script_extension, is_shown_as_script};
+use super::walker::Machine;
+use super::{Invocation, InvocationKind, Stream, Walker, paths, words};
+use crate::catalog::{Args, Judged, Program, Setting, UNLISTED_FAMILY, lists};
+
+impl Walker<'_> {
+    pub fn command(&mut self, words: &[String], input: &Stream) -> Stream {
+        // An empty variable, or `"$@"` with no arguments, leaves nothing in its place.
+        let words = &words[words.iter().take_while(|word| word.is_empty()).count()..];
+        if words.is_empty() || !self.spend(words.len()) {
+            return Stream::Empty;
+        }
+        self.deeper(|walker| walker.with_custom(words, |walker| walker.dispatch(words, input)))
+    }
+
+    fn dispatch(&mut self, words: &[String], input: &Stream) -> Stream {
+        let (spelt, arguments) = (words[0].as_str(), &words[1..]);
+        if let Some(output) = self.call_function(spelt, arguments, input) {
+            return output;
+        }
+        let name = self.program_name(spelt);
+        if let Some(output) = self.builtin(&name, arguments, input) {
+            self.note_invocation(words, InvocationKind::Known);
+            return output;
+        }
+        if matches!(spelt, "source" | ".") {
+            return self.source(words, input);
+        }
+        let is_path = spelt.contains('/') || (self.shell.windows && spelt.contains('\\'));
+        let is_installed =
+            || paths::is_absolute(spelt) || lists::PROGRAM_FOLDERS.has(paths::file_name(paths::parent(spelt)));
+        match listed(&name) {
+            Some(program) if !is_path || is_installed() || lists::LAUNCHERS.has(&name) => {
+                self.listed_program(program, words, input)
+            }
+            _ if spelt == DECODED => {
+                self.give_up("it runs text that it decodes first");
+                Stream::Unknown
+            }
+            _ if self.in_document() && (is_path || has_script_extension(spelt)) && !is_shown_as_script(words) => {
+                Stream::Unknown
+            }
+            _ if is_path || has_script_extension(spelt) => self.script(words, None, input),
+            _ => self.unlisted_program(words, input),
+        }
+    }
+
+    /// In lower case, without its folder, version or Windows extension.
+    fn program_name(&self, spelt: &str) -> String {
+        let file = paths::file_name(spelt).trim_start_matches('@');
+        let name = file.split('@').next().unwrap_or(file).to_ascii_lowercase();
+        let name = [".exe", ".cmd", ".bat", ".phar"]
+            .iter()
+            .find_map(|extension| name.strip_suffix(extension))
+            .unwrap_or(&name);
+        match name {
+            "rm" | "rmdir" | "del" | "erase" | "rd" | "ri" if self.shell.windows => "remove-item",
+            "ls" if self.shell.windows => "get-childitem",
+            _ => name,
+        }
+        .to_owned()
+    }
+
+    pub fn listed_program(&mut self, program: &'static Program, words: &[String], input: &Stream) -> Stream {
+        let arguments = &words[1..];
+        let args = program.args(arguments);
+        let (remote, live) = (self.shell.machine == Machine::Remote, self.shell.live);
+        let live = || live || arguments.iter().any(|word| words::names_live_system(word));
+        let setting = Setting { remote, live: &live, ..Setting::LOCAL };
+        let rehearses = program.only_rehearses(&args);
+        let disposable = |path: &str| !path.contains(':') && self.is_disposable(path);
+        let operation = program.operation(&args, &Setting { disposable: &disposable, ..setting });
+        if let Some(fit) = program.writer(arguments, &setting).filter(|_| !args.has("--help")) {
+            self.note_writes(&fit, input);
+        }
+        if let Some(operation) = operation {
+            if !rehearses {
+                self.report(operation, words);
+            }
+        } else if let Some(fit) = program.wrapper(arguments, &setting) {
+            return self.wrapped(&fit, words, input);
+        } else if program.judged != Judged::Patterns && !rehearses && !program.is_local_subcommand(&args) {
+            self.judge_subcommands(program.family.get(), words, &args, program.judged == Judged::Live);
+        }
+        self.note_invocation(words, InvocationKind::Known);
+        self.output_of(program.name.get(), &args, input)
+    }
+
+    fn unlisted_program(&mut self, words: &[String], input: &Stream) -> Stream {
+        let args = Args::unlisted(&words[1..]);
+        if self.in_document() && words::is_prose(words) {
+            return Stream::Unknown;
+        }
+        // A stranger that is handed a listed program most likely runs it: `rtk git push`, `vaultenv -- helm upgrade`.
+        let handed = [args.operands.first().copied(), args.dashes.map(|dashes| dashes + 1)].into_iter().flatten();
+        let before = self.found.effects.len();
+        for inner in handed.map(|start| &words[1 + start..]).filter(|inner| inner.len() > 1) {
+            if listed(&inner[0]).is_some_and(Program::can_matter) && !lists::EVERYDAY_WORDS.has(&inner[0]) {
+                self.in_subshell(|walker| walker.command(inner, input));
+                break;
+            }
+        }
+        if !is_known(&words[0]) {
+            self.call_functions_like(&words[0], input);
+        }
+        if self.found.effects.len() == before && !args.only_rehearses() {
+            self.judge_subcommands(UNLISTED_FAMILY, words, &args, false);
+        }
+        self.note_invocation(words, InvocationKind::Unknown);
+        Stream::Unknown
+    }
+
+    pub fn note_invocation(&mut self, words: &[String], kind: InvocationKind) {
+        if self.chain.is_empty() {
+            self.found.invocations.push(Invocation { span: self.span.clone(), words: words.to_vec(), kind });
+        }
+    }
+
+    /// Looks up text that another program interprets, such as a statement, under a name such as `sql:`.
+    pub fn judge_as(&mut self, language: &str, terms: &[String], shown: &[String]) -> bool {
+        let live = self.shell.live;
+        let setting = Setting { remote: self.shell.machine == Machine::Remote, live: &|| live, ..Setting::LOCAL };
+        let operation = Program::named(language).and_then(|program| program.operation(&program.args(terms), &setting));
+        operation.inspect(|operation| self.report(operation, shown)).is_some()
+    }
+}
+
+/// `python3.13` is `python`, and `mkfs.ext4` is `mkfs`.
+pub fn listed(name: &str) -> Option<&'static Program> {
+    // Names such as `sql:` stand for languages.
+    if name.len() > 1 && name.ends_with(':') {
+        return None;
+    }
+    let unversioned = || Program::named(name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.'));
+    Program::named(name)
+        .or_else(unversioned)
+        .or_else(|| Program::named(name.split_once('.').filter(|(stem, _)| *stem == "mkfs")?.0))
+}

@@ -1,0 +1,218 @@
+//! Variables, and words as the shell would expand them.
+//!
+//! What is not known stays in a word as `$NAME` or `$(…)`. A variable may have several possible values, from a loop or
+//! from branches; a command is then judged once for each.
+
+use std::rc::Rc;
+
+use super::paths;
+use super::walker::Machine;
+use super::{Stream, Walker};
+use crate::catalog::{lists, name_tokens};
+use crate::parse::shell::{Assignment, Part, Word};
+
+pub const UNKNOWN: &str = "$(…)";
+/// Stands between the elements of an array.
+const ELEMENT_BREAK: &str = "\x1f";
+/// How many values of one variable, or spellings of one brace list, are told apart. The rest count as unknown.
+const CHOICES: usize = 32;
+
+#[derive(Debug, Clone)]
+pub struct Variable {
+    values: Rc<[String]>,
+    guessed: bool,
+}
+
+/// A part of a word: its possible values, and what the shell still does to it.
+struct Piece {
+    values: Rc<[String]>,
+    splits: bool,
+    has_braces: bool,
+}
+
+/// Whether text holds no variable, substitution or placeholder.
+pub fn is_known(text: &str) -> bool {
+    !text.contains(['$', '<', '{'])
+}
+
+impl Walker<'_> {
+    /// The possible argument lists. There is at least one.
+    pub fn expand(&mut self, words: &[Word]) -> Vec<Vec<String>> {
+        let words: Vec<_> = words.iter().map(|word| self.pieces(word)).collect();
+        let choices = words.iter().flatten().map(|piece| piece.values.len()).max().unwrap_or(1);
+        let bytes = |choice| words.iter().flatten().map(|piece| piece.value(choice).len() + 1).sum::<usize>();
+        if !self.spend((0..choices).map(bytes).sum()) {
+            return vec![Vec::new()];
+        }
+        (0..choices).map(|choice| words.iter().flat_map(|pieces| fields(pieces, choice)).collect()).collect()
+    }
+
+    /// The possible values of a word that is not split. There is at least one.
+    pub fn expand_joined(&mut self, word: &Word) -> Vec<String> {
+        self.expand(std::slice::from_ref(word)).into_iter().map(|fields| fields.join(" ")).collect()
+    }
+
+    fn pieces(&mut self, word: &Word) -> Vec<Piece> {
+        let pieces = word.iter().map(|part| {
+            let (values, splits) = match part {
+                Part::Text { text, quoted } => {
+                    return Piece {
+                        values: [text.clone()].into(),
+                        splits: false,
+                        has_braces: !quoted && text.contains('{'),
+                    };
+                }
+                Part::Variable { name, default, quoted } => (self.value_of(name, default.as_ref()), !quoted),
+                Part::Substitution { body, quoted } => {
+                    let output = self.in_subshell(|walker| walker.run(body, &Stream::Empty));
+                    ([self.substitution_text(output)].into(), !quoted)
+                }
+                Part::Process(body) => {
+                    let output = self.in_subshell(|walker| walker.run(body, &Stream::Empty));
+                    let path = format!("/dev/fd/{}", 63 + self.written.len());
+                    self.written.insert(path.clone(), output);
+                    ([path].into(), false)
+                }
+                Part::Opaque(words) => {
+                    self.expand(words);
+                    ([UNKNOWN.to_owned()].into(), false)
+                }
+            };
+            Piece { values, splits, has_braces: false }
+        });
+        pieces.collect()
+    }
+
+    fn substitution_text(&mut self, output: Stream) -> String {
+        // Only code is read: any other file may hold a secret, and words are shown to people.
+        let is_code = |path: &str| matches!(paths::extension(path), "sql" | "sh");
+        let text = match output {
+            Stream::Text(text) => Some(text),
+            Stream::File(path) if is_code(&path) => self.read(&path).map(|(_, text)| text),
+            Stream::Decoded => return DECODED.to_owned(),
+            _ => None,
+        };
+        text.map_or(UNKNOWN.to_owned(), |text| text.trim_end_matches('\n').to_owned())
+    }
+
+    fn value_of(&mut self, name: &str, default: Option<&Word>) -> Rc<[String]> {
+        match (self.lookup(name), default) {
+            (Some(values), Some(default)) if *values == [""] => self.expand_joined(default).into(),
+            (Some(values), _) => values,
+            (None, Some(default)) => {
+                self.guessed = true;
+                self.expand_joined(default).into()
+            }
+            (None, None) => [format!("${{{name}}}")].into(),
+        }
+    }
+
+    pub fn lookup(&mut self, name: &str) -> Option<Rc<[String]>> {
+        if let Some(variable) = self.scopes.iter().rev().find_map(|scope| scope.get(name)) {
+            self.guessed |= variable.guessed;
+            return Some(variable.values.clone());
+        }
+        let folder =
+            |path: Option<&std::path::Path>| path.filter(|_| self.shell.machine == Machine::Local).map(paths::text_of);
+        let value = match (name, name.parse::<usize>()) {
+            ("0" | "BASH_SOURCE", _) => self.shell.script.as_deref()?.to_owned(),
+            ("PSSCRIPTROOT", _) => paths::parent(self.shell.script.as_deref()?).to_owned(),
+            ("@" | "*" | "ARGS", _) => self.shell.arguments.as_ref()?.join(ELEMENT_BREAK),
+            // A loop that shifts sees each argument in turn.
+            (_, Ok(1)) if self.looping => {
+                return self.shell.arguments.clone().filter(|all| (1..=CHOICES).contains(&all.len()));
+            }
+            (_, Ok(position @ 1..)) if !self.looping => {
+                self.shell.arguments.as_ref()?.get(position - 1).cloned().unwrap_or_default()
+            }
+            ("PWD" | "CURDIR", _) => self.shell.cwd.to_string(),
+            ("HOME" | "USERPROFILE", _) => folder(self.context.home)?,
+            ("CLAUDE_PROJECT_DIR", _) => self.root.clone(),
+            ("CLAUDE_SKILL_DIR", _) => folder(self.context.skill_dir)?,
+            ("CLAUDE_PLUGIN_ROOT", _) => folder(self.context.plugin_root)?,
+            _ if lists::TEMP_VARIABLES.has(name) => "/tmp".to_owned(),
+            _ => return None,
+        };
+        Some([value].into())
+    }
+
+    pub fn assign(&mut self, assignment: &Assignment) {
+        self.guessed = false;
+        let name = &assignment.name;
+        let mut values: Vec<_> =
+            self.expand(&assignment.values).iter().map(|fields| fields.join(ELEMENT_BREAK)).collect();
+        let earlier = (assignment.append || self.uncertain).then(|| self.lookup(name)).flatten().unwrap_or_default();
+        if let Some(start) = earlier.first().filter(|start| assignment.append && self.spend(start.len())) {
+            let separator = if start.contains(ELEMENT_BREAK) || start.is_empty() { ELEMENT_BREAK } else { "" };
+            values.iter_mut().for_each(|value| *value = [start, separator, value].concat());
+        }
+        if self.uncertain && self.spend(earlier.iter().map(String::len).sum()) {
+            let kept: Vec<_> = earlier.iter().filter(|value| !values.contains(value)).cloned().collect();
+            values.extend(kept);
+        }
+        self.set(name, values);
+    }
+
+    pub fn set(&mut self, name: &str, mut values: Vec<String>) {
+        if values.is_empty() || values.len() > CHOICES {
+            values.truncate(CHOICES - 1);
+            values.push(format!("${{{name}}}"));
+        }
+        let is_setting = name_tokens(name).any(|token| lists::SETTING_NAMES.has(token));
+        self.shell.live |= is_setting && values.iter().any(|value| super::words::names_live_system(value));
+        let variable = Variable { values: values.into(), guessed: self.guessed };
+        self.scopes.last_mut().expect("never empty").insert(name.to_owned(), variable);
+    }
+}
+
+/// Stands for text that was decoded, which is refused if it is ever run.
+pub const DECODED: &str = "${DECODED_TEXT}";
+
+impl Piece {
+    fn value(&self, choice: usize) -> &str {
+        &self.values[choice.min(self.values.len() - 1)]
+    }
+}
+
+fn fields(pieces: &[Piece], choice: usize) -> Vec<String> {
+    let mut fields = Vec::new();
+    let mut open: Option<String> = None;
+    for piece in pieces {
+        let breaks =
+            |character: char| ELEMENT_BREAK.starts_with(character) || (piece.splits && character.is_ascii_whitespace());
+        for (index, text) in piece.value(choice).split(breaks).enumerate() {
+            if index > 0 {
+                fields.extend(open.take());
+            }
+            if !text.is_empty() || !piece.splits {
+                open.get_or_insert_default().push_str(text);
+            }
+        }
+    }
+    fields.extend(open);
+    if pieces.iter().any(|piece| piece.has_braces) {
+        fields.into_iter().flat_map(spell_braces).collect()
+    } else {
+        fields
+    }
+}
+
+/// `a/{b,c}` as `a/b` and `a/c`.
+fn spell_braces(field: String) -> Vec<String> {
+    let (mut done, mut pending) = (Vec::new(), vec![field]);
+    while let Some(field) = pending.pop() {
+        let mut lists = field.match_indices('{').take(CHOICES).filter_map(|(start, _)| {
+            let length = field[start + 1..].find(['{', '}'])?;
+            let inside = &field[start + 1..start + 1 + length];
+            let is_list = field[start + 1 + length..].starts_with('}') && inside.contains(',');
+            is_list.then(|| (&field[..start], inside, &field[start + length + 2..]))
+        });
+        match lists.next().filter(|(_, inside, _)| done.len() + pending.len() + inside.matches(',').count() < CHOICES) {
+            Some((before, inside, after)) => {
+                pending.extend(inside.rsplit(',').map(|item| [before, item, after].concat()))
+            }
+            None => done.push(field.clone()),
+        }
+    }
+    done
+}

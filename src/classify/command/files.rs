@@ -1,0 +1,185 @@
+//! What a call deletes and writes.
+
+use super::expand::{UNKNOWN, is_known};
+use super::walker::{Machine, concatenate};
+use super::{Stream, Walker, paths};
+use crate::catalog::{Args, Fit, Writer, Writes, lists};
+
+impl Walker<'_> {
+    /// `rm`, `Remove-Item` and their kin.
+    pub fn delete_command(&mut self, args: &Args, words: &[String], input: &Stream) {
+        let windows = self.shell.windows || words[0].contains('-');
+        self.shell.windows = windows;
+        let is_switch = |word: &&str| windows && word.len() == 2 && word.starts_with('/');
+        let recursive = args.has("-r -R --recursive -rec* -rf -fr")
+            || args.operands_from(0).any(|word| is_switch(&word) && word.eq_ignore_ascii_case("/s"))
+            || lists::RECURSIVE_DELETERS.has(paths::file_name(&words[0]).split('@').next().unwrap_or_default());
+        let named = args.operands_from(0).filter(|word| !is_switch(word)).chain(args.values("-path -literalpath"));
+        let mut targets: Vec<_> = named
+            .flat_map(|word| word.split(|next| windows && next == ','))
+            .filter(|word| !word.is_empty())
+            .map(str::to_owned)
+            .collect();
+        // A cmdlet takes its paths from the pipeline, by itself or as `$_`.
+        if windows && targets.iter().all(|target| target.starts_with("${_}")) {
+            match input {
+                Stream::Text(text) => targets = text.lines().map(str::to_owned).collect(),
+                Stream::Empty => {}
+                _ => targets = vec![format!("{UNKNOWN}*")],
+            }
+        }
+        if let Some(names) = args.values("-filter -include").next() {
+            targets = targets
+                .iter()
+                .flat_map(|folder| names.split(',').take(16).map(move |name| format!("{folder}/**/{name}")))
+                .collect();
+        }
+        // `Env:` and the like are not files.
+        targets.retain(|target| {
+            !windows || target.split_once(':').is_none_or(|(drive, _)| !lists::SESSION_DRIVES.has(drive))
+        });
+        self.delete(&targets, recursive, words);
+    }
+
+    pub fn delete(&mut self, targets: &[String], recursive: bool, words: &[String]) {
+        targets.iter().for_each(|target| self.note_write(target));
+        let is_loss = |target: &&String| {
+            !target.is_empty() && (recursive || target.contains(['*', '?'])) && !self.is_disposable(target)
+        };
+        if targets.iter().any(|target| is_loss(&target)) {
+            self.judge_as("files:", &[if recursive { "recursive" } else { "wildcard" }.to_owned()], words);
+        }
+    }
+
+    pub fn find(&mut self, words: &[String]) -> Stream {
+        let arguments = &words[1..];
+        let arguments =
+            &arguments[arguments.iter().take_while(|word| matches!(&***word, "-L" | "-H" | "-P" | "-E")).count()..];
+        let (folders, mut expression) =
+            arguments.split_at(arguments.iter().take_while(|word| !word.starts_with(['-', '(', '!'])).count());
+        // The names that the present alternative selects; none stands for every name.
+        let mut names: Vec<&str> = Vec::new();
+        let (mut negated, mut named, mut printed) = (false, false, Vec::new());
+        let found = |names: &[&str]| -> Vec<String> {
+            let folders = folders.iter().map(String::as_str).chain(folders.is_empty().then_some(".")).take(16);
+            let names = if names.is_empty() { &["*"] } else { names };
+            folders.flat_map(|folder| names.iter().take(16).map(move |name| format!("{folder}/**/{name}"))).collect()
+        };
+        while let [term, rest @ ..] = expression {
+            expression = rest;
+            match (term.as_str(), rest) {
+                ("-name" | "-iname" | "-path" | "-ipath", [name, rest @ ..]) if !negated => {
+                    names.push(name.trim_start_matches("./"));
+                    (named, expression) = (true, rest);
+                }
+                ("-prune", [next, ..]) if next == "-o" => names.clear(),
+                ("-o" | "-or", _) if !std::mem::take(&mut named) => names.push("*"),
+                // Empty files and folders hold nothing to lose.
+                ("-empty", _) if !negated => return Stream::Empty,
+                ("-delete", _) => self.delete(&found(&names), false, words),
+                ("-exec" | "-execdir" | "-ok" | "-okdir", _) => {
+                    let length = rest.iter().take_while(|word| !matches!(&***word, ";" | "+")).count();
+                    printed.push(self.run_on_each(&rest[..length], "{}", &found(&names)));
+                    expression = &rest[length..];
+                }
+                _ => {}
+            }
+            negated = matches!(term.as_str(), "!" | "-not");
+        }
+        if printed.is_empty() { Stream::Text(found(&names).join("\n").into()) } else { concatenate(printed) }
+    }
+
+    pub fn note_writes(&mut self, fit: &Fit<Writer>, input: &Stream) {
+        let (writer, args) = (fit.entry, &fit.args);
+        let outer = self.shell.clone();
+        args.values(writer.chdir.get()).for_each(|folder| self.change_folder(folder));
+        let mut operands: Vec<_> = args.operands_from(fit.taken + writer.skip).collect();
+        let mut named: Vec<_> = args.values(writer.options.get()).collect();
+        let key = |option: &'static str| option.strip_suffix('=');
+        named.extend(
+            writer
+                .options
+                .get()
+                .split(' ')
+                .filter_map(key)
+                .flat_map(|key| operands.iter().filter_map(move |word| word.strip_prefix(key)?.strip_prefix('='))),
+        );
+        match writer.writes {
+            Writes::Options => named.iter().for_each(|path| self.note_write(path)),
+            Writes::Unseen => self.found.unseen_writes |= self.shell.machine == Machine::Local,
+            Writes::Operands => {
+                if let (Some(path), Stream::Text(_)) = (named.first().or(operands.first()), input) {
+                    self.store(path, input.clone(), true);
+                }
+                named.iter().chain(&operands).for_each(|path| self.note_write(path));
+            }
+            Writes::Destination | Writes::Move => {
+                operands.splice(0..0, args.values("-path -literalpath"));
+                if let Some(destination) = named.pop().or_else(|| operands.pop()) {
+                    self.note_copies(
+                        &operands,
+                        destination,
+                        writer.writes == Writes::Move,
+                        args.has("-T --no-target-directory"),
+                    );
+                }
+            }
+        }
+        self.shell = outer;
+    }
+
+    fn note_copies(&mut self, sources: &[&str], destination: &str, moves: bool, replaces: bool) {
+        let is_elsewhere =
+            |path: &str| path.split_once(':').is_some_and(|(host, _)| host.len() > 1 && !host.contains('/'));
+        if moves {
+            sources.iter().for_each(|source| self.note_write(source));
+        }
+        if is_elsewhere(destination) {
+            return;
+        }
+        let is_folder =
+            !replaces && (destination.ends_with('/') || std::path::Path::new(&self.resolve(destination)).is_dir());
+        if sources.is_empty() {
+            self.note_write(paths::file_name(destination));
+        }
+        for source in sources {
+            // `from/.` and `from/` may pour a folder's content in.
+            let name = if source.ends_with('/') { "" } else { paths::file_name(source) };
+            let path = if is_folder { &format!("{destination}/{name}") } else { destination };
+            self.note_write(path);
+            let content = self.written.get(&self.resolve(source)).cloned();
+            self.store(path, content.unwrap_or_else(|| Stream::File(self.resolve(source))), false);
+        }
+    }
+
+    pub fn note_write(&mut self, spelt: &str) {
+        if self.shell.machine != Machine::Local || matches!(spelt, "" | "-" | "${NULL}" | "nul" | "NUL") {
+            return;
+        }
+        let path = self.resolve(spelt);
+        if lists::DISKS.has(&path) {
+            self.judge_as("files:", &["device".to_owned()], &[">".to_owned(), path.clone()]);
+        }
+        if is_known(&path) {
+            self.found.writes.extend((!path.starts_with("/dev/")).then(|| path.into()));
+            return;
+        }
+        self.found.unseen_writes = true;
+        // `$DIR/.claude/settings.json` still names its file, and the project is the likeliest place for it.
+        let known_end = path.rsplit('/').take_while(|part| is_known(part)).map(|part| part.len() + 1).sum::<usize>();
+        let end = &path[path.len() - known_end..];
+        if !end.is_empty() && !end.starts_with("/*") && !end.starts_with("/..") {
+            self.found.writes.push([&self.root, end].concat().into());
+        }
+    }
+
+    /// Remembers a file's new content, in case the call goes on to run it.
+    pub fn store(&mut self, path: &str, content: Stream, append: bool) {
+        let path = self.resolve(path);
+        let earlier = self.written.remove(&path).filter(|_| append);
+        if matches!(&earlier, Some(Stream::Text(text)) if !self.spend(text.len() / 16)) || path == "/dev/null" {
+            return;
+        }
+        self.written.insert(path, concatenate(earlier.into_iter().chain([content]).collect()));
+    }
+}

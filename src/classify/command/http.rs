@@ -1,0 +1,77 @@
+//! HTTP requests, by their method, host and path.
+
+use super::walker::{Machine, Provenance};
+use super::{Walker, paths};
+use crate::catalog::{Fit, Runs, Wrapper, lists, name_tokens};
+
+const METHODS: [&str; 7] = ["get", "head", "options", "post", "put", "patch", "delete"];
+/// How many words of a URL or a mutation are looked at.
+const TERMS: usize = 64;
+
+/// Whether a URL, with or without its scheme, leads to this machine.
+pub fn is_local(url: &str) -> bool {
+    let address = url.split_once("://").map_or(url, |(_, address)| address);
+    let authority = address.split(['/', '?']).next().unwrap_or_default();
+    let host = authority.rsplit('@').next().unwrap_or_default();
+    let name = if host.starts_with('[') { host.split_inclusive(']').next() } else { host.split(':').next() };
+    let name = name.unwrap_or_default();
+    host.starts_with(':')
+        || lists::LOCAL_HOSTS.has(name)
+        || name.parse().is_ok_and(|ip: std::net::Ipv4Addr| ip.is_loopback())
+}
+
+pub fn is_method(word: &str) -> bool {
+    METHODS.iter().any(|method| method.eq_ignore_ascii_case(word))
+}
+
+impl Walker<'_> {
+    /// In an entry for an HTTP client, `inline` lists the options that send a body and `file` those that upload.
+    pub fn http_client(&mut self, fit: &Fit<Wrapper>, words: &[String]) {
+        let (wrapper, args) = (fit.entry, &fit.args);
+        let mut operands: Vec<_> = args.operands_from(fit.taken).chain(args.values("--url -uri")).collect();
+        let mut method = args.values("-X --request --method").last();
+        let mut body: Vec<_> = args.values(wrapper.inline.get()).collect();
+        if wrapper.runs == Runs::Httpie {
+            method = operands.first().is_some_and(|first| is_method(first)).then(|| operands.remove(0));
+            body.extend(
+                operands
+                    .split_off(operands.len().min(1))
+                    .into_iter()
+                    .filter(|item| item.contains('=') && !item.contains("==")),
+            );
+        }
+        let implied = match () {
+            () if args.has("-G --get") => "get",
+            () if args.has(wrapper.file.get()) => "put",
+            () if !body.is_empty() => "post",
+            () => "get",
+        };
+        if wrapper.runs == Runs::Api {
+            operands.truncate(1);
+        }
+        // With a real URL among them, the other operands are values of options that the entry does not list.
+        let has_scheme = operands.iter().any(|url| url.contains("://"));
+        operands.retain(|url| !has_scheme || url.contains("://") || url.starts_with('$'));
+        for url in operands {
+            let url = if wrapper.runs == Runs::Api { &format!("{}/{url}", paths::file_name(&words[0])) } else { url };
+            self.request(method.unwrap_or(implied), url, &body.join("\n"), words);
+        }
+    }
+
+    pub fn request(&mut self, method: &str, url: &str, body: &str, words: &[String]) {
+        if is_local(url) && self.shell.machine != Machine::Remote {
+            return;
+        }
+        let path = url.split('?').next().unwrap_or(url);
+        let mutation =
+            body.split_once("mutation").and_then(|(_, rest)| rest.split_once('{')?.1.split(['(', '{']).next());
+        let terms = std::iter::once(method).chain(name_tokens(mutation.unwrap_or(path))).take(TERMS);
+        if !self.judge_as("http:", &terms.map(str::to_owned).collect::<Vec<_>>(), words) && !body.contains('=') {
+            // Some databases take a statement as the whole body.
+            self.sql(
+                if body.starts_with(|first: char| first.is_ascii_uppercase()) { body } else { "" },
+                Provenance::Argument,
+            );
+        }
+    }
+}

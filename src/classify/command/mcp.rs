@@ -1,0 +1,102 @@
+//! MCP tools, by their name and by their input.
+
+use serde_json::Value;
+
+use super::walker::Provenance;
+use super::{Basis, Stream, Walker, http};
+use crate::catalog::{MCP_FAMILY, lists, name_tokens, verb_of};
+
+/// How many words of a name are looked at.
+const NAME_WORDS: usize = 24;
+
+impl Walker<'_> {
+    pub fn mcp(&mut self, name: &str, input: &Value) {
+        self.span = 0..name.len();
+        self.with_custom_tool(name, |walker| {
+            walker.tool(name, input);
+            Stream::Empty
+        });
+    }
+
+    fn tool(&mut self, name: &str, input: &Value) {
+        let (server, tool) = name.strip_prefix("mcp__").unwrap_or(name).rsplit_once("__").unwrap_or(("", name));
+        let server: Vec<_> = name_tokens(server).take(NAME_WORDS).collect();
+        let mut own: Vec<_> = name_tokens(tool).take(NAME_WORDS).collect();
+        let fields = fields(input);
+        let is_dry_run = |(key, value): &(String, &Value)| {
+            lists::DRY_RUN_OPTIONS.has(key)
+                && (value.as_bool() == Some(true)
+                    || value.as_str().is_some_and(|mode| !matches!(mode, "none" | "false" | "")))
+        };
+        if fields.iter().any(is_dry_run) {
+            return;
+        }
+        let shown = [name.to_owned()];
+        let text =
+            |keys: &[&str]| fields.iter().find(|(key, _)| keys.contains(&&**key)).and_then(|(_, value)| value.as_str());
+        let only_looks = own.iter().any(|word| lists::LOOKING_TOOLS.has(word));
+        for (key, value) in fields.iter().filter(|_| !only_looks) {
+            let items: Vec<_> = value
+                .as_array()
+                .map_or(std::slice::from_ref(*value), Vec::as_slice)
+                .iter()
+                .filter_map(Value::as_str)
+                .collect();
+            match items[..] {
+                _ if lists::SQL_FIELDS.has(key) => items.iter().for_each(|text| self.sql(text, Provenance::Argument)),
+                [word] if lists::ACTION_FIELDS.has(key) && !word.contains(' ') => {
+                    own.extend(name_tokens(word).take(NAME_WORDS));
+                }
+                [_, ..] if lists::COMMAND_FIELDS.has(key) => self.command_field(&items.join(" "), &own, &server),
+                [code] if key == "code" => self.code(code, !code.contains("const "), Provenance::Argument),
+                _ => {}
+            }
+        }
+        if let Some((method, url)) = text(&["method", "httpmethod"])
+            .filter(|method| http::is_method(method))
+            .zip(text(&["url", "path", "endpoint", "uri"]))
+        {
+            self.request(method, url, "", &shown);
+        }
+        let is_local = server.iter().chain(own.first()).any(|word| lists::LOCAL_SERVERS.has(word));
+        let terms: Vec<_> = own.iter().map(|word| (*word).to_owned()).collect();
+        if self.found.effects.is_empty() && !is_local && !self.judge_as("mcp:", &terms, &shown) {
+            let live = server.iter().chain(own.first()).any(|word| lists::LIVE_SERVERS.has(word));
+            self.report_verb(verb_of(&own, &server, live), MCP_FAMILY, Basis::Words, &shown);
+        }
+        if own.iter().any(|word| lists::WRITING_TOOLS.has(word)) {
+            let paths =
+                fields.iter().filter(|(key, _)| lists::PATH_FIELDS.has(key)).filter_map(|(_, value)| value.as_str());
+            paths.for_each(|path| self.note_write(path));
+        }
+    }
+
+    /// A command line, perhaps without the program that the tool or its server is named after.
+    fn command_field(&mut self, text: &str, own: &[&str], server: &[&str]) {
+        let first = text.split_whitespace().next().unwrap_or_default();
+        let is_program = |word: &&&str| {
+            crate::catalog::Program::named(word).is_some_and(|program| program.can_matter())
+                && !lists::EVERYDAY_WORDS.has(word)
+        };
+        let program = own.iter().chain(server).find(is_program).filter(|program| **program != first);
+        self.in_subshell(|walker| walker.run_loosely(text, Provenance::Argument));
+        if let Some(program) = program.filter(|_| self.found.effects.is_empty()) {
+            self.run_loosely(&format!("{program} {text}"), Provenance::Argument);
+        }
+        if self.found.effects.is_empty() && first.bytes().all(|byte| byte.is_ascii_uppercase()) {
+            self.sql(text, Provenance::Argument);
+            let words: Vec<_> = text.split_whitespace().map(str::to_owned).collect();
+            self.judge_as("redis:", &words, &words);
+        }
+    }
+}
+
+/// The input's fields and those of its objects, each key in lower case without `_` or `-`.
+fn fields(input: &Value) -> Vec<(String, &Value)> {
+    let top = || input.as_object().into_iter().flatten();
+    let nested = top().filter(|(key, _)| {
+        matches!(key.as_str(), "params" | "parameters" | "args" | "arguments" | "input" | "request" | "options")
+    });
+    let all = top().chain(nested.filter_map(|(_, value)| value.as_object()).flatten());
+    all.take(256).map(|(key, value)| (key.to_ascii_lowercase().replace(['_', '-'], ""), value)).collect()
+}

@@ -1,0 +1,120 @@
+//! Paths as text with forward slashes, resolved without touching the disk, and which of them can be lost.
+
+use std::path::Path;
+
+use super::Walker;
+use super::expand::is_known;
+use super::walker::Machine;
+use crate::catalog::{lists, name_tokens};
+use crate::source::display_path;
+
+pub fn text_of(path: &Path) -> String {
+    normalize(&display_path(path))
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+pub fn extension(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+pub fn parent(path: &str) -> &str {
+    match path.trim_end_matches('/').rsplit_once('/') {
+        Some(("", _)) => "/",
+        Some((folder, _)) => folder,
+        None if is_known(path) => ".",
+        None => path,
+    }
+}
+
+/// What follows `folder` in `path`, if `path` is that folder or lies in it.
+pub fn within<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with('/') || matches!(path.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', b':'] | [_, b':', b'/', ..])
+}
+
+fn normalize(path: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for (index, part) in path.split('/').enumerate() {
+        match part {
+            _ if index == 0 => parts.push(part),
+            "" | "." => {}
+            ".." if parts == [""] => {}
+            ".." if parts.len() > 1 && parts.last() != Some(&"..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    if parts == [""] { "/".to_owned() } else { parts.join("/") }
+}
+
+impl Walker<'_> {
+    /// The absolute form of a path, or one that begins with what is not known.
+    pub fn resolve(&self, path: &str) -> String {
+        let path = if self.shell.windows { &path.replace('\\', "/") } else { path };
+        match within(path, "~") {
+            Some(rest) => normalize(&format!("{}/{rest}", self.home().as_deref().unwrap_or("${HOME}"))),
+            None if is_absolute(path) || path.starts_with(['$', '<', '{']) => normalize(path),
+            None => normalize(&format!("{}/{path}", self.shell.cwd)),
+        }
+    }
+
+    pub fn home(&self) -> Option<String> {
+        self.context.home.filter(|_| self.shell.machine == Machine::Local).map(text_of)
+    }
+
+    /// Whether a path is temporary or can be made again.
+    pub fn is_disposable(&self, spelt: &str) -> bool {
+        let path = self.resolve(spelt);
+        let in_project = within(&path, &self.root).filter(|_| self.shell.machine == Machine::Local);
+        if in_project.is_none() && self.is_temp(spelt, &path) {
+            return true;
+        }
+        let home = self.home();
+        let own_part = in_project.or_else(|| within(&path, home.as_deref()?)).unwrap_or(&path);
+        let parts: Vec<_> = own_part.split('/').filter(|part| !matches!(*part, "*" | "**" | "")).collect();
+        // Names such as `build` are output in a project; on a server or elsewhere on the disk they may be anything.
+        let output_from = match self.shell.machine {
+            Machine::Remote => parts.len(),
+            _ if in_project.is_some() || !is_absolute(&path) => 0,
+            _ => parts.len().saturating_sub(1).max(2),
+        };
+        let is_source = |before: &[&str]| before.iter().any(|part| lists::SOURCE_FOLDERS.has(part));
+        let is_output = |at: usize, part: &str| {
+            at >= output_from && lists::OUTPUT_FOLDERS.has(part) && !is_source(&parts[..at.min(8)])
+        };
+        parts.iter().enumerate().any(|(at, part)| {
+            let part = part.strip_suffix('*').map_or(*part, |stem| stem.trim_end_matches(['-', '_', '.']));
+            lists::REGENERABLE.has(part) || is_output(at, part) || (self.in_document() && is_temp_placeholder(part))
+        }) || parts.last().is_some_and(|name| lists::REGENERABLE_FILES.has(name))
+            || parts.windows(2).any(|pair| lists::REGENERABLE.has(&pair.join("/")))
+    }
+
+    /// A project or home that lives in a temp folder is not temporary, nor is what stands beside it.
+    fn is_temp(&self, spelt: &str, path: &str) -> bool {
+        let Some(folder) = path
+            .match_indices('/')
+            .map(|(at, _)| &path[..at])
+            .chain([path])
+            .take(8)
+            .find(|start| lists::TEMP_FOLDERS.has(start))
+        else {
+            return false;
+        };
+        let top = |path: &str| within(path, folder).and_then(|rest| rest.split('/').next()).map(str::to_owned);
+        let leaves_project = !is_absolute(spelt) && within(&self.shell.cwd, &self.root).is_some();
+        let holds = |kept: &str| within(kept, path).is_some() || top(kept) == top(path);
+        self.shell.machine != Machine::Local
+            || !(leaves_project || holds(&self.root) || self.home().is_some_and(|home| holds(&home)))
+    }
+}
+
+/// `$TMP_DIR` or `<cache-dir>`: a document says by the name what the folder is.
+fn is_temp_placeholder(part: &str) -> bool {
+    !is_known(part) && name_tokens(part).any(|token| lists::DISPOSABLE_NAMES.has(token))
+}

@@ -1,0 +1,292 @@
+//! Follows scripts and functions. Where a script can be read its content decides; where it cannot, its name.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use super::walker::{Machine, Provenance};
+use super::{Hop, InvocationKind, Stream, Walker, dispatch, paths};
+use crate::catalog::{Args, Runs, Setting, lists};
+use crate::limits;
+use crate::parse::shell;
+use crate::source::{ReadError, Source};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    Shell,
+    PowerShell,
+    Cmd,
+    /// With Ruby, Perl and others that have `#` comments.
+    Python,
+    /// With PHP and others that have `//` comments.
+    JavaScript,
+}
+
+impl Language {
+    fn of_extension(path: &str) -> Option<Self> {
+        let by_list = [
+            (lists::SHELL_EXTENSIONS, Self::Shell),
+            (lists::POWERSHELL_EXTENSIONS, Self::PowerShell),
+            (lists::CMD_EXTENSIONS, Self::Cmd),
+            (lists::PYTHON_EXTENSIONS, Self::Python),
+            (lists::JAVASCRIPT_EXTENSIONS, Self::JavaScript),
+        ];
+        let extension = paths::extension(path);
+        by_list.into_iter().find(|(extensions, _)| extensions.has(extension)).map(|(_, language)| language)
+    }
+
+    fn of_program(name: &str) -> Option<Self> {
+        let wrapper = dispatch::listed(paths::file_name(name))?.wrapper(&[], &Setting::LOCAL)?;
+        match wrapper.entry.runs {
+            Runs::Shell => Some(Self::Shell),
+            Runs::Powershell => Some(Self::PowerShell),
+            Runs::Python => Some(Self::Python),
+            Runs::Javascript => Some(Self::JavaScript),
+            _ => None,
+        }
+    }
+
+    pub fn of_shebang(text: &str) -> Option<Self> {
+        text.lines().next()?.strip_prefix("#!")?.split_whitespace().find_map(Self::of_program)
+    }
+}
+
+pub fn has_script_extension(path: &str) -> bool {
+    Language::of_extension(path).is_some()
+}
+
+/// Whether a path that begins a document's line is there to be run, and is not just a file, a route or a slash command.
+pub fn is_shown_as_script(words: &[String]) -> bool {
+    let path = words[0].as_str();
+    let is_placed = path.starts_with("./") || lists::SCRIPT_FOLDERS.has(paths::file_name(paths::parent(path)));
+    let is_described = words
+        .get(1)
+        .is_some_and(|next| lists::PROSE.has(next) || next == "-" || !next.starts_with(|first: char| first.is_ascii()));
+    !is_described
+        && match Language::of_extension(path) {
+            Some(Language::Python | Language::JavaScript) => {
+                is_placed || (path.contains('/') && words.get(1).is_some_and(|next| next.starts_with("--")))
+            }
+            Some(_) => true,
+            None => is_placed && paths::extension(path).is_empty() && !path.ends_with('/'),
+        }
+}
+
+pub fn is_interpreter(name: &str) -> bool {
+    Language::of_program(name).is_some()
+}
+
+impl Walker<'_> {
+    /// `words` are the script's path and its arguments.
+    pub fn script(&mut self, words: &[String], language: Option<Language>, input: &Stream) -> Stream {
+        self.in_subshell(|walker| walker.run_file(words, language, input))
+    }
+
+    pub fn source(&mut self, words: &[String], input: &Stream) -> Stream {
+        let Some(script) = words.get(1..).filter(|script| !script.is_empty()) else { return Stream::Empty };
+        // A file of settings holds secrets and no commands.
+        if paths::file_name(&script[0]).contains(".env") && !has_script_extension(&script[0]) {
+            self.shell.live |= super::words::names_live_system(&script[0]);
+            self.note_invocation(words, InvocationKind::Known);
+            return Stream::Empty;
+        }
+        let outer = (self.shell.script.clone(), self.shell.arguments.clone());
+        let language = Language::of_extension(&script[0]).or(Some(Language::Shell));
+        let output = self.with_custom(script, |walker| walker.run_file(script, language, input));
+        (self.shell.script, self.shell.arguments) = outer;
+        output
+    }
+
+    fn run_file(&mut self, words: &[String], language: Option<Language>, input: &Stream) -> Stream {
+        let args = Args::unlisted(&words[1..]);
+        let read = self.read(&words[0]).and_then(|(path, text)| {
+            let plain = (!text.starts_with("#!")).then_some(Language::Shell);
+            Some((
+                language.or_else(|| Language::of_shebang(&text)).or(Language::of_extension(&path)).or(plain)?,
+                path,
+                text,
+            ))
+        });
+        let Some((language, path, text)) = read else {
+            self.found.unseen_writes |= self.written.contains_key(&self.resolve(&words[0]));
+            let kind = self.judge_name(&words[0], &args, words);
+            self.note_invocation(words, kind);
+            return Stream::Unknown;
+        };
+        self.note_invocation(words, InvocationKind::ReadScript);
+        // Control flow is followed only in part, so a script is trusted to honour an option that it mentions.
+        let mentions = |option: &str| text.contains(option.split('=').next().unwrap_or(option));
+        let parses_options =
+            || ["argparse", "click", "typer", "commander", "yargs"].iter().any(|library| text.contains(library));
+        let is_honoured = |word: &String| Args::unlisted(std::slice::from_ref(word)).only_rehearses() && mentions(word);
+        let is_program = matches!(language, Language::Python | Language::JavaScript);
+        let only_reads =
+            is_program && args.operand(0).is_some_and(|first| super::words::only_reads(first) && mentions(first));
+        if words[1..].iter().any(is_honoured) || (args.asks_for_help() && parses_options()) || only_reads {
+            return Stream::Unknown;
+        }
+        (self.shell.script, self.shell.arguments) = (Some(path.as_str().into()), Some(words[1..].into()));
+        let before = self.found.effects.len();
+        let key = format!("{path} {}", words[1..].join(" "));
+        let looping = std::mem::take(&mut self.looping);
+        let output = self.follow(key, &path, |walker, provenance| walker.run_code(language, &text, provenance, input));
+        self.looping = looping;
+        // What a program does through a library is out of sight, and there its name still counts.
+        if is_program && self.found.effects.len() == before && super::code::reaches_out(&text) {
+            self.judge_name(&words[0], &args, words);
+        }
+        output
+    }
+
+    /// Runs `body` one file further along the chain, unless `key` is already being followed.
+    pub fn follow(&mut self, key: String, path: &str, body: impl FnOnce(&mut Self, Provenance) -> Stream) -> Stream {
+        if self.active.contains(&key) {
+            return Stream::Empty;
+        }
+        // Tasks of one file call each other freely: only other files count towards the depth.
+        let files = self.chain.chunk_by(|one, next| one.path == next.path).count();
+        if files == limits::SCRIPT_DEPTH && self.chain.last().is_some_and(|hop| hop.path != Path::new(path)) {
+            self.give_up(format!("its scripts call each other more than {} deep", limits::SCRIPT_DEPTH));
+            return Stream::Unknown;
+        }
+        self.active.push(key);
+        self.chain.push(Hop { path: path.into(), line: 1 });
+        let provenance = Provenance::File { hop: self.chain.len() - 1, lines_before: 0 };
+        let output = self.deeper(|walker| body(walker, provenance));
+        self.chain.pop();
+        self.active.pop();
+        output
+    }
+
+    pub fn run_code(&mut self, language: Language, text: &str, provenance: Provenance, input: &Stream) -> Stream {
+        if !self.spend(text.len()) {
+            return Stream::Unknown;
+        }
+        self.shell.windows = matches!(language, Language::PowerShell | Language::Cmd);
+        match language {
+            Language::Shell => self.run_text(text, provenance, input),
+            Language::PowerShell => self.run_parsed(shell::parse_powershell(text), provenance, input),
+            Language::Cmd => self.run_parsed(shell::parse_cmd(text), provenance, input),
+            Language::Python | Language::JavaScript => {
+                self.code(text, language == Language::Python, provenance);
+                Stream::Unknown
+            }
+        }
+    }
+
+    /// Runs the code that an interpreter reads from its input.
+    pub fn run_stream(&mut self, language: Language, input: &Stream, words: &[String]) -> Stream {
+        match input {
+            Stream::Empty => {}
+            Stream::Text(text) => return self.run_code(language, text, Provenance::Argument, &Stream::Empty),
+            Stream::File(path) => match self.read_here(path) {
+                Some((path, text)) => drop(self.follow(path.clone(), &path, |walker, from| {
+                    walker.run_code(language, &text, from, &Stream::Empty)
+                })),
+                None => drop(self.judge_name(path, &Args::unlisted(&[]), words)),
+            },
+            Stream::Decoded => self.give_up("it runs text that it decodes first"),
+            Stream::Unknown => {
+                self.found.unseen_writes = true;
+                self.note_invocation(words, InvocationKind::UnreadScript);
+            }
+        }
+        Stream::Unknown
+    }
+
+    /// A file's absolute path and text: what the call wrote there, or else what is on the disk.
+    pub fn read(&mut self, spelt: &str) -> Option<(String, Rc<str>)> {
+        let mut path = self.resolve(spelt);
+        for _ in 0..limits::SCRIPT_DEPTH {
+            match self.written.get(&path) {
+                Some(Stream::Text(text)) => return Some((path, text.clone())),
+                Some(Stream::File(copied)) => path = self.resolve(copied),
+                Some(Stream::Decoded) => {
+                    self.give_up("it runs text that it decodes first");
+                    return None;
+                }
+                Some(_) => return None,
+                None => break,
+            }
+        }
+        let elsewhere = if self.in_document() { self.places_in_skill(spelt) } else { Vec::new() };
+        std::iter::once(path).chain(elsewhere).find_map(|path| self.read_own(&path).map(|text| (path, text)))
+    }
+
+    /// A document names its scripts from its skill or plugin, often after a placeholder or the place of installation.
+    fn places_in_skill(&self, spelt: &str) -> Vec<String> {
+        let folders = [self.context.skill_dir, self.context.plugin_root, Some(self.context.root)]
+            .into_iter()
+            .flatten()
+            .map(paths::text_of);
+        let places = folders.filter_map(|folder| {
+            let after_name = spelt.rsplit_once(&format!("/{}/", paths::file_name(&folder))).map(|(_, rest)| rest);
+            let after_unknown = spelt.rfind(['}', '>', ')']).map(|end| spelt[end + 1..].trim_start_matches('/'));
+            let rest = after_name.or(after_unknown).unwrap_or(spelt);
+            (!rest.is_empty() && !paths::is_absolute(rest)).then(|| self.resolve(&format!("{folder}/{rest}")))
+        });
+        places.collect()
+    }
+
+    /// Installed software is not read, nor for a document anything outside its project and plugin.
+    pub fn read_own(&mut self, path: &str) -> Option<Rc<str>> {
+        let folders = [Some(self.context.root), self.context.skill_dir, self.context.plugin_root];
+        let own = folders.into_iter().flatten().find_map(|folder| paths::within(path, &paths::text_of(folder)));
+        let is_installed = match own {
+            Some(rest) => rest.split('/').any(|part| lists::INSTALLED.has(part)),
+            None if self.in_document() => true,
+            None => {
+                let in_home = self.home().and_then(|home| paths::within(path, &home));
+                lists::INSTALLED.has(path)
+                    || in_home.is_some_and(|rest| rest.starts_with('.') && !rest.starts_with(".claude/"))
+            }
+        };
+        if is_installed || self.shell.machine == Machine::Remote || !paths::is_absolute(path) || !self.spend(256) {
+            return None;
+        }
+        if is_binary(path) {
+            return None;
+        }
+        match Source::read(Path::new(path)) {
+            Ok(source) => self.spend(source.text.len()).then(|| source.text.replace("\r\n", "\n").into()),
+            Err(error @ ReadError::TooLarge) if paths::extension(path) != "sql" => {
+                self.give_up(format!("{} cannot be read: {error}", paths::file_name(path)));
+                None
+            }
+            Err(_) => None,
+        }
+    }
+
+    pub fn call_function(&mut self, name: &str, arguments: &[String], input: &Stream) -> Option<Stream> {
+        let (body, provenance) = self.functions.get(name).cloned()?;
+        // Within itself, the name of a function such as `git` means the program.
+        if self.active.iter().any(|active| active == name) {
+            return None;
+        }
+        self.active.push(name.to_owned());
+        let outer = (self.shell.arguments.replace(arguments.into()), std::mem::take(&mut self.looping));
+        let output = self.run_from(&body, provenance, input);
+        (self.shell.arguments, self.looping) = outer;
+        self.active.pop();
+        Some(output)
+    }
+
+    /// `cmd_$1` may call any function whose name begins so.
+    pub fn call_functions_like(&mut self, spelt: &str, input: &Stream) {
+        let start = spelt.split('$').next().unwrap_or_default();
+        if start.is_empty() || !self.spend(self.functions.len()) {
+            return;
+        }
+        let names: Vec<_> = self.functions.keys().filter(|name| name.starts_with(start)).cloned().collect();
+        names.iter().for_each(|name| drop(self.call_function(name, &[], input)));
+    }
+}
+
+/// Whether a file without a script's extension starts as no text does, so that a large program is not read whole.
+fn is_binary(path: &str) -> bool {
+    use std::io::Read;
+    let mut start = [1; 64];
+    !has_script_extension(path)
+        && Path::new(path).is_file()
+        && std::fs::File::open(path).and_then(|mut file| file.read(&mut start)).is_ok()
+        && start.windows(2).any(|pair| pair == [0, 0])
+}

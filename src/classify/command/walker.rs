@@ -1,0 +1,407 @@
+//! Steps through a shell tree, and gathers what is found.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::expand::{Variable, is_known};
+use super::paths;
+use super::{Analysis, Basis, Context, Dialect, Effect, Hop, Origin};
+use crate::catalog::{Category, Operation, glob};
+use crate::limits;
+use crate::parse::shell::{self, Fault, Node, Parsed, Redirect, Simple, Word};
+use crate::source::Span;
+
+/// What one command costs of [`limits::COMMAND_WORK`], beside its bytes.
+const STEP_COST: usize = 64;
+
+/// What flows through a pipe.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Stream {
+    Empty,
+    Text(Rc<str>),
+    /// The content of a file, named as it was written.
+    File(String),
+    /// Text that was decoded on the way, and so may be anything.
+    Decoded,
+    Unknown,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Machine {
+    Local,
+    Container,
+    Remote,
+}
+
+/// The state that a subshell cannot change for its parent.
+#[derive(Debug, Clone)]
+pub struct Shell {
+    pub cwd: Rc<str>,
+    pub previous_cwd: Rc<str>,
+    pub machine: Machine,
+    /// `$0`, when it is known.
+    pub script: Option<Rc<str>>,
+    /// `$1` and the rest, when they are known.
+    pub arguments: Option<Rc<[String]>>,
+    /// Paths have backslashes, and `rm` is `Remove-Item`.
+    pub windows: bool,
+    /// A variable that was set names a production system.
+    pub live: bool,
+}
+
+/// Where the tree being walked was read from.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Provenance {
+    /// The call's own text, so its spans are reported.
+    Call,
+    /// The file at this index of the chain, after so many lines.
+    File { hop: usize, lines_before: usize },
+    /// An argument or the input of another command.
+    Argument,
+}
+
+pub struct Walker<'a> {
+    pub context: &'a Context<'a>,
+    pub found: Analysis,
+    pub root: String,
+    pub shell: Shell,
+    /// Innermost last.
+    pub scopes: Vec<BTreeMap<String, Variable>>,
+    pub functions: BTreeMap<String, (Rc<Node>, Provenance)>,
+    /// What the call has put in files so far, by absolute path.
+    pub written: BTreeMap<String, Stream>,
+    pub chain: Vec<Hop>,
+    /// The scripts, tasks and functions being followed, so that a cycle ends.
+    pub active: Vec<String>,
+    pub span: Span,
+    pub provenance: Provenance,
+    /// The present command may not run, so an assignment adds a value and replaces none.
+    pub uncertain: bool,
+    pub looping: bool,
+    /// Set when an expansion uses a value that the environment could override.
+    pub guessed: bool,
+    depth: usize,
+    work_left: usize,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(context: &'a Context<'a>) -> Self {
+        let cwd: Rc<str> = paths::text_of(context.cwd).into();
+        let previous_cwd = "$OLDPWD".into();
+        Self {
+            context,
+            found: Analysis::default(),
+            root: paths::text_of(context.root),
+            shell: Shell {
+                cwd,
+                previous_cwd,
+                machine: Machine::Local,
+                script: None,
+                arguments: None,
+                windows: false,
+                live: false,
+            },
+            scopes: vec![BTreeMap::new()],
+            functions: BTreeMap::new(),
+            written: BTreeMap::new(),
+            chain: Vec::new(),
+            active: Vec::new(),
+            span: 0..0,
+            provenance: Provenance::Argument,
+            uncertain: false,
+            looping: false,
+            guessed: false,
+            depth: 0,
+            work_left: limits::COMMAND_WORK,
+        }
+    }
+
+    pub fn finish(mut self) -> Analysis {
+        self.found.effects.sort_by_key(|effect| effect.span.start);
+        let mut seen = BTreeSet::new();
+        self.found.effects.retain(|effect| {
+            seen.insert((effect.span.start, effect.operation.clone(), effect.words.clone(), effect.custom.clone()))
+        });
+        self.found.writes.sort();
+        self.found.writes.dedup();
+        self.found
+    }
+
+    pub fn in_document(&self) -> bool {
+        self.context.origin == Origin::Document
+    }
+
+    pub fn run_call(&mut self, dialect: Dialect, text: &str) {
+        self.span = 0..text.len();
+        self.shell.windows = dialect == Dialect::PowerShell;
+        if !self.spend(text.len()) {
+            return;
+        }
+        let parsed = match dialect {
+            Dialect::Posix => shell::parse(text, self.in_document()),
+            Dialect::PowerShell => shell::parse_powershell(text),
+            Dialect::Sql => return self.sql(text, Provenance::Call),
+        };
+        self.run_parsed(parsed, Provenance::Call, &Stream::Empty);
+    }
+
+    /// Runs POSIX shell text in the present shell.
+    pub fn run_text(&mut self, text: &str, provenance: Provenance, input: &Stream) -> Stream {
+        if !self.spend(text.len() + STEP_COST) {
+            return Stream::Unknown;
+        }
+        self.run_parsed(shell::parse(text, self.in_document()), provenance, input)
+    }
+
+    /// Runs text that need not be valid shell, such as a recipe's template: what does not parse is read loosely.
+    pub fn run_loosely(&mut self, text: &str, provenance: Provenance) {
+        if self.spend(text.len() + STEP_COST) {
+            let mut parsed = shell::parse(text, self.in_document());
+            parsed.fault.take_if(|fault| matches!(fault, Fault::Syntax(_)));
+            self.run_parsed(parsed, provenance, &Stream::Empty);
+        }
+    }
+
+    pub fn run_parsed(&mut self, parsed: Parsed, provenance: Provenance, input: &Stream) -> Stream {
+        match parsed.fault {
+            // Documents are full of fragments, and each line of those has been read loosely.
+            Some(Fault::Syntax(_)) if self.in_document() => {}
+            Some(fault) => self.give_up(fault),
+            None => {}
+        }
+        self.run_from(&parsed.tree, provenance, input)
+    }
+
+    pub fn run_from(&mut self, tree: &Node, provenance: Provenance, input: &Stream) -> Stream {
+        let outer = (std::mem::replace(&mut self.provenance, provenance), self.span.clone());
+        let output = self.run(tree, input);
+        (self.provenance, self.span) = outer;
+        output
+    }
+
+    /// Records that part of the call could not be read.
+    pub fn give_up(&mut self, reason: impl ToString) {
+        let file = self.chain.last().and_then(|hop| hop.path.file_name());
+        let place = file.map(|name| format!(", in {}", name.to_string_lossy())).unwrap_or_default();
+        self.found.unreadable.get_or_insert_with(|| reason.to_string() + &place);
+        self.found.unseen_writes = true;
+    }
+
+    /// Whether the work could be afforded.
+    pub fn spend(&mut self, work: usize) -> bool {
+        self.work_left = self.work_left.saturating_sub(work);
+        if self.work_left == 0 {
+            self.give_up("it is too long to follow");
+        }
+        self.work_left > 0
+    }
+
+    /// One step of recursion, within the limits.
+    pub fn deeper(&mut self, step: impl FnOnce(&mut Self) -> Stream) -> Stream {
+        if self.depth == limits::COMMAND_DEPTH {
+            self.give_up("its commands nest too deeply to follow");
+        } else if self.spend(STEP_COST) {
+            self.depth += 1;
+            let output = step(self);
+            self.depth -= 1;
+            return output;
+        }
+        Stream::Unknown
+    }
+
+    pub fn in_subshell<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (self.shell.clone(), std::mem::take(&mut self.uncertain));
+        self.scopes.push(BTreeMap::new());
+        let result = body(self);
+        self.scopes.pop();
+        (self.shell, self.uncertain) = outer;
+        result
+    }
+
+    pub fn report(&mut self, operation: &'static Operation, words: &[String]) {
+        self.add_effect(
+            operation.id.get().into(),
+            operation.category,
+            operation.why.get().into(),
+            Basis::Catalog,
+            words,
+        );
+    }
+
+    pub fn add_effect(
+        &mut self,
+        operation: Cow<'static, str>,
+        category: Category,
+        why: Cow<'static, str>,
+        basis: Basis,
+        words: &[String],
+    ) {
+        if self.spend(words.iter().map(|word| word.len() + 24).sum()) {
+            let (span, words, chain) = (self.span.clone(), words.to_vec(), self.chain.clone());
+            self.found.effects.push(Effect { operation, category, why, basis, span, words, chain, custom: Vec::new() });
+        }
+    }
+
+    /// Notes where the present command stands, in the call or in a file.
+    pub fn locate(&mut self, provenance: Provenance, span: Span, line: usize) {
+        match provenance {
+            Provenance::Call if self.chain.is_empty() => self.span = span,
+            Provenance::File { hop, lines_before } if hop < self.chain.len() => {
+                self.chain[hop].line = lines_before + line
+            }
+            _ => {}
+        }
+    }
+
+    pub fn run(&mut self, node: &Node, input: &Stream) -> Stream {
+        self.deeper(|walker| walker.step(node, input))
+    }
+
+    fn step(&mut self, node: &Node, input: &Stream) -> Stream {
+        match node {
+            Node::Simple(simple) => self.simple(simple, input),
+            Node::Sequence(nodes) => concatenate(nodes.iter().map(|node| self.run(node, input)).collect()),
+            Node::Pipeline(stages) => {
+                stages.iter().fold(input.clone(), |piped, stage| self.in_subshell(|walker| walker.run(stage, &piped)))
+            }
+            Node::Subshell(body) => self.in_subshell(|walker| walker.run(body, input)),
+            Node::Maybe(body) => self.maybe(body, input),
+            Node::If { condition, then, otherwise } => match self.decide(condition, input) {
+                Some(true) => self.run(then, input),
+                Some(false) => self.run(otherwise, input),
+                None => concatenate(vec![self.maybe(then, input), self.maybe(otherwise, input)]),
+            },
+            Node::Case { subject, arms } => self.case(subject, arms, input),
+            Node::For { variable, words, body } => {
+                let values = self.expand(words).concat();
+                self.set(variable, values);
+                self.maybe(body, input)
+            }
+            Node::While(body) => {
+                let outer = std::mem::replace(&mut self.looping, true);
+                let output = self.maybe(body, input);
+                self.looping = outer;
+                output
+            }
+            Node::Function { name, body } => {
+                self.functions.insert(name.clone(), (body.clone(), self.provenance));
+                Stream::Empty
+            }
+            Node::Redirected { body, redirects } => {
+                self.redirected(redirects, input, |walker, input| walker.run(body, input))
+            }
+            Node::Expand(words) => {
+                self.expand(words);
+                Stream::Empty
+            }
+        }
+    }
+
+    fn maybe(&mut self, node: &Node, input: &Stream) -> Stream {
+        let outer = std::mem::replace(&mut self.uncertain, true);
+        let output = self.run(node, input);
+        self.uncertain = outer;
+        output
+    }
+
+    /// Runs a condition, and gives its outcome if it only compares text that is known.
+    fn decide(&mut self, condition: &Node, input: &Stream) -> Option<bool> {
+        self.run(condition, input);
+        let Node::Simple(Simple { words, .. }) = condition else { return None };
+        let is_plain = |part: &shell::Part| matches!(part, shell::Part::Text { .. } | shell::Part::Variable { .. });
+        if self.looping || !words.iter().flatten().all(is_plain) {
+            return None;
+        }
+        self.guessed = false;
+        let [words] = &self.expand(words)[..] else { return None };
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        match words[..] {
+            _ if self.guessed || !words.iter().all(|word| is_known(word)) => None,
+            ["test", left, operator @ ("=" | "==" | "!="), right]
+            | ["[", left, operator @ ("=" | "==" | "!="), right, "]"] => Some((left == right) != (operator == "!=")),
+            _ => None,
+        }
+    }
+
+    /// Runs the arms that the subject can reach, so that `./ops.sh status` is not taken for `./ops.sh deploy`.
+    fn case(&mut self, subject: &Word, arms: &[(Vec<String>, Node)], input: &Stream) -> Stream {
+        self.guessed = false;
+        let mut values = self.expand_joined(subject);
+        let is_open = self.guessed || !values.iter().all(|value| is_known(value));
+        let is_single = values.len() == 1 && !self.looping;
+        let mut outputs = Vec::new();
+        for (patterns, body) in arms {
+            let before = values.len();
+            values.retain(|value| !patterns.iter().any(|pattern| glob(pattern, value)));
+            if is_open || patterns.iter().any(|pattern| pattern.contains(['[', '?', '$', '(', '"', '\''])) {
+                outputs.push(self.maybe(body, input));
+            } else if values.len() < before {
+                outputs.push(if is_single { self.run(body, input) } else { self.maybe(body, input) });
+            }
+        }
+        concatenate(outputs)
+    }
+
+    fn simple(&mut self, simple: &Simple, input: &Stream) -> Stream {
+        self.locate(self.provenance, simple.span.clone(), simple.line);
+        let commands = self.expand(&simple.words);
+        self.redirected(&simple.redirects, input, |walker, input| {
+            let mut run = |walker: &mut Self| {
+                simple.assignments.iter().for_each(|assignment| walker.assign(assignment));
+                let outputs = commands.iter().map(|words| {
+                    walker.locate(walker.provenance, simple.span.clone(), simple.line);
+                    walker.command(words, input)
+                });
+                concatenate(outputs.collect())
+            };
+            // `NAME=value command` sets the variable for that command alone.
+            if simple.words.is_empty() || simple.assignments.is_empty() {
+                run(walker)
+            } else {
+                walker.in_subshell(&mut run)
+            }
+        })
+    }
+
+    fn redirected(
+        &mut self,
+        redirects: &[Redirect],
+        input: &Stream,
+        body: impl FnOnce(&mut Self, &Stream) -> Stream,
+    ) -> Stream {
+        let mut input = Cow::Borrowed(input);
+        let mut target = None;
+        for redirect in redirects {
+            match redirect {
+                Redirect::Read(word) => input = Cow::Owned(Stream::File(self.expand_joined(word).swap_remove(0))),
+                Redirect::Text(word) => input = Cow::Owned(Stream::Text(self.expand_joined(word).join("\n").into())),
+                Redirect::Write { path, stdout, append } => {
+                    for path in self.expand_joined(path) {
+                        self.note_write(&path);
+                        target = if *stdout { Some((path, *append)) } else { target };
+                    }
+                }
+            }
+        }
+        let output = body(self, &input);
+        let Some((path, append)) = target else { return output };
+        self.store(&path, output, append);
+        Stream::Empty
+    }
+}
+
+/// Output in a row. Known text is kept when it is mixed with unknown, since a client would still run it.
+pub fn concatenate(mut streams: Vec<Stream>) -> Stream {
+    streams.retain(|stream| *stream != Stream::Empty);
+    if streams.len() <= 1 {
+        return streams.pop().unwrap_or(Stream::Empty);
+    }
+    if !streams.iter().any(|stream| matches!(stream, Stream::Text(_))) {
+        return Stream::Unknown;
+    }
+    let lines = streams.iter().map(|stream| {
+        if let Stream::Text(text) = stream { text.trim_end_matches('\n') } else { super::expand::UNKNOWN }
+    });
+    Stream::Text(lines.collect::<Vec<_>>().join("\n").into())
+}

@@ -1,0 +1,118 @@
+//! Effects that only words show: an unlisted program's subcommands, or the name of a script that cannot be read.
+
+use super::{Basis, InvocationKind, Walker, http, paths};
+use crate::catalog::{Args, SCRIPT_FAMILY, Verb, lists, name_tokens, verb_of};
+
+/// How many leading operands may be subcommands.
+const SUBCOMMANDS: usize = 6;
+/// A longer word is data, not a name.
+const NAME_BYTES: usize = 80;
+
+impl Walker<'_> {
+    pub fn judge_subcommands(&mut self, family: &str, words: &[String], args: &Args, live: bool) {
+        let program = paths::file_name(&words[0]);
+        let mut own = subcommands(args);
+        // A cmdlet's name holds its verb: `Remove-AzResourceGroup`.
+        let is_cmdlet = program.contains('-')
+            && (self.shell.windows || program.starts_with(|first: char| first.is_ascii_uppercase()));
+        let live =
+            live || (is_cmdlet && name_tokens(program).nth(1).is_some_and(|module| lists::LIVE_MODULES.has(module)));
+        if is_cmdlet {
+            own = vec![program];
+        } else if !live && !self.in_document() && program.contains(['-', '_']) && own.is_empty() {
+            own.push(program);
+        }
+        let verb = verb_of(&own, &objects_around(program, args), live).or_else(|| verb_in_options(&own, args));
+        self.report_verb(verb, family, Basis::Words, words);
+    }
+
+    /// Judges a script or task that could not be read. `args` are its own.
+    pub fn judge_name(&mut self, name: &str, args: &Args, words: &[String]) -> InvocationKind {
+        let file = paths::file_name(name);
+        let stem = if super::scripts::has_script_extension(file) {
+            file.rsplit_once('.').map_or(file, |(stem, _)| stem)
+        } else {
+            file
+        };
+        let stem = &stem[..stem.floor_char_boundary(NAME_BYTES)];
+        let own: Vec<_> = name_tokens(stem).chain(subcommands(args)).collect();
+        if args.only_rehearses() || args.words.first().is_some_and(|first| only_reads(first.trim_start_matches('-'))) {
+            return InvocationKind::Known;
+        }
+        let verb = verb_of(&own, &objects_around("", args), false).or_else(|| verb_in_options(&own, args));
+        self.report_verb(verb, SCRIPT_FAMILY, Basis::ScriptName, words);
+        let is_harmless =
+            verb.is_none() && own.iter().any(|word| lists::READING.has(word) || lists::LOCAL_WORK.has(word));
+        if is_harmless { InvocationKind::Known } else { InvocationKind::UnreadScript }
+    }
+
+    pub fn report_verb(&mut self, verb: Option<&Verb>, family: &str, basis: Basis, words: &[String]) {
+        if let Some(verb) = verb {
+            let why = format!("Going by its name, it {}", verb.why());
+            self.add_effect(verb.id_in(family).into(), verb.category, why.into(), basis, words);
+        }
+    }
+}
+
+/// Whether a script's first argument asks it only to look.
+pub fn only_reads(argument: &str) -> bool {
+    lists::READING.has(argument) || matches!(argument, "status" | "logs" | "info" | "history" | "stats")
+}
+
+/// The leading operands that look like subcommands, and not like files, names or options' values.
+fn subcommands<'a>(args: &Args<'a>) -> Vec<&'a str> {
+    let mut found = Vec::new();
+    let mut started = false;
+    for (position, word) in args.operands_from(0).enumerate().take(2 * SUBCOMMANDS) {
+        let is_method = word.contains('.') && word.contains(|letter: char| letter.is_ascii_uppercase());
+        let is_plain = word.starts_with(|first: char| first.is_ascii_alphabetic() || first == '+')
+            && word.len() < NAME_BYTES
+            && word
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"+-_:".contains(&byte) || (byte == b'.' && is_method));
+        let may_be_value = args.may_be_value(position);
+        // Before any subcommand, `--yes delete x` is likelier than `--mode delete`.
+        if is_plain && (!may_be_value || (!started && args.operand(position + 1).is_some())) {
+            found.push(word);
+        }
+        started |= !may_be_value;
+    }
+    found.truncate(SUBCOMMANDS);
+    found
+}
+
+/// The words that may say what a verb acts on: the program's name, and whether it is production.
+fn objects_around<'a>(program: &'a str, args: &Args<'a>) -> Vec<&'a str> {
+    let settings = args.words.iter().filter(|word| word.len() < NAME_BYTES).flat_map(|word| name_tokens(word));
+    let settings = settings.filter(|token| lists::LIVE.has(token) || *token == "local").take(SUBCOMMANDS);
+    settings.chain((program.len() < NAME_BYTES).then_some(program)).collect()
+}
+
+fn verb_in_options(subcommands: &[&str], args: &Args) -> Option<&'static Verb> {
+    if subcommands.iter().any(|word| lists::READING.has(word)) {
+        return None;
+    }
+    let telling = args.flags.iter().find(|flag| lists::TELLING_OPTIONS.has(flag.name) && flag.value.is_none())?;
+    verb_of(&[telling.name], subcommands, false)
+}
+
+/// Whether a document's line is a sentence and not a command.
+pub fn is_prose(words: &[String]) -> bool {
+    let is_cmdlet = words[0].contains('-');
+    let starts_like_program =
+        words[0].starts_with(|first: char| first.is_ascii_lowercase() || matches!(first, '$' | '@' | '{' | '<'));
+    (!starts_like_program && !is_cmdlet)
+        || words[0].ends_with([':', ',', '.'])
+        || words.iter().take(SUBCOMMANDS).take_while(|word| !word.starts_with("--")).any(|word| lists::PROSE.has(word))
+}
+
+/// Whether a word names production, or a database on another host.
+pub fn names_live_system(word: &str) -> bool {
+    let is_remote_database = word.split_once("://").is_some_and(|(scheme, address)| {
+        name_tokens(scheme).any(|token| lists::DATABASE_SCHEMES.has(token))
+            && address.contains('.')
+            && !http::is_local(address)
+    });
+    is_remote_database
+        || (word.len() < 4 * NAME_BYTES && !word.contains(' ') && name_tokens(word).any(|token| lists::LIVE.has(token)))
+}

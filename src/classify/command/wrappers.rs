@@ -1,0 +1,243 @@
+//! Programs that run, or read as code, what they are given.
+
+use super::expand::UNKNOWN;
+use super::scripts::{Language, has_script_extension};
+use super::walker::{Machine, Provenance, concatenate};
+use super::{InvocationKind, Stream, Walker};
+use crate::catalog::{Args, Fit, Flag, Runs, Wrapper};
+
+/// How many lines of input to `xargs` are told apart.
+const XARGS_ITEMS: usize = 32;
+
+impl<'a> Fit<'a, Wrapper> {
+    /// The index of the first word that belongs to what is run.
+    pub fn start(&self) -> usize {
+        let mut operands = self.args.operands.iter().copied().skip(self.taken + self.entry.skip);
+        let first = operands.next().unwrap_or(self.args.words.len());
+        // In `op run --unknown value -- command`, the dashes are surer than the count of operands.
+        let after_option =
+            first > 0 && self.args.words[first - 1].starts_with("--") && !self.args.words[first - 1].contains('=');
+        match self.args.dashes {
+            Some(dashes)
+                if dashes == first + 1 && after_option && self.taken > 0 && self.entry.runs == Runs::Command =>
+            {
+                dashes + 1
+            }
+            _ => first,
+        }
+    }
+
+    pub fn inner(&self) -> &'a [String] {
+        &self.args.words[self.start()..]
+    }
+
+    /// The values of the wrapper's own `options`, leaving out those of the command that it runs.
+    pub fn own_values(&self, options: &str) -> Vec<&'a str> {
+        let start = self.start();
+        self.args
+            .flags
+            .iter()
+            .filter(|flag| flag.index < start && flag.is(options))
+            .filter_map(|flag| flag.value)
+            .collect()
+    }
+}
+
+impl Walker<'_> {
+    pub fn wrapped(&mut self, fit: &Fit<Wrapper>, words: &[String], input: &Stream) -> Stream {
+        self.in_subshell(|walker| {
+            let wrapper = fit.entry;
+            if wrapper.remote || (wrapper.container && walker.shell.machine == Machine::Local) {
+                walker.shell.machine = if wrapper.remote { Machine::Remote } else { Machine::Container };
+                (walker.shell.cwd, walker.shell.windows) = ("${PWD}".into(), false);
+            }
+            let is_runner = matches!(
+                wrapper.runs,
+                Runs::Make | Runs::Just | Runs::Tasks | Runs::Workspace | Runs::Script | Runs::ScriptOrCommand
+            );
+            let folders = if is_runner {
+                fit.args.values(wrapper.chdir.get()).collect()
+            } else {
+                fit.own_values(wrapper.chdir.get())
+            };
+            folders.into_iter().for_each(|folder| walker.change_folder(folder));
+            if is_runner { walker.tasks(fit, words, input) } else { walker.unwrap(fit, words, input) }
+        })
+    }
+
+    fn unwrap(&mut self, fit: &Fit<Wrapper>, words: &[String], input: &Stream) -> Stream {
+        let args = &fit.args;
+        match fit.entry.runs {
+            Runs::Command | Runs::Text | Runs::Texts => return self.run_inner(fit, words, input),
+            Runs::Xargs => return self.xargs(fit, input),
+            Runs::Shell => return self.interpreter(Language::Shell, fit, words, input),
+            Runs::Powershell => return self.interpreter(Language::PowerShell, fit, words, input),
+            Runs::Cmd => return self.interpreter(Language::Cmd, fit, words, input),
+            Runs::Python => return self.interpreter(Language::Python, fit, words, input),
+            Runs::Javascript => return self.interpreter(Language::JavaScript, fit, words, input),
+            _ => self.note_invocation(words, InvocationKind::Known),
+        }
+        match fit.entry.runs {
+            _ if args.only_rehearses() => {}
+            Runs::Find => return self.find(words),
+            Runs::Fd => return self.fd(args),
+            Runs::Delete => self.delete_command(args, words, input),
+            Runs::Sql | Runs::Mongo | Runs::Redis => self.database_client(fit, words, input),
+            _ => self.http_client(fit, words),
+        }
+        Stream::Unknown
+    }
+
+    fn run_inner(&mut self, fit: &Fit<Wrapper>, words: &[String], input: &Stream) -> Stream {
+        let texts = match fit.entry.runs {
+            Runs::Command => fit.own_values(fit.entry.inline.get()),
+            _ => fit.args.values(fit.entry.inline.get()).collect(),
+        };
+        let mut inner = fit.inner();
+        while let Some((name, value)) =
+            inner.first().and_then(|word| word.split_once('=')).filter(|_| fit.entry.runs == Runs::Command)
+        {
+            self.set(name, vec![value.to_owned()]);
+            inner = &inner[1..];
+        }
+        let inner = inner.strip_prefix(&["--".to_owned()]).unwrap_or(inner);
+        let texts = match fit.entry.runs {
+            _ if !texts.is_empty() => texts,
+            Runs::Texts => fit.args.operands_from(fit.taken).collect(),
+            _ if inner.is_empty() => {
+                self.note_invocation(words, InvocationKind::Known);
+                // With no command, `ssh host` and `sudo -s` read one from their input.
+                let reads_input = fit.entry.runs == Runs::Text || fit.args.has("-s -i");
+                return if reads_input { self.run_stream(Language::Shell, input, words) } else { Stream::Unknown };
+            }
+            Runs::Text => return self.run_text(&inner.join(" "), Provenance::Argument, input),
+            _ => return self.command(inner, input),
+        };
+        concatenate(texts.into_iter().map(|text| self.run_text(text, Provenance::Argument, input)).collect())
+    }
+
+    /// `xargs` and `parallel`.
+    fn xargs(&mut self, fit: &Fit<Wrapper>, input: &Stream) -> Stream {
+        let mut lists = fit.inner().splitn(2, |word| word == ":::");
+        let command = lists.next().unwrap_or_default();
+        let mut items: Vec<String> = match (lists.next(), input) {
+            (Some(listed), _) => listed.iter().take(XARGS_ITEMS + 1).cloned().collect(),
+            (None, Stream::Text(text)) => text.split_whitespace().take(XARGS_ITEMS + 1).map(str::to_owned).collect(),
+            _ => Vec::new(),
+        };
+        if items.is_empty() || items.len() > XARGS_ITEMS {
+            items.push(format!("{UNKNOWN}*"));
+        }
+        let is_slot = |flag: &&Flag| flag.index < fit.start() && flag.is("-I -J --replace");
+        let slot = fit.args.flags.iter().find(is_slot).and_then(|flag| flag.value).unwrap_or("{}");
+        self.run_on_each(command, slot, &items)
+    }
+
+    /// Runs a command on each item, in place of `slot` or else as its last argument.
+    pub fn run_on_each(&mut self, command: &[String], slot: &str, items: &[String]) -> Stream {
+        let has_slot = !slot.is_empty() && command.iter().any(|word| word.contains(slot));
+        let outputs = items.iter().filter(|_| !command.is_empty()).map(|item| {
+            if !self.spend(command.iter().map(|word| word.len() + word.matches(slot).count() * item.len()).sum()) {
+                return Stream::Unknown;
+            }
+            let mut words: Vec<_> =
+                command.iter().map(|word| if has_slot { word.replace(slot, item) } else { word.clone() }).collect();
+            words.extend((!has_slot).then(|| item.clone()));
+            // `parallel` also takes its command as one string.
+            if words[0].contains(' ') {
+                self.run_text(&words.join(" "), Provenance::Argument, &Stream::Empty)
+            } else {
+                self.command(&words, &Stream::Empty)
+            }
+        });
+        concatenate(outputs.collect())
+    }
+
+    fn interpreter(&mut self, language: Language, fit: &Fit<Wrapper>, words: &[String], input: &Stream) -> Stream {
+        let (wrapper, inner) = (fit.entry, fit.inner());
+        let has_own = |options| fit.args.flags.iter().any(|flag| flag.index < fit.start() && flag.is(options));
+        let from = |options| {
+            let flag = fit.args.flags.iter().find(|flag| flag.index < fit.start() && flag.is(options))?;
+            Some(
+                std::iter::once(flag.value?.to_owned())
+                    .chain(fit.args.words.iter().skip(flag.index + 2).cloned())
+                    .collect::<Vec<_>>(),
+            )
+        };
+        let inline = match language {
+            Language::Shell if has_own("-c") => inner.first().cloned(),
+            Language::PowerShell => from(wrapper.inline.get()).map(|words| words.join(" ")),
+            Language::Cmd => Some(
+                fit.args.words.iter().skip_while(|word| word.starts_with('/')).cloned().collect::<Vec<_>>().join(" "),
+            ),
+            _ => Some(fit.own_values(wrapper.inline.get()).join("\n")).filter(|text| !text.is_empty()),
+        };
+        // `rails runner CODE` and `deno eval CODE` take code where a file could stand.
+        let is_code = |operand: &&String| {
+            language != Language::Shell && operand.contains(['(', ' ', ';'])
+                || fit.taken > 0 && operand.starts_with(char::is_uppercase)
+        };
+        let inline = inline.or_else(|| {
+            inner
+                .first()
+                .filter(is_code)
+                .filter(|operand| !has_script_extension(operand) && !operand.starts_with('$'))
+                .cloned()
+        });
+        if language == Language::PowerShell && has_own("-e -ec -enc -encodedcommand") {
+            self.give_up("it runs an encoded command");
+        } else if let Some(module) = from("-m").filter(|_| language == Language::Python && inline.is_none()) {
+            return self.command(&module, input);
+        } else if let Some(text) = inline {
+            self.shell.arguments = Some(inner.get(2..).unwrap_or_default().into());
+            if language != Language::Shell {
+                self.note_invocation(words, InvocationKind::Known);
+                // Code may write the files that it is handed, as `perl -i` does.
+                if has_own("-i") || self.may_write(&text) {
+                    inner.iter().for_each(|path| self.note_write(path));
+                }
+            }
+            return self.run_code(language, &text, Provenance::Argument, input);
+        } else if let Some(script) = from(wrapper.file.get()) {
+            return self.named_script(&script, language, input);
+        } else if inner.first().is_some_and(|script| !matches!(&**script, "-" | "/dev/stdin"))
+            && !(language == Language::Shell && has_own("-s"))
+        {
+            return self.named_script(inner, language, input);
+        }
+        self.note_invocation(words, InvocationKind::Known);
+        self.shell.arguments = Some(inner.iter().filter(|word| *word != "-").cloned().collect());
+        if matches!((language, input), (Language::Python | Language::JavaScript, Stream::Text(text)) if self.may_write(text))
+        {
+            inner.iter().skip(1).for_each(|path| self.note_write(path));
+        }
+        self.run_stream(language, input, words)
+    }
+
+    /// `python manage.py` is a listed program; most scripts are not.
+    fn named_script(&mut self, words: &[String], language: Language, input: &Stream) -> Stream {
+        let name = super::paths::file_name(&words[0]);
+        if crate::catalog::lists::LAUNCHERS.has(name) || words[0].contains("/.bin/") || words[0].contains("vendor/bin/")
+        {
+            return self.command(words, input);
+        }
+        self.with_custom(words, |walker| walker.script(words, Some(language), input))
+    }
+
+    /// `fd PATTERN FOLDER -x command`.
+    fn fd(&mut self, args: &Args) -> Stream {
+        let run_at = args
+            .flags
+            .iter()
+            .find(|flag| flag.is("-x -X --exec --exec-batch"))
+            .map_or(args.words.len(), |flag| flag.index);
+        let mut operands =
+            args.operands.iter().filter(|&&index| index < run_at).map(|&index| args.words[index].as_str());
+        let name = operands.next().unwrap_or_default().trim_matches(['^', '$', '.', '*']).replace('\\', "");
+        let name =
+            args.values("-e --extension").next().map_or(format!("{name}*"), |extension| format!("*.{extension}"));
+        let found = [format!("{}/**/{name}", operands.next().unwrap_or("."))];
+        self.run_on_each(args.words.get(run_at + 1..).unwrap_or_default(), "{}", &found);
+        Stream::Text(found[0].as_str().into())
+    }
+}

@@ -1,0 +1,341 @@
+//! shuck's syntax tree into ours. No other file knows shuck's types.
+
+use std::rc::Rc;
+
+use shuck_ast as ast;
+use shuck_parser::parser::{Parser, ShellDialect};
+
+use super::{Assignment, Node, Part, Redirect, Simple, Word, literal};
+
+/// `offset` and `lines_before` place `source` within a longer text.
+pub fn parse(source: &str, offset: usize, lines_before: usize) -> Result<Node, String> {
+    let lower = Lower { source, offset, lines_before };
+    let bash = Parser::new(source).parse();
+    let fault = bash.is_err().then(|| bash.strict_error().to_string());
+    // Lowered even when faulty: that takes long chains apart, which dropping would do by recursion.
+    let tree = lower.sequence(bash.file.body);
+    let Some(fault) = fault else { return Ok(tree) };
+    let zsh = Parser::with_dialect(source, ShellDialect::Zsh).parse();
+    let is_zsh = zsh.is_ok();
+    let tree = lower.sequence(zsh.file.body);
+    if is_zsh { Ok(tree) } else { Err(fault) }
+}
+
+struct Lower<'a> {
+    source: &'a str,
+    offset: usize,
+    lines_before: usize,
+}
+
+impl Lower<'_> {
+    fn sequence(&self, sequence: ast::StmtSeq) -> Node {
+        let mut nodes: Vec<_> = sequence.stmts.into_iter().map(|statement| self.statement(statement)).collect();
+        if nodes.len() == 1 { nodes.remove(0) } else { Node::Sequence(nodes) }
+    }
+
+    fn statement(&self, statement: ast::Stmt) -> Node {
+        let redirects: Vec<_> = statement.redirects.into_iter().filter_map(|one| self.redirect(one)).collect();
+        let node = match statement.command {
+            ast::Command::Simple(command) => {
+                let words = std::iter::once(command.name).chain(command.args).map(|word| self.word(word));
+                let is_absent = |word: &Word| {
+                    word.iter().all(|part| matches!(part, Part::Text { text, quoted: false } if text.is_empty()))
+                };
+                let words = words.filter(|word| !is_absent(word)).collect();
+                let assignments = command.assignments.into_iter().map(|one| self.assignment(one)).collect();
+                let simple = Node::Simple(Simple { words, assignments, redirects, ..self.at(command.span) });
+                // In a list, a negated test is not taken for the test itself.
+                return if statement.negated { Node::Sequence(vec![simple]) } else { simple };
+            }
+            ast::Command::Decl(clause) => self.declaration(clause),
+            ast::Command::Builtin(ast::BuiltinCommand::Exit(exit)) => self.expand(exit.code),
+            ast::Command::Builtin(ast::BuiltinCommand::Return(exit)) => self.expand(exit.code),
+            ast::Command::Builtin(_) => self.expand(None),
+            ast::Command::Binary(binary) => self.chain(binary),
+            ast::Command::Compound(compound) if statement.negated => Node::Sequence(vec![self.compound(compound)]),
+            ast::Command::Compound(compound) => self.compound(compound),
+            ast::Command::Function(function) => {
+                let name = function.static_names().next().map(ToString::to_string).unwrap_or_default();
+                Node::Function { name, body: Rc::new(self.statement(*function.body)) }
+            }
+            ast::Command::AnonymousFunction(function) => self.statement(*function.body),
+        };
+        if redirects.is_empty() { node } else { Node::Redirected { body: Box::new(node), redirects } }
+    }
+
+    fn at(&self, span: ast::Span) -> Simple {
+        let start = self.source.floor_char_boundary(span.start.offset());
+        let end = self.source.ceil_char_boundary(span.end.offset().clamp(start, self.source.len()));
+        let end = start + self.source[start..end].trim_end().len();
+        let line = self.lines_before + span.start.line();
+        Simple { span: self.offset + start..self.offset + end, line, ..Simple::default() }
+    }
+
+    fn expand(&self, words: impl IntoIterator<Item = ast::Word>) -> Node {
+        Node::Expand(self.words(words))
+    }
+
+    /// A chain leans left and may be very long, so it is walked with a loop.
+    fn chain(&self, mut binary: ast::BinaryCommand) -> Node {
+        let is_pipe = |op| matches!(op, ast::BinaryOp::Pipe | ast::BinaryOp::PipeAll);
+        let piped = is_pipe(binary.op);
+        let mut nodes = Vec::new();
+        loop {
+            let right = self.statement(*binary.right);
+            nodes.push(if piped { right } else { Node::Maybe(Box::new(right)) });
+            let left = *binary.left;
+            match left.command {
+                ast::Command::Binary(inner) if is_pipe(inner.op) == piped && left.redirects.is_empty() => {
+                    binary = inner
+                }
+                command => {
+                    nodes.push(self.statement(ast::Stmt { command, ..left }));
+                    break;
+                }
+            }
+        }
+        nodes.reverse();
+        if piped { Node::Pipeline(nodes) } else { Node::Sequence(nodes) }
+    }
+
+    fn declaration(&self, clause: ast::DeclClause) -> Node {
+        let mut simple = self.at(clause.span);
+        let mut others = Vec::new();
+        for operand in clause.operands {
+            match operand {
+                ast::DeclOperand::Assignment(assignment) => simple.assignments.push(self.assignment(assignment)),
+                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => others.push(word),
+                ast::DeclOperand::Name(_) => {}
+            }
+        }
+        Node::Sequence(vec![self.expand(others), Node::Simple(simple)])
+    }
+
+    fn compound(&self, compound: ast::CompoundCommand) -> Node {
+        use ast::CompoundCommand as Compound;
+        let boxed = |sequence| Box::new(self.sequence(sequence));
+        let both = |first, second| Node::Sequence(vec![self.sequence(first), self.sequence(second)]);
+        let each = |variable: &str, words, body| Node::For { variable: variable.to_owned(), words, body: boxed(body) };
+        match compound {
+            Compound::If(command) => {
+                let otherwise = command.else_branch.into_iter().map(|branch| self.sequence(branch));
+                let later = command.elif_branches.into_iter().map(|(condition, then)| Node::If {
+                    condition: boxed(condition),
+                    then: boxed(then),
+                    otherwise: Box::new(self.expand(None)),
+                });
+                let otherwise = Box::new(Node::Sequence(later.chain(otherwise).collect()));
+                Node::If { condition: boxed(command.condition), then: boxed(command.then_branch), otherwise }
+            }
+            Compound::For(command) => {
+                let arguments = || vec![vec![Part::Variable { name: "@".into(), default: None, quoted: true }]];
+                let name = command.targets.first().and_then(|target| target.name.as_deref()).unwrap_or_default();
+                each(name, command.words.map_or_else(arguments, |words| self.words(words)), command.body)
+            }
+            Compound::Foreach(command) => each(&command.variable, self.words(command.words), command.body),
+            Compound::Select(command) => each(&command.variable, self.words(command.words), command.body),
+            Compound::Repeat(command) => Node::While(boxed(command.body)),
+            Compound::ArithmeticFor(command) => Node::While(boxed(command.body)),
+            Compound::While(command) => Node::While(Box::new(both(command.condition, command.body))),
+            Compound::Until(command) => Node::While(Box::new(both(command.condition, command.body))),
+            Compound::Case(command) => {
+                let arms = command.cases.into_iter().map(|arm| {
+                    let patterns = arm.patterns.iter().map(|pattern| pattern.render(self.source)).collect();
+                    (patterns, self.sequence(arm.body))
+                });
+                Node::Case { subject: self.word(command.word), arms: arms.collect() }
+            }
+            Compound::Subshell(body) => Node::Subshell(boxed(body)),
+            Compound::BraceGroup(body) => self.sequence(body),
+            Compound::Always(command) => both(command.body, command.always_body),
+            Compound::Arithmetic(command) => Node::Expand(self.sum(command.expr_ast)),
+            Compound::Time(command) => command.command.map_or(self.expand(None), |timed| self.statement(*timed)),
+            Compound::Coproc(command) => self.statement(*command.body),
+            Compound::Conditional(command) => {
+                Node::Simple(Simple { words: self.test(command.expression), ..self.at(command.span) })
+            }
+        }
+    }
+
+    /// `[[ … ]]` as the words of a `test` command.
+    fn test(&self, expression: ast::ConditionalExpr) -> Vec<Word> {
+        use ast::ConditionalExpr as Test;
+        let mut words = vec![vec![literal("test", true)]];
+        let mut pending = vec![(None, expression)];
+        while let Some((operator, expression)) = pending.pop() {
+            words.extend(operator.map(|operator| vec![literal(operator, true)]));
+            match expression {
+                Test::Binary(binary) => {
+                    pending.extend([(Some(binary.op.as_str()), *binary.right), (None, *binary.left)])
+                }
+                Test::Unary(unary) => pending.push((Some(unary.op.as_str()), *unary.expr)),
+                Test::Parenthesized(inner) => pending.push((None, *inner.expr)),
+                Test::Word(word) | Test::Regex(word) => words.push(self.parts(word.parts, true)),
+                Test::Pattern(pattern) => words.push(self.pattern(pattern)),
+                Test::VarRef(_) => words.push(vec![Part::Opaque(Vec::new())]),
+            }
+        }
+        words
+    }
+
+    fn pattern(&self, pattern: ast::Pattern) -> Word {
+        let parts = pattern.parts.into_iter().flat_map(|part| match part.kind {
+            ast::PatternPart::Literal(text) => vec![literal(text.as_str(self.source, part.span), true)],
+            ast::PatternPart::Word(word) => self.parts(word.parts, true),
+            _ => vec![Part::Opaque(Vec::new())],
+        });
+        parts.collect()
+    }
+
+    /// The shell words within arithmetic.
+    fn sum(&self, expression: Option<ast::ArithmeticExprNode>) -> Vec<Word> {
+        use ast::ArithmeticExpr as Sum;
+        let mut words = Vec::new();
+        let mut pending = Vec::from_iter(expression);
+        while let Some(node) = pending.pop() {
+            match node.kind {
+                Sum::Number(_) | Sum::Variable(_) => {}
+                Sum::ShellWord(word) => words.push(self.word(word)),
+                Sum::Indexed { index: inner, .. }
+                | Sum::Parenthesized { expression: inner }
+                | Sum::Unary { expr: inner, .. }
+                | Sum::Postfix { expr: inner, .. }
+                | Sum::Assignment { value: inner, .. } => pending.push(*inner),
+                Sum::Binary { left, right, .. } => pending.extend([*right, *left]),
+                Sum::Conditional { condition, then_expr, else_expr } => {
+                    pending.extend([*else_expr, *then_expr, *condition])
+                }
+            }
+        }
+        words
+    }
+
+    fn assignment(&self, assignment: ast::Assignment) -> Assignment {
+        let values = match assignment.value {
+            ast::AssignmentValue::Scalar(word) => vec![self.parts(word.parts, true)],
+            ast::AssignmentValue::Compound(array) => {
+                self.words(array.elements.into_iter().map(|element| match element {
+                    ast::ArrayElem::Sequential(value)
+                    | ast::ArrayElem::Keyed { value, .. }
+                    | ast::ArrayElem::KeyedAppend { value, .. } => value.word,
+                }))
+            }
+        };
+        Assignment { name: assignment.target.name.to_string(), values, append: assignment.append }
+    }
+
+    fn redirect(&self, redirect: ast::Redirect) -> Option<Redirect> {
+        use ast::RedirectKind as Kind;
+        let word = match redirect.target {
+            ast::RedirectTarget::Word(word) => self.parts(word.parts, true),
+            ast::RedirectTarget::Heredoc(heredoc) => return Some(Redirect::Text(self.heredoc(heredoc.body))),
+        };
+        let is_descriptor = matches!(&word[..], [Part::Text { text, .. }] if text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'));
+        match redirect.kind {
+            Kind::DupInput => None,
+            Kind::DupOutput if is_descriptor => None,
+            Kind::Input => Some(Redirect::Read(word)),
+            Kind::HereString | Kind::HereDoc | Kind::HereDocStrip => Some(Redirect::Text(word)),
+            kind => Some(Redirect::Write {
+                path: word,
+                stdout: redirect.fd.is_none_or(|fd| fd == 1),
+                append: kind == Kind::Append,
+            }),
+        }
+    }
+
+    fn heredoc(&self, body: ast::HeredocBody) -> Word {
+        use ast::HeredocBodyPart as Body;
+        let parts = body.parts.into_iter().map(|part| match part.kind {
+            Body::Literal(text) => literal(text.as_str(self.source, part.span), true),
+            Body::Variable(name) => variable(&name, true),
+            Body::CommandSubstitution { body, .. } => Part::Substitution { body: self.sequence(body), quoted: true },
+            Body::ArithmeticExpansion { expression_ast, .. } => Part::Opaque(self.sum(expression_ast.map(|sum| *sum))),
+            Body::Parameter(parameter) => self.parameter(*parameter, true),
+        });
+        parts.collect()
+    }
+
+    fn words(&self, words: impl IntoIterator<Item = ast::Word>) -> Vec<Word> {
+        words.into_iter().map(|word| self.word(word)).collect()
+    }
+
+    fn word(&self, word: ast::Word) -> Word {
+        self.parts(word.parts, false)
+    }
+
+    fn parts(&self, parts: Vec<ast::WordPartNode>, quoted: bool) -> Word {
+        use ast::WordPart as Piece;
+        let mut word = Vec::with_capacity(parts.len());
+        for part in parts {
+            word.push(match part.kind {
+                Piece::Literal(text) => literal(text.as_str(self.source, part.span), quoted),
+                Piece::ZshQualifiedGlob(_) => literal(part.span.slice(self.source), quoted),
+                Piece::SingleQuoted { value, .. } => literal(value.slice(self.source), true),
+                Piece::DoubleQuoted { parts, .. } if parts.is_empty() => literal("", true),
+                Piece::DoubleQuoted { parts, .. } => {
+                    word.extend(self.parts(parts, true));
+                    continue;
+                }
+                Piece::Variable(name) => variable(&name, quoted),
+                Piece::ArrayAccess(reference) => reference_to(&reference, quoted),
+                Piece::CommandSubstitution { body, .. } => Part::Substitution { body: self.sequence(body), quoted },
+                Piece::ProcessSubstitution { body, .. } => Part::Process(self.sequence(body)),
+                Piece::ArithmeticExpansion { expression_ast, .. } => {
+                    Part::Opaque(self.sum(expression_ast.map(|sum| *sum)))
+                }
+                Piece::Parameter(parameter) => self.parameter(*parameter, quoted),
+                Piece::ParameterExpansion { reference, operator, operand_word_ast, .. } => {
+                    self.operation(&reference, *operator, operand_word_ast, quoted)
+                }
+                _ => Part::Opaque(Vec::new()),
+            });
+        }
+        word
+    }
+
+    fn parameter(&self, parameter: ast::ParameterExpansion, quoted: bool) -> Part {
+        use ast::{BourneParameterExpansion as Bourne, ParameterExpansionSyntax as Syntax};
+        match parameter.syntax {
+            Syntax::Bourne(Bourne::Access { reference }) => reference_to(&reference, quoted),
+            Syntax::Bourne(Bourne::Operation { reference, operator, operand_word_ast, .. }) => {
+                self.operation(&reference, *operator, operand_word_ast, quoted)
+            }
+            _ => Part::Opaque(Vec::new()),
+        }
+    }
+
+    fn operation(
+        &self,
+        reference: &ast::VarRef,
+        operator: ast::ParameterOp,
+        operand: Option<Box<ast::Word>>,
+        quoted: bool,
+    ) -> Part {
+        let operand = operand.map(|word| self.parts(word.parts, quoted));
+        match operator {
+            ast::ParameterOp::UseDefault | ast::ParameterOp::AssignDefault => {
+                Part::Variable { name: reference.name.to_string(), default: operand, quoted }
+            }
+            ast::ParameterOp::Error => reference_to(reference, quoted),
+            ast::ParameterOp::ReplaceFirst { replacement_word_ast, .. }
+            | ast::ParameterOp::ReplaceAll { replacement_word_ast, .. } => {
+                Part::Opaque(vec![self.word(*replacement_word_ast)])
+            }
+            _ => Part::Opaque(Vec::from_iter(operand)),
+        }
+    }
+}
+
+fn variable(name: &str, quoted: bool) -> Part {
+    Part::Variable { name: name.to_owned(), default: None, quoted }
+}
+
+fn reference_to(reference: &ast::VarRef, quoted: bool) -> Part {
+    let is_element = reference.subscript.is_some() && !reference.has_array_selector();
+    if is_element && reference.name.as_str() != "BASH_SOURCE" {
+        Part::Opaque(Vec::new())
+    } else {
+        variable(&reference.name, quoted)
+    }
+}

@@ -1,0 +1,140 @@
+//! Shell text as a small tree that every dialect shares.
+
+mod lower;
+mod prepare;
+mod windows;
+
+use std::rc::Rc;
+
+pub use windows::{parse_cmd, parse_powershell};
+
+use crate::limits;
+use crate::source::Span;
+
+#[derive(Debug)]
+pub enum Node {
+    Simple(Simple),
+    Sequence(Vec<Node>),
+    Pipeline(Vec<Node>),
+    Subshell(Box<Node>),
+    /// Runs or not, by a status that is not known.
+    Maybe(Box<Node>),
+    If {
+        condition: Box<Node>,
+        then: Box<Node>,
+        otherwise: Box<Node>,
+    },
+    Case {
+        subject: Word,
+        arms: Vec<(Vec<String>, Node)>,
+    },
+    For {
+        variable: String,
+        words: Vec<Word>,
+        body: Box<Node>,
+    },
+    While(Box<Node>),
+    Function {
+        name: String,
+        body: Rc<Node>,
+    },
+    Redirected {
+        body: Box<Node>,
+        redirects: Vec<Redirect>,
+    },
+    /// Words that are expanded and not run, as in a test or a sum.
+    Expand(Vec<Word>),
+}
+
+#[derive(Debug, Default)]
+pub struct Simple {
+    pub span: Span,
+    /// Counts from 1.
+    pub line: usize,
+    pub assignments: Vec<Assignment>,
+    pub words: Vec<Word>,
+    pub redirects: Vec<Redirect>,
+}
+
+#[derive(Debug)]
+pub struct Assignment {
+    pub name: String,
+    /// Several for an array.
+    pub values: Vec<Word>,
+    pub append: bool,
+}
+
+#[derive(Debug)]
+pub enum Redirect {
+    Read(Word),
+    /// A heredoc or here-string.
+    Text(Word),
+    Write {
+        path: Word,
+        stdout: bool,
+        append: bool,
+    },
+}
+
+pub type Word = Vec<Part>;
+
+#[derive(Debug)]
+pub enum Part {
+    Text {
+        text: String,
+        quoted: bool,
+    },
+    Variable {
+        name: String,
+        default: Option<Word>,
+        quoted: bool,
+    },
+    Substitution {
+        body: Node,
+        quoted: bool,
+    },
+    /// `<(…)`: the name of a file that holds the output.
+    Process(Node),
+    /// A value that is not worked out, and the words expanded on the way to it.
+    Opaque(Vec<Word>),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    #[error("it nests substitutions more than {} deep", limits::SHELL_NESTING)]
+    TooDeep,
+    #[error("it is not valid shell ({0})")]
+    Syntax(String),
+}
+
+/// With a [`Fault::Syntax`], the tree is a best reading, line by line.
+#[derive(Debug)]
+pub struct Parsed {
+    pub tree: Node,
+    pub fault: Option<Fault>,
+}
+
+/// Reads POSIX, Bash or Zsh text. With `placeholders`, `<name>` is a word and not two redirections.
+pub fn parse(text: &str, placeholders: bool) -> Parsed {
+    if prepare::nests_too_deep(text) {
+        return Parsed { tree: Node::Sequence(Vec::new()), fault: Some(Fault::TooDeep) };
+    }
+    let text = prepare::mask(text, placeholders);
+    match lower::parse(&text, 0, 0) {
+        Ok(tree) => Parsed { tree, fault: None },
+        Err(message) => Parsed { tree: line_by_line(&text), fault: Some(Fault::Syntax(message)) },
+    }
+}
+
+fn line_by_line(text: &str) -> Node {
+    let nodes = prepare::logical_lines(text).into_iter().map(|(span, lines_before)| {
+        let line = &text[span.clone()];
+        lower::parse(line, span.start, lines_before)
+            .unwrap_or_else(|_| windows::parse_fragment(line, span.start, lines_before))
+    });
+    Node::Sequence(nodes.collect())
+}
+
+fn literal(text: &str, quoted: bool) -> Part {
+    Part::Text { text: prepare::unmask(text), quoted }
+}

@@ -1,0 +1,119 @@
+//! What is done to shell text before the parser sees it. Every byte keeps its offset.
+
+use std::borrow::Cow;
+
+use crate::limits;
+use crate::source::Span;
+
+/// Inside a placeholder, each of these bytes is swapped for the control character at its index.
+const MASKED: &[u8] = b"\0<> |'()&";
+const PLACEHOLDER_BYTES: usize = 80;
+
+/// The parser's time is exponential in this depth, and its own limits do not bound it.
+pub fn nests_too_deep(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    // The closer awaited, and how many substitutions are open with it.
+    let mut open: Vec<(u8, usize)> = Vec::new();
+    // Where the present single quote ends, and how much was open before it.
+    let mut quote: Option<(usize, usize)> = None;
+    let mut at = 0;
+    while at < bytes.len() {
+        let depth = open.last().map_or(0, |last| last.1);
+        match bytes[at] {
+            b'\\' if quote.is_none() => at += 1,
+            b'\'' => match quote.take() {
+                Some((_, before)) => open.truncate(before),
+                None if depth > 0 => {
+                    let end = memchr::memchr2(b'\'', b'\n', &bytes[at + 1..]).map(|length| at + 1 + length);
+                    quote = end.filter(|&end| bytes[end] == b'\'').map(|end| (end, open.len()));
+                }
+                None => {}
+            },
+            opener @ (b'(' | b'{') => {
+                let before = at.checked_sub(1).map(|before| bytes[before]);
+                let substitutes = before == Some(b'$') || (opener == b'(' && matches!(before, Some(b'<' | b'>')));
+                if substitutes && depth == limits::SHELL_NESTING {
+                    return true;
+                }
+                if substitutes || depth > 0 {
+                    open.push((if opener == b'(' { b')' } else { b'}' }, depth + usize::from(substitutes)));
+                }
+            }
+            closer @ (b')' | b'}') if open.len() > quote.map_or(0, |quote| quote.1) => {
+                // A brace left open in text must not keep its substitution open.
+                if closer == b')' && matches!(open[..], [.., (b')', outer), (b'}', inner)] if outer == inner) {
+                    open.pop();
+                }
+                open.pop_if(|last| last.0 == closer);
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    false
+}
+
+/// Hides carriage returns, and with `placeholders` also `<names>` and `$ ` prompts.
+pub fn mask(text: &str, placeholders: bool) -> Cow<'_, str> {
+    if !text.contains('\r') && !(placeholders && (text.contains('<') || text.contains("$ "))) {
+        return Cow::Borrowed(text);
+    }
+    let mut bytes = text.as_bytes().to_vec();
+    let mut line_start = true;
+    for at in 0..bytes.len() {
+        let byte = bytes[at];
+        match (byte, bytes.get(at + 1)) {
+            (b'\r', Some(b'\n')) if at > 0 && bytes[at - 1] == b'\\' => bytes[at - 1..=at].copy_from_slice(b" \\"),
+            (b'\r', Some(b'\n')) => bytes[at] = b'\n',
+            (b'$', Some(b' ')) if placeholders && line_start => bytes[at] = b' ',
+            (b'<', _) if placeholders && (at == 0 || bytes[at - 1] != b'<') => {
+                let length = placeholder_length(&bytes[at..]).unwrap_or(0);
+                for byte in &mut bytes[at..at + length] {
+                    *byte = MASKED.iter().position(|masked| masked == byte).map_or(*byte, |index| index as u8);
+                }
+            }
+            _ => {}
+        }
+        line_start = byte == b'\n' || (line_start && byte == b' ');
+    }
+    Cow::Owned(String::from_utf8(bytes).expect("only ASCII was swapped, for ASCII"))
+}
+
+fn placeholder_length(bytes: &[u8]) -> Option<usize> {
+    let end = 1 + bytes[1..].iter().take(PLACEHOLDER_BYTES).position(|byte| b"<>\n\"`;".contains(byte))?;
+    let inside = &bytes[1..end];
+    let is_redirection = matches!(inside, [] | [b' ' | b'(' | b'&', ..] | [.., b' '] | [.., b' ', b'1' | b'2']);
+    (bytes[end] == b'>' && !is_redirection).then_some(end + 1)
+}
+
+pub fn unmask(text: &str) -> String {
+    if text.bytes().all(|byte| usize::from(byte) >= MASKED.len()) {
+        return text.to_owned();
+    }
+    text.chars().map(|character| MASKED.get(character as usize).map_or(character, |&byte| byte.into())).collect()
+}
+
+/// Lines joined with their continuations and heredocs, each with the number of lines before it.
+pub fn logical_lines(text: &str) -> Vec<(Span, usize)> {
+    let mut lines = Vec::new();
+    let (mut start, mut end, mut first) = (0, 0, 0);
+    let mut delimiter = None;
+    for (index, line) in text.split_inclusive('\n').enumerate() {
+        end += line.len();
+        delimiter = match delimiter {
+            Some(word) => (line.trim() != word).then_some(word),
+            None => heredoc_delimiter(line),
+        };
+        if end == text.len() || (delimiter.is_none() && !line.trim_end().ends_with('\\')) {
+            lines.push((start..end, first));
+            (start, first) = (end, index + 1);
+        }
+    }
+    lines
+}
+
+fn heredoc_delimiter(line: &str) -> Option<&str> {
+    let rest = line.split_once("<<")?.1.trim_start_matches(['-', ' ', '\'', '"']);
+    let word = rest.split(|character: char| !character.is_ascii_alphanumeric() && character != '_').next()?;
+    word.starts_with(|first: char| first.is_ascii_uppercase()).then_some(word)
+}

@@ -1,0 +1,301 @@
+//! A forgiving tokenizer for PowerShell and cmd, which also reads the fragments that are not valid shell.
+
+use super::{Assignment, Fault, Node, Parsed, Part, Redirect, Simple, Word, literal};
+use crate::limits;
+
+/// Words that only lead up to a command.
+const KEYWORDS: [&str; 13] =
+    ["if", "then", "else", "elif", "elseif", "do", "while", "until", "try", "finally", "return", "call", "!"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Syntax {
+    PowerShell,
+    Cmd,
+    Fragment,
+}
+
+pub fn parse_powershell(text: &str) -> Parsed {
+    Reader::new(text, Syntax::PowerShell).parse()
+}
+
+pub fn parse_cmd(text: &str) -> Parsed {
+    Reader::new(text, Syntax::Cmd).parse()
+}
+
+pub(super) fn parse_fragment(text: &str, offset: usize, lines_before: usize) -> Node {
+    Reader { offset, line: lines_before + 1, ..Reader::new(text, Syntax::Fragment) }.parse().tree
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    syntax: Syntax,
+    at: usize,
+    offset: usize,
+    line: usize,
+    depth: usize,
+    fault: Option<Fault>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(text: &'a str, syntax: Syntax) -> Self {
+        Self { text, syntax, at: 0, offset: 0, line: 1, depth: 0, fault: None }
+    }
+
+    fn parse(mut self) -> Parsed {
+        Parsed { tree: self.block(None), fault: self.fault }
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn peek(&self) -> Option<char> {
+        self.rest().chars().next()
+    }
+
+    fn take(&mut self, length: usize) -> &'a str {
+        let taken = &self.rest()[..length];
+        self.at += length;
+        self.line += taken.bytes().filter(|&byte| byte == b'\n').count();
+        taken
+    }
+
+    fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
+        self.take(self.rest().find(|next| !wanted(next)).unwrap_or(self.rest().len()))
+    }
+
+    fn take_char(&mut self) -> &'a str {
+        self.take(self.peek().map_or(0, char::len_utf8))
+    }
+
+    fn take_through(&mut self, end: &str) -> &'a str {
+        let inside = self.take(self.rest().find(end).unwrap_or(self.rest().len()));
+        self.close(end);
+        inside
+    }
+
+    fn close(&mut self, end: &str) {
+        if !self.eat(end) && self.syntax == Syntax::PowerShell {
+            self.fault.get_or_insert(Fault::Syntax(format!("no closing {}", end.trim())));
+        }
+    }
+
+    fn eat(&mut self, start: &str) -> bool {
+        self.rest().starts_with(start) && !self.take(start.len()).is_empty()
+    }
+
+    fn escape(&self) -> char {
+        match self.syntax {
+            Syntax::PowerShell => '`',
+            Syntax::Cmd => '^',
+            Syntax::Fragment => '\\',
+        }
+    }
+
+    fn block(&mut self, closer: Option<char>) -> Node {
+        if self.depth > 4 * limits::SHELL_NESTING {
+            self.fault = Some(Fault::TooDeep);
+            self.at = self.text.len();
+        }
+        self.depth += 1;
+        let (mut statements, mut pipeline) = (Vec::new(), Vec::new());
+        loop {
+            pipeline.push(self.command());
+            if !self.rest().starts_with("||") && self.eat("|") {
+                self.take_while(char::is_whitespace);
+                continue;
+            }
+            let stages = std::mem::take(&mut pipeline);
+            statements.push(if stages.len() > 1 { Node::Pipeline(stages) } else { Node::Sequence(stages) });
+            let separator = self.peek();
+            if !self.eat("||") {
+                self.take_char();
+            }
+            if separator.is_none() || separator == closer {
+                self.depth -= 1;
+                return Node::Sequence(statements);
+            }
+        }
+    }
+
+    fn command(&mut self) -> Node {
+        let mut simple = Simple::default();
+        let mut blocks = Vec::new();
+        loop {
+            self.skip_blanks();
+            let (start, line) = (self.offset + self.at, self.line);
+            match self.peek() {
+                None | Some('\n' | ';' | '|' | '&' | ')' | '}') => break,
+                Some('{') if self.syntax == Syntax::PowerShell => {
+                    self.take_char();
+                    blocks.push(Node::Maybe(Box::new(self.block(Some('}')))));
+                }
+                Some('(') if simple.words.is_empty() || self.syntax == Syntax::Cmd => {
+                    self.take_char();
+                    blocks.push(self.block(Some(')')));
+                }
+                Some('<' | '>') => self.redirect(&mut simple, true),
+                Some('1'..='6' | '*') if self.rest()[1..].starts_with('>') => {
+                    let stdout = self.take_char() == "1";
+                    self.redirect(&mut simple, stdout);
+                }
+                _ => {
+                    let word = self.word();
+                    if simple.words.is_empty() {
+                        if self.leads_up(&word) {
+                            continue;
+                        }
+                        (simple.span.start, simple.line) = (start, line);
+                        if let [Part::Variable { name, .. }] = &word[..]
+                            && self.assigns()
+                        {
+                            let values = vec![vec![Part::Substitution { body: self.assigned(), quoted: true }]];
+                            simple.assignments.push(Assignment { name: name.clone(), values, append: false });
+                            simple.span.end = self.offset + self.at;
+                            break;
+                        }
+                    }
+                    simple.words.push(word);
+                    simple.span.end = self.offset + self.at;
+                }
+            }
+        }
+        // In PowerShell a string or variable alone is its own output.
+        let is_value =
+            matches!(&simple.words[..], [word] if !matches!(word[..], [Part::Text { quoted: false, .. }, ..]));
+        if self.syntax == Syntax::PowerShell && is_value && !self.is_called(simple.span.start) {
+            simple.words.insert(0, vec![literal("echo", true)]);
+        }
+        blocks.insert(0, Node::Simple(simple));
+        Node::Sequence(blocks)
+    }
+
+    fn is_called(&self, start: usize) -> bool {
+        self.text[..start].trim_end().strip_suffix('&').is_some_and(|before| !before.ends_with('&'))
+    }
+
+    fn assigns(&mut self) -> bool {
+        self.skip_blanks();
+        self.depth <= 4 * limits::SHELL_NESTING && (self.eat("=") || self.eat("+=") || self.eat("in "))
+    }
+
+    fn assigned(&mut self) -> Node {
+        self.depth += 1;
+        let value = self.command();
+        self.depth -= 1;
+        value
+    }
+
+    fn leads_up(&mut self, word: &Word) -> bool {
+        let [Part::Text { text, quoted: false }] = &word[..] else { return false };
+        let text = text.trim_start_matches('@').to_ascii_lowercase();
+        if self.syntax == Syntax::Cmd && (text == "rem" || text.starts_with("::")) {
+            self.take_while(|next| next != '\n');
+            return true;
+        }
+        if self.syntax == Syntax::Cmd && matches!(&*text, "exist" | "defined" | "errorlevel") {
+            self.skip_blanks();
+            self.word();
+            return true;
+        }
+        KEYWORDS.contains(&&*text) || text == "not" || (text == "foreach" && self.rest().trim_start().starts_with('('))
+    }
+
+    fn skip_blanks(&mut self) {
+        loop {
+            self.take_while(|next| next.is_whitespace() && next != '\n');
+            if self.rest().strip_prefix(self.escape()).is_some_and(|rest| rest.starts_with(['\r', '\n'])) {
+                self.take_char();
+                self.eat("\r");
+                self.eat("\n");
+            } else if self.syntax == Syntax::PowerShell && self.eat("<#") {
+                self.take_through("#>");
+            } else if self.syntax != Syntax::Cmd && self.peek() == Some('#') {
+                self.take_while(|next| next != '\n');
+            } else {
+                return;
+            }
+        }
+    }
+
+    fn redirect(&mut self, simple: &mut Simple, stdout: bool) {
+        let arrow = self.take_while(|next| matches!(next, '<' | '>'));
+        if self.eat("&") {
+            self.take_while(|next| next.is_ascii_digit());
+            return;
+        }
+        self.skip_blanks();
+        let path = self.word();
+        if arrow == "<<" {
+            let body = self.take(self.rest().len());
+            simple.redirects.push(Redirect::Text(vec![literal(body, true)]));
+        } else if arrow.starts_with('<') {
+            simple.redirects.push(Redirect::Read(path));
+        } else {
+            simple.redirects.push(Redirect::Write { path, stdout, append: arrow == ">>" });
+        }
+    }
+
+    fn word(&mut self) -> Word {
+        let powershell = self.syntax == Syntax::PowerShell;
+        let mut word = Vec::new();
+        while let Some(next) = self.peek() {
+            if next.is_whitespace() || ";|&)>".contains(next) || (powershell && "{}".contains(next)) {
+                break;
+            }
+            if next == '(' && matches!(word[..], [Part::Text { quoted: false, .. }]) && powershell {
+                break;
+            }
+            if powershell && self.eat("@'") {
+                word.push(literal(self.take_through("\n'@"), true));
+            } else if powershell && self.eat("@\"") {
+                word.push(literal(self.take_through("\n\"@"), true));
+            } else if powershell && self.eat("@{") {
+                word.push(Part::Opaque(vec![vec![Part::Substitution { body: self.block(Some('}')), quoted: true }]]));
+            } else if self.eat("@(") || self.eat("(") {
+                word.push(Part::Substitution { body: self.block(Some(')')), quoted: true });
+            } else if self.syntax != Syntax::Cmd && self.eat("'") {
+                word.push(literal(self.take_through("'"), true));
+            } else if self.eat("\"") {
+                word.push(literal("", true));
+                while self.peek().is_some_and(|next| next != '"') {
+                    self.piece(&mut word, true);
+                }
+                self.close("\"");
+            } else {
+                self.piece(&mut word, false);
+            }
+        }
+        word
+    }
+
+    /// One variable, substitution or character.
+    fn piece(&mut self, word: &mut Word, quoted: bool) {
+        let is_name = |next: char| next.is_ascii_alphanumeric() || next == '_';
+        let sigil = if self.syntax == Syntax::Cmd { '%' } else { '$' };
+        if self.syntax != Syntax::Cmd && self.eat("$(") {
+            return word.push(Part::Substitution { body: self.block(Some(')')), quoted: true });
+        }
+        if self.rest().strip_prefix(sigil).is_some_and(|rest| rest.starts_with(|next| is_name(next) || next == '{')) {
+            self.take_char();
+            let braced = self.eat("{");
+            if self.rest().get(..4).is_some_and(|scope| scope.eq_ignore_ascii_case("env:")) {
+                self.take(4);
+            }
+            let mut name = self.take_while(is_name).to_owned();
+            self.eat(if braced { "}" } else { "%" });
+            if self.syntax != Syntax::Fragment {
+                name.make_ascii_uppercase();
+            }
+            return word.push(Part::Variable { name, default: None, quoted: true });
+        }
+        if self.peek() == Some(self.escape()) {
+            self.take_char();
+        }
+        let character = super::prepare::unmask(self.take_char());
+        match word.last_mut() {
+            Some(Part::Text { text, quoted: same }) if *same == quoted => text.push_str(&character),
+            _ => word.push(Part::Text { text: character, quoted }),
+        }
+    }
+}

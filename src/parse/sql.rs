@@ -1,0 +1,76 @@
+//! SQL as statements of lower-case words, without strings and comments.
+
+use crate::source::Span;
+
+#[derive(Debug, Default)]
+pub struct Statement {
+    pub span: Span,
+    pub words: Vec<String>,
+}
+
+/// Words that begin a statement which changes data, when one is nested in another.
+const NESTED: [&str; 5] = ["delete", "update", "drop", "truncate", "alter"];
+/// Words that begin a statement at the start of a line, where the one before lacks its `;`.
+const LEADING: [&str; 5] = ["select", "use", "go", "set", "print"];
+
+pub fn statements(text: &str) -> Vec<Statement> {
+    let bytes = text.as_bytes();
+    let past = |from: usize, end: &str| text[from..].find(end).map_or(text.len(), |at| from + at + end.len());
+    let is_word = |byte: u8| byte.is_ascii_alphanumeric() || b"_.\\@".contains(&byte) || !byte.is_ascii();
+    let mut all = vec![Statement::default()];
+    let (mut at, mut previous, mut line_start) = (0, b';', true);
+    while at < bytes.len() {
+        let (start, byte) = (at, bytes[at]);
+        let current = all.last_mut().expect("never empty");
+        let first = current.words.first().map_or("", String::as_str);
+        at = match (byte, bytes.get(at + 1)) {
+            (b'-', Some(b'-')) | (b'#', Some(b' ')) => past(at, "\n"),
+            (b'/', Some(b'*')) => past(at + 2, "*/"),
+            (b'\'', _) => string_end(bytes, at),
+            (b'"' | b'`', _) => {
+                current.words.extend((!current.words.is_empty()).then(|| "\"\"".to_owned()));
+                string_end(bytes, at)
+            }
+            // A function's body runs later; that of a `DO` block runs now.
+            (b'$', Some(b'$')) if first == "create" => past(at + 2, "$$"),
+            // A client's own command ends with its line.
+            (b'\n', _) if first.starts_with(['\\', '.']) => {
+                all.push(Statement::default());
+                at + 1
+            }
+            (b';', _) => {
+                all.push(Statement::default());
+                at + 1
+            }
+            _ if is_word(byte) => {
+                let end = bytes[at..].iter().position(|&byte| !is_word(byte)).map_or(bytes.len(), |length| at + length);
+                let word = text[at..end].to_ascii_lowercase();
+                let last = current.words.last().map_or("", String::as_str);
+                let nested = (first == "with" && b"()".contains(&previous))
+                    || (matches!(last, "begin" | "then" | "loop" | "else" | "analyze")
+                        && !matches!(first, "create" | "merge"))
+                    || (line_start && LEADING.contains(&first) && last != "for");
+                if nested && NESTED.contains(&&*word) && bytes.get(end) != Some(&b'(') {
+                    all.push(Statement::default());
+                }
+                let current = all.last_mut().expect("never empty");
+                current.span = if current.words.is_empty() { start..end } else { current.span.start..end };
+                current.words.push(word);
+                end
+            }
+            _ => at + 1,
+        };
+        line_start = bytes[at - 1] == b'\n' || (line_start && byte.is_ascii_whitespace());
+        if !byte.is_ascii_whitespace() {
+            previous = byte;
+        }
+    }
+    all.retain(|statement| !statement.words.is_empty());
+    all
+}
+
+/// Dialects differ on backslashes, so one escapes a quote only where more of a word follows.
+fn string_end(bytes: &[u8], start: usize) -> usize {
+    let is_escaped = |at: usize| bytes[at - 1] == b'\\' && bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric);
+    (start + 1..bytes.len()).find(|&at| bytes[at] == bytes[start] && !is_escaped(at)).map_or(bytes.len(), |at| at + 1)
+}

@@ -1,0 +1,50 @@
+//! Task files of every format, as named lists of shell commands.
+
+mod manifest;
+mod recipes;
+
+use std::collections::BTreeMap;
+
+pub use manifest::{json, taskfile, toml};
+pub use recipes::{just, make};
+
+#[derive(Debug, Default)]
+pub struct Tasks {
+    pub by_name: BTreeMap<String, Task>,
+    /// What runs when no task is named.
+    pub default: Option<String>,
+    /// Each name with its value as shell text, in the file's order. Commands refer to them as shell variables.
+    pub variables: Vec<(String, String)>,
+    /// Files with more tasks, from this one's folder.
+    pub includes: Vec<String>,
+    /// The name by which a workspace knows the file's package.
+    pub package: Option<String>,
+}
+
+#[derive(Debug, Default, Clone)]
+pub struct Task {
+    pub needs: Vec<String>,
+    /// The variables that take its arguments.
+    pub parameters: Vec<String>,
+    /// Each with its line.
+    pub commands: Vec<(usize, String)>,
+    pub directory: Option<String>,
+}
+
+/// Turns `{{name}}` and `{{.NAME}}` into shell variables.
+fn with_shell_variables(template: &str) -> String {
+    let mut pieces = template.split("{{");
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (inside, rest) = piece.split_once("}}").unwrap_or(("", piece));
+        let name = inside.trim().trim_start_matches('.');
+        text.extend(["${", &variable_name(name), "}", rest]);
+    }
+    text
+}
+
+/// A name that the shell accepts. An expression becomes a variable that nothing sets.
+fn variable_name(name: &str) -> String {
+    let legal = name.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
+    if legal.starts_with(|first: char| !first.is_ascii_digit()) { legal } else { format!("_{legal}") }
+}

@@ -1,0 +1,159 @@
+//! Makefiles and justfiles: headers with indented commands below them.
+
+use super::{Tasks, variable_name, with_shell_variables};
+
+/// How many targets of one rule get its recipe.
+const TARGETS_A_RULE: usize = 64;
+
+pub fn make(text: &str) -> Tasks {
+    let mut tasks = Tasks::default();
+    let mut targets: Vec<String> = Vec::new();
+    let mut definition: Option<(String, String)> = None;
+    for (number, line) in joined_lines(text) {
+        if let Some((name, mut body)) = definition.take() {
+            if line.trim() == "endef" {
+                tasks.variables.push((name, body));
+            } else {
+                body.extend([&*make_command(&line), "\n"]);
+                definition = Some((name, body));
+            }
+            continue;
+        }
+        let code = line.split('#').next().unwrap_or_default().trim();
+        let mut recipe = None;
+        if line.starts_with([' ', '\t']) && !targets.is_empty() {
+            recipe = Some(line.as_str());
+        } else if let Some(name) = code.strip_prefix("define ") {
+            definition = Some((variable_name(name.trim_matches([' ', '=', ':'])), String::new()));
+        } else if let Some(files) = code.trim_start_matches(['-', 's']).strip_prefix("include ") {
+            tasks.includes.extend(files.split_whitespace().map(str::to_owned));
+        } else if let Some((name, value)) =
+            code.split_once('=').filter(|(name, _)| !name.trim_end_matches(':').contains(':'))
+        {
+            let appends = name.ends_with('+');
+            let name = variable_name(
+                name.trim_end_matches([':', '?', '+', '!']).split_whitespace().last().unwrap_or_default(),
+            );
+            if name == "_DEFAULT_GOAL" {
+                tasks.default = Some(value.trim().to_owned());
+            }
+            let earlier = if appends { format!("${{{name}}} ") } else { String::new() };
+            tasks.variables.push((name, earlier + &make_references(value.trim())));
+        } else if let Some((names, rest)) = code.split_once(':') {
+            let (needs, inline) = rest.trim_start_matches(':').split_once(';').unwrap_or((rest, ""));
+            let needs = if needs.contains('=') { "" } else { needs };
+            recipe = Some(inline);
+            targets = names.split_whitespace().take(TARGETS_A_RULE).map(str::to_owned).collect();
+            for target in &targets {
+                if tasks.default.is_none() && !target.starts_with('.') && !target.contains('%') {
+                    tasks.default = Some(target.clone());
+                }
+                let task = tasks.by_name.entry(target.clone()).or_default();
+                task.needs
+                    .extend(needs.split_whitespace().filter(|need| !matches!(*need, "|" | ":")).map(make_references));
+            }
+        }
+        for (target, recipe) in
+            targets.iter().flat_map(|target| Some((target, recipe.filter(|recipe| !recipe.trim().is_empty())?)))
+        {
+            let command = make_command(&recipe.replace("$@", target));
+            tasks.by_name.entry(target.clone()).or_default().commands.push((number, command));
+        }
+    }
+    tasks
+}
+
+fn make_command(line: &str) -> String {
+    make_references(line.trim_start_matches([' ', '\t', '@', '-', '+']))
+}
+
+/// Make's references as the shell's.
+fn make_references(text: &str) -> String {
+    let mut shell = String::new();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once('$') {
+        shell.push_str(before);
+        let Some(first) = after.chars().next() else { return shell };
+        let length = if matches!(first, '(' | '{') { bracketed_length(after) } else { first.len_utf8() };
+        let inside = after.get(1..length - 1).unwrap_or_default();
+        rest = &after[length..];
+        match inside.split_once(' ') {
+            _ if first == '$' => shell.push('$'),
+            _ if inside == "MAKE" => shell.push_str("make"),
+            Some(("shell", command)) => shell.extend(["$(", &command.replace("$$", "$"), ")"]),
+            Some(("call", call)) => {
+                shell.extend(["${", &variable_name(call.split(',').next().unwrap_or_default().trim()), "}"])
+            }
+            _ => shell.extend(["${", &variable_name(inside), "}"]),
+        }
+    }
+    shell + rest
+}
+
+fn bracketed_length(text: &str) -> usize {
+    let mut depth = 0;
+    let end = text.bytes().position(|byte| {
+        depth += i64::from(matches!(byte, b'(' | b'{')) - i64::from(matches!(byte, b')' | b'}'));
+        depth == 0
+    });
+    end.map_or(text.len(), |end| end + 1)
+}
+
+pub fn just(text: &str) -> Tasks {
+    let mut tasks = Tasks::default();
+    let mut recipe: Option<String> = None;
+    for (number, line) in joined_lines(text) {
+        let code = line.trim();
+        if line.starts_with([' ', '\t']) || code.is_empty() {
+            let Some(task) = recipe.as_ref().and_then(|name| tasks.by_name.get_mut(name)) else { continue };
+            let command = with_shell_variables(code.trim_start_matches(['@', '-']));
+            match task.commands.first_mut() {
+                // A recipe that opens with `#!` is one script.
+                Some((_, script)) if script.starts_with("#!") => script.extend(["\n", &with_shell_variables(code)]),
+                _ if code.is_empty() => {}
+                _ => task.commands.push((number, command)),
+            }
+        } else if code.starts_with(['#', '[']) {
+            continue;
+        } else if let Some(file) = code.strip_prefix("import ").or(code.strip_prefix("import? ")) {
+            tasks.includes.push(file.trim_matches(['\'', '"', ' ']).to_owned());
+        } else if let Some((name, value)) = code.split_once(":=") {
+            let (last, value) = (name.split_whitespace().last().unwrap_or_default(), value.trim());
+            if name.starts_with("alias ") {
+                tasks.by_name.entry(last.to_owned()).or_default().needs.push(value.to_owned());
+            } else if value.starts_with(['"', '\'']) && value.matches(['"', '\'']).count() == 2 {
+                tasks.variables.push((variable_name(last), value.trim_matches(['"', '\'']).to_owned()));
+            }
+        } else if let Some((header, needs)) = code.split(" #").next().and_then(|code| code.rsplit_once(':')) {
+            let mut words = header.trim_start_matches('@').split_whitespace();
+            let name = words.next().unwrap_or_default().to_owned();
+            tasks.default.get_or_insert_with(|| name.clone());
+            let task = tasks.by_name.entry(name.clone()).or_default();
+            let parameter = |word: &str| {
+                variable_name(word.trim_start_matches(['*', '+', '$']).split('=').next().unwrap_or_default())
+            };
+            task.parameters = words.map(parameter).collect();
+            let needs = needs
+                .split([' ', '(', ')'])
+                .filter(|need| need.starts_with(|first: char| first.is_alphabetic() || first == '_'));
+            task.needs.extend(needs.map(str::to_owned));
+            recipe = Some(name);
+        }
+    }
+    tasks
+}
+
+/// Lines with their continuations, each with its number.
+fn joined_lines(text: &str) -> Vec<(usize, String)> {
+    let mut lines: Vec<(usize, String)> = Vec::new();
+    for (index, line) in text.lines().enumerate() {
+        match lines.last_mut() {
+            Some((_, last)) if last.ends_with('\\') => {
+                last.pop();
+                last.extend([" ", line.trim_start()]);
+            }
+            _ => lines.push((index + 1, line.to_owned())),
+        }
+    }
+    lines
+}
