@@ -77,6 +77,9 @@ pub fn dialect_of(code: &str) -> Dialect {
 }
 
 fn analyze(text: &str, dialect: Dialect, context: &Context) -> Analysis {
+    if context.custom.is_empty() && !command::could_matter(text) {
+        return Analysis::default();
+    }
     command::analyze(&ToolCall::Shell { dialect, command: text.into() }, context)
 }
 
