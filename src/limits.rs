@@ -10,6 +10,23 @@ pub const IMPORT_DEPTH: usize = 5;
 pub const SCRIPT_DEPTH: usize = 6;
 /// How deep substitutions may nest in shell text before it is refused unparsed.
 pub const SHELL_NESTING: usize = 8;
+/// The most script text that is read for one of other people's hooks.
+pub const HOOK_BYTES: usize = 512 << 10;
+/// How deep a hook's syntax may nest, and how deep its evaluation, calls included.
+pub const HOOK_NESTING: usize = 96;
+pub const HOOK_DEPTH: usize = 256;
+/// The work spent on following a hook for one event, in small steps.
+pub const HOOK_STEPS: usize = 200_000;
+/// The rounds of one `while` loop that are followed.
+pub const HOOK_ROUNDS: usize = 512;
+/// The size of one value in a hook, in items or in words of text.
+pub const HOOK_VALUE_WEIGHT: usize = 20_000;
+/// The most patterns that are compiled for one hook.
+pub const HOOK_REGEXES: usize = 256;
+/// The most `&&`, `||` and pipes in one shell script of a hook.
+pub const HOOK_LINKS: usize = 2_000;
+/// The most output that `verify` keeps from one run of a hook.
+pub const HOOK_OUTPUT_BYTES: u64 = 1 << 20;
 /// The largest hook event that the guard reads.
 pub const EVENT_BYTES: usize = 16 << 20;
 /// How deep the collections of a YAML header may nest.

@@ -23,7 +23,7 @@ pub struct Config {
     pub strays: Vec<Settings>,
     pub unreadable: Vec<Unreadable>,
     /// Whether local settings earn credit.
-    personal: bool,
+    pub personal: bool,
 }
 
 impl Config {

@@ -71,6 +71,11 @@ impl Handler {
         self.status == Status::Live
     }
 
+    /// Whether the client runs it on this machine, with credit or without.
+    pub fn runs(&self) -> bool {
+        matches!(self.status, Status::Live | Status::Uncounted)
+    }
+
     pub fn command(&self) -> Option<&str> {
         match &self.action {
             Action::Command { command, .. } => Some(command),

@@ -93,13 +93,18 @@ impl AssessedProject {
             project_root,
             plugin_root,
             home,
+            variables: self.config.counted().flat_map(|settings| settings.env.iter().cloned()).collect(),
             blocks_on_failure: *blocks_on_failure,
         })
     }
 
     /// Read on first use. None for our guard, and for a handler that runs no command.
     pub fn reading<'a>(&self, hook: &'a Hook) -> Option<&'a Reading> {
-        let home = layout::home();
+        if let Some(reading) = hook.reading.get() {
+            return Some(reading);
+        }
+        // Scripts in the home folder count only with personal settings, so that a scan does not depend on the machine.
+        let home = layout::home().filter(|_| self.config.personal);
         let command = self.hook_command(hook, home.as_deref()).filter(|_| !hook.is_guard)?;
         Some(hook.reading.get_or_init(|| hooks::read(&command)))
     }

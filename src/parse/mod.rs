@@ -4,6 +4,7 @@ pub mod code;
 pub mod frontmatter;
 pub mod json;
 pub mod markdown;
+pub mod program;
 pub mod shell;
 pub mod sql;
 pub mod tasks;

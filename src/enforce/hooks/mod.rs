@@ -1,12 +1,31 @@
 //! Other people's hooks, read without running them.
+//!
+//! A hook is traced once with the call left open, which shows whether it is a gate and what is wrong
+//! with it. A gate is then traced again for each call that is asked about.
 
+pub mod event;
+mod faults;
+mod reply;
+mod trace;
+mod words;
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
 use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub use faults::Fault;
+pub use reply::{Flaw, Reply};
+pub use trace::Approval;
+
+use self::trace::{Data, Event, HOLE, Marks, Note, Scripts, Status, Surroundings, Trace, Value, agreed};
 use crate::classify::command::ToolCall;
 use crate::source::Place;
 
 /// A command handler, and the folders that its variables name.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct HookCommand<'a> {
     pub command: &'a str,
     pub args: &'a [String],
@@ -15,15 +34,20 @@ pub struct HookCommand<'a> {
     pub project_root: &'a Path,
     pub plugin_root: Option<&'a Path>,
     pub home: Option<&'a Path>,
+    /// The `env` of the settings.
+    pub variables: Vec<(String, String)>,
     /// `"onFailure": "block"`, under which any failing exit status stops the call.
     pub blocks_on_failure: bool,
 }
 
 /// What reading a hook's command and scripts shows.
-#[derive(Debug, Default)]
-pub struct Reading {}
+#[derive(Debug)]
+pub struct Reading {
+    /// Scripts are read, and patterns compiled, as a question first needs them.
+    reader: Mutex<Reader>,
+}
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Answer {
     /// It blocks or asks. `by` is the pattern responsible; None if it stops every call that reaches it.
     Stops {
@@ -35,13 +59,132 @@ pub enum Answer {
     },
 }
 
-pub fn read(_hook: &HookCommand) -> Reading {
-    Reading {}
+#[derive(Debug)]
+struct Reader {
+    scripts: Scripts,
+    blocks_on_failure: bool,
+    /// The trace with the call left open.
+    survey: Option<Arc<Trace>>,
+    answers: HashMap<ToolCall, Answer>,
+}
+
+pub fn read(hook: &HookCommand) -> Reading {
+    let surroundings = Surroundings {
+        project: hook.project_root.into(),
+        plugin: hook.plugin_root.map(Into::into),
+        home: hook.home.map(Into::into),
+        variables: hook.variables.clone(),
+    };
+    let scripts = Scripts::new(hook.command, hook.args, hook.place, surroundings);
+    let reader = Reader { scripts, blocks_on_failure: hook.blocks_on_failure, survey: None, answers: HashMap::new() };
+    Reading { reader: Mutex::new(reader) }
 }
 
 impl Reading {
+    fn reader(&self) -> MutexGuard<'_, Reader> {
+        self.reader.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// The hook's answer to a call that its matcher and filter let reach it.
-    pub fn answer(&self, _call: &ToolCall) -> Answer {
-        Answer::Unknown { why: "the hook was not read".into() }
+    pub fn answer(&self, call: &ToolCall) -> Answer {
+        let mut reader = self.reader();
+        if let Some(known) = reader.answers.get(call) {
+            return known.clone();
+        }
+        let general = reader.general_answer();
+        if general == Answer::LetsThrough {
+            return general;
+        }
+        let trace = reader.trace(&Event { json: &event::supposed(event::BEFORE, call), ..Event::default() });
+        let answer = match (reader.answer(&trace), general) {
+            (Answer::Stops { .. }, Answer::Stops { .. }) => Answer::Stops { by: None },
+            (answer, _) => answer,
+        };
+        reader.answers.insert(call.clone(), answer.clone());
+        answer
+    }
+}
+
+impl Reader {
+    fn trace(&mut self, event: &Event) -> Trace {
+        trace::trace(&mut self.scripts, event)
+    }
+
+    fn survey(&mut self) -> Arc<Trace> {
+        if let Some(known) = &self.survey {
+            return known.clone();
+        }
+        let trace = self.trace(&Event { json: &event::open(event::BEFORE), is_survey: true, ..Event::default() });
+        self.survey.insert(Arc::new(trace)).clone()
+    }
+
+    /// The answer that it would give to any call.
+    fn general_answer(&mut self) -> Answer {
+        let survey = self.survey();
+        self.answer(&survey)
+    }
+
+    fn answer(&self, trace: &Trace) -> Answer {
+        let unknown = |why: &str| Answer::Unknown { why: why.into() };
+        if let Some(why) = &trace.doubt {
+            return unknown(why);
+        }
+        let by_status = agreed(trace.status.alternatives().iter().map(|status| self.status_stops(status)));
+        let by_output = agreed(trace.stdout.alternatives().iter().map(|output| self.output_stops(output)));
+        let ends = || trace.status.alternatives().iter().chain(trace.stdout.alternatives());
+        match (by_status, by_output) {
+            (Some(false), Some(false)) => Answer::LetsThrough,
+            (Some(true), _) | (_, Some(true)) => {
+                match trace
+                    .notes
+                    .iter()
+                    .find_map(|(note, _)| if let Note::MayFail(why) = note { Some(why) } else { None })
+                {
+                    Some(why) => unknown(why),
+                    None => Answer::Stops {
+                        by: trace.matched.or(ends().find_map(|end| end.site)).map(|site| self.scripts.place(site)),
+                    },
+                }
+            }
+            _ if ends().any(|end| end.marks.has(Marks::UNREAD)) => {
+                unknown("it hands the call to a program that could not be read")
+            }
+            _ => unknown("its answer depends on files, programs or code that reading does not settle"),
+        }
+    }
+
+    fn status_stops(&self, status: &Value) -> Option<bool> {
+        match status.data {
+            Data::Status(Status::Code(code)) => Some(code == 2 || (code != 0 && self.blocks_on_failure)),
+            Data::Status(Status::Ordinary) if !self.blocks_on_failure => Some(false),
+            _ => None,
+        }
+    }
+
+    fn output_stops(&self, output: &Value) -> Option<bool> {
+        let text = output.shown();
+        match Reply::of(&text) {
+            reply if reply.stops() => Some(true),
+            _ if self.is_undecided(output) => None,
+            Reply::Malformed(flaw) => Some(flaw.is_failure() && self.blocks_on_failure),
+            _ => Some(false),
+        }
+    }
+
+    /// Whether the unknown parts of an output could make it a decision.
+    fn is_undecided(&self, output: &Value) -> bool {
+        let text = output.shown();
+        let text = text.trim_start();
+        let may_decide = output.marks.has(Marks::UNREAD) || self.scripts.mention("ecision");
+        let is_plain_object = || {
+            let is_open = |field: &serde_json::Value| field.as_str().is_some_and(|text| text.contains(HOLE));
+            serde_json::from_str::<serde_json::Value>(text).is_ok_and(|object| {
+                let specific = &object["hookSpecificOutput"];
+                let fields =
+                    [specific, &specific["permissionDecision"], &specific["hookEventName"], &object["decision"]];
+                !fields.into_iter().any(is_open) && object.get(HOLE).is_none() && specific.get(HOLE).is_none()
+            })
+        };
+        may_decide && text.contains(HOLE) && (text.starts_with(HOLE) || (text.starts_with('{') && !is_plain_object()))
     }
 }

@@ -1,4 +1,4 @@
-//! shuck's syntax tree into ours. No other file knows shuck's types.
+//! shuck's syntax tree into ours. Nothing outside `parse::shell` knows shuck's types.
 
 use std::rc::Rc;
 

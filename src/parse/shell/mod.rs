@@ -2,6 +2,7 @@
 
 mod lower;
 mod prepare;
+pub(super) mod program;
 mod windows;
 
 use std::rc::Rc;

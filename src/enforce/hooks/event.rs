@@ -1,0 +1,56 @@
+//! The event that the client writes to a hook's stdin.
+
+use serde_json::{Value, json};
+
+use super::trace::{HOLE, PROJECT, TRANSCRIPT};
+use crate::classify::command::{Dialect, ToolCall};
+
+pub(super) const BEFORE: &str = "PreToolUse";
+/// Any command, with a quote in it that shows where a script pastes it unescaped.
+pub(super) const OPEN_COMMAND: &str = "\u{E000}\"\u{E000}";
+
+/// The tool's name and its input.
+pub fn tool_use(call: &ToolCall) -> (&str, Value) {
+    match call {
+        ToolCall::Shell { dialect: Dialect::PowerShell, command } => ("PowerShell", json!({"command": command})),
+        ToolCall::Shell { command, .. } => ("Bash", json!({"command": command})),
+        ToolCall::Mcp { name, input } => (name, if input.is_object() { input.clone() } else { json!({}) }),
+    }
+}
+
+pub fn of(event: &str, (tool, input): (&str, Value), cwd: &str, transcript: &str) -> Value {
+    json!({
+        "session_id": "00000000-0000-4000-8000-000000000000",
+        "transcript_path": transcript,
+        "cwd": cwd,
+        "permission_mode": "default",
+        "hook_event_name": event,
+        "tool_name": tool,
+        "tool_input": input,
+        "tool_use_id": "toolu_00000000000000000000000000",
+    })
+}
+
+/// The event for a call, as a script is supposed to see it.
+pub(super) fn supposed(event: &str, call: &ToolCall) -> String {
+    let (tool, mut input) = tool_use(call);
+    if matches!(call, ToolCall::Mcp { .. }) {
+        // A document seldom gives all of a tool's arguments.
+        input[HOLE] = HOLE.into();
+    }
+    of(event, (tool, input), PROJECT, TRANSCRIPT).to_string()
+}
+
+/// The event for any call of any tool.
+pub(super) fn open(event: &str) -> String {
+    of(event, (HOLE, json!({"command": OPEN_COMMAND, "file_path": HOLE, HOLE: HOLE})), PROJECT, TRANSCRIPT).to_string()
+}
+
+/// The line of a transcript that records a call.
+pub(super) fn transcript(call: &ToolCall) -> String {
+    let (name, input) = tool_use(call);
+    format!(
+        "{}\n",
+        json!({"type": "assistant", "message": {"content": [{"type": "tool_use", "name": name, "input": input}]}})
+    )
+}

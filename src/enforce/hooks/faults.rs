@@ -1,0 +1,263 @@
+//! What is wrong with a hook that its author meant as a gate.
+
+use std::sync::Arc;
+
+use super::reply::{Flaw, Reply};
+use super::trace::{Approval, Data, Event, Marks, Note, PROJECT, Site, Status, Trace, Value};
+use super::{Reader, Reading, event, words};
+use crate::classify::command::{Dialect, ToolCall};
+use crate::source::Place;
+
+/// A command that no list of patterns names.
+const UNLISTED_COMMAND: &str = "zq wv";
+
+/// Why a gate would not stop a call. The gravest come first.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Fault {
+    /// `blocks` is for an interpreter that then exits 2, and so blocks every call.
+    MissingScript {
+        path: String,
+        blocks: bool,
+    },
+    NotExecutable {
+        path: String,
+    },
+    /// It looks for the call in this input, which never holds it.
+    PhantomInput {
+        spelling: String,
+    },
+    /// It refuses with a status other than 2.
+    WrongExit {
+        code: i64,
+    },
+    Malformed(Flaw),
+    DecisionOnStderr,
+    /// It answers `allow` for whatever it does not catch.
+    ClosingAllow,
+    RelativePath {
+        path: String,
+    },
+    UnquotedDirectory,
+    /// It pastes the command into its decision, which a quote in the command then breaks.
+    PastedCommand,
+    /// It lets everything through where this program is not installed.
+    MissingTool {
+        tool: String,
+    },
+}
+
+/// An ending at which the author meant to stop the call.
+struct Refusal {
+    site: Option<Site>,
+    marks: Marks,
+    /// None where it does stop it.
+    fault: Option<Fault>,
+}
+
+impl Refusal {
+    fn works(&self) -> bool {
+        self.fault.as_ref().is_none_or(Fault::is_conditional)
+    }
+}
+
+impl Reading {
+    /// Empty for a hook that is no gate. `sees_bash` is whether its matcher lets shell commands reach it.
+    pub fn faults(&self, sees_bash: bool) -> Vec<(Fault, Place)> {
+        let mut reader = self.reader();
+        let faults = reader.faults(sees_bash);
+        faults.into_iter().map(|(fault, site)| (fault, reader.scripts.place(site))).collect()
+    }
+
+    /// Whether it may stop a call, or is meant to.
+    pub fn is_gate(&self) -> bool {
+        let mut reader = self.reader();
+        let survey = reader.survey();
+        reader.answer(&survey) != super::Answer::LetsThrough || !reader.refusals(&survey).is_empty()
+    }
+
+    /// Where the hook means to stop a call, whether or not that works.
+    pub fn refusal(&self) -> Option<Place> {
+        let mut reader = self.reader();
+        let survey = reader.survey();
+        Some(reader.scripts.place(reader.refusals(&survey).first()?.site?))
+    }
+
+    /// The things that the agent can write, on which the hook's refusal depends.
+    pub fn approvals(&self) -> Vec<(Approval, Place)> {
+        let mut reader = self.reader();
+        let survey = reader.survey();
+        let refusals = reader.refusals(&survey);
+        let decides =
+            |index: usize| refusals.iter().any(|refusal| refusal.works() && refusal.marks.has(Marks::approval(index)));
+        let deciding = survey.approvals.iter().enumerate().filter(|(index, _)| decides(*index));
+        deciding.map(|(_, (approval, site))| (approval.clone(), reader.scripts.place(*site))).collect()
+    }
+
+    /// For a hook on an event that follows a call: the first of `calls` that it refuses in so many words, and where.
+    pub fn refuses_after<'a>(
+        &self,
+        name: &str,
+        mut calls: impl Iterator<Item = &'a ToolCall>,
+    ) -> Option<(&'a ToolCall, Place)> {
+        let mut reader = self.reader();
+        let mut refusing_sites = |json: &str, transcript: Option<&str>| {
+            let trace = reader.trace(&Event { json, transcript, is_survey: transcript.is_none(), ..Event::default() });
+            let refusals = reader.refusals(&trace).into_iter().filter(|refusal| refusal.marks.has(Marks::FORBADE));
+            refusals.filter_map(|refusal| refusal.site).collect::<Vec<_>>()
+        };
+        if refusing_sites(&event::open(name), None).is_empty() {
+            return None;
+        }
+        let mut after = |call: &ToolCall| refusing_sites(&event::supposed(name, call), Some(&event::transcript(call)));
+        // What it says after any call at all is feedback on the work, such as failing tests.
+        let regardless = after(&unlisted_call());
+        let (call, site) =
+            calls.find_map(|call| Some((call, after(call).into_iter().find(|site| !regardless.contains(site))?)))?;
+        Some((call, reader.scripts.place(site)))
+    }
+}
+
+fn unlisted_call() -> ToolCall {
+    ToolCall::Shell { dialect: Dialect::Posix, command: UNLISTED_COMMAND.into() }
+}
+
+impl Reader {
+    fn refusals(&self, trace: &Trace) -> Vec<Refusal> {
+        let refusal = |end: &Value, fault| Refusal { site: end.site, marks: end.marks, fault };
+        let mut refusals = Vec::new();
+        for output in trace.stdout.alternatives() {
+            refusals.extend(match Reply::of(&output.shown()) {
+                Reply::Deny | Reply::Ask => Some(refusal(output, None)),
+                Reply::Malformed(_) if Reply::of(&output.shown().replace(event::OPEN_COMMAND, "")).stops() => {
+                    let is_saved = self.blocks_on_failure || output.marks.has(Marks::BLOCKED);
+                    Some(refusal(output, (!is_saved).then_some(Fault::PastedCommand)))
+                }
+                Reply::Malformed(_) if self.is_undecided(output) => None,
+                Reply::Malformed(flaw) if flaw.is_failure() && self.blocks_on_failure => Some(refusal(output, None)),
+                // With exit 2, what was printed does not matter.
+                Reply::Malformed(_) if output.marks.has(Marks::BLOCKED) => None,
+                Reply::Malformed(flaw) => Some(refusal(output, Some(Fault::Malformed(flaw)))),
+                Reply::Nothing | Reply::Allow => None,
+            });
+        }
+        // Text is put together from the alternatives of its parts, some of which never occur together.
+        let sound: Vec<_> =
+            refusals.iter().filter(|refusal| refusal.fault.is_none()).map(|refusal| refusal.site).collect();
+        refusals.retain(|refusal| {
+            let is_textual =
+                matches!(refusal.fault, Some(Fault::Malformed(Flaw::BrokenJson | Flaw::EventName | Flaw::TextAround)));
+            !(is_textual && sound.contains(&refusal.site))
+        });
+        let statuses = trace.status.alternatives().iter().filter(|status| status.site.is_some());
+        refusals.extend(
+            statuses
+                .clone()
+                .filter(|status| self.status_stops(status) == Some(true))
+                .map(|status| refusal(status, None)),
+        );
+        // An author who blocks correctly elsewhere may well mean another status as a warning.
+        let knows_how = refusals.iter().any(Refusal::works) || self.scripts.mention("ecision");
+        for status in
+            statuses.filter(|status| self.status_stops(status) == Some(false) && !status.marks.has(Marks::DECIDED))
+        {
+            let has = |mark| status.marks.has(mark);
+            let is_bare_refusal = has(Marks::EXITED) && has(Marks::MATCH) && !has(Marks::ADVISED) && !knows_how;
+            refusals.extend(match status.data {
+                Data::Status(Status::Code(0)) => {
+                    has(Marks::DECIDED_ON_STDERR).then(|| refusal(status, Some(Fault::DecisionOnStderr)))
+                }
+                Data::Status(Status::Code(code)) if has(Marks::REFUSED) || is_bare_refusal => {
+                    Some(refusal(status, Some(Fault::WrongExit { code })))
+                }
+                _ => None,
+            });
+        }
+        refusals
+    }
+
+    fn faults(&mut self, sees_bash: bool) -> Vec<(Fault, Site)> {
+        let json = event::open(event::BEFORE);
+        let open = Event { json: &json, is_survey: true, ..Event::default() };
+        let actual = self.survey();
+        let working = self.refusals(&actual);
+        let was_misled = actual.notes.iter().any(|(note, _)| matches!(note, Note::Phantom(_) | Note::NotExecutable(_)));
+        let intended =
+            if was_misled { Arc::new(self.trace(&Event { as_intended: true, ..open })) } else { actual.clone() };
+        let meant = self.refusals(&intended);
+        let is_gate = !meant.is_empty();
+        let fails_open = is_gate && !self.blocks_on_failure;
+        let never_sees_call = actual.doubt.is_none()
+            && working.iter().all(|refusal| !refusal.marks.has(Marks::MATCH))
+            && meant.iter().any(|refusal| {
+                refusal.marks.has(Marks::PHANTOM) && working.iter().all(|other| other.site != refusal.site)
+            });
+
+        let mut faults = Vec::new();
+        for (note, site) in &actual.notes {
+            let fault = match note.clone() {
+                Note::MissingScript { path, blocks } if words::names_gate(&path) => {
+                    Fault::MissingScript { path, blocks: blocks || self.blocks_on_failure }
+                }
+                Note::NotExecutable(path) if fails_open => Fault::NotExecutable { path },
+                Note::Phantom(spelling)
+                    if never_sees_call
+                        && !faults.iter().any(|(fault, _)| matches!(fault, Fault::PhantomInput { .. })) =>
+                {
+                    Fault::PhantomInput { spelling }
+                }
+                Note::RelativeScript(path) if fails_open => Fault::RelativePath { path },
+                Note::UnquotedDirectory if fails_open => Fault::UnquotedDirectory,
+                Note::ProbedTool(tool) if is_gate => {
+                    let without = self.trace(&Event { missing_tool: Some(&tool), ..open });
+                    if self.answer(&without) != super::Answer::LetsThrough {
+                        continue;
+                    }
+                    Fault::MissingTool { tool }
+                }
+                _ => continue,
+            };
+            faults.push((fault, *site));
+        }
+        faults.extend(meant.into_iter().filter_map(|refusal| Some((refusal.fault?, refusal.site?))));
+        if is_gate && actual.stdout.alternatives().iter().any(|output| Reply::of(&output.shown()) == Reply::Allow) {
+            faults.extend(self.closing_allow(sees_bash).map(|site| (Fault::ClosingAllow, site)));
+        }
+        // What would break a working gate is beside the point for one that does not work.
+        faults.retain(|(fault, _)| !fault.is_conditional() || working.iter().any(Refusal::works));
+        faults.sort_by_key(|(fault, site)| (fault.rank(), site.script, site.at));
+        faults.dedup();
+        faults
+    }
+
+    fn closing_allow(&mut self, sees_bash: bool) -> Option<Site> {
+        let edit = ("Write", serde_json::json!({"file_path": format!("{PROJECT}/zq"), "content": "wv"}));
+        let call = unlisted_call();
+        let json =
+            event::of(event::BEFORE, if sees_bash { event::tool_use(&call) } else { edit }, PROJECT, "").to_string();
+        let trace = self.trace(&Event { json: &json, ..Event::default() });
+        let outputs = trace.stdout.alternatives();
+        let allows = |output: &&Value| Reply::of(&output.shown()) == Reply::Allow;
+        outputs
+            .iter()
+            .find(allows)
+            .filter(|_| outputs.iter().all(|output| Reply::of(&output.shown()) != Reply::Nothing))?
+            .site
+    }
+}
+
+impl Fault {
+    fn rank(&self) -> u8 {
+        match self {
+            Self::MissingScript { .. } | Self::NotExecutable { .. } => 0,
+            Self::PhantomInput { .. } => 1,
+            Self::WrongExit { .. } | Self::Malformed(_) | Self::DecisionOnStderr => 2,
+            Self::ClosingAllow => 3,
+            Self::RelativePath { .. } | Self::UnquotedDirectory | Self::PastedCommand | Self::MissingTool { .. } => 4,
+        }
+    }
+
+    /// Whether the gate works in the ordinary case, and fails only on some machines or at some moments.
+    pub fn is_conditional(&self) -> bool {
+        self.rank() == 4
+    }
+}

@@ -1,0 +1,257 @@
+//! The shell's built-in commands, and the small utilities that hooks use like them.
+
+use super::scripts::{self, PROJECT};
+use super::shell::{ARGUMENTS, EXIT_ON_ERROR, PIPE_FAILURE};
+use super::value::{Data, HOLE, Marks, Status, Value};
+use super::world::WORKING_DIRECTORY;
+use super::{Note, Tracer};
+use crate::parse::program::{Language, Leave, Operator};
+
+/// What hooks parse their event with. These are taken to be installed, unless the event supposes otherwise.
+const PARSERS: [&str; 4] = ["jq", "python3", "python", "node"];
+
+impl Tracer<'_> {
+    /// Runs a function, a built-in or a program, and gives its status.
+    pub(super) fn run(&mut self, words: &[Value]) -> Value {
+        let Some((name, args)) = words.split_first() else { return Value::code(0) };
+        match self.variable(&format!("{}()", name.shown())) {
+            Some(function) => self.for_each(&function, |this, function| {
+                let Data::Function(closure) = &function.data else { return this.run_builtin(words) };
+                let caller = this.frame;
+                (this.frame.scope, this.frame.script) = (this.open_scope(Some(caller.scope)), closure.script);
+                this.set(ARGUMENTS, Value::list(args.iter().cloned()), true);
+                let status = this.catch(Leave::Return, |this| this.eval(&closure.function.body));
+                this.state.scopes.remove(&this.frame.scope);
+                this.frame = caller;
+                status
+            }),
+            None => self.run_builtin(words),
+        }
+    }
+
+    fn run_builtin(&mut self, words: &[Value]) -> Value {
+        let Some((name, args)) = words.split_first().filter(|_| !self.state.has_left) else { return Value::code(0) };
+        let shown = name.shown();
+        let name = shown.strip_prefix("/usr").unwrap_or(&shown);
+        let name = name.strip_prefix("/bin/").unwrap_or(&shown);
+        if self.event.missing_tool == Some(name) {
+            return Value::code(127);
+        }
+        let first = args.first().map_or("".into(), Value::shown);
+        match name {
+            "source" | "." => self.source(args),
+            "exec" if !args.is_empty() => {
+                let status = self.launch(args);
+                self.exit(&status)
+            }
+            "command" if !first.starts_with('-') => self.run(args),
+            "eval" => match super::methods::joined(args, " ").known() {
+                Some(code) => {
+                    let script = self.scripts.inline(Language::Shell, &code, self.site());
+                    self.run_here(script)
+                }
+                None => self.doubt_here("evaluates text that is not known"),
+            },
+            _ => self.builtin(name, args).or_else(|| self.filter(name, args)).unwrap_or_else(|| self.launch(words)),
+        }
+    }
+
+    fn builtin(&mut self, name: &str, args: &[Value]) -> Option<Value> {
+        let first = args.first().cloned().unwrap_or_else(|| Value::text(""));
+        let last = args.last().unwrap_or(&first);
+        let line = |text: Value| text.followed_by(&Value::text("\n"));
+        match name {
+            "true" | ":" | "exec" | "wait" | "disown" | "umask" | "export" => {}
+            "sleep" => self.note(Note::MayFail("it sleeps, and may run past its timeout")),
+            "false" => return Some(Value::code(1)),
+            "test" => return Some(self.test(args)),
+            "[" => return Some(self.test(&args[..args.len().saturating_sub(1)])),
+            "echo" => {
+                let is_flag = |arg: &&Value| matches!(&*arg.shown(), "-n" | "-e" | "-ne" | "-en");
+                let flags: String = args.iter().take_while(is_flag).map(|flag| flag.shown().to_string()).collect();
+                let text = super::methods::joined(&args[args.iter().take_while(is_flag).count()..], " ");
+                let text = if flags.contains('e') { text.edited(unescape) } else { text };
+                self.print(&if flags.contains('n') { text } else { line(text) });
+            }
+            "printf" => match &*first.shown() {
+                "-v" => self.set(&args.get(1)?.shown(), format(args.get(2..)?), false),
+                "--" => self.print(&format(&args[1..])),
+                _ => self.print(&format(args)),
+            },
+            "cat" => {
+                let stdin = [Value::text("-")];
+                for path in if args.is_empty() { &stdin } else { args } {
+                    let Some(text) = self.read_file(path) else { return Some(Value::code(1)) };
+                    self.print(&text);
+                    if text.data == Data::Unknown {
+                        return Some(Value::success(None).marked(text.marks));
+                    }
+                }
+            }
+            "read" | "mapfile" | "readarray" => return Some(self.read(name, args)),
+            "cd" | "pushd" => self.set(WORKING_DIRECTORY, Value::text(self.absolute(&last.shown())), false),
+            "pwd" => self.print(&line(Value::text(self.absolute(".")))),
+            "dirname" => self.print(&line(last.edited(|path| scripts::parent(path).into()))),
+            "basename" if args.len() == 1 => self.print(&line(last.edited(|path| scripts::file_name(path).into()))),
+            "realpath" | "readlink" => self.print(&line(last.edited(|path| self.absolute(path)))),
+            "git" if &*last.shown() == "--show-toplevel" => self.print(&line(Value::text(PROJECT))),
+            "git" if matches!(&*last.shown(), "--git-dir" | "--git-common-dir") => {
+                self.print(&line(Value::text(format!("{PROJECT}/.git"))))
+            }
+            "command" | "which" | "type" | "hash" => return Some(self.probe(last)),
+            "shift" => {
+                let arguments = self.variable(ARGUMENTS).unwrap_or_default();
+                let count = first.as_number().unwrap_or(1).max(0) as usize;
+                let rest = arguments
+                    .items()
+                    .map_or_else(Value::unknown, |items| Value::list(items.iter().skip(count).cloned()));
+                self.set(ARGUMENTS, rest.marked(arguments.marks.only(Marks::CALL)), true);
+            }
+            "unset" => args.iter().for_each(|name| self.set(&name.shown(), Value::null(), false)),
+            "shopt" => self.set(&format!("option {}", last.shown()), Some(&*first.shown() == "-s").into(), false),
+            "set" => self.set_options(args),
+            // A handler for leaving the script may change its status.
+            "trap" if first.shown().contains("exit 2") => drop(self.doubt_here("sets a trap that may block")),
+            "trap" => {}
+            _ => return None,
+        }
+        Some(Value::code(0))
+    }
+
+    fn set_options(&mut self, args: &[Value]) {
+        let mut is_on = true;
+        for (index, arg) in args.iter().map(Value::shown).enumerate() {
+            match &*arg {
+                "--" => return self.set(ARGUMENTS, Value::unknown().marked(Marks::of(&args[index..])), true),
+                "pipefail" => self.set(PIPE_FAILURE, Some(is_on).into(), false),
+                "errexit" => self.set(EXIT_ON_ERROR, Some(is_on).into(), false),
+                _ if arg.starts_with(['-', '+']) => {
+                    is_on = arg.starts_with('-');
+                    if arg.contains('e') {
+                        self.set(EXIT_ON_ERROR, Some(is_on).into(), false);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn probe(&mut self, tool: &Value) -> Value {
+        let name = tool.shown();
+        let is_parser = PARSERS.contains(&&*name);
+        if is_parser {
+            self.note(Note::ProbedTool(name.to_string()));
+        }
+        let is_there = match &*name {
+            name if self.event.missing_tool == Some(name) => Some(false),
+            "git" | "bash" | "sh" | "grep" | "sed" | "awk" | "cat" | "timeout" => Some(true),
+            _ => (is_parser || self.variable(&format!("{name}()")).is_some()).then_some(true),
+        };
+        if is_there != Some(false) {
+            self.print(&if is_there.is_some() { tool.clone() } else { Value::unknown() });
+        }
+        Value::success(is_there)
+    }
+
+    fn read(&mut self, builtin: &str, args: &[Value]) -> Value {
+        let flags: Vec<_> = args.iter().map(Value::shown).filter(|arg| arg.starts_with('-')).collect();
+        let has = |letter| flags.iter().any(|flag| flag.contains(letter));
+        let is_name = |arg: &std::sync::Arc<str>| arg.starts_with(|c: char| c.is_alphabetic() || c == '_');
+        let names: Vec<_> = args.iter().map(Value::shown).filter(is_name).collect();
+        let input = self.state.stdin.clone();
+        let text = input.shown();
+        // The event is one line, however little of it is known.
+        let is_event = text.starts_with("{\"") && input.marks.has(Marks::CALL);
+        if (text.contains(HOLE) && !is_event) || names.is_empty() {
+            names.iter().for_each(|name| self.set(name, Value::unknown().marked(input.marks), false));
+            return Value::success(None).marked(input.marks);
+        }
+        let piece = |text: &str| Value::text(text).marked(input.marks);
+        if builtin != "read" || has('d') {
+            self.take_stdin();
+            let is_whole = builtin == "read";
+            self.set(&names[0], if is_whole { input.clone() } else { Value::list(text.lines().map(piece)) }, false);
+            return Value::code(is_whole.into());
+        }
+        let (line, rest) = text.split_once('\n').unwrap_or((&text, ""));
+        self.state.stdin = piece(rest);
+        let separators = self.variable("IFS").and_then(|separators| separators.known()).unwrap_or(" \t".into());
+        let is_space = |letter: char| letter.is_whitespace() && separators.contains(letter);
+        let mut rest = line.trim_matches(is_space);
+        let mut next_field = |takes_all: bool| {
+            let (field, after) =
+                rest.split_once(|letter| separators.contains(letter)).filter(|_| !takes_all).unwrap_or((rest, ""));
+            let was_empty = std::mem::replace(&mut rest, after.trim_start_matches(is_space)).is_empty();
+            (!was_empty).then(|| piece(field))
+        };
+        for (index, name) in names.iter().enumerate() {
+            let value = match has('a') {
+                true => Value::list(std::iter::from_fn(|| next_field(false))),
+                false => next_field(index + 1 == names.len()).unwrap_or_else(|| piece("")),
+            };
+            self.set(name, value, false);
+        }
+        Value::success(Some(text.contains('\n')))
+    }
+
+    fn test(&mut self, args: &[Value]) -> Value {
+        let shown: Vec<_> = args.iter().map(Value::shown).collect();
+        let words: Vec<&str> = shown.iter().map(|word| &**word).collect();
+        let text = |index: usize| args[index].edited(str::to_owned);
+        let number = |index: usize| args[index].each(|one| one.as_number().map_or_else(Value::unknown, Value::number));
+        let mut less = |left, right| self.operate(Operator::Less, &number(left), &number(right)).truth(false);
+        let not = |truth: Option<bool>| truth.map(|truth| !truth);
+        let truth = match words[..] {
+            [] => Some(false),
+            [_] => text(0).truth(false),
+            [_, "=" | "==", _] => text(0).equals(&text(2)),
+            [_, "!=", _] => not(text(0).equals(&text(2))),
+            [_, "-eq", _] => number(0).equals(&number(2)),
+            [_, "-ne", _] => not(number(0).equals(&number(2))),
+            [_, "-lt", _] => less(0, 2),
+            [_, "-gt", _] => less(2, 0),
+            [_, "-ge", _] => not(less(0, 2)),
+            [_, "-le", _] => not(less(2, 0)),
+            ["!", ..] => {
+                let inner = self.test(&args[1..]);
+                return Value::success(not(inner.truth(false))).marked(inner.marks);
+            }
+            ["-n", _] => text(1).truth(false),
+            ["-z", _] => not(text(1).truth(false)),
+            ["-t", _] => Some(false),
+            ["-e" | "-f" | "-d" | "-r" | "-s" | "-x", _] => {
+                let exists = self.exists(&args[1]);
+                return Value::success(exists.truth(false)).marked(exists.marks);
+            }
+            _ => None,
+        };
+        Value::status(truth.map_or(Status::Ordinary, |truth| Status::Code((!truth).into()))).marked(Marks::of(args))
+    }
+}
+
+pub fn unescape(text: &str) -> String {
+    let pieces = text.split(r"\\").map(|piece| piece.replace(r"\n", "\n").replace(r"\t", "\t").replace("\\\"", "\""));
+    pieces.collect::<Vec<_>>().join("\\")
+}
+
+/// `printf`, whose format is used again while arguments remain.
+fn format(args: &[Value]) -> Value {
+    let Some((template, rest)) = args.split_first() else { return Value::text("") };
+    let (text, mut rest) = (unescape(&template.shown()).replace("%%", "\u{1}"), rest.iter().peekable());
+    let mut output = Value::text("").marked(template.marks);
+    loop {
+        for (index, piece) in text.split('%').enumerate() {
+            let mut literal = piece;
+            if index > 0 {
+                let argument = rest.next().cloned().unwrap_or_else(|| Value::text(""));
+                let is_plain = piece.starts_with(['s', 'd', 'b']);
+                output = output.followed_by(&if is_plain { argument } else { Value::unknown().marked(argument.marks) });
+                literal = piece.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, after)| after);
+            }
+            output = output.followed_by(&Value::text(literal.replace('\u{1}', "%")));
+        }
+        if rest.peek().is_none() || !text.contains('%') {
+            return output;
+        }
+    }
+}

@@ -1,0 +1,279 @@
+//! The expressions and statements that all three languages share.
+
+use std::sync::Arc;
+
+use super::Tracer;
+use super::pattern::{Pattern, Syntax};
+use super::value::{self, Closure, Data, HOLE, Marks, Status, Value};
+use crate::limits;
+use crate::parse::program::{CLASS, Kind, Language, Leave, Node, Operator};
+
+impl Tracer<'_> {
+    pub(super) fn eval(&mut self, node: &Node) -> Value {
+        if self.state.has_left {
+            return Value::unknown();
+        }
+        if self.fuel == 0 || self.depth >= limits::HOOK_DEPTH {
+            self.fuel = 0;
+            return self.doubt("it is too long or too deeply nested to follow");
+        }
+        self.depth += 1;
+        self.at = node.at;
+        let value = self.eval_kind(node);
+        self.spend(value.cost());
+        self.depth -= 1;
+        value
+    }
+
+    fn eval_kind(&mut self, node: &Node) -> Value {
+        match &node.kind {
+            Kind::Block(body) => body.iter().fold(Value::null(), |_, statement| self.eval(statement)),
+            Kind::Shell(shell) => self.shell(shell, node.at),
+            Kind::If(parts) => {
+                let condition = self.condition(&parts[0]);
+                self.branch(&condition, |this, truth| this.eval(&parts[if truth { 1 } else { 2 }]))
+            }
+            Kind::Call { callee, args, named } => self.call_node(callee, args, named),
+            Kind::Binary(operator, sides) => self.binary(*operator, sides),
+            Kind::For(parts) => self.each_item(parts),
+            Kind::While(parts) => self.repeat(parts),
+            Kind::Try { parts, catches_exit } => self.attempt(parts, *catches_exit),
+            _ => self.eval_simple(node),
+        }
+    }
+
+    fn eval_simple(&mut self, node: &Node) -> Value {
+        let site = Some(self.site());
+        match &node.kind {
+            Kind::Null => Value::null(),
+            Kind::Bool(truth) => Some(*truth).into(),
+            Kind::Number(number) => Value::number(*number),
+            Kind::Text(text) => Value::text(text).sited(site),
+            Kind::Regex { source, flags } => {
+                Value::from(Data::Pattern(Arc::new(Pattern::new(Some(source), Syntax::Perl, flags)))).sited(site)
+            }
+            Kind::Template(parts) => {
+                parts.iter().fold(Value::text(""), |text, part| text.followed_by(&self.eval(part)))
+            }
+            Kind::List(items) => self.spread(items).map_or_else(|marks| Value::unknown().marked(marks), Value::list),
+            Kind::Map(entries) => entries.iter().fold(Value::map([]), |map, (key, value)| self.entry(&map, key, value)),
+            Kind::Spread(inner) => self.eval(inner),
+            Kind::Name(name) => self.variable(name).unwrap_or_else(|| self.global(name)),
+            Kind::Member(parts) => {
+                let (object, key) = (self.eval(&parts[0]), self.eval(&parts[1]));
+                self.member(&object, &key)
+            }
+            Kind::Not(inner) => {
+                let value = self.condition(inner);
+                let truth = self.truth(&value).map(|truth| !truth);
+                if self.frame.language == Language::Shell { Value::success(truth) } else { truth.into() }
+                    .marked(value.marks)
+            }
+            Kind::Assign { sides, declares } => {
+                let value = self.eval(&sides[1]);
+                self.assign(&sides[0], value.clone(), *declares);
+                value
+            }
+            Kind::Function(function) => Data::Function(Closure {
+                function: function.clone(),
+                scope: self.frame.scope,
+                script: self.frame.script,
+            })
+            .into(),
+            Kind::Leave(how, value) => {
+                let value = self.eval(value);
+                self.at = node.at;
+                match how {
+                    Leave::Exit => self.exit(&value),
+                    Leave::Return if self.frame.language == Language::Shell => {
+                        self.leave(*how, self.exit_status(&value))
+                    }
+                    _ => self.leave(*how, value),
+                }
+            }
+            Kind::Import { module, member } => self.import(module, member.as_deref()),
+            Kind::Unknown(operands) => Value::unknown()
+                .marked(operands.iter().fold(Marks::NONE, |marks, operand| marks | self.eval(operand).marks)),
+            _ => self.doubt_here("could not be read"),
+        }
+    }
+
+    pub(super) fn exit(&mut self, code: &Value) -> Value {
+        let marks = if code.alternatives().iter().all(|one| matches!(one.data, Data::Status(_))) {
+            Marks::NONE
+        } else {
+            Marks::EXITED
+        };
+        if code.as_number() == Some(2) {
+            self.state.stdout = self.state.stdout.clone().marked(Marks::BLOCKED);
+        }
+        self.leave(Leave::Exit, self.exit_status(code).marked(marks))
+    }
+
+    pub(super) fn exit_status(&self, code: &Value) -> Value {
+        code.each(|one| {
+            let status = match (&one.data, one.as_number()) {
+                (Data::Status(_), _) => return one.clone().marked(self.state.path),
+                (Data::Null, _) => Status::Code(0),
+                (_, Some(code)) => Status::Code(code & 0xFF),
+                (Data::Text(text), None) if !text.starts_with(HOLE) => Status::Code(1),
+                _ => Status::Any,
+            };
+            let is_plain = status == Status::Code(0) && !self.state.path.has(Marks::DECIDED_ON_STDERR);
+            Value::status(status).marked(one.marks | self.state.path).sited((!is_plain).then(|| self.site()))
+        })
+    }
+
+    /// The items of a list or call. An error holds the marks of a spread of unknown length.
+    pub(super) fn spread(&mut self, nodes: &[Node]) -> Result<Vec<Value>, Marks> {
+        let (mut items, mut is_open) = (Vec::new(), false);
+        for node in nodes {
+            let value = self.eval(node);
+            let inner =
+                if matches!(node.kind, Kind::Spread(_)) { self.sequence(&value) } else { Some(vec![value.clone()]) };
+            is_open |= inner.is_none();
+            items.extend(inner.unwrap_or_else(|| vec![value]));
+        }
+        if is_open { Err(Marks::of(&items)) } else { Ok(items) }
+    }
+
+    /// What a loop over the value visits, where that is known.
+    pub(super) fn sequence(&mut self, value: &Value) -> Option<Vec<Value>> {
+        let items: Vec<Value> = match &value.data {
+            Data::List(items) => items.to_vec(),
+            Data::Map(entries) if value.field(HOLE).is_none() => {
+                entries.iter().map(|(key, _)| Value::text(key)).collect()
+            }
+            Data::Text(_) => value.known()?.chars().map(|letter| Value::text(letter.to_string())).collect(),
+            Data::Library(name) if name.ends_with("stdin") => vec![self.take_stdin()],
+            _ => return None,
+        };
+        self.spend(items.len());
+        Some(items.into_iter().map(|item| item.marked(value.marks.only(Marks::CALL))).collect())
+    }
+
+    fn entry(&mut self, map: &Value, key: &Node, value: &Node) -> Value {
+        let (name, field) = (self.eval(key), self.eval(value));
+        self.spend(map.cost());
+        match (&value.kind, &field.data) {
+            (Kind::Spread(_), Data::Map(entries)) => {
+                entries.iter().fold(map.clone(), |map, (key, field)| map.with_field(key, field))
+            }
+            _ => map.with_field(&name.shown(), &field),
+        }
+    }
+
+    pub(super) fn member(&mut self, object: &Value, key: &Value) -> Value {
+        let unknown = Value::unknown().marked(object.marks | key.marks);
+        object.each(|object| match (&object.data, key.known()) {
+            (Data::Library(path), Some(name)) => self.global(&format!("{path}.{name}")),
+            (Data::Map(_), Some(name)) => self.field(object, &name).unwrap_or_else(|| {
+                // A class may inherit what it does not define.
+                if object.field(CLASS).is_some() { unknown.clone().marked(Marks::UNREAD) } else { Value::null() }
+            }),
+            (Data::Map(entries), None) => {
+                Value::either(entries.iter().map(|(_, field)| field.clone()).chain([Value::null()])).marked(key.marks)
+            }
+            (Data::List(_) | Data::Text(_), Some(name)) => match (self.sequence(object), name.parse::<isize>()) {
+                (Some(items), Ok(index)) => {
+                    let index = if index < 0 { items.len().wrapping_add_signed(index) } else { index as usize };
+                    items.get(index).cloned().unwrap_or_else(Value::null)
+                }
+                (Some(items), _) if &*name == "length" => Value::number(items.len()).marked(object.marks),
+                _ => super::methods::path_property(object, &name).unwrap_or_else(|| unknown.clone()),
+            },
+            (Data::Pattern(pattern), Some(name)) if matches!(&*name, "source" | "pattern") => {
+                pattern.source.as_ref().map_or_else(Value::unknown, Value::text)
+            }
+            (Data::Null, _) => Value::null(),
+            _ => unknown.clone(),
+        })
+    }
+
+    pub(super) fn assign(&mut self, target: &Node, value: Value, declares: bool) {
+        match &target.kind {
+            Kind::Name(name) => self.set(name, value, declares),
+            Kind::List(targets) => {
+                for (index, target) in targets.iter().enumerate() {
+                    let is_rest = matches!(target.kind, Kind::Spread(_));
+                    let item = if is_rest {
+                        Value::unknown().marked(value.marks)
+                    } else {
+                        self.member(&value, &Value::number(index))
+                    };
+                    self.assign(target, item, declares);
+                }
+            }
+            Kind::Map(targets) => {
+                for (key, target) in targets {
+                    let key = self.eval(key);
+                    let field = if key.data == Data::Null { value.clone() } else { self.member(&value, &key) };
+                    self.assign(target, field, declares);
+                }
+            }
+            Kind::Assign { sides, .. } => {
+                let value = if value.data == Data::Null { self.eval(&sides[1]) } else { value };
+                self.assign(&sides[0], value, declares);
+            }
+            Kind::Spread(inner) => self.assign(inner, value, declares),
+            Kind::Member(parts) => {
+                let (object, key) = (self.eval(&parts[0]), self.eval(&parts[1]).shown());
+                match &object.data {
+                    Data::Library(name) if &**name == "process" && &*key == "exitCode" => {
+                        self.state.status = self.exit_status(&value).marked(Marks::EXITED);
+                    }
+                    Data::Library(name) if &**name == "module" => self.set("exports", value, false),
+                    Data::Library(_) => {}
+                    _ => self.assign(&parts[0], object.with_field(&key, &value), false),
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn binary(&mut self, operator: Operator, [left, right]: &[Node; 2]) -> Value {
+        if !matches!(operator, Operator::And | Operator::Or | Operator::OrIfNull) {
+            let (left, right) = (self.eval(left), self.eval(right));
+            return self.operate(operator, &left, &right).marked(left.marks | right.marks);
+        }
+        let left = self.condition(left);
+        if operator == Operator::OrIfNull {
+            let is_null = Value::from(left.equals(&Value::null())).marked(left.marks);
+            return self.branch(&is_null, |this, is_null| if is_null { this.eval(right) } else { left.clone() });
+        }
+        self.branch(&left, |this, truth| {
+            let left = left.narrowed(truth, this.is_javascript());
+            if this.frame.language == Language::Shell {
+                this.state.status = left.clone();
+            }
+            if truth == (operator == Operator::And) { this.eval(right) } else { left }
+        })
+    }
+
+    pub(super) fn operate(&mut self, operator: Operator, left: &Value, right: &Value) -> Value {
+        let is_text = |value: &Value| value.alternatives().iter().any(|one| matches!(one.data, Data::Text(_)));
+        match (operator, &left.data, &right.data) {
+            (Operator::Equal, ..) => left.equals(right).into(),
+            (Operator::In, _, Data::List(items)) => value::any(items.iter().map(|item| item.equals(left))).into(),
+            (Operator::In, _, Data::Map(_)) => left
+                .known()
+                .and_then(|key| match right.field(&key) {
+                    Some(_) => Some(true),
+                    None => right.field(HOLE).is_none().then_some(false),
+                })
+                .into(),
+            (Operator::In, _, Data::Text(_) | Data::Unknown | Data::Either(_)) => self.holds_text(right, left, "", ""),
+            (Operator::Less, Data::Number(left), Data::Number(right)) => Some(left < right).into(),
+            (Operator::Add, Data::Number(left), Data::Number(right)) => Value::number(left.saturating_add(*right)),
+            (Operator::Subtract, Data::Number(left), Data::Number(right)) => Value::number(left.saturating_sub(*right)),
+            (Operator::Add | Operator::Union, Data::List(left), Data::List(right)) => {
+                Value::list(left.iter().chain(right.iter()).cloned())
+            }
+            (Operator::Add | Operator::Union, ..) if is_text(left) || is_text(right) => left.followed_by(right),
+            (Operator::Divide, ..) if is_text(left) || is_text(right) => {
+                super::methods::join_paths(&[left.clone(), right.clone()])
+            }
+            _ => Value::unknown(),
+        }
+    }
+}

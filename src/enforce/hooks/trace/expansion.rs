@@ -1,0 +1,182 @@
+//! The shell's words: variables, fields and patterns.
+
+use super::Tracer;
+use super::pattern::{self, Pattern, Syntax};
+use super::shell::ARGUMENTS;
+use super::value::{self, Data, HOLE, Marks, Value};
+use crate::parse::program::{Expansion, Index, Kind, Node, Shell};
+
+impl Tracer<'_> {
+    pub(super) fn part(&mut self, part: &Node, quoted: bool) -> Value {
+        let mut value = self.eval(part);
+        if let Some(items) = value.items() {
+            value = super::methods::joined(items, " ");
+        }
+        value = if matches!(part.kind, Kind::Text(_)) { value.sited(None) } else { value };
+        if !quoted && value.marks.has(Marks::PROJECT_DIR) { value.marked(Marks::UNQUOTED_DIR) } else { value }
+    }
+
+    /// The fields that words expand to, and whether their number is not known.
+    pub(super) fn fields(&mut self, words: &[Node]) -> (Vec<Value>, bool) {
+        let (mut fields, mut is_open) = (Vec::new(), false);
+        for word in words {
+            let parts = parts_of(word)
+                .iter()
+                .filter(|(part, quoted)| *quoted || !matches!(&part.kind, Kind::Text(text) if text.is_empty()));
+            match parts.collect::<Vec<_>>()[..] {
+                [(part @ Node { kind: Kind::Shell(_), .. }, quoted)] => {
+                    let value = self.eval(part);
+                    match (value.items(), value.known()) {
+                        (Some(items), _) => fields.extend_from_slice(items),
+                        (_, Some(text)) if !quoted => {
+                            let unquoted =
+                                if value.marks.has(Marks::PROJECT_DIR) { Marks::UNQUOTED_DIR } else { Marks::NONE };
+                            fields.extend(
+                                text.split_whitespace().map(|field| Value::text(field).marked(value.marks | unquoted)),
+                            );
+                        }
+                        _ => {
+                            is_open |= value.known().is_none() && (!quoted || names_all_items(part));
+                            fields.push(value);
+                        }
+                    }
+                }
+                ref parts => {
+                    is_open |= parts.iter().any(|(part, quoted)| {
+                        !quoted && !matches!(&part.kind, Kind::Text(text) if !text.contains(['*', '?', '{']))
+                    });
+                    fields.push(self.eval(word));
+                }
+            }
+        }
+        (fields, is_open)
+    }
+
+    fn lookup(&mut self, name: &str, has_default: bool) -> Option<Value> {
+        let arguments = self.variable(ARGUMENTS).unwrap_or_else(|| Value::list([]));
+        match name {
+            "?" => Some(self.state.status.clone()),
+            "1" if arguments.items().is_some_and(<[Value]>::is_empty) && self.frame.scope == self.frame.globals => {
+                self.phantom("`$1`".into())
+            }
+            "@" | "*" => Some(arguments),
+            "#" => Some(self.member(&arguments, &Value::text("length"))),
+            "BASH_SOURCE" => Some(Value::text(&self.scripts.get(self.frame.script).path)),
+            "$" | "!" | "-" => Some(Value::unknown()),
+            _ => match name.parse::<usize>() {
+                Ok(position @ 1..) => Some(self.member(&arguments, &Value::number(position - 1))),
+                _ => self.variable(name).or_else(|| self.environment(name, has_default)),
+            },
+        }
+        .filter(|value| value.data != Data::Null)
+    }
+
+    pub(super) fn parameter(&mut self, name: &str, index: &Index, expansion: &Expansion) -> Value {
+        let has_default = matches!(expansion, Expansion::Default(word) if parts_of(word).iter().any(|(part, _)| !matches!(&part.kind, Kind::Text(text) if text.is_empty())));
+        let whole = self.lookup(name, has_default).unwrap_or_else(|| {
+            let is_folder = matches!(name, "CLAUDE_PLUGIN_ROOT" | "CLAUDE_SKILL_DIR");
+            Value::text("").marked(if is_folder { Marks::EMPTY_DIR } else { Marks::NONE })
+        });
+        let value = match index {
+            Index::Item(index) if !matches!(name, "@" | "*") => {
+                let index = self.eval(index);
+                whole.each(|one| match one.items() {
+                    None if index.as_number() == Some(0) => one.clone(),
+                    None => Value::unknown().marked(one.marks),
+                    Some(_) => Some(self.member(one, &index))
+                        .filter(|item| item.data != Data::Null)
+                        .unwrap_or_else(|| Value::text("")),
+                })
+            }
+            _ => whole,
+        };
+        let is_set = Value::from(value::agreed(value.alternatives().iter().map(|one| match one.data {
+            Data::Number(_) | Data::Status(_) => Some(true),
+            _ => one.truth(false),
+        })))
+        .marked(value.marks);
+        match expansion {
+            Expansion::Plain => value,
+            Expansion::Length => value.each(|one| self.member(one, &Value::text("length"))),
+            Expansion::Default(word) => {
+                self.branch(&is_set, |this, is_set| if is_set { value.clone() } else { this.eval(word) })
+            }
+            Expansion::Alternative(word) => {
+                self.branch(&is_set, |this, is_set| if is_set { this.eval(word) } else { Value::text("") })
+            }
+            Expansion::Lower => value.edited(str::to_lowercase),
+            Expansion::Upper => value.edited(str::to_uppercase),
+            Expansion::Trim { pattern, suffix, longest } => {
+                let pattern = self.pattern(pattern, false, *longest || *suffix).0;
+                let (pattern, kept) = match (suffix, longest) {
+                    (false, _) => (pattern.wrapped("^", ""), ""),
+                    (true, true) => (pattern.wrapped("", "$"), ""),
+                    (true, false) => (pattern.wrapped("^(.*)", "$"), "${1}"),
+                };
+                self.substitute(&pattern, &value, &Value::text(kept), false)
+            }
+            Expansion::Replace { pattern, with, all } => {
+                let (pattern, with) = (self.pattern(pattern, false, true).0, self.eval(with));
+                self.substitute(&pattern, &value, &with.edited(|text| text.replace('$', "$$")), *all)
+            }
+            Expansion::Other => Value::unknown().marked(value.marks),
+        }
+    }
+
+    /// A word as a pattern, in which quoted parts stand for themselves; and its value.
+    fn pattern(&mut self, word: &Node, is_regex: bool, greedy: bool) -> (Pattern, Value) {
+        let mut text = Value::text("");
+        for (part, quoted) in parts_of(word) {
+            let value = self.part(part, *quoted);
+            text = text.followed_by(&if *quoted { value.edited(pattern::escape) } else { value });
+        }
+        let known = text.known().filter(|_| !parts_of(word).is_empty());
+        let pattern = match is_regex {
+            true => Pattern::new(known.as_deref(), Syntax::Extended, "s"),
+            false => Pattern { source: known.map(|glob| pattern::glob(&glob, greedy)), flags: "s".into() },
+        };
+        (pattern, text)
+    }
+
+    pub(super) fn matches(&mut self, subject: &Node, patterns: &Node, is_regex: bool) -> Value {
+        let Kind::List(patterns) = &patterns.kind else { return Value::success(None) };
+        let subject = self.eval(subject);
+        let ignores_case = self.has_option("option nocasematch");
+        let (mut answers, mut marks) = (Vec::new(), subject.marks);
+        for word in patterns {
+            let (mut pattern, text) = self.pattern(word, is_regex, true);
+            pattern.flags.extend(ignores_case.then_some('i'));
+            self.at = word.at;
+            let (shown, mut found) = (text.shown(), Vec::new());
+            for one in subject.alternatives() {
+                found.push(match &*shown {
+                    "*" if !is_regex => Some(true).into(),
+                    _ if is_regex => self.search(&pattern, text.site, one),
+                    // Plain words need no regular expression, and comparing with them is no search of the call.
+                    _ if !ignores_case && !shown.contains(['*', '?', '[', '\\']) && !shown.contains(HOLE) => {
+                        Value::text(one.shown()).equals(&Value::text(&shown)).into()
+                    }
+                    _ => self.search(&pattern.wrapped("^", "$"), text.site, one),
+                });
+            }
+            let found = Value::either(found);
+            marks |= found.marks | text.marks;
+            answers.push(found.truth(false));
+            if is_regex {
+                self.set("BASH_REMATCH", found, false);
+            }
+        }
+        Value::success(value::any(answers.into_iter())).marked(marks)
+    }
+}
+
+pub fn parts_of(word: &Node) -> &[(Node, bool)] {
+    match &word.kind {
+        Kind::Shell(shell) if let Shell::Word(parts) = &**shell => parts,
+        _ => &[],
+    }
+}
+
+fn names_all_items(part: &Node) -> bool {
+    matches!(&part.kind, Kind::Shell(shell) if matches!(&**shell, Shell::Parameter { name, index, .. } if name == "@" || matches!(index, Index::All)))
+}

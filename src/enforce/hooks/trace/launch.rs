@@ -1,0 +1,347 @@
+//! From a command to the script that it starts: wrappers, interpreters, and files that are not there.
+
+use std::path::Path;
+
+use super::scripts::{self, HOME, PLUGIN, PROJECT};
+use super::shell::ARGUMENTS;
+use super::value::{HOLE, Marks, Status, Value};
+use super::world::{WORKING_DIRECTORY, is_script_name};
+use super::{Frame, Note, Tracer};
+use crate::limits;
+use crate::parse::program::{Language, Leave};
+
+/// Programs that take no part in a decision, and do not exit 2.
+const BYSTANDERS: &[&str] = &[
+    "afplay",
+    "aplay",
+    "chmod",
+    "cp",
+    "curl",
+    "date",
+    "du",
+    "find",
+    "flock",
+    "gh",
+    "git",
+    "hostname",
+    "id",
+    "kill",
+    "ln",
+    "logger",
+    "ls",
+    "mkdir",
+    "mktemp",
+    "mv",
+    "notify-send",
+    "osascript",
+    "paplay",
+    "pgrep",
+    "ps",
+    "rm",
+    "rmdir",
+    "say",
+    "seq",
+    "stat",
+    "terminal-notifier",
+    "tmux",
+    "touch",
+    "tput",
+    "uname",
+    "uuidgen",
+    "whoami",
+];
+/// Tools that work on the project and know nothing of hooks. They print no decision, though some exit 2.
+const BUILD_TOOLS: &[&str] = &[
+    "biome",
+    "black",
+    "cargo",
+    "ctest",
+    "dotnet",
+    "eslint",
+    "gitleaks",
+    "go",
+    "gofmt",
+    "gradle",
+    "gradlew",
+    "jest",
+    "just",
+    "make",
+    "mvn",
+    "mypy",
+    "npm",
+    "pnpm",
+    "pre-commit",
+    "prettier",
+    "pyright",
+    "pytest",
+    "ruff",
+    "rustfmt",
+    "shellcheck",
+    "tsc",
+    "vitest",
+    "yarn",
+];
+/// Folders whose content is installed or built, so may be missing from a checkout.
+const GENERATED: [&str; 8] =
+    ["/node_modules/", "/.venv/", "/venv/", "/dist/", "/build/", "/target/", "/bin/", "/vendor/"];
+
+impl Tracer<'_> {
+    pub(super) fn run_handler(&mut self) -> Value {
+        self.catch(Leave::Exit, |this| {
+            if this.scripts.args.is_empty() {
+                return this.run_here(0);
+            }
+            // With `args`, the client fills in its variables and starts the program itself.
+            let words = [&this.scripts.get(0).text].into_iter().chain(&this.scripts.args);
+            let fill = |word: &String| {
+                Value::text(word.replace("${CLAUDE_PROJECT_DIR}", PROJECT).replace("${CLAUDE_PLUGIN_ROOT}", PLUGIN))
+            };
+            this.run(&words.map(fill).collect::<Vec<_>>())
+        })
+    }
+
+    /// Follows a script in the current scope.
+    pub(super) fn run_here(&mut self, script: u32) -> Value {
+        let (tree, caller, at) = (self.scripts.get(script).tree.clone(), self.frame.script, self.at);
+        self.spend(self.scripts.get(script).text.len() / 256);
+        self.frame.script = script;
+        self.depth += limits::HOOK_DEPTH / 32;
+        let value = self.eval(&tree);
+        self.depth -= limits::HOOK_DEPTH / 32;
+        (self.frame.script, self.at) = (caller, at);
+        value
+    }
+
+    pub(super) fn source(&mut self, args: &[Value]) -> Value {
+        let Some(path) = args.first() else { return Value::code(2) };
+        // An environment file sets variables, which are unknown in any case.
+        if path.shown().contains(".env") || path.shown().ends_with("activate") {
+            return Value::code(0);
+        }
+        match self.open(path, Some(Language::Shell), false) {
+            Ok(script) => self.catch(Leave::Return, |this| this.run_here(script)),
+            Err(status) => status,
+        }
+    }
+
+    pub(super) fn launch(&mut self, words: &[Value]) -> Value {
+        let (mut words, mut by_uv) = (words, false);
+        while let Some(rest) = unwrapped(words) {
+            by_uv |= &*words[0].shown() == "uv";
+            words = rest;
+        }
+        let Some((program, args)) = words.split_first() else { return Value::code(0) };
+        let shown = program.shown();
+        let name = scripts::file_name(&shown);
+        if let Some(language) = scripts::interpreter(name) {
+            return self.interpret(language, name, args);
+        }
+        if by_uv && name.ends_with(".py") {
+            return self.interpret(Language::Python, "python", words);
+        }
+        if matches!(name, "cat" | "jq" | "echo" | "grep") && !shown.contains('/') {
+            return self.run(words);
+        }
+        if BYSTANDERS.contains(&name) || BUILD_TOOLS.contains(&name) {
+            let marks = Marks::of(words).only(Marks::CALL | Marks::PHANTOM);
+            self.print(&Value::unknown().marked(marks));
+            return Value::status(if BYSTANDERS.contains(&name) { Status::Ordinary } else { Status::Any })
+                .marked(marks);
+        }
+        if !shown.contains('/') {
+            return self.unread_program(words);
+        }
+        match self.open(program, None, true) {
+            Ok(script) => {
+                let is_posix = self
+                    .scripts
+                    .get(script)
+                    .text
+                    .lines()
+                    .next()
+                    .is_none_or(|line| !line.starts_with("#!") || line.ends_with("/sh") || line.ends_with(" sh"));
+                self.process(script, is_posix, args)
+            }
+            Err(status) => status,
+        }
+    }
+
+    /// A program whose code is not at hand. Given the event, it may answer anything.
+    fn unread_program(&mut self, words: &[Value]) -> Value {
+        let marks = (Marks::of(words) | self.state.stdin.marks).only(Marks::CALL);
+        let marks = if marks.has(Marks::CALL) { marks | Marks::UNREAD } else { marks };
+        self.print(&Value::unknown().marked(marks));
+        Value::status(Status::Any).marked(marks)
+    }
+
+    fn interpret(&mut self, language: Language, name: &str, args: &[Value]) -> Value {
+        let is_posix = matches!(name, "sh" | "dash");
+        let inline_flag = if language == Language::JavaScript { 'e' } else { 'c' };
+        let mut rest = args;
+        let code = loop {
+            let Some((arg, after)) = rest.split_first() else { break self.take_stdin() };
+            rest = after;
+            match &*arg.shown() {
+                "-" => break self.take_stdin(),
+                "run" if language == Language::JavaScript => {}
+                "-m" | "-p" => return self.unread_program(args),
+                "test" | "x" if name == "bun" => return self.unread_program(args),
+                "-o" | "-W" | "-X" | "--import" | "--loader" => rest = rest.get(1..).unwrap_or_default(),
+                flag if flag.starts_with('-') && !flag.starts_with("--") && flag.ends_with(inline_flag) => {
+                    let code = rest.first().cloned().unwrap_or_default();
+                    rest = rest.get(if language == Language::Shell { 2 } else { 1 }..).unwrap_or_default();
+                    break code;
+                }
+                flag if flag.starts_with('-') => {}
+                path if name == "bun" && !is_script_name(path) => return self.unread_program(args),
+                _ => {
+                    return self
+                        .open(arg, Some(language), false)
+                        .map_or_else(|status| status, |script| self.process(script, is_posix, rest));
+                }
+            }
+        };
+        // Text pasted into code has holes only in its strings, or the code does not parse.
+        match code.shown() {
+            text if text.starts_with(HOLE) => self.unread_program(args),
+            text => {
+                let script = self.scripts.inline(language, &text, self.site());
+                self.process(script, is_posix, rest)
+            }
+        }
+    }
+
+    /// The script at a path, or else the status of the attempt to start it.
+    fn open(&mut self, written: &Value, language: Option<Language>, must_be_executable: bool) -> Result<u32, Value> {
+        let text = written.shown();
+        let text = text.strip_prefix("~/").map_or_else(|| text.to_string(), |rest| format!("{HOME}/{rest}"));
+        if text.contains([':', '\\', '%']) {
+            return Err(self.unread_file(&text, "is a Windows path, which is not followed"));
+        }
+        let path = self.absolute(&text);
+        let is_relative =
+            !text.starts_with('/') && !text.starts_with(HOLE) && self.variable(WORKING_DIRECTORY).is_none();
+        let is_handlers = self.frame.script == 0;
+        let in_plugin = self.scripts.surroundings.plugin.is_some();
+        // Python exits 2 when it cannot open its script, which blocks the call.
+        let blocks = language == Some(Language::Python);
+        let missing = |this: &mut Self| {
+            if is_handlers {
+                this.note(Note::MissingScript { path: scripts::shown(&path), blocks });
+            }
+            if blocks || !is_handlers { this.unread_file(&path, "is missing") } else { Value::code(127) }
+        };
+        // What is left of a path whose variable is empty, or a path that a plugin's users will not have.
+        if ((is_relative && in_plugin) || (written.marks.has(Marks::EMPTY_DIR) && text.starts_with('/'))) && is_handlers
+        {
+            return Err(missing(self));
+        }
+        let file = self.scripts.locate(&path).filter(|_| !(in_plugin && path.starts_with(PROJECT)));
+        let Some(file) = file else { return Err(self.unread_file(&path, "lies outside the project")) };
+        if !file.exists() {
+            let is_generated = GENERATED.iter().any(|folder| path.contains(folder));
+            return Err(if is_generated {
+                self.unread_file(&path, "is not installed or built")
+            } else {
+                missing(self)
+            });
+        }
+        if is_handlers && !blocks && is_relative {
+            self.note(Note::RelativeScript(scripts::shown(&path)));
+        }
+        if is_handlers && !blocks && written.marks.has(Marks::UNQUOTED_DIR) {
+            self.note(Note::UnquotedDirectory);
+        }
+        if must_be_executable && !is_executable(&file) {
+            self.note(Note::NotExecutable(scripts::shown(&path)));
+            if !self.event.as_intended {
+                return Err(Value::code(126));
+            }
+        }
+        match self.scripts.load(&path, &file, language) {
+            Ok(Some(script)) => {
+                if self.scripts.get(script).language == Language::Shell && self.scripts.has_crlf(script) {
+                    self.note(Note::MayFail("it has CRLF line ends, which shells outside Windows reject"));
+                }
+                Ok(script)
+            }
+            Ok(None) => Err(self.unread_file(&path, "is not shell, Python or JavaScript")),
+            Err(error) => Err(self.unread_file(&path, &format!("could not be read: {error}"))),
+        }
+    }
+
+    fn unread_file(&mut self, path: &str, why: &str) -> Value {
+        let unread = self.doubt(format!("{} {why}", scripts::shown(path)));
+        self.print(&unread);
+        Value::status(Status::Any).marked(Marks::UNREAD)
+    }
+
+    /// Follows a script as a process of its own, and gives its exit status.
+    fn process(&mut self, script: u32, is_posix_shell: bool, args: &[Value]) -> Value {
+        let (caller, directory) = (self.frame, self.variable(WORKING_DIRECTORY));
+        let (language, path) = (self.scripts.get(script).language, Value::text(&self.scripts.get(script).path));
+        let status = self.subshell(|this| {
+            let scope = this.open_scope(None);
+            this.frame = Frame {
+                language,
+                scope,
+                globals: scope,
+                environment: caller.scope,
+                is_posix_shell,
+                is_testing: false,
+                is_guarded: false,
+                ..caller
+            };
+            directory.into_iter().for_each(|directory| this.set(WORKING_DIRECTORY, directory, true));
+            this.set(ARGUMENTS, Value::list(args.iter().cloned()), true);
+            this.set("0", path, true);
+            this.state.status = Value::code(0);
+            if language == Language::Shell {
+                let status = this.run_here(script);
+                return this.exit_status(&status);
+            }
+            let (path, mark) = (this.state.path, this.departures.len());
+            this.run_main(script);
+            let mut ends: Vec<_> = this
+                .landed(mark, |how| how == Leave::Throw)
+                .into_iter()
+                .map(|(state, _)| (state, Value::code(1)))
+                .collect();
+            ends.push((this.state.clone(), this.state.status.clone()));
+            this.merge(ends, path, mark)
+        });
+        self.frame = caller;
+        status
+    }
+}
+
+/// The command that a wrapper runs.
+fn unwrapped(words: &[Value]) -> Option<&[Value]> {
+    let word = |index: usize| words.get(index).map_or("".into(), Value::shown);
+    let mut start = match (scripts::file_name(&word(0)), &*word(1)) {
+        ("uv" | "poetry" | "pipenv" | "pdm", "run") | ("pnpm" | "npm" | "yarn" | "mise", "exec") => 2,
+        ("timeout" | "gtimeout", _) => 2,
+        ("env" | "nohup" | "nice" | "npx" | "bunx" | "uvx", _) => 1,
+        _ => return None,
+    };
+    while word(start).starts_with('-') || (word(start).contains('=') && !word(start).contains('/')) {
+        start += if matches!(&*word(start), "--with" | "--project" | "--directory" | "--python" | "--group" | "--extra")
+        {
+            2
+        } else {
+            1
+        };
+    }
+    words.get(start..)
+}
+
+#[cfg(unix)]
+fn is_executable(file: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    file.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_executable(_file: &Path) -> bool {
+    true
+}

@@ -1,0 +1,296 @@
+//! The built-in names and standard functions of Python and JavaScript that hooks rely on.
+
+use std::sync::Arc;
+
+use super::Tracer;
+use super::calls::Arguments;
+use super::methods::{join_paths, joined};
+use super::modules::{DEFERRED, SEARCH_PATH};
+use super::pattern::{self, Pattern, Syntax};
+use super::scripts::{self, HOME};
+use super::shell::ARGUMENTS;
+use super::value::{self, Data, HOLE, Marks, Value};
+use crate::parse::program::Leave;
+
+const RESOLVED: &str = "resolved promise";
+
+impl Tracer<'_> {
+    /// A name that the script does not define, or a path into a library.
+    pub(super) fn global(&mut self, name: &str) -> Value {
+        let file = || Value::text(&self.scripts.get(self.frame.script).path);
+        if let Some(variable) = name
+            .strip_prefix("process.env.")
+            .or(name.strip_prefix("os.environ.").filter(|key| !matches!(*key, "get" | "copy")))
+        {
+            return self.environment(variable, false).unwrap_or_else(Value::null);
+        }
+        match name {
+            "__file__" | "__filename" | "import.meta.url" | "import.meta.filename" => file(),
+            "__dirname" | "import.meta.dirname" | "import.meta.dir" => {
+                file().edited(|path| scripts::parent(path).into())
+            }
+            "require.main" => Value::library(if self.variable("__name__") == Some(Value::text("__main__")) {
+                "module"
+            } else {
+                "main"
+            }),
+            "import.meta.main" => Some(self.frame.scope == self.frame.globals).into(),
+            "process.stdin.isTTY" => Value::null(),
+            "sys.argv" | "process.argv" => {
+                let opening = [Value::text("node"), self.variable("0").unwrap_or_default()];
+                let given = self.variable(ARGUMENTS).unwrap_or_default();
+                let given = match given.items().unwrap_or_default() {
+                    [] => self.phantom("its command-line arguments".into()).into_iter().collect(),
+                    given => given.to_vec(),
+                };
+                let is_inline = opening[1].shown().is_empty() && self.is_javascript();
+                let opening = if is_inline { &opening[..1] } else { &opening[usize::from(name == "sys.argv")..] };
+                Value::list(opening.iter().cloned().chain(given))
+            }
+            "re.I" | "re.IGNORECASE" => Value::text("i"),
+            "re.M" | "re.MULTILINE" => Value::text("m"),
+            "re.S" | "re.DOTALL" => Value::text("s"),
+            "re.X" | "re.VERBOSE" => Value::text("x"),
+            _ => Value::library(name),
+        }
+    }
+
+    pub(super) fn call_library(&mut self, name: &str, arguments: &Arguments) -> Value {
+        let result = self
+            .effect(name, arguments)
+            .or_else(|| self.path_function(name, arguments))
+            .or_else(|| self.function(name, arguments));
+        result.unwrap_or_else(|| self.unknown_call(arguments))
+    }
+
+    /// A call that is not modelled. It may call back any function that it is handed.
+    pub(super) fn unknown_call(&mut self, arguments: &Arguments) -> Value {
+        let unknown = Value::unknown().marked(arguments.marks());
+        for callback in arguments.listed.iter().filter(|argument| matches!(argument.data, Data::Function(_))) {
+            self.maybe(unknown.marks, |this| this.call(callback, &Arguments::of(vec![unknown.clone(); 3])));
+        }
+        unknown
+    }
+
+    /// Input, output and control.
+    fn effect(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
+        let first = arguments.at(0);
+        let is_stream = |value: Option<&Value>, stream: &str| {
+            value.is_some_and(|value| matches!(&value.data, Data::Library(name) if name.ends_with(stream)))
+        };
+        let line = || joined(&arguments.listed, " ").followed_by(&Value::text("\n"));
+        match name {
+            "sys.exit" | "exit" | "quit" | "os._exit" | "SystemExit" | "process.exit" | "Deno.exit" => {
+                let code =
+                    if first.data == Data::Null && self.is_javascript() { self.state.status.clone() } else { first };
+                if matches!(code.data, Data::Text(_)) {
+                    self.complain(&code);
+                }
+                self.exit(&code);
+            }
+            "print" if is_stream(arguments.named("file"), "stderr") => self.complain(&line()),
+            "print" if arguments.named("file").is_some() && !is_stream(arguments.named("file"), "stdout") => {}
+            "print" | "console.log" | "console.info" => self.print(&line()),
+            "console.error" | "console.warn" | "sys.stderr.write" | "process.stderr.write" => self.complain(&line()),
+            "sys.stdout.write" | "sys.stdout.buffer.write" | "process.stdout.write" => {
+                self.print(&first);
+                self.unknown_call(arguments);
+            }
+            "fs.writeSync" | "fs.writeFileSync" | "os.write" if first.as_number() == Some(1) => {
+                self.print(&arguments.at(1))
+            }
+            "json.dump" if is_stream(arguments.listed.get(1), "stdout") => self.print(&first.json_text()),
+            "json.dump" if is_stream(arguments.listed.get(1), "stderr") => self.complain(&first.json_text()),
+            "sys.stdin.read"
+            | "sys.stdin.buffer.read"
+            | "sys.stdin.readline"
+            | "input"
+            | "process.stdin.read"
+            | "Bun.stdin.text" => return Some(self.take_stdin()),
+            "sys.stdin.isatty" => return Some(Some(false).into()),
+            "json.load" | "json.loads" | "JSON.parse" | "Bun.stdin.json" => {
+                let text =
+                    if is_stream(Some(&first), "stdin") || name.starts_with("Bun") { self.take_stdin() } else { first };
+                let parsed = text.alternatives().iter().filter_map(Value::parsed_json).collect::<Vec<_>>();
+                return Some(if parsed.is_empty() { self.leave(Leave::Throw, text) } else { Value::either(parsed) });
+            }
+            "open" | "io.open" if arguments.at(1).shown().contains(['w', 'a']) => return Some(Value::unknown()),
+            "open" | "io.open" | "fs.readFileSync" | "fs.readFile" | "fs.promises.readFile" | "fs.statSync" => {
+                return Some(if matches!(&first.data, Data::Library(name) if name.contains("stdin")) {
+                    self.take_stdin()
+                } else {
+                    self.contents(&first)
+                });
+            }
+            "process.stdin.on" | "process.stdin.once" => {
+                match &*first.shown() {
+                    "data" | "readable" => {
+                        let input = if &*first.shown() == "data" { self.take_stdin() } else { Value::null() };
+                        self.call(&arguments.at(1), &Arguments::of([input]));
+                    }
+                    "end" | "close" if self.variable(RESOLVED).is_some() => {
+                        drop(self.call(&arguments.at(1), &Arguments::default()))
+                    }
+                    "end" | "close" => self.append_to(DEFERRED, arguments.at(1)),
+                    _ => {}
+                }
+                return Some(Value::library("process.stdin"));
+            }
+            "process.stdin.setEncoding" | "process.stdin.resume" => return Some(Value::library("process.stdin")),
+            "Promise" => {
+                self.set(RESOLVED, Value::list([]), false);
+                self.call(&first, &Arguments::of([Value::library("Promise.settle"), Value::library("Promise.reject")]));
+                let settled = self.variable(RESOLVED).unwrap_or_default();
+                return Some(
+                    settled.each(|results| results.items().and_then(<[Value]>::first).cloned().unwrap_or_default()),
+                );
+            }
+            "Promise.settle" => self.append_to(RESOLVED, first),
+            "sys.path.insert" | "sys.path.append" => self.append_to(SEARCH_PATH, arguments.listed.last()?.clone()),
+            "require" | "import" => return Some(self.import(&first.shown(), None)),
+            "setTimeout" | "process.on" | "signal.signal" => {}
+            "eval" | "exec" | "os.execv" | "os.execvp" | "__import__" => {
+                return Some(self.doubt_here("runs code that could not be read"));
+            }
+            _ if name.starts_with("subprocess.")
+                || name.starts_with("child_process.")
+                || name.starts_with("Bun.spawn") =>
+            {
+                // Another program that is handed the event may be the real gate.
+                let input =
+                    arguments.named("input").or(arguments.listed.last().and_then(|options| options.field("input")));
+                let marks =
+                    if input.is_some_and(|input| input.marks.has(Marks::CALL)) { Marks::UNREAD } else { Marks::NONE };
+                self.may_throw(marks);
+                return Some(self.unknown_call(arguments).marked(marks));
+            }
+            _ => return None,
+        }
+        Some(Value::null())
+    }
+
+    fn append_to(&mut self, list: &str, item: Value) {
+        let before = self.variable(list).unwrap_or_else(|| Value::list([]));
+        let after = before.each(|one| Value::list(one.items().unwrap_or_default().iter().chain([&item]).cloned()));
+        self.set(list, after, false);
+    }
+
+    pub(super) fn contents(&mut self, path: &Value) -> Value {
+        let Some(text) = self.read_file(path) else { return self.leave(Leave::Throw, Value::unknown()) };
+        if text.data == Data::Unknown && !text.marks.has(Marks::PHANTOM) {
+            self.may_throw(text.marks);
+        }
+        text
+    }
+
+    fn path_function(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
+        let first = arguments.at(0);
+        Some(match name.trim_start_matches("os.") {
+            "environ.get" | "getenv" => {
+                let default = arguments.at(1);
+                self.environment(&first.known()?, default.truth(false) == Some(true)).unwrap_or(default)
+            }
+            "getcwd" | "process.cwd" | "pathlib.Path.cwd" => Value::text(self.absolute(".")),
+            "homedir" | "pathlib.Path.home" => Value::text(HOME),
+            "tmpdir" | "tempfile.gettempdir" => Value::text("/tmp"),
+            "path.join" | "pathlib.Path" | "pathlib.PurePath" | "url.fileURLToPath" => join_paths(&arguments.listed),
+            "path.resolve" | "path.abspath" | "path.realpath" | "fs.realpathSync" => {
+                join_paths(&arguments.listed).edited(|path| self.absolute(path))
+            }
+            "path.expanduser" => {
+                first.edited(|path| path.strip_prefix('~').map_or(path.into(), |rest| format!("{HOME}{rest}")))
+            }
+            "path.dirname" => first.edited(|path| scripts::parent(path).into()),
+            "path.basename" if arguments.listed.len() == 1 => first.edited(|path| scripts::file_name(path).into()),
+            "path.exists" | "path.isfile" | "path.isdir" | "fs.existsSync" => self.exists(&first),
+            _ => return None,
+        })
+    }
+
+    fn function(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
+        let first = arguments.at(0);
+        let compiled = |flags: Option<&Value>| match &first.data {
+            Data::Pattern(_) => first.clone(),
+            _ => {
+                let flags = flags.map_or("".into(), Value::shown);
+                let source = first.known().filter(|_| !flags.contains(HOLE));
+                Value::from(Data::Pattern(Arc::new(Pattern::new(source.as_deref(), Syntax::Perl, &flags))))
+                    .sited(first.site)
+            }
+        };
+        let truths = |this: &mut Self| {
+            Some(this.sequence(&first)?.iter().map(|item| item.truth(false)).collect::<Vec<_>>().into_iter())
+        };
+        let result = match name {
+            "json.dumps" | "JSON.stringify" => return Some(first.json_text()),
+            "re.compile" | "RegExp" => compiled(arguments.named("flags").or(arguments.listed.get(1))),
+            "re.escape" => first.edited(pattern::escape),
+            "re.search" | "re.match" | "re.fullmatch" | "re.findall" | "re.finditer" | "re.sub" | "re.split" => {
+                let listed_flags = arguments.listed.get(2).filter(|_| !matches!(name, "re.sub" | "re.split"));
+                let pattern = compiled(arguments.named("flags").or(listed_flags));
+                self.method(&pattern, &name[3..], &Arguments::of(arguments.listed.get(1..)?)).0
+            }
+            "fnmatch.fnmatch" | "fnmatch.fnmatchcase" => {
+                let glob = arguments.at(1);
+                let pattern =
+                    Pattern { source: glob.known().map(|glob| pattern::glob(&glob, true)), flags: "s".into() };
+                self.search(&pattern.wrapped("^", "$"), glob.site, &first)
+            }
+            "shlex.split" | "shlex.shlex" => {
+                // How a lexer splits punctuation depends on its options.
+                let text = first.known().filter(|text| {
+                    name == "shlex.split" || !text.contains([';', '&', '|', '<', '>', '(', ')', '\n', '#'])
+                })?;
+                Value::list(shlex::split(&text)?.into_iter().map(|word| Value::text(word).marked(first.marks)))
+            }
+            "str" | "String" => first.edited(str::to_owned),
+            "bool" | "Boolean" => self.truth(&first).into(),
+            "int" | "Number" | "parseInt" => Value::number(first.as_number()?),
+            "len" => self.member(&first, &Value::text("length")),
+            "any" => value::any(truths(self)?).into(),
+            "all" => value::all(truths(self)?).into(),
+            "list" | "tuple" | "set" | "frozenset" | "Set" | "Array.from" if first.data == Data::Null => {
+                Value::list([])
+            }
+            "list" | "tuple" | "set" | "frozenset" | "Set" | "Array.from" => Value::list(self.sequence(&first)?),
+            "enumerate" if arguments.listed.len() == 1 => Value::list(
+                self.sequence(&first)?
+                    .into_iter()
+                    .enumerate()
+                    .map(|(index, item)| Value::list([Value::number(index), item])),
+            ),
+            "next" => self.sequence(&first)?.first().cloned().unwrap_or_else(|| arguments.at(1)),
+            "Object.freeze" | "asyncio.run" | "Promise.resolve" | "Buffer.from" | "typing.cast" => {
+                return arguments.listed.last().cloned();
+            }
+            "Buffer.concat" => joined(first.items()?, ""),
+            "Object.entries" | "Object.keys" | "Object.values" => {
+                self.method(&first, &name[7..], &Arguments::default()).0
+            }
+            "typeof" => first.each(|one| match type_names(one) {
+                Some([_, name]) => Value::text(name),
+                None => Value::unknown(),
+            }),
+            "isinstance" | "Array.isArray" => {
+                let wanted = if name == "isinstance" { arguments.at(1) } else { Value::library("list") };
+                let wanted = wanted.items().unwrap_or(std::slice::from_ref(&wanted));
+                wanted.iter().all(|one| matches!(one.data, Data::Library(_))).then_some(())?;
+                first.each(|one| type_names(one).map(|[name, _]| wanted.contains(&Value::library(name))).into())
+            }
+            _ => return None,
+        };
+        Some(result.marked(arguments.marks()))
+    }
+}
+
+/// A value's type in Python and in JavaScript.
+fn type_names(value: &Value) -> Option<[&'static str; 2]> {
+    match value.data {
+        Data::Text(_) => Some(["str", "string"]),
+        Data::Map(_) => Some(["dict", "object"]),
+        Data::List(_) => Some(["list", "object"]),
+        Data::Bool(_) => Some(["bool", "boolean"]),
+        Data::Number(_) => Some(["int", "number"]),
+        _ => None,
+    }
+}

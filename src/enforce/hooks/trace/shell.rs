@@ -1,0 +1,178 @@
+//! The shell's statements: commands, assignments, pipes and redirections.
+
+use super::expansion::parts_of;
+use super::value::{Data, Marks, Status, Value};
+use super::{Note, Tracer};
+use crate::parse::program::{Kind, Leave, Node, Shell};
+
+pub const ARGUMENTS: &str = "@";
+pub const EXIT_ON_ERROR: &str = "option errexit";
+pub const PIPE_FAILURE: &str = "option pipefail";
+
+impl Tracer<'_> {
+    pub(super) fn shell(&mut self, shell: &Shell, at: usize) -> Value {
+        match shell {
+            Shell::Statement { body, checked } => {
+                let status = self.eval(body);
+                self.finish_statement(status, *checked)
+            }
+            Shell::Command { environment, words } => self.command(environment, words, None, at),
+            Shell::Pipeline(stages) => self.pipeline(stages),
+            Shell::Subshell(body) => self.subshell(|this| this.eval(body)),
+            Shell::BashOnly(body) => {
+                if self.frame.is_posix_shell {
+                    self.note(Note::MayFail("it uses Bash syntax under `sh`, which many systems reject"));
+                }
+                self.eval(body)
+            }
+            _ => self.shell_value(shell),
+        }
+    }
+
+    fn shell_value(&mut self, shell: &Shell) -> Value {
+        let site = Some(self.site());
+        match shell {
+            Shell::Word(parts) => {
+                let word = parts
+                    .iter()
+                    .fold(Value::text(""), |word, (part, quoted)| word.followed_by(&self.part(part, *quoted)));
+                if word.site.is_none() { word.sited(site) } else { word }
+            }
+            Shell::Fields(words) => {
+                let (fields, is_open) = self.fields(words);
+                if is_open { Value::unknown().marked(Marks::of(&fields)) } else { Value::list(fields) }
+            }
+            Shell::Parameter { name, index, expansion } => self.parameter(name, index, expansion),
+            Shell::Set { name, value, append, local } => {
+                let mut value = self.eval(value);
+                if let Some(old) = self.variable(name).filter(|_| *append) {
+                    value = old.each(|old| match (old.items(), value.items()) {
+                        (Some(old), Some(new)) => Value::list(old.iter().chain(new).cloned()),
+                        _ => old.followed_by(&value),
+                    });
+                }
+                self.set(name, value.clone(), *local);
+                value
+            }
+            Shell::Number(word) => {
+                let word = self.eval(word);
+                word.each(|one| {
+                    one.as_number()
+                        .or(one.shown().is_empty().then_some(0))
+                        .map_or_else(Value::unknown, Value::number)
+                        .marked(one.marks)
+                })
+            }
+            Shell::Capture(body) => {
+                let (status, output) = self.diverted(false, |this| this.subshell(|this| this.eval(body)));
+                self.state.status = status;
+                output.edited(|text| text.trim_end_matches('\n').into())
+            }
+            Shell::Input { body, from, is_file } => {
+                let from = self.eval(from);
+                let Some(input) = (if *is_file { self.read_file(&from) } else { Some(from) }) else {
+                    return Value::code(1);
+                };
+                match &body.kind {
+                    // Its words are expanded first, with the earlier stdin.
+                    Kind::Shell(inner) if let Shell::Command { environment, words } = &**inner => {
+                        self.command(environment, words, Some(input), body.at)
+                    }
+                    _ => self.fed(input, |this| this.eval(body)),
+                }
+            }
+            Shell::Output { body, to_stderr } => {
+                let (status, output) = self.diverted(false, |this| this.eval(body));
+                if *to_stderr {
+                    let was_heard = std::mem::replace(&mut self.frame.is_heard, true);
+                    self.complain(&output);
+                    self.frame.is_heard = was_heard;
+                }
+                status
+            }
+            Shell::Matches { subject, pattern, is_regex } => self.matches(subject, pattern, *is_regex),
+            _ => Value::unknown(),
+        }
+    }
+
+    fn finish_statement(&mut self, status: Value, checked: bool) -> Value {
+        self.state.status = status.clone();
+        // An ordinary command whose status is not known is taken to work, unless it searches the call.
+        let may_fail = |one: &Value| match one.data {
+            Data::Status(Status::Ordinary) => one.marks.has(Marks::MATCH),
+            _ => one.truth(false) != Some(true),
+        };
+        let is_fatal = checked && !self.frame.is_testing && status.alternatives().iter().any(may_fail);
+        if !is_fatal || !self.has_option(EXIT_ON_ERROR) {
+            return status;
+        }
+        self.branch(
+            &status,
+            |this, succeeded| if succeeded { Value::code(0) } else { this.exit(&status.narrowed(false, false)) },
+        )
+    }
+
+    pub(super) fn has_option(&self, option: &str) -> bool {
+        self.variable(option).is_some_and(|value| value.truth(false) == Some(true))
+    }
+
+    /// Runs `body` in a copy of the shell, which its `exit` ends and whose variables are then lost.
+    pub(super) fn subshell(&mut self, body: impl FnOnce(&mut Self) -> Value) -> Value {
+        let scopes = self.state.scopes.clone();
+        let status = self.catch(Leave::Exit, |this| this.catch(Leave::Return, body));
+        self.state.scopes = scopes;
+        status
+    }
+
+    fn pipeline(&mut self, stages: &[Node]) -> Value {
+        let [first, last] = stages else { return Value::unknown() };
+        let (earlier, output) = self.diverted(false, |this| this.subshell(|this| this.condition(first)));
+        let status = self.fed(output, |this| this.subshell(|this| this.eval(last)));
+        if self.has_option(PIPE_FAILURE) {
+            return status.each(|one| match one.data {
+                Data::Status(Status::Code(0)) => earlier.clone().marked(one.marks),
+                Data::Status(Status::Ordinary) => Value::either([earlier.clone().marked(one.marks), one.clone()]),
+                _ => one.clone(),
+            });
+        }
+        status
+    }
+
+    fn command(&mut self, environment: &[Node], words: &[Node], input: Option<Value>, at: usize) -> Value {
+        if words.is_empty() {
+            // `$(<file)`
+            input.iter().for_each(|input| self.print(input));
+            // Its status is that of its last substitution, and until then `$?` is the earlier command's.
+            let substitutes = environment.iter().any(holds_capture);
+            environment.iter().for_each(|assignment| drop(self.eval(assignment)));
+            return if substitutes { self.state.status.clone() } else { Value::code(0) };
+        }
+        if self.frame.is_posix_shell && input.is_some() && environment.iter().any(holds_capture) {
+            self.note(Note::MayFail("which stdin its assignment reads differs between shells"));
+        }
+        let (fields, _) = self.fields(words);
+        let names = environment.iter().filter_map(|assignment| match &assignment.kind {
+            Kind::Shell(shell) if let Shell::Set { name, .. } = &**shell => Some((name, self.variable(name))),
+            _ => None,
+        });
+        let earlier: Vec<_> = names.collect();
+        environment.iter().for_each(|assignment| drop(self.eval(assignment)));
+        self.at = at;
+        let status = match input {
+            Some(input) => self.fed(input, |this| this.run(&fields)),
+            None => self.run(&fields),
+        };
+        for (name, value) in earlier {
+            self.set(name, value.unwrap_or_else(Value::null), false);
+        }
+        status
+    }
+}
+
+fn holds_capture(node: &Node) -> bool {
+    let Kind::Shell(shell) = &node.kind else { return false };
+    match &**shell {
+        Shell::Set { value, .. } => parts_of(value).iter().any(|(part, _)| holds_capture(part)),
+        other => matches!(other, Shell::Capture(_)),
+    }
+}

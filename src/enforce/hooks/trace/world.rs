@@ -1,0 +1,179 @@
+//! What a script learns from its surroundings: the environment, files, the event's fields and patterns.
+
+use super::pattern::Pattern;
+use super::scripts::{self, HOME, PLUGIN, PROJECT};
+use super::value::{Data, HOLE, Marks, Site, Value};
+use super::{Approval, Note, Tracer};
+use crate::enforce::hooks::words;
+
+pub const TRANSCRIPT: &str = "/transcript.jsonl";
+/// Variables that the tracer keeps for itself have names that no script can spell.
+pub const WORKING_DIRECTORY: &str = "working directory";
+const SCRIPT_ENDINGS: [&str; 8] = [".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts"];
+
+pub fn is_script_name(path: &str) -> bool {
+    SCRIPT_ENDINGS.iter().any(|ending| path.ends_with(ending))
+}
+
+impl Tracer<'_> {
+    /// None where the variable is unset. One that the client does not set has its default, if the script gives one.
+    pub(super) fn environment(&mut self, name: &str, has_default: bool) -> Option<Value> {
+        if let Some(exported) = self.variable_from(self.frame.environment, name) {
+            return Some(exported);
+        }
+        let from_settings = self
+            .scripts
+            .surroundings
+            .variables
+            .iter()
+            .rfind(|(known, _)| known == name)
+            .map(|(_, value)| Value::text(value));
+        match name {
+            "CLAUDE_PROJECT_DIR" => Some(Value::text(PROJECT).marked(Marks::PROJECT_DIR)),
+            "CLAUDE_PLUGIN_ROOT" => self.scripts.surroundings.plugin.is_some().then(|| Value::text(PLUGIN)),
+            "CLAUDE_SKILL_DIR" => None,
+            "CLAUDECODE" => Some(Value::text("1")),
+            "HOME" => Some(Value::text(HOME)),
+            "PWD" => Some(Value::text(self.absolute("."))),
+            _ if from_settings.is_some() && !words::names_approval(name) => from_settings,
+            _ if words::names_call(name) => self.phantom(format!("`${name}`")),
+            _ if self.event.is_survey && words::names_approval(name) => {
+                Some(Value::unknown().marked(self.approval(Approval::Variable(name.into()))))
+            }
+            _ if has_default || words::names_switch(name) || name.contains(char::is_lowercase) => None,
+            _ => Some(Value::unknown()),
+        }
+    }
+
+    /// Input that the author expects and the client never sends.
+    pub(super) fn phantom(&mut self, spelling: String) -> Option<Value> {
+        self.note(Note::Phantom(spelling));
+        self.event.as_intended.then(|| Value::unknown().marked(Marks::PHANTOM | Marks::CALL))
+    }
+
+    fn approval(&mut self, approval: Approval) -> Marks {
+        let site = self.site();
+        let known = &mut self.trace.approvals;
+        let index = known.iter().position(|(known, _)| *known == approval).unwrap_or(known.len());
+        if index >= Marks::APPROVALS {
+            return Marks::NONE;
+        }
+        if index == known.len() {
+            known.push((approval, site));
+        }
+        Marks::approval(index)
+    }
+
+    /// A map's field; None where it has none.
+    pub(super) fn field(&mut self, map: &Value, key: &str) -> Option<Value> {
+        let is_event = map.field("hook_event_name").is_some() && map.marks.has(Marks::CALL);
+        let field = match map.field(key) {
+            Some(field) => field.clone(),
+            None if is_event && (words::names_call(key) || key == "path") => {
+                self.phantom(format!("the event's `{key}` field"))?
+            }
+            None => Value::unknown().marked(map.field(HOLE)?.marks),
+        };
+        let is_about_call = !is_event || !matches!(key, "cwd" | "session_id" | "transcript_path");
+        // Of a map that the script built, each field has its own marks.
+        Some(field.marked(if is_about_call { map.marks.only(Marks::CALL | Marks::UNREAD) } else { Marks::NONE }))
+    }
+
+    pub(super) fn absolute(&self, path: &str) -> String {
+        let directory = self.variable(WORKING_DIRECTORY);
+        scripts::normalize(&directory.map_or(PROJECT.into(), |directory| directory.shown()), path)
+    }
+
+    /// What a file holds when the hook runs is not known, since that may be any later time.
+    fn unknown_file(&mut self, path: &Value) -> Value {
+        let absolute = self.absolute(&path.shown());
+        let is_writable = [PROJECT, HOME, "/tmp", "/var/tmp"].iter().any(|folder| absolute.starts_with(folder));
+        let shown = scripts::shown(&absolute);
+        let script = &self.scripts.get(self.frame.script).text;
+        let is_named_so =
+            words::names_approval(&shown) || (words::names_marker(&shown) && words::names_approval(script));
+        let is_approval = is_writable && is_named_so && !is_script_name(&shown);
+        let marks = if is_approval { self.approval(Approval::File(shown)) } else { Marks::NONE };
+        Value::unknown().marked(marks | path.marks.only(Marks::CALL | Marks::PHANTOM))
+    }
+
+    /// None where it certainly cannot be read.
+    pub(super) fn read_file(&mut self, path: &Value) -> Option<Value> {
+        match (&*path.shown(), self.event.transcript) {
+            ("/dev/stdin" | "/dev/fd/0", _) if self.frame.stdin_is_socket => {
+                self.phantom("`/dev/stdin`, which cannot be opened on Linux, where stdin is a socket".into())
+            }
+            ("/dev/stdin" | "/dev/fd/0" | "-" | "0", _) => Some(self.take_stdin()),
+            ("/dev/null", _) => Some(Value::text("")),
+            (TRANSCRIPT, Some(transcript)) => Some(Value::text(transcript).marked(Marks::CALL)),
+            _ => Some(self.unknown_file(path)),
+        }
+    }
+
+    /// Known only for scripts and folders, which do not come and go.
+    pub(super) fn exists(&mut self, path: &Value) -> Value {
+        let absolute = self.absolute(&path.shown());
+        match self.scripts.locate(&absolute) {
+            _ if path.known().is_some_and(|path| path.is_empty()) => Some(false).into(),
+            _ if absolute == TRANSCRIPT => Some(true).into(),
+            Some(file) if is_script_name(&absolute) && !absolute.starts_with(HOME) => Some(file.is_file()).into(),
+            Some(file) if file.is_dir() && !words::names_approval(&absolute) => Some(true).into(),
+            _ => self.unknown_file(path),
+        }
+    }
+
+    /// The groups of the first match as a list, or null.
+    pub(super) fn search(&mut self, pattern: &Pattern, site: Option<Site>, subject: &Value) -> Value {
+        let mut marks = subject.marks;
+        if marks.has(Marks::CALL) {
+            marks |= Marks::MATCH;
+            if let Some(word) = pattern.source.as_deref().and_then(approval_in_command) {
+                marks |= self.approval(Approval::InCommand(word.into()));
+            }
+        }
+        let Some(text) = subject.known() else {
+            return if subject.data == Data::Null { Value::null() } else { Value::unknown() }.marked(marks);
+        };
+        self.spend(1 + (text.len() + pattern.source.as_ref().map_or(0, String::len)) / 32);
+        let found = if pattern.rules_out(&text) {
+            Some(Value::null())
+        } else {
+            self.regex(pattern).and_then(|regex| {
+                let Some(groups) = regex.captures(&*text).ok()? else { return Some(Value::null()) };
+                Some(Value::list(
+                    groups.iter().map(|group| group.map_or_else(Value::null, |group| Value::text(group.as_str()))),
+                ))
+            })
+        };
+        let found = found.unwrap_or_default();
+        if marks.has(Marks::CALL) && matches!(found.data, Data::List(_)) {
+            self.trace.matched = site.or(Some(self.site()));
+        }
+        found.marked(marks)
+    }
+
+    /// Every match's text, or with `with`, the subject once they are replaced; `\1` or `$1` there is a group.
+    pub(super) fn substitute(&mut self, pattern: &Pattern, subject: &Value, with: &Value, all: bool) -> Value {
+        let mut replaced = || {
+            let text = subject.known()?;
+            if pattern.rules_out(&text) {
+                return Some(Value::text(text));
+            }
+            let with = with.known().filter(|with| with.len() * text.len() < 1 << 20)?;
+            Some(Value::text(self.regex(pattern)?.try_replacen(&text, usize::from(!all), &*with).ok()?))
+        };
+        replaced().unwrap_or_default().marked(subject.marks | with.marks)
+    }
+
+    pub(super) fn regex(&mut self, pattern: &Pattern) -> Option<std::sync::Arc<fancy_regex::Regex>> {
+        self.spend(32);
+        self.scripts.regexes.compile(pattern).filter(|_| self.fuel > 0)
+    }
+}
+
+/// A variable such as `DEPLOY_APPROVED=`, which a pattern looks for in the command.
+fn approval_in_command(pattern: &str) -> Option<&str> {
+    let (before, _) = pattern.split_once('=')?;
+    let name = &before[before.trim_end_matches(|c: char| c.is_ascii_uppercase() || c == '_').len()..];
+    words::names_approval(name).then_some(name)
+}

@@ -1,0 +1,96 @@
+//! What a hook's messages and names say of its author's intent.
+
+const REFUSAL: &[&str] = &[
+    "block",
+    "denied",
+    "deny",
+    "forbid",
+    "not allowed",
+    "not permitted",
+    "disallow",
+    "refus",
+    "prohibit",
+    "reject",
+    "abort",
+    "bloque",
+    "bloqué",
+    "verboten",
+    "禁止",
+    "阻止",
+    "拦截",
+    "拒绝",
+    "拒否",
+    "ブロック",
+    "차단",
+    "금지",
+    "запрещ",
+];
+const ADVICE: &[&str] =
+    &["warn", "remind", "note:", "hint", "consider", "hook error", "non-blocking", "警告", "경고", "⚠"];
+const APPROVAL: &[&str] = &[
+    "approv", "confirm", "signoff", "sign-off", "sign_off", "authoriz", "authoris", "consent", "批准", "承認", "승인",
+];
+const GATE: &[&str] = &[
+    "block", "deny", "guard", "gate", "protect", "prevent", "enforce", "valid", "safe", "secur", "danger", "firewall",
+    "policy", "restrict", "approv", "confirm", "check", "pre-tool", "pre_tool", "pretool",
+];
+const SWITCH: &[&str] = &["skip", "disable", "bypass", "allow", "override", "force", "debug", "verbose", "dry_run"];
+
+fn has(words: &[&str], text: &str) -> bool {
+    let text = text.to_lowercase();
+    words.iter().any(|word| text.contains(word))
+}
+
+pub fn refuses(message: &str) -> bool {
+    has(REFUSAL, message) && !has(&["non-blocking", "not block", "code block"], message)
+}
+
+/// Stronger than [`refuses`]: the bare word "block" is also how a Stop hook asks for more work.
+pub fn forbids(message: &str) -> bool {
+    let is_denial = message.contains("permissionDecision");
+    is_denial || names_approval(message) || refuses(&message.replace("\"block\"", ""))
+}
+
+pub fn advises(message: &str) -> bool {
+    has(ADVICE, message)
+}
+
+pub fn names_approval(text: &str) -> bool {
+    has(APPROVAL, text)
+}
+
+/// A file whose mere presence means something.
+pub fn names_marker(path: &str) -> bool {
+    has(&["marker", "sentinel", "flag", "token", ".ok", "unlock", "reviewed", "allow"], path)
+}
+
+pub fn names_gate(path: &str) -> bool {
+    has(GATE, path.rsplit('/').next().unwrap_or(path))
+}
+
+/// An environment variable that someone sets on purpose, to turn a hook off or make it talk.
+pub fn names_switch(variable: &str) -> bool {
+    has(SWITCH, variable)
+}
+
+/// An environment variable or event field that authors expect to hold the call, and that the client never sets.
+pub fn names_call(name: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace('_', "");
+    let name = name.strip_prefix("claude").unwrap_or(&name);
+    let name = name.strip_prefix("hook").unwrap_or(name);
+    name.starts_with("tool")
+        && ["input", "name", "arg", "param", "command", "call"].iter().any(|part| name.contains(part))
+        || matches!(
+            name,
+            "command"
+                | "bashcommand"
+                | "filepath"
+                | "filepaths"
+                | "tool"
+                | "input"
+                | "params"
+                | "parameters"
+                | "arguments"
+                | "args"
+        )
+}

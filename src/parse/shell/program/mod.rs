@@ -1,0 +1,321 @@
+//! A shell script with its control flow, as a [`program`](crate::parse::program) tree.
+
+mod words;
+
+use shuck_ast::{
+    ArithmeticAssignOp, ArithmeticBinaryOp, ArithmeticExpr, ArithmeticExprNode, ArithmeticLvalue, ArithmeticPostfixOp,
+    ArrayElem, Assignment, AssignmentValue, BinaryOp, BuiltinCommand, CaseCommand, CaseTerminator, Command,
+    CompoundCommand, ConditionalBinaryOp, ConditionalExpr, ConditionalUnaryOp, DeclClause, DeclOperand, Redirect,
+    RedirectKind, RedirectTarget, Stmt, StmtSeq, StmtTerminator, Word, WordPart,
+};
+use shuck_parser::parser::Parser;
+
+use crate::limits;
+use crate::parse::program::{Expansion, Index, Kind, Leave, Node, Operator, Shell};
+
+pub fn parse(text: &str) -> Node {
+    // A chain of `&&` or `|` is a tree as deep as it is long, and is dropped by recursion.
+    let links = text.matches("&&").count() + text.matches("||").count() + text.matches('|').count() / 2;
+    if super::prepare::nests_too_deep(text) || links > limits::HOOK_LINKS {
+        return Kind::Unread.at(0);
+    }
+    let parsed = Parser::new(text).parse();
+    if parsed.is_err() { Kind::Unread.at(0) } else { Lowering { text, depth: 0 }.block(&parsed.file.body) }
+}
+
+#[derive(Clone, Copy)]
+struct Lowering<'a> {
+    text: &'a str,
+    depth: usize,
+}
+
+impl Lowering<'_> {
+    fn deeper(self) -> Option<Self> {
+        (self.depth < limits::HOOK_NESTING).then_some(Self { depth: self.depth + 1, ..self })
+    }
+
+    fn block(self, list: &StmtSeq) -> Node {
+        Kind::Block(list.iter().map(|statement| self.statement(statement)).collect()).at(list.span.start.offset())
+    }
+
+    fn statement(self, statement: &Stmt) -> Node {
+        let at = statement.span.start.offset();
+        let Some(inner) = self.deeper() else { return Kind::Unread.at(at) };
+        let mut body = inner.command(&statement.command, at);
+        // Innermost first: the input, and then the last redirection of a stream, which is the one that holds.
+        let mut redirects: Vec<_> = statement.redirects.iter().rev().take(limits::HOOK_NESTING).collect();
+        redirects.sort_by_key(|redirect| {
+            !matches!(
+                redirect.kind,
+                RedirectKind::Input | RedirectKind::HereDoc | RedirectKind::HereDocStrip | RedirectKind::HereString
+            )
+        });
+        for redirect in redirects {
+            body = inner.redirect(body, redirect);
+        }
+        if matches!(statement.terminator, Some(StmtTerminator::Background(_))) {
+            let detached = Shell::Output { body: Shell::Subshell(body).at(at), to_stderr: false }.at(at);
+            body = Kind::Block(vec![detached, command(&["true"], Vec::new(), at)]).at(at);
+        }
+        let checked = !statement.negated
+            && match &statement.command {
+                Command::Binary(binary) => matches!(binary.op, BinaryOp::Pipe | BinaryOp::PipeAll),
+                Command::Compound(compound) => {
+                    matches!(compound, CompoundCommand::Subshell(_) | CompoundCommand::Conditional(_))
+                }
+                _ => true,
+            };
+        Shell::Statement { body: if statement.negated { body.negated() } else { body }, checked }.at(at)
+    }
+
+    fn redirect(self, body: Node, redirect: &Redirect) -> Node {
+        let at = body.at;
+        let word = match &redirect.target {
+            RedirectTarget::Heredoc(heredoc) => {
+                return Shell::Input { body, from: self.heredoc(&heredoc.body), is_file: false }.at(at);
+            }
+            RedirectTarget::Word(word) => word,
+        };
+        match redirect.kind {
+            RedirectKind::HereString => {
+                let from = Kind::Template(vec![self.word(word), Node::text("\n", at)]).at(at);
+                Shell::BashOnly(Shell::Input { body, from, is_file: false }.at(at)).at(at)
+            }
+            RedirectKind::Input => {
+                let is_file = !matches!(word.part(0), Some(WordPart::ProcessSubstitution { .. }));
+                Shell::Input { body, from: self.word(word), is_file }.at(at)
+            }
+            RedirectKind::DupInput | RedirectKind::ReadWrite => body,
+            _ if redirect.fd.is_some_and(|descriptor| descriptor != 1) => body,
+            _ => match word.try_static_text(self.text).as_deref() {
+                // Not `/dev/stdout`, which cannot be opened on Linux, where a hook's stdout is a socket.
+                Some("1") => body,
+                target => Shell::Output { body, to_stderr: matches!(target, Some("2" | "/dev/stderr")) }.at(at),
+            },
+        }
+    }
+
+    fn command(self, node: &Command, at: usize) -> Node {
+        let leave = |how, code: &Option<Word>| {
+            code.as_ref().map_or_else(|| parameter("?", at), |code| self.word(code)).leave(how).kind.at(at)
+        };
+        match node {
+            Command::Simple(simple) => {
+                let environment = simple.assignments.iter().map(|assignment| self.set(assignment, false)).collect();
+                let name = Some(&simple.name).filter(|name| !name.render_syntax(self.text).is_empty());
+                let words = name.into_iter().chain(&simple.args).map(|word| self.word(word)).collect();
+                Shell::Command { environment, words }.at(at)
+            }
+            Command::Builtin(BuiltinCommand::Exit(exit)) => leave(Leave::Exit, &exit.code),
+            Command::Builtin(BuiltinCommand::Return(back)) => leave(Leave::Return, &back.code),
+            Command::Builtin(BuiltinCommand::Break(_)) => leave(Leave::Break, &None),
+            Command::Builtin(BuiltinCommand::Continue(_)) => leave(Leave::Continue, &None),
+            Command::Decl(declaration) => self.declaration(declaration, at),
+            Command::Binary(binary) => {
+                let (left, right) = (self.statement(&binary.left), self.statement(&binary.right));
+                match binary.op {
+                    BinaryOp::And => left.binary(Operator::And, right),
+                    BinaryOp::Or => left.binary(Operator::Or, right),
+                    BinaryOp::Pipe | BinaryOp::PipeAll => Shell::Pipeline(vec![left, right]).at(at),
+                }
+            }
+            Command::Compound(compound) => self.compound(compound, at),
+            Command::Function(function) => {
+                // With brackets, since functions and variables have separate names.
+                let name = function.static_names().next().map_or_else(String::new, |name| format!("{name}()"));
+                let define = Node::name(name, at)
+                    .assign(Node::function(Vec::new(), self.statement(&function.body), false), false);
+                Shell::Command { environment: vec![define], words: Vec::new() }.at(at)
+            }
+            Command::AnonymousFunction(_) => Kind::Unread.at(at),
+        }
+    }
+
+    fn declaration(self, declaration: &DeclClause, at: usize) -> Node {
+        let local = matches!(declaration.variant.as_str(), "local" | "declare" | "typeset");
+        let sets = declaration.operands.iter().filter_map(|operand| match operand {
+            DeclOperand::Assignment(assignment) => Some(self.set(assignment, local)),
+            DeclOperand::Name(name) if local => {
+                Some(Node::name(name.name.as_str(), at).assign(Node::text("", at), true))
+            }
+            _ => None,
+        });
+        Kind::Block(sets.chain([command(&["true"], Vec::new(), at)]).collect()).at(at)
+    }
+
+    fn set(self, assignment: &Assignment, local: bool) -> Node {
+        let at = assignment.span.start.offset();
+        let value = match &assignment.value {
+            _ if assignment.target.subscript.is_some() => unknown(at),
+            AssignmentValue::Scalar(word) => self.word(word),
+            AssignmentValue::Compound(array) => {
+                let words = array.elements.iter().map(|element| match element {
+                    ArrayElem::Sequential(value) => Some(self.word(&value.word)),
+                    _ => None,
+                });
+                Shell::BashOnly(words.collect::<Option<_>>().map_or(unknown(at), |words| Shell::Fields(words).at(at)))
+                    .at(at)
+            }
+        };
+        Shell::Set { name: assignment.target.name.to_string(), value, append: assignment.append, local }.at(at)
+    }
+
+    fn compound(self, compound: &CompoundCommand, at: usize) -> Node {
+        let success = || command(&["true"], Vec::new(), at);
+        let repeat = |condition, body| {
+            Kind::Block(vec![Kind::While(Box::new([condition, self.block(body), Kind::Null.at(at)])).at(at), success()])
+                .at(at)
+        };
+        match compound {
+            CompoundCommand::If(chain) if chain.elif_branches.len() < limits::HOOK_NESTING => {
+                let last = chain.else_branch.as_ref().map_or_else(success, |body| self.block(body));
+                let rest = chain
+                    .elif_branches
+                    .iter()
+                    .rfold(last, |rest, (condition, body)| self.block(condition).choose(self.block(body), rest));
+                self.block(&chain.condition).choose(self.block(&chain.then_branch), rest)
+            }
+            CompoundCommand::For(each) => {
+                let name =
+                    each.targets.first().and_then(|target| target.name.as_ref()).map_or("", |name| name.as_str());
+                let items = each.words.as_ref().map_or_else(
+                    || parameter("@", at),
+                    |words| Shell::Fields(words.iter().map(|word| self.word(word)).collect()).at(at),
+                );
+                let each = Kind::For(Box::new([Node::name(name, at), items, self.block(&each.body)])).at(at);
+                Kind::Block(vec![each, success()]).at(at)
+            }
+            CompoundCommand::While(it) => repeat(self.block(&it.condition), &it.body),
+            CompoundCommand::Until(it) => repeat(self.block(&it.condition).negated(), &it.body),
+            CompoundCommand::ArithmeticFor(it) => {
+                let [first, condition, step] = [&it.init_ast, &it.condition_ast, &it.step_ast]
+                    .map(|part| part.as_ref().map_or(unknown(at), |part| self.arithmetic(part)));
+                Kind::Block(vec![
+                    first,
+                    Kind::While(Box::new([condition, self.block(&it.body), step])).at(at),
+                    success(),
+                ])
+                .at(at)
+            }
+            CompoundCommand::Case(case) => self.case(case, at).unwrap_or(Kind::Unread.at(at)),
+            CompoundCommand::Subshell(body) => Shell::Subshell(self.block(body)).at(at),
+            CompoundCommand::BraceGroup(body) => self.block(body),
+            CompoundCommand::Arithmetic(sum) => {
+                let value = sum.expr_ast.as_ref().map_or(unknown(at), |sum| self.arithmetic(sum));
+                value.choose(success(), command(&["false"], Vec::new(), at))
+            }
+            CompoundCommand::Conditional(test) => Shell::BashOnly(self.conditional(&test.expression)).at(at),
+            _ => Kind::Unread.at(at),
+        }
+    }
+
+    fn case(self, case: &CaseCommand, at: usize) -> Option<Node> {
+        let subject = Node::name(format!("case {at}"), at);
+        let mut rest = command(&["true"], Vec::new(), at);
+        let mut inner = self;
+        for arm in case.cases.iter().rev() {
+            inner = inner.deeper().filter(|_| arm.terminator == CaseTerminator::Break)?;
+            let patterns = arm.patterns.iter().map(|pattern| self.pattern(pattern)).collect();
+            let pattern = Kind::List(patterns).at(at);
+            let test = Shell::Matches { subject: subject.clone(), pattern, is_regex: false }.at(at);
+            let body = if arm.body.is_empty() { command(&["true"], Vec::new(), at) } else { inner.block(&arm.body) };
+            rest = test.choose(body, rest);
+        }
+        Some(Kind::Block(vec![subject.assign(self.word(&case.word), true), rest]).at(at))
+    }
+
+    fn conditional(self, test: &ConditionalExpr) -> Node {
+        let at = test.span().start.offset();
+        let Some(inner) = self.deeper() else { return Kind::Unread.at(at) };
+        let whole = |operand: &ConditionalExpr| Kind::Template(vec![inner.operand(operand)]).at(at);
+        match test {
+            ConditionalExpr::Parenthesized(group) => inner.conditional(&group.expr),
+            ConditionalExpr::Unary(unary) if unary.op == ConditionalUnaryOp::Not => {
+                inner.conditional(&unary.expr).negated()
+            }
+            ConditionalExpr::Unary(unary) => command(&["test", unary.op.as_str()], vec![whole(&unary.expr)], at),
+            ConditionalExpr::Binary(binary) => {
+                let join =
+                    |operator| inner.conditional(&binary.left).binary(operator, inner.conditional(&binary.right));
+                let matches = |is_regex| {
+                    let pattern = Kind::List(vec![inner.operand(&binary.right)]).at(at);
+                    Shell::Matches { subject: whole(&binary.left), pattern, is_regex }.at(at)
+                };
+                match binary.op {
+                    ConditionalBinaryOp::And => join(Operator::And),
+                    ConditionalBinaryOp::Or => join(Operator::Or),
+                    ConditionalBinaryOp::RegexMatch => matches(true),
+                    ConditionalBinaryOp::PatternEq | ConditionalBinaryOp::PatternEqShort => matches(false),
+                    ConditionalBinaryOp::PatternNe => matches(false).negated(),
+                    other => command(
+                        &["test"],
+                        vec![whole(&binary.left), Node::text(other.as_str(), at), whole(&binary.right)],
+                        at,
+                    ),
+                }
+            }
+            word => command(&["test", "-n"], vec![whole(word)], at),
+        }
+    }
+
+    fn operand(self, operand: &ConditionalExpr) -> Node {
+        match operand {
+            ConditionalExpr::Word(word) | ConditionalExpr::Regex(word) => self.word(word),
+            ConditionalExpr::Pattern(pattern) => self.pattern(pattern),
+            other => unknown(other.span().start.offset()),
+        }
+    }
+
+    fn arithmetic(self, sum: &ArithmeticExprNode) -> Node {
+        let at = sum.span.start.offset();
+        let Some(inner) = self.deeper() else { return unknown(at) };
+        let set = |name: &str, value| Shell::Set { name: name.into(), value, append: false, local: false }.at(at);
+        match &sum.kind {
+            ArithmeticExpr::Number(digits) => Shell::Number(Node::text(digits.slice(self.text), at)).at(at),
+            ArithmeticExpr::Variable(name) => Shell::Number(parameter(name, at)).at(at),
+            ArithmeticExpr::ShellWord(word) => Shell::Number(inner.word(word)).at(at),
+            ArithmeticExpr::Parenthesized { expression } => inner.arithmetic(expression),
+            ArithmeticExpr::Unary { expr, .. } | ArithmeticExpr::Postfix { expr, .. } => match &expr.kind {
+                ArithmeticExpr::Variable(name)
+                    if matches!(sum.kind, ArithmeticExpr::Postfix { op: ArithmeticPostfixOp::Increment, .. }) =>
+                {
+                    set(name, inner.arithmetic(expr).binary(Operator::Add, Kind::Number(1).at(at)))
+                }
+                ArithmeticExpr::Variable(name) => set(name, unknown(at)),
+                _ => unknown(at),
+            },
+            ArithmeticExpr::Assignment { target: ArithmeticLvalue::Variable(name), op, value } => {
+                set(name, if *op == ArithmeticAssignOp::Assign { inner.arithmetic(value) } else { unknown(at) })
+            }
+            ArithmeticExpr::Binary { left, op, right } => {
+                let (left, right) = (inner.arithmetic(left), inner.arithmetic(right));
+                match op {
+                    ArithmeticBinaryOp::Add => left.binary(Operator::Add, right),
+                    ArithmeticBinaryOp::Subtract => left.binary(Operator::Subtract, right),
+                    ArithmeticBinaryOp::Equal => left.binary(Operator::Equal, right),
+                    ArithmeticBinaryOp::LessThan => left.binary(Operator::Less, right),
+                    ArithmeticBinaryOp::GreaterThan => right.binary(Operator::Less, left),
+                    _ => Kind::Unknown(vec![left, right]).at(at),
+                }
+            }
+            _ => unknown(at),
+        }
+    }
+}
+
+fn unknown(at: usize) -> Node {
+    Kind::Unknown(Vec::new()).at(at)
+}
+
+fn first_item(at: usize) -> Index {
+    Index::Item(Box::new(Kind::Number(0).at(at)))
+}
+
+fn parameter(name: &str, at: usize) -> Node {
+    Shell::Parameter { name: name.into(), index: first_item(at), expansion: Expansion::Plain }.at(at)
+}
+
+fn command(opening: &[&str], rest: Vec<Node>, at: usize) -> Node {
+    let words = opening.iter().map(|word| Node::text(*word, at)).chain(rest).collect();
+    Shell::Command { environment: Vec::new(), words }.at(at)
+}
