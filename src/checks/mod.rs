@@ -6,8 +6,10 @@ pub mod dead_matcher;
 pub mod dead_waiver;
 mod examples;
 mod finding;
+pub mod hook_fails_open;
 pub mod hooks_disabled;
 pub mod inline_execution;
+pub mod late_hook;
 pub mod lost_frontmatter;
 pub mod model_invocable;
 pub mod partial_enforcement;
@@ -20,6 +22,8 @@ pub mod unbound_step;
 pub mod unenforced_prohibition;
 pub mod ungated_step;
 pub mod unreadable;
+pub mod unverified_hook;
+pub mod writable_approval;
 
 pub use finding::*;
 
@@ -29,6 +33,8 @@ use crate::enforce::AssessedProject;
 pub static ALL: &[&Check] = &[
     &settings_dropped::CHECK,
     &hooks_disabled::CHECK,
+    &hook_fails_open::CHECK,
+    &writable_approval::CHECK,
     &inline_execution::CHECK,
     &ungated_step::CHECK,
     &prose_only_checkpoint::CHECK,
@@ -37,6 +43,8 @@ pub static ALL: &[&Check] = &[
     &unreadable::CHECK,
     &ask_tool_only::CHECK,
     &unenforced_prohibition::CHECK,
+    &late_hook::CHECK,
+    &unverified_hook::CHECK,
     &blocked_step::CHECK,
     &dead_matcher::CHECK,
     &partial_enforcement::CHECK,

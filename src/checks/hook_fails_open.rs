@@ -1,0 +1,139 @@
+//! Hooks that are meant as gates, and cannot be relied on to block.
+
+use std::collections::HashSet;
+
+use super::{Check, Finding, Severity};
+use crate::claude::hook::{Handler, PRE_SKILL_SHELL, PRE_TOOL_USE};
+use crate::claude::tools;
+use crate::enforce::AssessedProject;
+use crate::enforce::hooks::Fault;
+use crate::source::Place;
+
+const SETTINGS: (&str, &str) = (
+    ".claude/settings.json",
+    r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+  {"type": "command", "command": "sh \"$CLAUDE_PROJECT_DIR\"/.claude/hooks/gate.sh"}
+]}]}}
+"#,
+);
+
+pub static CHECK: Check = Check {
+    id: "hook-fails-open",
+    severity: Severity::Error,
+    what: "A hook is meant to stop a call, and cannot be relied on to.",
+    why: "The client stops a call only for exit status 2 or a well-formed decision on stdout. After anything else \
+          the call runs: `exit 1`, a script that is missing or not executable, a decision in the wrong shape, an \
+          `async` hook. So does a call that the hook never sees, because it looks in `$TOOL_INPUT`, `$1` or \
+          `/dev/stdin` and the event is JSON on stdin. A gate that ends by answering `allow` also removes the \
+          usual prompt from everything that it did not catch.\n\n\
+          It is a warning where the gate works until something changes: the agent leaves the folder that a relative \
+          path starts from, the project's path holds a space, or `jq` is not installed. Hooks that format, log or \
+          notify are not gates, and are left alone.",
+    before: &[SETTINGS, (".claude/hooks/gate.sh", "if grep -q 'db reset'; then\n  echo 'Blocked' >&2\n  exit 1\nfi\n")],
+    after: &[SETTINGS, (".claude/hooks/gate.sh", "if grep -q 'db reset'; then\n  echo 'Blocked' >&2\n  exit 2\nfi\n")],
+    run,
+};
+
+fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
+    let mut seen = HashSet::new();
+    for hook in project.hooks() {
+        let handler = &hook.handler;
+        let is_before_call = [PRE_TOOL_USE, PRE_SKILL_SHELL].contains(&handler.event.as_str());
+        let Some(reading) = (is_before_call && handler.runs()).then(|| project.reading(hook)).flatten() else {
+            continue;
+        };
+        if let Some(key) = &handler.background {
+            found.extend(reading.refusal().map(|refusal| {
+                CHECK
+                    .finding(key, "this gate runs in the background, so the call goes ahead without its answer")
+                    .label("the client does not wait")
+                    .related(&refusal, "refuses here")
+                    .help("Remove this key.")
+            }));
+            continue;
+        }
+        let faults = reading.faults(handler.matcher.matches(tools::BASH));
+        let same_kind = faults.chunk_by(|(left, _), (right, _)| left == right);
+        // One script may serve several handlers.
+        found.extend(same_kind.filter(|places| seen.insert(places[0].clone())).map(|places| finding(handler, places)));
+    }
+}
+
+fn finding(handler: &Handler, places: &[(Fault, Place)]) -> Finding {
+    let (fault, place) = &places[0];
+    let (message, label, help) = describe(fault);
+    let mut finding = CHECK.finding(place, message).label(label).help(help);
+    for (_, repeat) in &places[1..] {
+        finding = finding.related(repeat, label);
+    }
+    if *place != handler.place {
+        finding = finding.related(&handler.place, "registered here");
+    }
+    if fault.is_conditional() {
+        finding.severity = Severity::Warning;
+    }
+    finding
+}
+
+fn describe(fault: &Fault) -> (String, &'static str, &'static str) {
+    match fault {
+        Fault::MissingScript { path, blocks } => (
+            format!(
+                "the client does not find the hook's script `{path}`, so every call {}",
+                if *blocks { "that it matches is blocked, until someone removes the hook" } else { "goes through" }
+            ),
+            "no such script",
+            "Add the script, or correct its path. Start it from \"$CLAUDE_PROJECT_DIR\", or in a plugin from \"${CLAUDE_PLUGIN_ROOT}\".",
+        ),
+        Fault::NotExecutable { path } => (
+            format!("`{path}` is not executable, so the hook fails and every call goes through"),
+            "cannot be started",
+            "Commit the script with `chmod +x`, or name its interpreter in the command.",
+        ),
+        Fault::PhantomInput { spelling } => (
+            format!("this gate never sees the call: it looks in {spelling}"),
+            "never holds the call",
+            "Read the JSON event from stdin, as with `jq -r .tool_input.command`.",
+        ),
+        Fault::WrongExit { code } => (
+            format!("this gate refuses with exit status {code}, after which the call runs"),
+            "only exit 2 blocks",
+            "Exit with status 2, and give the reason on stderr.",
+        ),
+        Fault::Malformed(flaw) => (
+            format!("the client ignores this gate's decision: {}", flaw.describe()),
+            "not a decision",
+            "Exit with status 2 instead, and give the reason on stderr.",
+        ),
+        Fault::DecisionOnStderr => (
+            "this gate writes its decision to stderr and exits 0, so the call runs".into(),
+            "the client reads only stdout",
+            "Print the decision on stdout, or exit with status 2.",
+        ),
+        Fault::ClosingAllow => (
+            "this gate answers `allow` to whatever it does not catch, which removes the permission prompt".into(),
+            "runs the call unasked",
+            "Print nothing for a call that the hook has no objection to.",
+        ),
+        Fault::RelativePath { path } => (
+            format!("once the agent changes folder, `{path}` is not found and every call goes through"),
+            "relative to the agent's folder",
+            "Start the path with \"$CLAUDE_PROJECT_DIR\"/.",
+        ),
+        Fault::UnquotedDirectory => (
+            "where the project's path holds a space, this gate is not found and every call goes through".into(),
+            "the variable is not quoted",
+            "Put double quotes around $CLAUDE_PROJECT_DIR.",
+        ),
+        Fault::PastedCommand => (
+            "a command that holds a quote breaks this gate's decision, and then runs".into(),
+            "the command is pasted into the JSON",
+            "Build the decision with `jq -n --arg`, or exit with status 2.",
+        ),
+        Fault::MissingTool { tool } => (
+            format!("on a machine without `{tool}`, this gate lets every call through"),
+            "passes when it is missing",
+            "Exit with status 2 when the program is missing, and say how to install it.",
+        ),
+    }
+}
