@@ -1,1 +1,143 @@
-//! Hands each step's event to the project's own hooks. It runs hooks, never steps.
+//! Hands each step's event to the project's own hooks, and records what they answer. Steps are never run.
+
+mod outcome;
+mod process;
+pub mod report;
+
+use std::collections::HashMap;
+use std::io;
+use std::path::Path;
+use std::process::Command;
+
+pub use outcome::{Outcome, Response};
+
+use crate::classify::command::{Dialect, ToolCall};
+use crate::classify::document::Step;
+use crate::claude::hook::Action;
+use crate::enforce::hooks::event;
+use crate::enforce::{AssessedProject, Enforcement, GateKind, Hook, Verdict};
+use crate::source::display_path;
+
+/// On Windows the client uses the shell of Git for Windows.
+const SHELL: &str = if cfg!(windows) { "bash" } else { "/bin/sh" };
+
+/// A step, and the hooks that the client would run before it.
+#[derive(Debug)]
+pub struct Trial<'a> {
+    project: &'a AssessedProject,
+    pub step: &'a Step,
+    verdict: &'a Verdict,
+    /// None where the step names no call that a tool would take.
+    pub call: Option<&'a ToolCall>,
+    pub hooks: Vec<&'a Hook>,
+    /// One for each hook, once they have run.
+    pub responses: Vec<Response>,
+}
+
+impl Trial<'_> {
+    pub fn outcome(&self) -> Outcome {
+        let strongest = self.responses.iter().map(|response| response.outcome).max();
+        strongest.unwrap_or(if self.call.is_some() { Outcome::LetThrough } else { Outcome::NotTried })
+    }
+
+    /// What, other than a hook, takes care of the step.
+    pub fn otherwise(&self) -> Option<&'static str> {
+        let gate = self.verdict.gate.as_ref().filter(|_| self.verdict.enforcement >= Enforcement::Partial);
+        match gate.map(|gate| gate.kind) {
+            _ if self.verdict.accepted => Some("the policy passes it"),
+            None | Some(GateKind::Hook | GateKind::Guard) => None,
+            Some(GateKind::UserOnly) => Some("only the user can start its skill"),
+            Some(_) => Some("a rule or setting stops it"),
+        }
+    }
+
+    pub fn fails(&self) -> bool {
+        self.responses.iter().any(|response| response.has_failed)
+            || (self.outcome() == Outcome::LetThrough && self.otherwise().is_none())
+    }
+}
+
+pub fn plan(projects: &[AssessedProject]) -> Vec<Trial<'_>> {
+    let mut trials = Vec::new();
+    for (project, file) in projects.iter().flat_map(|project| project.files.iter().map(move |file| (project, file))) {
+        for (step, verdict) in file.steps() {
+            let call = step.call.as_ref().filter(|call| !matches!(call, ToolCall::Shell { dialect: Dialect::Sql, .. }));
+            let hooks = call.map_or_else(Vec::new, |_| project.hooks_before(file, step));
+            trials.push(Trial { project, step, verdict, call, hooks, responses: Vec::new() });
+        }
+    }
+    trials
+}
+
+/// The hooks whose commands [`run`] would start, each once.
+pub fn hooks_to_run<'a>(trials: &[Trial<'a>]) -> Vec<&'a Hook> {
+    let mut seen = std::collections::HashSet::new();
+    let hooks = trials.iter().flat_map(|trial| trial.hooks.iter().copied());
+    hooks.filter(|hook| hook.handler.command().is_some() && seen.insert(&hook.handler.place)).collect()
+}
+
+/// Runs one hook at a time, since hooks share the project's files, and each on one event only once.
+pub fn run(trials: &mut [Trial]) -> io::Result<()> {
+    let transcript = tempfile::NamedTempFile::new()?;
+    let mut known = HashMap::new();
+    for trial in trials {
+        let Some(call) = trial.call else { continue };
+        let root = &trial.project.project.absolute_root;
+        for &hook in &trial.hooks {
+            let handler = &hook.handler;
+            let response = match &handler.action {
+                Action::Remote { kind } => Response {
+                    outcome: Outcome::NotTried,
+                    detail: format!("a `{kind}` hook is not run"),
+                    has_failed: false,
+                },
+                Action::Command { command, args } => {
+                    let key = (
+                        root,
+                        command,
+                        args,
+                        &handler.event,
+                        hook.in_plugin,
+                        handler.blocks_on_failure,
+                        handler.deadline(),
+                        call,
+                    );
+                    let run = || {
+                        let event = event::of(
+                            &handler.event,
+                            event::tool_use(call),
+                            &display_path(root),
+                            &display_path(transcript.path()),
+                        );
+                        let command = start(trial.project, hook, command, args);
+                        Response::of(handler, process::run(command, format!("{event}\n"), handler.deadline()))
+                    };
+                    known.entry(key).or_insert_with(run).clone()
+                }
+            };
+            trial.responses.push(response);
+        }
+    }
+    Ok(())
+}
+
+fn start(project: &AssessedProject, hook: &Hook, program: &str, args: &[String]) -> Command {
+    let root: &Path = &project.project.absolute_root;
+    let folders: &[&str] =
+        if hook.in_plugin { &["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"] } else { &["CLAUDE_PROJECT_DIR"] };
+    let fill = |word: &str| {
+        folders.iter().fold(word.to_owned(), |word, name| word.replace(&format!("${{{name}}}"), &display_path(root)))
+    };
+    let mut command = Command::new(if args.is_empty() { SHELL.into() } else { fill(program) });
+    if args.is_empty() {
+        command.args(["-c", program]);
+    }
+    command
+        .args(args.iter().map(|arg| fill(arg)))
+        .current_dir(root)
+        .env_remove("CLAUDE_PLUGIN_ROOT")
+        .env("CLAUDECODE", "1");
+    command.envs(project.config.counted().flat_map(|settings| settings.env.iter().cloned()));
+    command.envs(folders.iter().map(|name| (name, root)));
+    command
+}

@@ -7,7 +7,10 @@ mod documents;
 mod explain;
 mod guard;
 mod handler;
+mod hooks;
 mod languages;
 mod policy;
 mod sandbox;
 mod self_protection;
+#[cfg(unix)]
+mod verify;
