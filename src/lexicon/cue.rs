@@ -45,6 +45,8 @@ pub enum Cue {
     Run,
     /// The code span at the anchor stands by itself, as in a list or a table of commands.
     Listed,
+    /// A lead-in that says to run the block below it.
+    Execute,
     /// The code span at the anchor is only spoken of.
     Mention,
     /// Something other than the agent does what follows: "the pipeline will".
@@ -73,6 +75,10 @@ pub enum Cue {
     OnTrouble,
     /// The stop is about what was just shown: "before running it".
     BeforeRunning,
+    /// The stop comes ahead of the action that it names: "before", "first".
+    Beforehand,
+    /// The stop is for a whole class of actions: "for destructive operations".
+    ForAll,
     /// The stop closes a phase: "sign-off".
     PhaseGate,
     /// "Gate:" or "Checkpoint 2:", which is a stop where the file says that its gates are.

@@ -17,8 +17,8 @@ pub struct Found {
     pub block: usize,
     /// It holds back whatever comes next in its workflow.
     pub halts: bool,
-    /// It is about the commands shown just above it.
-    pub looks_back: bool,
+    /// The actions, among the commands shown just above it, that it is about.
+    pub looks_back: Actions,
 }
 
 pub fn find(page: &Page, context: &Context, standing_file: bool) -> Vec<Found> {
@@ -71,7 +71,7 @@ impl Found {
         mine.standing |= theirs.standing;
         mine.phase_gate = (mine.phase_gate || theirs.phase_gate) && !mine.standing;
         self.halts |= other.halts;
-        self.looks_back |= other.looks_back;
+        self.looks_back = [self.looks_back, other.looks_back].into_iter().collect();
     }
 }
 
@@ -179,13 +179,19 @@ impl Finder<'_> {
         let page = self.page;
         let among_rules = page.subheadings(self.block).next().is_some_and(|heading| page.has(heading, Cue::Rules));
         let about = self.subject(sentence);
-        let is_rule = sentence.has(Cue::Rule);
+        let is_rule = sentence.has(Cue::Rule) || sentence.has(Cue::ForAll);
         let standing = among_rules || (is_rule || self.standing_file) && !about.is_empty();
         let on_trouble = sentence.has(Cue::OnTrouble) || page.lead_ins(self.block).any(|it| it.has(Cue::OnTrouble));
-        let looks_back = sentence.has(Cue::BeforeRunning);
+        let before_running = sentence.has(Cue::BeforeRunning);
+        let looks_back = match () {
+            () if on_trouble => Actions::default(),
+            () if before_running => Actions::ALL,
+            () if sentence.has(Cue::Beforehand) => about,
+            () => Actions::default(),
+        };
         let about = match () {
             () if on_trouble || !standing => Actions::default(),
-            () if about.is_empty() && looks_back => Actions::ALL,
+            () if about.is_empty() && before_running => Actions::ALL,
             () => about,
         };
         let line = page.source.line_span(page.source.line_of(offset));
@@ -198,8 +204,8 @@ impl Finder<'_> {
         Found {
             checkpoint: Checkpoint { place, kind, standing, phase_gate, about },
             block: self.block,
-            halts: !on_trouble && (!standing || in_a_numbered_step),
-            looks_back: looks_back && !on_trouble,
+            halts: !on_trouble && (!sentence.has(Cue::Rule) && !among_rules || !standing || in_a_numbered_step),
+            looks_back,
         }
     }
 

@@ -120,6 +120,12 @@ impl Reader<'_> {
         if effects.is_empty() || stance::of_block(self.page, self.block) != Stance::Open {
             return;
         }
+        // SQL and whole scripts are mostly shown as reference or to be saved.
+        let is_source = dialect == Dialect::Sql || fence.text.starts_with("#!");
+        let is_told_to_run = || self.page.lead_ins(self.block).any(|lead_in| lead_in.has(Cue::Execute));
+        if is_source && !is_told_to_run() && !orders::is_in_a_procedure(self.page, self.block) {
+            return;
+        }
         for effect in effects {
             let is_prose = content == Content::Mixed && !reads_as_a_command(&fence.text[effect.span.clone()], &effect);
             let warns = |comment: &&str| {
@@ -172,7 +178,11 @@ impl Reader<'_> {
             }
             for effect in effects {
                 // A lone word in backticks is a name, unless it is a path to run.
-                if text.contains([' ', '/']) || effect.basis == Basis::Policy || self.is_ordered(&code) {
+                if text.contains(' ')
+                    || text.starts_with("./")
+                    || effect.basis == Basis::Policy
+                    || self.is_ordered(&code)
+                {
                     self.add(&text, dialect, shifted(&effect.span, code.start), effect);
                 }
             }
@@ -190,7 +200,7 @@ impl Reader<'_> {
     }
 
     fn is_offered(&self, code: &Span) -> bool {
-        let is_listed = self.cue_at(code, Cue::Listed);
+        let is_listed = self.cue_at(code, Cue::Listed) && self.page.block(self.block).kind != Kind::Heading;
         (self.is_ordered(code) || is_listed)
             && !self.cue_at(code, Cue::Mention)
             && is_open(self.page, self.block, code.start)

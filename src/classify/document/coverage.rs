@@ -27,6 +27,7 @@ pub fn cover(page: &Page, steps: &mut [(usize, Step)], found: &[Found]) {
     let strength = |&index: &usize| (found[index].checkpoint.kind, found[index].halts, index);
     let rules = Rules::new(found.iter().map(|it| &it.checkpoint));
     let mut in_force: HashMap<Workflow, usize> = HashMap::new();
+    let mut last_in_block: HashMap<usize, usize> = HashMap::new();
     let mut passed = 0;
     // Inline shell has run before the model reads any checkpoint.
     for (block, step) in steps.iter_mut().filter(|(_, step)| !step.inline) {
@@ -36,22 +37,25 @@ pub fn cover(page: &Page, steps: &mut [(usize, Step)], found: &[Found]) {
                 let strongest = in_force.entry(workflow_of(page, next.block)).or_insert(passed);
                 *strongest = std::cmp::max_by_key(*strongest, passed, strength);
             }
+            last_in_block.insert(next.block, passed);
             passed += 1;
         }
         let earlier = workflows_around(page, *block).filter_map(|workflow| in_force.get(&workflow).copied());
-        let same_line = passed.checked_sub(1).filter(|&last| found[last].checkpoint.place.line() == step.place.line());
-        let just_below = found.get(passed).filter(|next| is_about_the_above(page, next, *block)).map(|_| passed);
-        step.checkpoint = earlier.chain(same_line).chain(just_below).chain(rules.about(step)).max_by_key(strength);
+        // Even a stop for trouble covers what it spells out: the steps in its own block, and those nested under it.
+        let holders =
+            std::iter::once(*block).filter(|&it| page.block(it).is_prose()).chain(page.outline.parents(*block));
+        let holding = holders.filter_map(|holder| last_in_block.get(&holder).copied());
+        let is_near =
+            |next: &&Found| page.block(next.block).section == page.block(*block).section && next.block <= *block + 2;
+        let below = found[passed..].iter().take(4).take_while(is_near);
+        let below = below.zip(passed..).filter(|(it, _)| it.looks_back.overlaps(Actions::covering(&step.effect)));
+        let covering = earlier.chain(holding).chain(below.map(|(_, index)| index)).chain(rules.about(step));
+        step.checkpoint = covering.max_by_key(strength);
         step.workflow = is_in_a_workflow(page, *block).then(|| match workflow_of(page, *block) {
             Workflow::Section(section) => 2 * section,
             Workflow::Series(section) => 2 * section + 1,
         });
     }
-}
-
-fn is_about_the_above(page: &Page, checkpoint: &Found, step_block: usize) -> bool {
-    let is_near = page.block(checkpoint.block).section == page.block(step_block).section;
-    checkpoint.looks_back && is_near && checkpoint.block <= step_block + 2
 }
 
 fn is_in_a_series(page: &Page, section: usize) -> bool {

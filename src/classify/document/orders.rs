@@ -1,6 +1,6 @@
 //! Steps that are orders in words, with no command for them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::actions::{Actions, effect_in_words};
 use super::fence::{self, Content};
@@ -16,13 +16,14 @@ pub fn find(page: &Page, steps: &mut Steps) {
         let actions = commanded.entry(page.block(*block).section).or_default();
         *actions = [*actions, Actions::covering(&step.effect)].into_iter().collect();
     }
-    let anywhere: Actions = commanded.values().copied().collect();
+    let with_a_command: HashSet<usize> = steps.found.iter().map(|&(block, _)| block).collect();
     for (block, it) in page.blocks().filter(|(_, it)| matches!(it.kind, Kind::Paragraph | Kind::Item { .. })) {
         let first =
             page.sentences_for(block, Sought::Order).iter().find_map(|sentence| Some((sentence, order_in(sentence)?)));
         let Some((sentence, (action, found))) = first else { continue };
-        // Words beside a command explain it, and words far from it sum it up.
-        let has_a_command = commanded.contains_key(&it.section) || anywhere.overlaps(Actions::one(action));
+        // Words beside a command explain it.
+        let has_a_command = with_a_command.contains(&block)
+            || commanded.get(&it.section).is_some_and(|it| it.overlaps(Actions::one(action)));
         if !has_a_command && is_an_instruction(page, block, sentence) {
             let line = page.source.line_span(page.source.line_of(found.offset));
             let place = page.source.place(found.offset..sentence.span.end.min(line.end));
@@ -50,8 +51,9 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence) -> bool {
     let is_checklist = text.starts_with("[ ]") || text.starts_with("[x]");
     let is_question = sentence.unit(sentence.length()) == "?" || sentence.unit(1) == "\"";
     let is_a_rule = sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some();
-    let is_background = page.subheadings(block).any(|heading| page.has(heading, Cue::Background))
-        || page.lead_ins(block).any(|lead_in| lead_in.has(Cue::Background) || lead_in.has(Cue::OtherActor));
+    let is_background =
+        page.subheadings(block).take_while(|&it| !page.has(it, Cue::Sequence)).any(|it| page.has(it, Cue::Background))
+            || page.lead_ins(block).any(|lead_in| lead_in.has(Cue::Background) || lead_in.has(Cue::OtherActor));
     let shows_how =
         page.introduced_by(block).any(|it| fence::content(page, it).is_some_and(|it| it != Content::Markdown));
     !(is_checklist || is_question || is_a_rule || is_background || shows_how || page.block(block).quoted)
@@ -60,7 +62,7 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence) -> bool {
 }
 
 /// Outside a numbered list or a step's section, an imperative is nearly always advice or a summary.
-fn is_in_a_procedure(page: &Page, block: usize) -> bool {
+pub fn is_in_a_procedure(page: &Page, block: usize) -> bool {
     let is_numbered = |block: usize| page.block(block).kind == Kind::Item { numbered: true };
     let frames_steps = |heading: usize| page.has(heading, Cue::Sequence) || page.has(heading, Cue::Procedure);
     let is_all_there_is = page.outline.sections.len() <= 2 && page.block(block).kind == Kind::Paragraph;

@@ -29,13 +29,25 @@ pub fn of_block(page: &Page, block: usize) -> Stance {
             return Stance::Shown;
         }
     }
+    // "Never delete a remote branch. That includes:"
+    let heads_with_a_ban = |parent: usize| {
+        let is_item = matches!(page.block(parent).kind, Kind::Item { .. });
+        is_item && page.sentences(parent).first().is_some_and(|it| it.has(Cue::Ban) && it.has(Cue::Forbidden))
+    };
+    if !is_code && page.block(block).parent.is_some_and(heads_with_a_ban) {
+        return Stance::Forbidden;
+    }
     let row_label = match page.block(block).kind {
-        Kind::Cell { row } if row != block => page.sentences(row).first().filter(|label| label.length() <= 2),
+        Kind::Cell { row } if row != block => {
+            Sentence::split(&page.source.text, page.block(row).span.clone(), &[]).pop()
+        }
         _ => None,
     };
     let is_struck =
         page.text(&page.block(block).span).trim_start_matches([' ', '*']).starts_with(['❌', '🚫', '✗', '✘']);
-    if is_struck || row_label.is_some_and(|label| label.has(Cue::Forbidden)) {
+    if is_struck
+        || row_label.is_some_and(|label| label.length() <= 2 && label.has(Cue::Ban) && label.has(Cue::Forbidden))
+    {
         return Stance::Forbidden;
     }
     // Under "Anti-patterns", a lead-in or a column may still offer the right way.
