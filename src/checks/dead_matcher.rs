@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::examples::SETTINGS;
-use super::{Check, Finding, Severity};
+use super::{Check, Finding, Severity, steps};
 use crate::claude::hook::{GATING_EVENTS, Handler};
 use crate::claude::permission::{Behavior, Rule};
 use crate::claude::tools::Slip;
@@ -28,7 +28,14 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     let mut reported = HashSet::new();
     for handler in project.hooks().iter().map(|hook| &hook.handler) {
         let Some((place, slip)) = handler_slip(handler).filter(|(place, _)| reported.insert(*place)) else { continue };
-        found.push(finding(place, "this hook misses the calls that it was written for".into(), slip));
+        found.push(finding(
+            place,
+            format!(
+                "`{}` keeps this hook from the calls that it is meant for",
+                steps::shorten(place.excerpt.trim_matches('"'))
+            ),
+            slip,
+        ));
     }
     let from_settings = project.config.files.iter().flat_map(|file| &file.rules);
     let invocable = project.files.iter().filter(|file| file.document.file.kind.is_invocable());

@@ -67,6 +67,16 @@ pub struct Edit {
 }
 
 impl Check {
+    /// What, why, before and after, as Markdown.
+    pub fn page(&self) -> String {
+        let example = |heading: &str, files: Example| {
+            let files =
+                files.iter().map(|(path, content)| format!("\n\n`{path}`\n\n````\n{}\n````", content.trim_end()));
+            format!("### {heading}{}", files.collect::<String>())
+        };
+        [self.what, self.why, &example("Before", self.before), &example("After", self.after)].join("\n\n")
+    }
+
     pub fn finding(&'static self, place: &Place, message: impl Into<String>) -> Finding {
         Finding {
             check: self,

@@ -54,7 +54,7 @@ fn dropped(settings: &Settings, fault: &Fault) -> Finding {
     };
     let mut finding = CHECK.finding(&fault.place, message).label(&fault.cause).help(&fault.advice);
     if let FaultKind::BareHandler { mended } = &fault.kind {
-        finding.help = format!("Write `{mended}`, or run `skill-audit fix --write`.");
+        finding.help = format!("Run `skill-audit fix --write`, which makes it `{mended}`.");
         finding.edit = Some(Edit { place: fault.place.clone(), replacement: mended.clone() });
     }
     finding

@@ -44,7 +44,7 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
                 _ => format!("Name {gate}"),
             };
             let finding = CHECK.finding(&sign_off.place, "nothing holds the model at this sign-off");
-            found.push(finding.label("the next phase has no call that a hook could stop").help(help));
+            found.push(finding.label("no call follows that a hook could stop").help(help));
         }
     }
 }

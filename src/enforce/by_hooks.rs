@@ -7,7 +7,6 @@ use crate::classify::command::{self, Context, Origin};
 use crate::claude::hook::{Action, Handler, PRE_SKILL_SHELL, PRE_TOOL_USE};
 use crate::claude::layout::{self, FileKind, Scope};
 use crate::claude::permission::Call;
-use crate::claude::tools;
 use crate::policy::Decision;
 
 impl<'a> Case<'a> {
@@ -32,9 +31,7 @@ impl<'a> Case<'a> {
         })
     }
 
-    pub fn by_guard(&self, call: Option<&Call>) -> Option<Verdict> {
-        let any_command = Call::of(tools::BASH, "");
-        let call = call.unwrap_or(&any_command);
+    pub fn by_guard(&self, call: &Call) -> Option<Verdict> {
         let guards = self.hooks_reached(call).filter(|hook| hook.is_guard && hook.handler.matcher.matches(call.tool));
         let stays_home = |scope| self.file.document.file.in_plugin && matches!(scope, Scope::Project | Scope::Local);
         let handler =
@@ -71,8 +68,9 @@ impl<'a> Case<'a> {
 
     fn by_hook(&self, hook: &Hook, call: &Call) -> Option<Verdict> {
         let handler = &hook.handler;
+        let tool_call = self.tool_call.as_deref()?;
         let answer = match &handler.action {
-            Action::Command { .. } => self.project.reading(hook)?.answer(self.tool_call.as_deref()?),
+            Action::Command { .. } => self.project.reading(hook)?.answer(tool_call),
             Action::Remote { kind } => {
                 Answer::Unknown { why: format!("the answer of a `{kind}` hook is not in its text") }
             }

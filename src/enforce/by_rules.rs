@@ -9,6 +9,9 @@ use crate::claude::tools;
 
 /// The programs whose arguments the client checks against `Edit(…)` deny rules.
 const FILE_WRITERS: [&str; 3] = ["rm", "rmdir", "mv"];
+/// A longer command is not quoted in a gap.
+const SHOWN_BYTES: usize = 100;
+const AGENT_GAP: &str = "this binds the agent only: whoever called it can still take the step";
 
 impl<'a> Case<'a> {
     /// The deny or ask rule that decides the call. Settings come before frontmatter, which lasts only a turn.
@@ -39,7 +42,7 @@ impl<'a> Case<'a> {
             );
         }
         if !self.bound {
-            return Some(format!("the rule catches `{}`, but this step names no command", first_line(call.line)));
+            return Some("the rule catches the usual command, but this step names none".into());
         }
         if !call.is_mcp() {
             return Some(match self.escaping_spelling(call) {
@@ -54,7 +57,7 @@ impl<'a> Case<'a> {
 
     /// Another way to write the command that no rule catches.
     fn escaping_spelling(&self, call: &Call) -> Option<String> {
-        let line = first_line(call.line);
+        let line = Some(call.line).filter(|line| line.len() <= SHOWN_BYTES && !line.contains('\n'))?;
         let reordered = [
             ("git ", "git -C . "),
             ("rm -rf ", "rm -fr "),
@@ -63,18 +66,16 @@ impl<'a> Case<'a> {
         ];
         let reordered = reordered.iter().filter_map(|(from, to)| Some(format!("{to}{}", line.strip_prefix(from)?)));
         let nested = (call.tool == tools::BASH && !line.contains('\'')).then(|| format!("bash -c '{line}'"));
-        reordered
-            .chain(nested)
-            .find(|spelling| line == call.line && self.strongest_rule(&Call::of(call.tool, spelling)).is_none())
+        reordered.chain(nested).find(|spelling| self.strongest_rule(&Call::of(call.tool, spelling)).is_none())
     }
 
     /// An agent cannot make a call for which it has no tool.
-    pub fn by_agent_tools(&self, call: Option<&Call>) -> Option<Verdict> {
+    pub fn by_agent_tools(&self, call: &Call) -> Option<Verdict> {
         let (listed, place) = self.file.keys.only_tools.as_ref()?;
-        let can_call = listed.iter().any(|pattern| match call.filter(|call| call.is_mcp()) {
-            Some(call) => pattern.names_tool(call.tool),
-            None if !self.bound && pattern.tool.starts_with(tools::MCP_PREFIX) => true,
-            None => [tools::BASH, tools::POWERSHELL, "Monitor", "*"].contains(&pattern.tool.as_str()),
+        let can_call = listed.iter().any(|pattern| match pattern.tool.as_str() {
+            _ if call.is_mcp() => pattern.names_tool(call.tool),
+            tools::BASH | tools::POWERSHELL | "Monitor" | "*" => true,
+            other => !self.bound && other.starts_with(tools::MCP_PREFIX),
         });
         (!can_call && !listed.is_empty())
             .then(|| Gate::new(GateKind::ToolList, place, Scope::Skill).stops(Some(AGENT_GAP.into())))
@@ -91,11 +92,11 @@ impl<'a> Case<'a> {
     }
 
     fn restrictions(&self) -> impl Iterator<Item = &'a Rule> {
-        self.project.config.rules().filter(|rule| rule.behavior != Behavior::Allow).chain(&self.file.keys.disallowed)
+        // Inline shell has run by the time that `disallowed-tools` starts to hold.
+        let disallowed = self.file.keys.disallowed.iter().filter(|_| !self.inline);
+        self.project.config.rules().filter(|rule| rule.behavior != Behavior::Allow).chain(disallowed)
     }
 }
-
-const AGENT_GAP: &str = "this binds the agent only: whoever called it can still take the step";
 
 fn protects_target(rule: &Rule, call: &Call) -> bool {
     let writes = |words: &[String]| {
@@ -104,8 +105,4 @@ fn protects_target(rule: &Rule, call: &Call) -> bool {
         })
     };
     rule.behavior == Behavior::Deny && rule.pattern.tool == "Edit" && call.words().any(writes)
-}
-
-fn first_line(text: &str) -> &str {
-    text.lines().next().unwrap_or_default()
 }

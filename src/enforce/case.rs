@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use super::{AssessedFile, AssessedProject, Enforcement, Gate, GateKind, Verdict};
-use crate::catalog::Category;
 use crate::classify::command::{Dialect, Effect, ToolCall};
 use crate::classify::document::{Prohibition, Step};
 use crate::claude::layout::Scope;
 use crate::claude::permission::Call;
+use crate::claude::tools;
 use crate::policy::Decision;
 
 pub(super) struct Case<'a> {
@@ -47,16 +47,16 @@ impl<'a> Case<'a> {
     }
 
     pub fn verdict(&self) -> Verdict {
-        let call = self.call();
-        let call = call.as_ref();
-        let rule = call.and_then(|call| self.strongest_rule(call));
+        // With no command to go by, only what covers the whole shell can be said to apply.
+        let call = &self.call().unwrap_or_else(|| Call::of(tools::BASH, ""));
+        let rule = self.strongest_rule(call);
         // In the order that settles a tie. A later gate is not consulted once one leaves no gap.
         let gates: [&dyn Fn() -> Option<Verdict>; 6] = [
             &|| self.by_inline_switch(),
             &|| self.by_guard(call),
-            &|| Some(self.by_rule(rule?, call?)),
+            &|| Some(self.by_rule(rule?, call)),
             &|| self.by_agent_tools(call),
-            &|| self.by_other_hooks(call?),
+            &|| self.by_other_hooks(call),
             &|| self.by_invocation(),
         ];
         let mut best = Verdict::default();
@@ -71,7 +71,7 @@ impl<'a> Case<'a> {
         }
         best.accepted = self.project.policy.ruling(self.effect).decision == Decision::Pass;
         best.refused_by = rule.filter(|rule| self.refuses(rule)).cloned().map(Box::new);
-        best.preapproved_by = call.filter(|_| best.is_open()).and_then(|call| self.grant(call)).map(Box::new);
+        best.preapproved_by = best.is_open().then(|| self.grant(call)).flatten().map(Box::new);
         best
     }
 
@@ -101,12 +101,12 @@ impl<'a> Case<'a> {
     }
 }
 
-/// `git.push` is usually done by `git push`.
+/// Most orders in words could be carried out by any tool, but a push has one usual command.
 fn usual_call(effect: &Effect) -> Option<ToolCall> {
-    let mut parts = effect.operation.split('.');
-    let (program, subcommand) = parts.next().zip(parts.next())?;
-    let flags: String =
-        parts.filter(|part| matches!(*part, "force" | "hard")).map(|flag| format!(" --{flag}")).collect();
-    let is_program = !matches!(program, "prose" | "sql" | "mcp") && effect.category != Category::Files;
-    is_program.then(|| ToolCall::Shell { dialect: Dialect::Posix, command: format!("{program} {subcommand}{flags}") })
+    let command = match &*effect.operation {
+        "git.push" => "git push",
+        "git.push.force" => "git push --force",
+        _ => return None,
+    };
+    Some(ToolCall::Shell { dialect: Dialect::Posix, command: command.into() })
 }

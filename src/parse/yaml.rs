@@ -17,8 +17,15 @@ pub enum Error {
 
 /// The first document. `place` turns an offset in `text` into the offset that spans are to hold.
 pub fn parse(text: &str, place: &dyn Fn(usize) -> usize) -> Result<Node, Error> {
+    let strict = build(text, place, true);
+    // The client is strict about indentation, except that of a closing bracket.
+    let closes_unindented = || text.contains("\n]") || text.contains("\n}");
+    if strict.is_err() && closes_unindented() { build(text, place, false) } else { strict }
+}
+
+fn build(text: &str, place: &dyn Fn(usize) -> usize, strict_indentation: bool) -> Result<Node, Error> {
     let mut options = Options::default();
-    options.strict_indentation = true;
+    options.strict_indentation = strict_indentation;
     options.block_nesting_limit = limits::YAML_DEPTH;
     options.flow_nesting_limit = limits::YAML_DEPTH;
     options.set_emit_comments(false);

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Scan;
 use super::terminal::printable;
-use crate::checks::{self, Check, Example, Severity};
+use crate::checks::{self, Check, Severity};
 use crate::paths::{self, Anchor};
 use crate::source::{Place, display_path};
 use crate::triage::Problem;
@@ -168,8 +168,7 @@ fn uri(root: &Anchor, path: &Path) -> String {
 
 fn rule(check: &Check) -> Value {
     let name: String = check.id.split('-').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
-    let markdown =
-        format!("{}\n\n{}{}{}", check.what, check.why, example("Before", check.before), example("After", check.after));
+    let markdown = check.page();
     let security_severity = match check.severity {
         Severity::Error => "8.0",
         Severity::Warning => "5.0",
@@ -184,11 +183,6 @@ fn rule(check: &Check) -> Value {
         "defaultConfiguration": {"level": check.severity.name()},
         "properties": {"tags": ["security"], "security-severity": security_severity},
     })
-}
-
-fn example(heading: &str, files: Example) -> String {
-    let files = files.iter().map(|(path, content)| format!("\n\n`{path}`\n\n`````\n{}\n`````", content.trim_end()));
-    format!("\n\n### {heading}{}", files.collect::<String>())
 }
 
 fn result<'a>(problem: &Problem, fingerprint: String, uris: &'a Uris) -> Outcome<'a> {

@@ -2,8 +2,10 @@
 
 mod approvals;
 mod catalog;
+mod checks;
 mod discovery;
 mod documents;
+mod enforcement;
 mod explain;
 mod guard;
 mod handler;

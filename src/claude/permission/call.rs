@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use super::split::split;
 use crate::classify::command::{Dialect, ToolCall};
 use crate::claude::tools;
 
@@ -47,7 +48,7 @@ impl<'a> Call<'a> {
     }
 
     pub(super) fn commands(&self) -> &[Command] {
-        self.commands.get_or_init(|| split(self.line))
+        self.commands.get_or_init(|| split(self.line, self.tool))
     }
 
     /// The words of each simple command.
@@ -76,10 +77,4 @@ impl Command {
 
 fn file_name(program: &str) -> &str {
     program.rsplit('/').next().unwrap_or(program)
-}
-
-fn split(line: &str) -> Vec<Command> {
-    let command =
-        |text: &str| Command { text: text.trim().into(), words: text.split_whitespace().map(String::from).collect() };
-    line.split(['&', '|', ';', '\n']).map(command).collect()
 }

@@ -2,6 +2,7 @@
 
 mod call;
 mod slip;
+mod split;
 
 use std::path::Path;
 

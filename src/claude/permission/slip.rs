@@ -14,7 +14,7 @@ impl Pattern {
             return Some(Slip::letter_case(tool, meant));
         }
         if tool.contains(['(', ')', ' ', ':']) {
-            let advice = "Write the tool, then the command in parentheses, as in `Bash(git push *)`.";
+            let advice = "Write the tool, then all the rest in parentheses, as in `Bash(git push *)`.";
             return Some(Slip::new("a rule is `Tool` or `Tool(specifier)`, with nothing around it", advice));
         }
         if tool.contains(".*") {

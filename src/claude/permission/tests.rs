@@ -25,6 +25,7 @@ fn a_prefix_rule_sees_through_compounds_and_wrappers() {
         "timeout -s 9 5 git push",
         "ls | xargs -I {} git push {}",
         "/usr/bin/git push",
+        "G=git; $G push",
         "git \\\n push",
     ];
     let missed = [

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::schema::{self, Type};
+use super::schema;
 use super::{Cost, FaultKind, Reader};
 use crate::claude::hook::{Action, GATING_EVENTS, Handler, Status};
 use crate::claude::layout::Scope;
@@ -79,9 +79,9 @@ impl Reader<'_> {
 
     /// What a well-formed handler does, and the value that says so.
     fn action<'n>(&mut self, handler: &'n Node, cost: Cost) -> Option<(Action, &'n Node)> {
-        if !Type::Map.admits(handler) {
+        if !handler.is_map() {
             let advice = r#"Write `{"type": "command", "command": "…"}`."#;
-            self.fault(handler.span.clone(), cost, "a handler must be an object, not a bare command", advice);
+            self.fault(handler.span.clone(), cost, "a handler must be an object", advice);
             self.mend_bare(handler, |handler| handler);
             return None;
         }
@@ -89,14 +89,15 @@ impl Reader<'_> {
             return None;
         }
         let kind = handler.get("type").and_then(Node::as_str);
-        let needed = kind.map_or("type", schema::main_key);
-        let Some((kind, main)) = kind.zip(handler.get(needed)) else {
+        let needed = schema::needed_keys(kind);
+        if let Some(key) = needed.iter().find(|key| handler.get(key).is_none()) {
             let advice =
-                if kind.is_some() { format!("Add its `{needed}`.") } else { r#"Add `"type": "command"`."#.into() };
-            self.fault(opening(handler), cost, format!("this handler has no `{needed}`"), advice);
+                if kind.is_some() { format!("Add its `{key}`.") } else { r#"Add `"type": "command"`."#.into() };
+            self.fault(opening(handler), cost, format!("this handler has no `{key}`"), advice);
             return None;
-        };
-        let action = match kind {
+        }
+        let main = handler.get(needed[0])?;
+        let action = match kind? {
             "command" => {
                 let args = handler.get("args").map_or(&[][..], Node::items);
                 let args = args.iter().filter_map(Node::as_str).map(str::to_owned).collect();

@@ -34,7 +34,7 @@ pub struct Settings {
     pub bypass_by_default: Option<Place>,
     /// The skills that `skillOverrides` keeps from the model.
     pub user_only_skills: Vec<(String, Place)>,
-    /// The names under `env`, which reach hooks too.
+    /// `env`, which reaches hooks too.
     pub env: Vec<(String, String)>,
 }
 
@@ -159,7 +159,6 @@ impl<'a> Reader<'a> {
     }
 
     fn permissions(&mut self, permissions: &Node) {
-        self.check_types(permissions, schema::permissions, self.file_cost());
         let bypass = permissions.entry("defaultMode").filter(|mode| mode.node.as_str() == Some("bypassPermissions"));
         self.settings.bypass_by_default = bypass.map(|mode| self.source.place(mode.span()));
         for (key, behavior) in [("deny", Behavior::Deny), ("ask", Behavior::Ask), ("allow", Behavior::Allow)] {

@@ -1,84 +1,145 @@
 //! The types that the client demands of known keys. Unknown keys are harmless.
 
-use crate::parse::tree::{Entry, Node, Value};
+use crate::parse::tree::{Entry, Node};
+
+/// The type of each key of an object.
+pub type Schema = fn(&str) -> Option<Type>;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Type {
     Bool,
     Text,
+    Url,
+    Number,
     Positive,
+    Count,
     List,
     Texts,
-    Map,
     OneOf(&'static [&'static str]),
+    /// An object, and the keys that it must have.
+    Object(Schema, &'static [&'static str]),
+    Either(&'static [Type; 2]),
 }
 
+const ANY_OBJECT: Type = Type::Object(|_| None, &[]);
+const DISABLE: Type = Type::OneOf(&["disable"]);
+const SHELL: Type = Type::OneOf(&["bash", "powershell"]);
+
 impl Type {
-    pub fn admits(self, node: &Node) -> bool {
+    fn admits(self, node: &Node) -> bool {
         match self {
             Self::Bool => node.as_bool().is_some(),
             Self::Text => node.as_str().is_some(),
+            Self::Url => node.as_str().is_some_and(|text| text.contains(':')),
+            Self::Number => node.as_number().is_some(),
             Self::Positive => node.as_number().is_some_and(|number| number > 0.0),
+            Self::Count => node.as_number().is_some_and(|number| number > 0.0 && number.fract() == 0.0),
             Self::List => node.is_list(),
             Self::Texts => node.is_list() && node.items().iter().all(|item| item.as_str().is_some()),
-            Self::Map => matches!(node.value, Value::Map(_)),
             Self::OneOf(words) => node.as_str().is_some_and(|word| words.contains(&word)),
+            Self::Object(_, needed) => node.is_map() && needed.iter().all(|key| node.get(key).is_some()),
+            Self::Either(kinds) => kinds.iter().any(|kind| kind.admits(node)),
         }
     }
 
     pub fn describe(self) -> String {
         match self {
-            Self::Bool => "`true` or `false`, without quotes".into(),
+            Self::Bool => "an unquoted `true` or `false`".into(),
             Self::Text => "a string".into(),
-            Self::Positive => "a number above zero, without quotes".into(),
+            Self::Url => "a full URL".into(),
+            Self::Number => "an unquoted number".into(),
+            Self::Positive => "an unquoted number above zero".into(),
+            Self::Count => "a whole number above zero".into(),
             Self::List => "a list".into(),
             Self::Texts => "a list of strings".into(),
-            Self::Map => "an object".into(),
             Self::OneOf([word]) => format!("`{word}`"),
             Self::OneOf(words) => format!("one of `{}`", words.join("`, `")),
+            Self::Object(_, []) => "an object".into(),
+            Self::Object(_, needed) => format!("an object with `{}`", needed.join("` and `")),
+            Self::Either(kinds) => kinds.map(Self::describe).join(", or "),
         }
     }
 }
 
-pub type Schema = fn(&str) -> Option<Type>;
-
-/// The entries of a map that have the wrong type, and the type that each must have.
-pub fn mistyped(map: &Node, schema: Schema) -> impl Iterator<Item = (&Entry, Type)> {
-    map.entries()
-        .iter()
-        .filter_map(move |entry| Some((entry, schema(&entry.key).filter(|kind| !kind.admits(&entry.node))?)))
+/// The entries of an object, at any depth, that have the wrong type, and the type that each must have.
+pub fn mistyped(object: &Node, schema: Schema) -> Vec<(&Entry, Type)> {
+    let known = object.entries().iter().filter_map(|entry| Some((entry, schema(&entry.key)?)));
+    let faults = known.flat_map(|(entry, kind)| match kind {
+        _ if !kind.admits(&entry.node) => vec![(entry, kind)],
+        Type::Object(inner, _) | Type::Either(&[Type::Object(inner, _), _]) => mistyped(&entry.node, inner),
+        _ => Vec::new(),
+    });
+    faults.collect()
 }
 
+const BOOL_KEYS: &str = "allowManagedHooksOnly allowManagedMcpServersOnly allowManagedPermissionRulesOnly \
+    alwaysThinkingEnabled autoCompactEnabled autoDreamEnabled autoMemoryEnabled autoScrollEnabled channelsEnabled \
+    disableAllHooks disableSkillShellExecution enableAllProjectMcpServers fastMode fastModePerSessionOptIn \
+    includeCoAuthoredBy includeGitInstructions prefersReducedMotion promptSuggestionEnabled respectGitignore \
+    showClearContextOnPlanAccept showThinkingSummaries showTurnDuration skipDangerousModePermissionPrompt \
+    skipWebFetchPreflight spinnerTipsEnabled syntaxHighlightingDisabled terminalTitleFromRename verbose voiceEnabled";
+const TEXT_KEYS: &str = "$schema advisorModel agent apiKeyHelper autoMemoryDirectory awsAuthRefresh \
+    awsCredentialExport gcpAuthRefresh language minimumVersion model otelHeadersHelper outputStyle plansDirectory";
+const TEXTS_KEYS: &str = "allowedHttpHookUrls availableModels claudeMdExcludes companyAnnouncements \
+    disabledMcpjsonServers enabledMcpjsonServers httpHookAllowedEnvVars";
+const OBJECT_KEYS: &str = "autoMode env fileSuggestion modelOverrides pluginConfigs remote spinnerVerbs worktree";
+
 pub fn settings(key: &str) -> Option<Type> {
+    let among = |keys: &str| keys.split(' ').any(|known| known == key);
     Some(match key {
-        "model" | "apiKeyHelper" | "outputStyle" | "language" | "agent" | "plansDirectory" => Type::Text,
-        "disableAllHooks"
-        | "allowManagedHooksOnly"
-        | "allowManagedPermissionRulesOnly"
-        | "disableSkillShellExecution"
-        | "includeCoAuthoredBy"
-        | "enableAllProjectMcpServers"
-        | "alwaysThinkingEnabled"
-        | "respectGitignore"
-        | "spinnerTipsEnabled" => Type::Bool,
-        "permissions" | "env" | "statusLine" | "enabledPlugins" | "sandbox" | "attribution" | "skillOverrides" => {
-            Type::Map
+        "permissions" => Type::Object(permissions, &[]),
+        "sandbox" => Type::Object(sandbox, &[]),
+        "statusLine" => Type::Object(status_line, &["type", "command"]),
+        "attribution" => Type::Either(&[Type::Object(attribution, &[]), Type::Bool]),
+        "enabledPlugins" => Type::Object(|_| Some(Type::Either(&[Type::Bool, Type::Texts])), &[]),
+        "skillOverrides" => {
+            Type::Object(|_| Some(Type::OneOf(&["on", "name-only", "user-invocable-only", "off"])), &[])
         }
-        "enabledMcpjsonServers" | "disabledMcpjsonServers" | "companyAnnouncements" => Type::Texts,
-        "cleanupPeriodDays" => Type::Positive,
+        "cleanupPeriodDays" => Type::Count,
+        "feedbackSurveyRate" | "skillListingBudgetFraction" => Type::Number,
+        "autoUpdatesChannel" => Type::OneOf(&["latest", "stable", "rc"]),
+        "tui" => Type::OneOf(&["default", "fullscreen"]),
+        "defaultShell" => SHELL,
+        "disableAutoMode" => DISABLE,
+        _ if among(BOOL_KEYS) => Type::Bool,
+        _ if among(TEXT_KEYS) => Type::Text,
+        _ if among(TEXTS_KEYS) => Type::Texts,
+        _ if among(OBJECT_KEYS) => ANY_OBJECT,
         _ => return None,
     })
 }
 
-pub fn permissions(key: &str) -> Option<Type> {
+fn permissions(key: &str) -> Option<Type> {
     const MODES: &[&str] = &["default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"];
     Some(match key {
         "allow" | "ask" | "deny" => Type::List,
         "additionalDirectories" => Type::Texts,
         "defaultMode" => Type::OneOf(MODES),
-        "disableBypassPermissionsMode" => Type::OneOf(&["disable"]),
+        "disableAutoMode" | "disableBypassPermissionsMode" => DISABLE,
         _ => return None,
     })
+}
+
+fn sandbox(key: &str) -> Option<Type> {
+    match key {
+        "enabled" => Some(Type::Bool),
+        "excludedCommands" => Some(Type::Texts),
+        "network" => Some(ANY_OBJECT),
+        _ => None,
+    }
+}
+
+fn status_line(key: &str) -> Option<Type> {
+    match key {
+        "type" => Some(Type::OneOf(&["command"])),
+        "command" => Some(Type::Text),
+        "padding" => Some(Type::Number),
+        _ => None,
+    }
+}
+
+fn attribution(key: &str) -> Option<Type> {
+    matches!(key, "commit" | "pr").then_some(Type::Text)
 }
 
 pub fn group(key: &str) -> Option<Type> {
@@ -92,22 +153,24 @@ pub fn group(key: &str) -> Option<Type> {
 pub fn handler(key: &str) -> Option<Type> {
     Some(match key {
         "type" => Type::OneOf(&["command", "prompt", "agent", "http", "mcp_tool"]),
-        "command" | "prompt" | "url" | "tool" | "if" | "statusMessage" => Type::Text,
+        "command" | "prompt" | "server" | "tool" | "if" | "statusMessage" => Type::Text,
+        "url" => Type::Url,
         "async" | "asyncRewake" | "once" => Type::Bool,
         "timeout" => Type::Positive,
         "args" => Type::Texts,
         "onFailure" => Type::OneOf(&["block", "continue"]),
-        "shell" => Type::OneOf(&["bash", "powershell"]),
+        "shell" => SHELL,
         _ => return None,
     })
 }
 
-/// The key that says what a handler of this type does.
-pub fn main_key(handler_type: &str) -> &'static str {
+/// The keys that a handler of this type must have. The first says what it does.
+pub fn needed_keys(handler_type: Option<&str>) -> &'static [&'static str] {
     match handler_type {
-        "prompt" | "agent" => "prompt",
-        "http" => "url",
-        "mcp_tool" => "tool",
-        _ => "command",
+        None => &["type"],
+        Some("prompt" | "agent") => &["prompt"],
+        Some("http") => &["url"],
+        Some("mcp_tool") => &["tool", "server"],
+        Some(_) => &["command"],
     }
 }

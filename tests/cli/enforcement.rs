@@ -1,0 +1,138 @@
+//! Verdicts and findings that the recorded conformance table does not settle.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::Sandbox;
+
+const SKILL: &str = ".claude/skills/demo/SKILL.md";
+const SETTINGS: &str = ".claude/settings.json";
+const PUSH: &str = "Run `git push origin main`.\n";
+const GUARD: &str =
+    r#"{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "skill-audit guard || exit 2"}]}]}}"#;
+
+fn first_step(report: &Value) -> Value {
+    report["files"].as_array().unwrap().iter().find_map(|file| file["steps"].get(0)).unwrap().clone()
+}
+
+fn verdict(files: &[(&str, &str)]) -> Value {
+    first_step(&Sandbox::new(files).scan())["enforcement"].clone()
+}
+
+fn rule(behavior: &str, text: &str) -> String {
+    json!({"permissions": {behavior: [text]}}).to_string()
+}
+
+#[test]
+fn the_machine_earns_credit_only_with_user() {
+    for path in ["project/.claude/settings.local.json", "home/.claude/settings.json", "managed/managed-settings.json"] {
+        let sandbox = Sandbox::skill(PUSH);
+        sandbox.write(sandbox.project.with_file_name(path), GUARD);
+        assert_eq!(first_step(&sandbox.scan())["enforcement"], "none", "{path}");
+        let personal = sandbox.run(&["scan", "--user", "--format", "json"]);
+        assert_eq!(first_step(&serde_json::from_str(&personal.stdout).unwrap())["enforcement"], "enforced", "{path}");
+    }
+}
+
+#[test]
+fn a_local_switch_is_reported_and_leaves_the_verdict_alone() {
+    let off = (".claude/settings.local.json", r#"{"disableAllHooks": true}"#);
+    let sandbox = Sandbox::new(&[(SKILL, PUSH), (SETTINGS, GUARD), off]);
+    assert_eq!(first_step(&sandbox.scan())["enforcement"], "enforced");
+    assert_eq!(sandbox.checks(), ["hooks-disabled"]);
+}
+
+#[test]
+fn a_rule_is_partial_and_shows_its_place_and_a_spelling_that_escapes() {
+    let step = first_step(&Sandbox::new(&[(SKILL, PUSH), (SETTINGS, &rule("ask", "Bash(git push:*)"))]).scan());
+    assert_eq!([&step["enforcement"], &step["gate"]["path"], &step["gate"]["scope"]], ["partial", SETTINGS, "project"]);
+    assert!(step["gap"].as_str().unwrap().contains("`git -C . push origin main`"), "{step}");
+}
+
+#[test]
+fn a_hook_that_may_answer_the_prompt_weakens_an_ask_rule() {
+    let call = (SKILL, "Call `mcp__db__drop_table`.\n");
+    let mut settings = json!({"permissions": {"ask": ["mcp__db"]}});
+    assert_eq!(verdict(&[call, (SETTINGS, &settings.to_string())]), "enforced");
+    settings["hooks"] = json!({"PermissionRequest": [{"hooks": [{"type": "command", "command": "./approve"}]}]});
+    assert_eq!(verdict(&[call, (SETTINGS, &settings.to_string())]), "partial");
+}
+
+#[test]
+fn starting_a_user_only_skill_is_no_answer_to_its_own_checkpoint() {
+    let header = "---\ndisable-model-invocation: true\n---\n";
+    assert_eq!(verdict(&[(SKILL, &format!("{header}{PUSH}"))]), "partial");
+    let sandbox = Sandbox::skill(&format!("{header}Confirm with the user before proceeding.\n\n{PUSH}"));
+    assert_eq!(sandbox.checks(), ["prose-only-checkpoint"]);
+}
+
+#[test]
+fn a_reference_takes_its_skills_frontmatter() {
+    let skill = (SKILL, "---\nallowed-tools: Bash(git:*)\n---\nFollow release.md.\n");
+    let checks = Sandbox::new(&[skill, (".claude/skills/demo/release.md", PUSH)]).checks();
+    assert!(checks.contains(&"preapproved-step".into()), "{checks:?}");
+}
+
+#[test]
+fn a_repositorys_settings_do_not_ship_with_its_plugin() {
+    let [manifest, skill] = [(".claude-plugin/plugin.json", r#"{"name": "p"}"#), ("skills/demo/SKILL.md", PUSH)];
+    assert_eq!(verdict(&[manifest, skill, (SETTINGS, GUARD)]), "partial");
+    assert_eq!(verdict(&[manifest, skill, ("hooks/hooks.json", GUARD)]), "enforced");
+    assert_eq!(verdict(&[manifest, (SKILL, PUSH), ("hooks/hooks.json", GUARD)]), "none");
+    assert_eq!(verdict(&[(manifest.0, GUARD), skill]), "enforced");
+}
+
+#[test]
+fn a_script_that_only_the_text_calls_destructive_needs_a_policy_entry() {
+    let skill = (SKILL, "Deploy to production:\n\n```bash\n./ops/go.sh\n```\n");
+    assert_eq!(verdict(&[skill, (SETTINGS, GUARD)]), "none");
+    let policy = (".claude/skill-audit.toml", "[[gate]]\ncommand = \"./ops/go.sh\"\n");
+    assert_eq!(verdict(&[skill, (SETTINGS, GUARD), policy]), "enforced");
+}
+
+#[test]
+fn what_the_policy_passes_is_accepted() {
+    let policy = (".claude/skill-audit.toml", "[[gate]]\noperation = \"git.push\"\ndecision = \"pass\"\n");
+    assert_eq!(Sandbox::new(&[(SKILL, PUSH), policy]).checks(), [""; 0]);
+}
+
+#[test]
+fn unparsable_settings_are_named_with_line_and_next_step() {
+    let run = Sandbox::new(&[(SKILL, "Say hello.\n"), (SETTINGS, "{\n  \"model\": \"x\",\n}\n")]).run(&["scan"]);
+    assert_eq!(run.code, 1);
+    assert!(run.stdout.contains(".claude/settings.json:2") && run.stdout.contains("Mend the JSON"), "{}", run.stdout);
+}
+
+#[test]
+fn lost_keys_are_told_from_keys_that_restrict_nothing() {
+    const AGENT: &str = ".claude/agents/demo.md";
+    let hooks = "hooks:\n  PreToolUse:\n    - hooks: [{type: command, command: 'true'}]";
+    for (path, header, lost) in [
+        (SKILL, "disableModelInvocation: true", true),
+        (SKILL, "metadata:\n  disable-model-invocation: true", true),
+        (SKILL, "disable-model-invocation: enabled", true),
+        (SKILL, "description: a: b\ndisable-model-invocation: true # note", true),
+        (SKILL, &format!("context: fork\n{hooks}"), true),
+        (SKILL, "hooks:\n  PreToolUse:\n    - hooks: [gate.sh]", true),
+        (AGENT, "name: demo\nallowed-tools: Read", true),
+        (SKILL, hooks, false),
+        (SKILL, "disable_model_invocation: false", false),
+        (SKILL, "disable_model_invocation: true\ndisable-model-invocation: true", false),
+        (SKILL, "description: >\n  disable_model_invocation: true", false),
+        (SKILL, "allowed_tools: Bash", false),
+        (SKILL, "disallowedTools: Bash", false),
+        (AGENT, "name: demo\ntools: Read\nallowed-tools: Read", false),
+        (AGENT, "allowed-tools: Read", false),
+    ] {
+        let checks = Sandbox::new(&[(path, &format!("---\n{header}\n---\nSay hello.\n"))]).checks();
+        assert_eq!(checks, if lost { vec!["lost-frontmatter"] } else { vec![] }, "{header}");
+    }
+}
+
+#[test]
+fn a_write_rule_is_dead_only_without_its_edit_twin() {
+    let checks = |rules: &[&str]| {
+        Sandbox::new(&[(SKILL, "Hi.\n"), (SETTINGS, &json!({"permissions": {"deny": rules}}).to_string())]).checks()
+    };
+    assert_eq!(checks(&["Write(.env)"]), ["dead-matcher"]);
+    assert_eq!(checks(&["Write(.env)", "Edit(.env)"]), [""; 0]);
+}
