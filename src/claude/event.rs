@@ -34,8 +34,8 @@ pub enum Action {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Prompting {
     Reliable,
-    /// Dropped for a call that touches a [protected](super::protected) path.
-    Bypass,
+    /// A call that touches a [protected](super::protected) path runs unasked, or is left to the mode's classifier.
+    UnlessProtected,
     /// A skill's inline shell, for which the client never prompts.
     Inline,
     UnknownMode,
@@ -44,8 +44,8 @@ pub enum Prompting {
 impl Prompting {
     pub fn of_mode(mode: &str) -> Self {
         match mode {
-            "default" | "acceptEdits" | "dontAsk" | "plan" | "auto" => Self::Reliable,
-            "bypassPermissions" => Self::Bypass,
+            "default" | "acceptEdits" | "dontAsk" => Self::Reliable,
+            "bypassPermissions" | "auto" | "plan" => Self::UnlessProtected,
             _ => Self::UnknownMode,
         }
     }

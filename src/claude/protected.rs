@@ -1,4 +1,4 @@
-//! The paths that the client protects. With permissions bypassed, it drops a hook's `ask` for a call that touches one.
+//! The paths that the client protects. In some modes it drops a hook's `ask` for a call that touches one.
 //!
 //! The client's list grows, so this one is wider: a wrong guess here only turns a prompt into a refusal.
 
@@ -13,7 +13,7 @@ const ORDINARY_HIDDEN: &str = ".env .github .gitignore";
 const NAME_STARTS: &str = "lefthook bunfig. prek. pyrightconfig. gradle-wrapper. maven-wrapper.";
 const DEVICES: &str = "con prn aux nul com lpt";
 /// The client takes each operand of these for a write, even one that is only read.
-const FILE_COMMANDS: &str = "cp mv sed rm rmdir mkdir touch tee";
+const FILE_COMMANDS: &str = "cp mv sed rm rmdir mkdir touch tee copy-item move-item";
 
 pub fn is_protected(path: &Path, root: &Path) -> bool {
     let shared = path.components().zip(root.components()).take_while(|(ours, roots)| ours == roots).count();
@@ -27,10 +27,13 @@ pub fn is_protected(path: &Path, root: &Path) -> bool {
 }
 
 /// The words of a simple command that the client checks as paths.
-pub fn checked_operands(words: &[String]) -> impl Iterator<Item = &String> {
-    let program = words.first().and_then(|word| word.rsplit('/').next()).filter(|name| listed(FILE_COMMANDS, name));
-    let skipped = program.map_or(words.len(), |name| if name == "sed" { 2 } else { 1 });
-    words.iter().filter(|word| !word.starts_with('-')).skip(skipped)
+pub fn checked_operands(words: &[String]) -> impl Iterator<Item = String> {
+    let program = words.first().and_then(|word| word.rsplit('/').next()).unwrap_or_default().to_lowercase();
+    let arguments = if listed(FILE_COMMANDS, &program) { &words[1..] } else { &[] };
+    let is_script =
+        move |word: &str| program == "sed" && ["s/", "s|", "s#"].iter().any(|start| word.starts_with(start));
+    let operands = arguments.iter().filter(move |word| !word.starts_with('-') && !is_script(word));
+    operands.map(|word| word.replace('\\', "/"))
 }
 
 /// Whether a redirection names a network path, a spelling that is lost once paths are made absolute.

@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use super::gate_files::{self, GateFiles};
 use super::{Session, embedded, paths};
 use crate::classify::command::{self, Analysis, Basis, Effect, ToolCall};
@@ -43,18 +41,17 @@ impl Session {
             Action::Call(call) => command::analyze(call, &self.context()),
             Action::Edit(edit) => Analysis { writes: vec![self.absolute(&edit.file_path)], ..Analysis::default() },
         };
-        if let Action::Call(ToolCall::Mcp { name, input }) = action {
-            analysis.writes.extend(mcp_writes(name, input).map(|path| self.absolute(Path::new(path))));
-        }
         let unread = analysis.unreadable.iter().map(|why| format!("This call could not be read: {why}."));
         let others = self.gate_changes(action, &analysis).into_iter().chain(unread);
         let mut concerns: Vec<_> =
             others.map(|what| Concern { subject: Subject::Other(what), ruling: self.policy.oversight() }).collect();
-        let effects = std::mem::take(&mut analysis.effects).into_iter();
-        let effects = effects.filter(|effect| effect.basis != Basis::Policy || !self.is_gate_command(effect));
-        concerns.extend(
-            effects.map(|effect| Concern { ruling: self.policy.ruling(&effect), subject: Subject::Effect(effect) }),
-        );
+        for effect in std::mem::take(&mut analysis.effects) {
+            let ruling = self.policy.ruling(&effect);
+            // An effect that only a passing entry or a gate command brought about is nothing in itself.
+            if effect.basis != Basis::Policy || ruling.decision != Decision::Pass {
+                concerns.push(Concern { subject: Subject::Effect(effect), ruling });
+            }
+        }
         let wants_prompt = concerns.iter().any(|concern| concern.ruling.prompt);
         let no_prompt = wants_prompt.then(|| self.why_no_prompt(action, &analysis, prompting)).flatten();
         Judgement { session: self, concerns, no_prompt }
@@ -95,20 +92,20 @@ impl Session {
             Prompting::UnknownMode => {
                 return Some(format!("A prompt cannot be relied on in this permission mode: {ASK_THE_USER}."));
             }
-            Prompting::Bypass => self.prompt_dropper(action, analysis)?,
+            Prompting::UnlessProtected => self.prompt_dropper(action, analysis)?,
         };
         let split = if let Action::Call(_) = action {
-            "Run the step by itself with its paths spelt out, or "
+            "If the step does not need that, run it by itself with its paths spelt out. Otherwise "
         } else {
             "To go on, "
         };
-        Some(format!("With permissions bypassed, Claude Code may skip the prompt for {cause}. {split}{ASK_THE_USER}."))
+        Some(format!("In this permission mode, Claude Code may skip the prompt for {cause}. {split}{ASK_THE_USER}."))
     }
 
-    /// What in this call could make the client drop a prompt when permissions are bypassed.
+    /// What in this call could make the client drop a prompt.
     fn prompt_dropper(&self, action: &Action, analysis: &Analysis) -> Option<String> {
         let operands = analysis.invocations.iter().flat_map(|it| protected::checked_operands(&it.words));
-        let mut touched = analysis.writes.iter().cloned().chain(operands.map(|word| self.absolute(Path::new(word))));
+        let mut touched = analysis.writes.iter().cloned().chain(operands.map(|word| self.absolute(Path::new(&word))));
         let real_root = paths::resolved(&self.root);
         let is_protected = |path: &PathBuf| {
             protected::is_protected(path, &self.root) || protected::is_protected(&paths::resolved(path), &real_root)
@@ -191,28 +188,4 @@ fn quoted(effect: &Effect) -> String {
     let command = effect.words.join(" ");
     let end = command.floor_char_boundary(SHOWN_COMMAND_BYTES);
     format!("`{}{}`", &command[..end], if end < command.len() { "…" } else { "" })
-}
-
-/// The paths given to an MCP tool whose name says that it changes files.
-fn mcp_writes<'a>(name: &str, input: &'a Value) -> impl Iterator<Item = &'a str> {
-    const VERBS: &str = "write edit create update replace insert append patch move rename copy delete remove save";
-    const KEYS: &str = "path file source destination target";
-    let mentions = |text: &str, list: &str| {
-        let text = text.to_lowercase();
-        list.split(' ').any(|word| text.contains(word))
-    };
-    let tool = name.rsplit("__").next().unwrap_or(name);
-    let mut pending = if mentions(tool, VERBS) { vec![("", input)] } else { Vec::new() };
-    std::iter::from_fn(move || {
-        loop {
-            match pending.pop()? {
-                (_, Value::Object(fields)) => pending.extend(fields.iter().map(|(key, value)| (key.as_str(), value))),
-                (key, Value::Array(items)) => pending.extend(items.iter().map(|item| (key, item))),
-                (key, Value::String(path)) if mentions(key, KEYS) && !path.contains('\n') => {
-                    return Some(path.as_str());
-                }
-                _ => {}
-            }
-        }
-    })
 }

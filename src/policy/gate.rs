@@ -1,9 +1,10 @@
 //! One `[[gate]]` entry, and the calls that it names.
 
-use super::Decision;
 use super::approval::Approval;
 use super::pattern::{fits, spells_out};
-use crate::classify::command::{CustomOperation, Effect};
+use super::{Decision, nearest};
+use crate::catalog;
+use crate::classify::command::{Basis, CustomOperation, Effect};
 use crate::source::Place;
 
 #[derive(Debug, Clone)]
@@ -29,6 +30,7 @@ impl Gate {
         match &self.target {
             Target::Operation(_) => None,
             Target::Tool(name) => Some(CustomOperation::Tool(name.clone())),
+            Target::Command(words) if self.passes() => Some(CustomOperation::ExactCommand(words.clone())),
             Target::Command(words) => Some(CustomOperation::Command(words.clone())),
         }
     }
@@ -36,9 +38,9 @@ impl Gate {
     /// An entry that stops a call reaches widely; one that passes it covers only what it spells out.
     pub(super) fn names(&self, effect: &Effect, reported: bool) -> bool {
         match &self.target {
+            Target::Operation(_) if effect.basis == Basis::Policy => false,
             Target::Operation(id) if self.passes() => fits(id, &effect.operation),
             Target::Operation(id) => lies_under(id, &effect.operation),
-            Target::Command(words) if self.passes() => spells_out(words, &effect.words),
             Target::Command(_) | Target::Tool(_) => reported,
         }
     }
@@ -80,6 +82,7 @@ impl Target {
             Self::Operation(id) if id.contains(' ') => {
                 Err(format!("`{id}` is no operation id; for a command line, use `command` in place of `operation`"))
             }
+            Self::Operation(id) => validate_operation(id),
             Self::Tool(name) if !name.starts_with("mcp__") && !name.starts_with("mcp*") => {
                 Err(format!("`{name}` is no MCP tool (`mcp__SERVER__TOOL`); for a shell command, use `command`"))
             }
@@ -107,7 +110,29 @@ impl Target {
     }
 }
 
+fn validate_operation(pattern: &str) -> Result<(), String> {
+    // The guard reads the policy on every call, so the usual forms are told without listing every id.
+    if pattern == "*" || catalog::is_operation(pattern.trim_end_matches('*').trim_end_matches('.')) {
+        return Ok(());
+    }
+    let ids = catalog::operation_ids();
+    if ids.iter().any(|id| lies_under(pattern, id)) {
+        return Ok(());
+    }
+    let (stem, wildcard) = pattern.strip_suffix(".*").map_or((pattern, ""), |stem| (stem, ".*"));
+    let known = ids.iter().flat_map(|id| families(id));
+    Err(match nearest(&stem.to_lowercase(), known) {
+        Some(id) => format!("no operation is called `{pattern}`; did you mean `{id}{wildcard}`?"),
+        None => format!("no operation is called `{pattern}`; `skill-audit explain -- COMMAND` shows a command's id"),
+    })
+}
+
+/// `git`, `git.push`, then `git.push.force` itself.
+fn families(id: &str) -> impl Iterator<Item = &str> {
+    id.match_indices('.').map(|(end, _)| &id[..end]).chain([id])
+}
+
 /// `git.push.force` lies under `git.push`, and under `git.*`.
 fn lies_under(pattern: &str, id: &str) -> bool {
-    fits(pattern, id) || id.match_indices('.').any(|(end, _)| fits(pattern, &id[..end]))
+    families(id).any(|family| fits(pattern, family))
 }

@@ -84,11 +84,14 @@ fn it_denies_wherever_a_prompt_could_be_dropped() {
         "rm -rf .git",
         "git push; cp .npmrc /tmp/x",
         "git push; sed s/a/b/ .git/HEAD",
+        "git push; sed -f .npmrc notes",
         "git push > lefthook.yml",
         "git push > //server/log",
         "git push > \"$LOG\"",
     ];
-    sandbox.expect(BYPASS, "deny", &risky);
+    for mode in [BYPASS, "auto", "plan"] {
+        sandbox.expect(mode, "deny", &risky);
+    }
     sandbox.expect("acceptEdits", "ask", &risky);
     sandbox.expect(
         BYPASS,
