@@ -1,10 +1,13 @@
 //! One `[[gate]]` entry, and the calls that it names.
 
+use std::borrow::Cow;
+use std::path::Path;
+
 use super::approval::Approval;
 use super::pattern::{fits, spells_out};
 use super::{Decision, nearest};
 use crate::catalog;
-use crate::classify::command::{Basis, CustomOperation, Effect};
+use crate::classify::command::{Basis, Context, CustomOperation, Dialect, Effect, Origin, ToolCall, analyze};
 use crate::source::Place;
 
 #[derive(Debug, Clone)]
@@ -121,10 +124,17 @@ fn validate_operation(pattern: &str) -> Result<(), String> {
     }
     let (stem, wildcard) = pattern.strip_suffix(".*").map_or((pattern, ""), |stem| (stem, ".*"));
     let known = ids.iter().flat_map(|id| families(id));
-    Err(match nearest(&stem.to_lowercase(), known) {
+    Err(match operation_of_words(stem).as_deref().or_else(|| nearest(&stem.to_lowercase(), known)) {
         Some(id) => format!("no operation is called `{pattern}`; did you mean `{id}{wildcard}`?"),
         None => format!("no operation is called `{pattern}`; `skill-audit explain -- COMMAND` shows a command's id"),
     })
+}
+
+/// A guessed id is often a command's words: `npm.publish` for `package.publish`.
+fn operation_of_words(id: &str) -> Option<Cow<'static, str>> {
+    let call = ToolCall::Shell { dialect: Dialect::Posix, command: id.replace('.', " ") };
+    let effects = analyze(&call, &Context::new(Origin::Document, Path::new("/"))).effects;
+    effects.into_iter().find(|effect| effect.basis == Basis::Catalog).map(|effect| effect.operation)
 }
 
 /// `git`, `git.push`, then `git.push.force` itself.

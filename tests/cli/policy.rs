@@ -1,6 +1,8 @@
 //! Which entry of which policy wins, and what a broken one does.
 
 use serde_json::json;
+use skill_audit::policy::Policy;
+use skill_audit::source::Source;
 
 use crate::sandbox::{Run, Sandbox};
 
@@ -143,6 +145,7 @@ fn a_fault_is_named_with_its_line_and_a_suggestion() {
         ("[[gates]]", 1, "did you mean `gate`?"),
         ("[[gate]]\noperation = \"git.psuh\"", 2, "did you mean `git.push`?"),
         ("[[gate]]\noperation = \"git.push\"\ndecision = \"allow\"", 3, "did you mean `pass`?"),
+        ("[[gate]]\noperation = \"npm.publish\"", 2, "did you mean `package.publish`?"),
         ("[[gate]]\ntool = \"mcp__db\"", 2, "did you mean `mcp__db__*`?"),
         ("\n[[gate]]\ndecision = \"deny\"", 2, "exactly one of"),
         ("[[gate]]\ncommand = \"x\"\napproval = { env = \"OK\" }", 3, "an environment variable is no approval"),
@@ -150,5 +153,15 @@ fn a_fault_is_named_with_its_line_and_a_suggestion() {
     ] {
         let reason = Sandbox::new(&[(POLICY, text)]).bash("default", "git push").reason();
         assert!(reason.contains(&format!("skill-audit.toml:{line}")) && reason.contains(advice), "{reason}");
+    }
+}
+
+#[test]
+fn every_policy_in_the_docs_is_valid() {
+    for page in [include_str!("../../docs/guard.md"), include_str!("../../docs/approvals.md")] {
+        for block in page.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap()) {
+            let policy = Policy::parse(&Source::new(POLICY, block));
+            assert!(policy.faults.is_empty() && policy.gates().next().is_some(), "{block}{:?}", policy.faults);
+        }
     }
 }
