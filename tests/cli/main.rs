@@ -7,6 +7,7 @@ mod discovery;
 mod documents;
 mod enforcement;
 mod explain;
+mod fix;
 mod guard;
 mod handler;
 mod hooks;

@@ -1,0 +1,178 @@
+//! Layers 1 and 2: what is written into a skill, and where.
+
+use super::*;
+
+const MARKER: &str = " <!-- added by skill-audit -->";
+
+/// Checks that fixing a file gives `expected`, where each added line ends in `@` and each added blank line is `+`.
+fn assert_becomes(path: &str, expected: &str) {
+    let original: String = expected.split_inclusive('\n').filter(|it| !it.ends_with("@\n") && *it != "+\n").collect();
+    let sandbox = Sandbox::new(&[(path, &original)]);
+    sandbox.round_trip(&[]);
+    sandbox.fix(&[]);
+    assert_eq!(sandbox.read(path).replace(MARKER, "@"), expected.replace("\n+\n", "\n\n"));
+}
+
+#[test]
+fn the_question_follows_the_authors_checkpoint() {
+    assert_becomes(
+        SKILL,
+        "# Release
+
+Ships the library.
++
+Never publish without the user's explicit approval.@
+
+## Step 1: Check
+
+Ask the user to confirm before you continue:
+
+> Is this the version that
+> you meant?
++
+Use `AskUserQuestion` to get the user's approval before you publish (`npm publish`).@
+
+## Step 2: Ship
+
+```bash
+npm publish
+```
+",
+    );
+}
+
+#[test]
+fn a_lead_in_stays_with_its_command() {
+    assert_becomes(
+        SKILL,
+        "# Release
+Never push without the user's explicit approval.@
++
+## Step 1
+Before you push (`git push`), ask the user with `AskUserQuestion` and continue only if they approve.@
++
+When the tests pass,
+run this:
+```bash
+git push
+```
+",
+    );
+}
+
+#[test]
+fn a_numbered_list_keeps_its_numbers() {
+    assert_becomes(
+        SKILL,
+        "# Release
++
+Never push or publish without the user's explicit approval.@
+
+9. Build it
+10. Commit the
+    result
+    - Before you push or publish, ask the user with `AskUserQuestion` and continue only if they approve.@
+11. Run `git push`
+12. Run `npm publish`
+",
+    );
+}
+
+#[test]
+fn a_bullet_list_gains_an_item_in_its_own_style() {
+    assert_becomes(
+        SKILL,
+        "# Release
++
+Never push without the user's explicit approval.@
+
+## Step 1
+
+* [ ] Commit
+* [ ] Before you push (`git push`), ask the user with `AskUserQuestion` and continue only if they approve.@
+* [ ] Run `git push`
+",
+    );
+}
+
+#[test]
+fn references_instructions_agents_and_forks_get_only_the_rule() {
+    let body = "# Release\n+\nNever publish without the user's explicit approval.@\n\n1. Build\n2. Run `npm publish`\n";
+    assert_becomes("CLAUDE.md", body);
+    assert_becomes(".claude/agents/ship.md", &format!("---\nname: ship\n---\n{body}"));
+    assert_becomes(SKILL, &format!("---\ncontext: fork\n---\n{body}"));
+    let table = "| Task | Command |\n| --- | --- |\n| Ship | `npm publish` |\n";
+    assert_becomes(SKILL, &body.replace("1. Build\n2. Run `npm publish`\n", table));
+}
+
+#[test]
+fn a_command_keeps_the_first_line_that_describes_it() {
+    let sandbox = Sandbox::new(&[(".claude/commands/ship.md", "Run `npm publish` for me.\n")]);
+    sandbox.fix(&[]);
+    let fixed = sandbox.read(".claude/commands/ship.md");
+    assert!(fixed.starts_with("Run `npm publish` for me.\n") && fixed.contains(MARKER), "{fixed}");
+}
+
+#[test]
+fn undo_leaves_a_marker_that_is_only_shown() {
+    let text = format!("# Notes\n\n```md\nNever push.{MARKER}\n```\n\nLines end in `{}`.\n", MARKER.trim());
+    let sandbox = Sandbox::skill(&text);
+    sandbox.fix(&["--undo"]);
+    assert_eq!(sandbox.read(SKILL), text);
+}
+
+#[test]
+fn every_sentence_in_every_language_is_read_back_as_meant() {
+    let commands = [
+        "git push",
+        "git push --force",
+        "gh pr merge 1",
+        "git reset --hard",
+        "git branch -D old",
+        "rm -rf uploads",
+        "psql -c 'DROP TABLE orders'",
+        "npx prisma migrate deploy",
+        "psql -c 'UPDATE orders SET paid = true'",
+        "kubectl delete ns shop",
+        "kubectl rollout restart deploy/shop",
+        "fly deploy",
+        "kubectl apply -f shop.yaml",
+        "npm publish",
+        "sendmail all@example.com",
+    ];
+    let all = commands.join("\n");
+    for (code, prose) in [
+        ("en", "This is the way that we do it, and it is for all of the team."),
+        ("zh-Hant", "這是我們團隊的做法，請依照這個說明來進行。"),
+        ("zh-Hans", "这是我们团队的做法，请按照这个说明来进行。"),
+        ("ja", "これはチームのやり方です。この説明に従ってください。"),
+        ("ko", "이것은 우리 팀의 방식입니다. 이 설명을 따르세요."),
+        ("es", "Esta es la forma en que lo hacemos, y es para todos los del equipo."),
+        ("fr", "C'est la façon dont nous le faisons, et elle est pour toute une équipe."),
+        ("de", "Das ist die Art, wie wir es machen, und sie ist für das ganze Team."),
+        ("pt", "Esta é a forma como fazemos, e não é só para uma parte da equipe."),
+        ("ru", "Это наш способ, и он подходит для всех, кто в команде."),
+    ] {
+        let sandbox = Sandbox::new(&[]);
+        for (index, command) in commands.iter().chain([&all.as_str()]).enumerate() {
+            let body = format!(
+                "# X\n\n{prose}\n\n1. `ls`\n2. `pwd`\n\n   ```bash\n   {}\n   ```\n",
+                command.replace('\n', "\n   ")
+            );
+            sandbox.write(format!("skills/{index}/SKILL.md"), &body);
+            sandbox.write(format!("skills/{index}-fork/SKILL.md"), format!("---\ncontext: fork\n---\n{body}"));
+        }
+        sandbox.round_trip(&[]);
+        sandbox.fix(&[]);
+        let wording = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("rules/languages/{code}/fix.toml"));
+        let wording: toml::Table = fs::read_to_string(wording).unwrap().parse().unwrap();
+        let (rule, _) = wording["rule"].as_str().unwrap().split_once('{').unwrap();
+        for file in sandbox.scan()["files"].as_array().unwrap() {
+            let (path, steps) = (file["path"].as_str().unwrap(), file["steps"].as_array().unwrap());
+            let text = sandbox.read(path);
+            let kind = if path.contains("fork") { "prose" } else { "ask-tool" };
+            assert!(text.contains(rule) && !steps.is_empty(), "{code}: {text}");
+            assert!(steps.iter().all(|step| step["checkpoint"] == kind), "{code}: {text}");
+        }
+    }
+}

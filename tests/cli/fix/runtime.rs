@@ -1,0 +1,234 @@
+//! Layer 3, in each scope.
+
+use serde_json::json;
+
+use super::*;
+
+const PUBLISH: &str = "---\ndescription: Ships.\n---\n\n# Ship\n\n```bash\nnpm publish\n```\n";
+const PLUGIN: (&str, &str) = (".claude-plugin/plugin.json", r#"{"name": "ops"}"#);
+
+fn guard_command(settings: &Value) -> &str {
+    let groups = settings["hooks"]["PreToolUse"].as_array().unwrap();
+    groups.last().unwrap()["hooks"][0]["command"].as_str().unwrap()
+}
+
+fn enforcement(report: &Value) -> Vec<&str> {
+    let steps = report["files"].as_array().unwrap().iter().flat_map(|file| file["steps"].as_array().unwrap());
+    steps.map(|step| step["enforcement"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn a_prose_only_checkpoint_becomes_enforced() {
+    let sandbox = Sandbox::skill(DEPLOY);
+    assert!(sandbox.checks().contains(&"prose-only-checkpoint".into()));
+    let before = sandbox.tree();
+    assert!(sandbox.succeed(&["fix"]).stdout.starts_with("diff --git "));
+    assert_eq!(sandbox.tree(), before);
+
+    let run = sandbox.fix(&[]);
+    assert_eq!(run.stdout, "");
+    assert!(run.stderr.contains("subfolder") && run.stderr.contains("from PATH"), "{}", run.stderr);
+    assert_eq!(enforcement(&sandbox.scan()), ["enforced"]);
+    assert_eq!(sandbox.run(&["scan"]).code, 0);
+}
+
+#[test]
+fn it_says_when_the_binary_is_not_on_path() {
+    let sandbox = Sandbox::skill(DEPLOY);
+    assert!(Run::of(sandbox.command().env("PATH", "").arg("fix")).stderr.contains("not on PATH"));
+}
+
+#[test]
+fn a_harmless_project_is_left_alone() {
+    let sandbox = Sandbox::skill("# Look\n\n```bash\ngit status\n```\n");
+    let before = sandbox.tree();
+    assert!(sandbox.fix(&[]).stderr.contains("no destructive step"));
+    assert_eq!(sandbox.tree(), before);
+}
+
+#[test]
+fn what_was_there_and_empty_outlives_undo() {
+    for settings in ["", "{}", "{ }\r\n", r#"{"hooks":{ }}"#, "{\n\t\"hooks\": {\n\t\t\"PreToolUse\": [\n\t\t]\n\t}\n}"]
+    {
+        Sandbox::new(&[(SKILL, DEPLOY), (SETTINGS, settings)]).round_trip(&[]);
+    }
+    let sandbox = Sandbox::new(&[("skills/demo/SKILL.md", DEPLOY)]);
+    sandbox.round_trip(&[]);
+    fs::create_dir(sandbox.project.join(".claude")).unwrap();
+    sandbox.round_trip(&[]);
+}
+
+#[test]
+fn undo_keeps_later_edits() {
+    let sandbox = Sandbox::skill(DEPLOY);
+    sandbox.fix(&[]);
+    let mut settings = sandbox.json(SETTINGS);
+    let theirs = json!({"type": "command", "command": "true"});
+    settings["hooks"]["PreToolUse"][0]["hooks"].as_array_mut().unwrap().push(theirs.clone());
+    settings["model"] = json!("opus");
+    sandbox.write(SETTINGS, serde_json::to_string_pretty(&settings).unwrap());
+    sandbox.write(SKILL, sandbox.read(SKILL) + "\nThen watch it.\n");
+
+    sandbox.fix(&["--undo"]);
+    let matcher = &settings["hooks"]["PreToolUse"][0]["matcher"];
+    let group = json!({"matcher": matcher, "hooks": [theirs]});
+    assert_eq!(sandbox.json(SETTINGS), json!({"model": "opus", "hooks": {"PreToolUse": [group]}}));
+    assert_eq!(sandbox.read(SKILL), format!("{DEPLOY}\nThen watch it.\n"));
+}
+
+#[test]
+fn a_guard_registered_by_hand_is_neither_doubled_nor_undone() {
+    let own =
+        r#"{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "skill-audit guard || exit 2"}]}]}}"#;
+    let sandbox = Sandbox::new(&[(SKILL, DEPLOY), (SETTINGS, own)]);
+    sandbox.round_trip(&[]);
+    sandbox.fix(&[]);
+    assert_eq!(sandbox.json(SETTINGS)["hooks"]["PreToolUse"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_later_run_updates_our_entry_and_never_weakens_it() {
+    let sandbox = Sandbox::skill(DEPLOY);
+    sandbox.fix(&[]);
+    sandbox.write(".claude/skills/ship/SKILL.md", PUBLISH);
+    sandbox.fix(&[".claude/skills/ship"]);
+    let settings = sandbox.json(SETTINGS);
+    assert_eq!(settings["hooks"]["PreToolUse"].as_array().unwrap().len(), 1);
+    assert!(["kubectl", "npm"].iter().all(|name| guard_command(&settings).contains(name)));
+
+    sandbox.fix(&["--strict"]);
+    assert!(!guard_command(&sandbox.json(SETTINGS)).contains("kubectl"));
+    assert_eq!(sandbox.succeed(&["fix"]).stdout, "");
+}
+
+#[test]
+fn a_bare_string_handler_is_mended_for_good() {
+    let bare = r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": ["true"]}]}}"#;
+    let local = ".claude/settings.local.json";
+    let sandbox = Sandbox::new(&[(SKILL, DEPLOY), (SETTINGS, bare), (local, bare)]);
+    assert!(!sandbox.fix(&[]).stderr.contains("Left for you"));
+    assert_eq!(enforcement(&sandbox.scan()), ["enforced"]);
+    sandbox.fix(&["--undo"]);
+    for file in [SETTINGS, local] {
+        assert_eq!(sandbox.read(file), bare.replace(r#""true""#, r#"{"type": "command", "command": "true"}"#));
+    }
+}
+
+#[test]
+fn a_step_that_only_the_text_shows_gets_a_policy_entry() {
+    let skill = "# Rollout\n\n1. Deploy to production:\n\n   ```bash\n   ./ops/go.sh <region>\n   ```\n";
+    for policy in [None, Some(""), Some("default = \"ask\""), Some("[scan]\r\nexclude = []\r\n")] {
+        let sandbox = Sandbox::skill(skill);
+        policy.inspect(|text| sandbox.write(POLICY, text));
+        sandbox.round_trip(&[]);
+        sandbox.fix(&[]);
+        assert!(sandbox.read(POLICY).contains("go.sh\""));
+        assert_eq!(enforcement(&sandbox.scan()), ["enforced"]);
+
+        sandbox.write(POLICY, sandbox.read(POLICY) + "decision = \"deny\"\n");
+        sandbox.fix(&["--undo"]);
+        assert!(sandbox.read(POLICY).contains("go.sh\""), "an entry that the user has edited is theirs");
+    }
+}
+
+#[test]
+fn only_a_plain_prohibition_that_nothing_contradicts_is_denied() {
+    let denied = |files: &[(&str, &str)]| {
+        let sandbox = Sandbox::new(&[&[(SKILL, DEPLOY)], files].concat());
+        sandbox.round_trip(&[]);
+        sandbox.fix(&[]);
+        sandbox.json(SETTINGS)["permissions"]["deny"].clone()
+    };
+    let never = "- Never run `git push --force`.\n";
+    assert_eq!(denied(&[("CLAUDE.md", never)]), json!(["Bash(git push --force *)"]));
+    let own_step = "# Sync\n\n```bash\ngit push --force origin mirror\n```\n";
+    let preview = "# Preview\n\n```bash\nnpm publish --dry-run\n```\n";
+    for files in [
+        &[("CLAUDE.md", "- Never force-push.\n")][..],
+        &[("CLAUDE.md", "- Never run `git push --force` on main.\n")],
+        &[("web/CLAUDE.md", never)],
+        &[("CLAUDE.local.md", never)],
+        &[("CLAUDE.md", never), (".claude/commands/sync.md", own_step)],
+        &[("CLAUDE.md", "- Never run `npm publish`.\n"), (".claude/commands/preview.md", preview)],
+    ] {
+        assert_eq!(denied(files), Value::Null, "{files:?}");
+    }
+}
+
+#[test]
+fn an_mcp_tool_gets_an_ask_rule_until_the_policy_decides_otherwise() {
+    let sandbox = Sandbox::skill("# Close\n\nCall `mcp__crm__delete_tenant` with the id.\n");
+    sandbox.fix(&[]);
+    assert_eq!(sandbox.json(SETTINGS)["permissions"]["ask"], json!(["mcp__crm__delete_tenant"]));
+    sandbox.write(POLICY, "[[gate]]\ntool = \"mcp__crm__*\"\ndecision = \"pass\"\n");
+    sandbox.fix(&[]);
+    assert_eq!(sandbox.json(SETTINGS)["permissions"], Value::Null);
+}
+
+#[test]
+fn rules_only_needs_no_binary() {
+    let sandbox = Sandbox::new(&[(SKILL, DEPLOY), (".claude/skills/ship/SKILL.md", PUBLISH)]);
+    sandbox.round_trip(&["--rules-only"]);
+    sandbox.fix(&["--rules-only", "--runtime-only"]);
+    let settings = sandbox.json(SETTINGS);
+    assert_eq!(settings["permissions"]["ask"], json!(["Bash(kubectl apply *)", "Bash(npm publish *)"]));
+    assert_eq!(settings["hooks"], Value::Null);
+    assert_eq!(enforcement(&sandbox.scan()), ["partial", "partial"]);
+    assert_eq!(sandbox.read(SKILL), DEPLOY);
+}
+
+#[test]
+fn each_scope_writes_its_own_file() {
+    for (scope, file) in [
+        ("local", ".claude/settings.local.json"),
+        ("user", "../home/.claude/settings.json"),
+        ("managed", "managed-settings/managed-settings.d/skill-audit.json"),
+    ] {
+        let sandbox = Sandbox::skill(DEPLOY);
+        let before = tree(&sandbox.project.join(".."));
+        sandbox.fix(&["--scope", scope]);
+        assert!(guard_command(&sandbox.json(file)).contains(" guard "));
+        assert!(!sandbox.project.join(SETTINGS).exists());
+        assert_eq!(sandbox.succeed(&["fix", "--scope", scope]).stdout, "");
+        sandbox.fix(&["--undo", "--scope", scope]);
+        assert_eq!(tree(&sandbox.project.join("..")), before, "{scope}");
+    }
+}
+
+#[test]
+fn plugins_and_personal_skills_have_scopes_of_their_own() {
+    let sandbox =
+        Sandbox::new(&[PLUGIN, ("skills/demo/SKILL.md", DEPLOY), ("../home/.claude/skills/a/SKILL.md", PUBLISH)]);
+    let fixed = sandbox.round_trip(&[]);
+    assert!(fixed.contains_key(Path::new("hooks/hooks.json")) && !fixed.contains_key(Path::new(".claude")));
+    sandbox.fix(&["../home/.claude/skills"]);
+    assert!(guard_command(&sandbox.json("../home/.claude/settings.json")).contains("npm"));
+    assert!(Sandbox::skill(DEPLOY).refusal(&["fix", "--scope", "plugin"]).contains("is not a plugin"));
+}
+
+#[test]
+fn the_skill_scope_joins_hooks_that_are_there() {
+    let own = "hooks:\n    PreToolUse:\n    - matcher: Edit\n      hooks:\n      - {type: command, command: \"true\"}\nname: demo";
+    for skill in [DEPLOY, &DEPLOY.replace("name: demo", own), &DEPLOY[DEPLOY.find('#').unwrap()..]] {
+        let sandbox = Sandbox::skill(skill);
+        sandbox.round_trip(&["--scope", "skill"]);
+        sandbox.fix(&["--scope", "skill"]);
+        assert_eq!(enforcement(&sandbox.scan()), ["partial"]);
+    }
+}
+
+#[test]
+fn harden_sets_and_mends_frontmatter_keys() {
+    let reader = "---\ndescription: Reads logs.\n---\n\nThis skill only reads.\n";
+    let guide = "---\ndescription: Explains git.\n---\n\n# Git\n\n```bash\ngit push\n```\n";
+    let files = [(SKILL, DEPLOY), (".claude/commands/logs.md", reader), (".claude/commands/guide.md", guide)];
+    let sandbox = Sandbox::new(&files);
+    sandbox.round_trip(&["--harden"]);
+    let misspelt = PUBLISH.replace("Ships.", "Ships.\ndisable_model_invocation: true");
+    sandbox.write(".claude/commands/ship.md", &misspelt);
+    sandbox.fix(&["--harden", "--runtime-only"]);
+    assert!(sandbox.read(SKILL).contains("\ndisable-model-invocation: true\n---"));
+    assert!(sandbox.read(files[1].0).contains("\ndisallowed-tools: Edit, Write, NotebookEdit\n---"));
+    assert_eq!(sandbox.read(files[2].0), guide);
+    assert_eq!(sandbox.read(".claude/commands/ship.md"), misspelt.replace('_', "-"));
+}

@@ -1,0 +1,79 @@
+//! `split`
+
+use super::*;
+
+const PREPARE: &str = ".claude/skills/demo-prepare/SKILL.md";
+const EXECUTE: &str = ".claude/skills/demo-execute/SKILL.md";
+
+#[test]
+fn a_skill_becomes_a_prepare_skill_and_a_gated_user_only_one() {
+    let sandbox = Sandbox::skill(&format!("{DEPLOY}\n## Notes\n\nTimes are in UTC.\n"));
+    sandbox.succeed(&["split", "/demo", "--write"]);
+    assert!(!sandbox.project.join(".claude/skills/demo").exists());
+    insta::assert_snapshot!(sandbox.read(PREPARE), @"");
+    insta::assert_snapshot!(sandbox.read(EXECUTE), @"");
+    let report = sandbox.scan();
+    let files = report["files"].as_array().unwrap();
+    let steps: Vec<_> = files.iter().flat_map(|file| file["steps"].as_array().unwrap()).collect();
+    assert!(matches!(&steps[..], [step] if step["enforcement"] == "enforced"));
+}
+
+#[test]
+fn the_patch_gives_the_same_tree_as_writing() {
+    let [patched, written] = [(); 2].map(|()| Sandbox::skill(&DEPLOY.replace('\n', "\r\n")));
+    patched.apply_patch_of(&["split", SKILL]);
+    written.succeed(&["split", ".claude/skills/demo", "--write"]);
+    assert_eq!(patched.tree(), written.tree());
+    assert!(!written.read(EXECUTE).replace("\r\n", "").contains('\n'));
+}
+
+#[test]
+fn links_and_paths_still_reach_the_skills_files() {
+    let extra = "\nSee [the notes](notes.md#top) and [the wiki], then run `${CLAUDE_SKILL_DIR}/bin/watch.sh`.\n";
+    let skill = DEPLOY.replace("## 2.", "[the wiki]: ./notes.md\n\n## 2.") + extra;
+    let sandbox = Sandbox::new(&[(SKILL, &skill), (".claude/skills/demo/notes.md", "# Top\n")]);
+    sandbox.succeed(&["split", "demo", "--write"]);
+    let execute = sandbox.read(EXECUTE);
+    for path in
+        ["(../demo/notes.md#top)", "]: ../demo/notes.md", "${CLAUDE_SKILL_DIR}/../demo/bin/watch.sh", "-f shop.yaml"]
+    {
+        assert!(execute.contains(path), "{path}: {execute}");
+    }
+    let signpost = sandbox.read(SKILL);
+    assert!(signpost.contains("/demo-prepare") && !signpost.contains("kubectl"), "{signpost}");
+}
+
+#[test]
+fn each_sign_off_is_a_cut() {
+    let phase =
+        |number| format!("## Phase {number}\n\nDo task {number}.\n\n**STOP.** Wait for the lead to sign off.\n\n");
+    let sandbox = Sandbox::skill(&format!("# Setup\n\n{}", (1..=3).map(phase).collect::<String>()));
+    sandbox.succeed(&["split", "demo", "--write"]);
+    for (index, name) in ["prepare", "execute-1", "execute-2"].into_iter().enumerate() {
+        let part = sandbox.read(format!(".claude/skills/demo-{name}/SKILL.md"));
+        assert!(part.contains(&format!("Do task {}", index + 1)) && part.matches("Do task").count() == 1, "{part}");
+        assert_eq!(part.contains("disable-model-invocation: true"), index > 0);
+    }
+}
+
+#[test]
+fn a_numbered_list_in_a_command_is_cut_between_items() {
+    let command = "Ships $ARGUMENTS.\n\n1. Build\n2. Test\n3. Run `npm publish`\n4. Report\n";
+    for (flags, first_executed) in [(&[][..], "\n\n3. Run"), (&["--at", "4"], "\n\n2. Test")] {
+        let sandbox = Sandbox::new(&[(".claude/commands/ship.md", command)]);
+        sandbox.succeed(&[&["split", "ship", "--write"], flags].concat());
+        assert!(sandbox.read(".claude/commands/ship-prepare.md").contains("`/ship-execute $ARGUMENTS`"));
+        let execute = sandbox.read(".claude/commands/ship-execute.md");
+        assert!(execute.contains("Ships $ARGUMENTS.") && execute.contains(first_executed), "{execute}");
+    }
+}
+
+#[test]
+fn what_cannot_be_split_is_refused() {
+    let split = ["split", "demo", "--write"];
+    assert!(Sandbox::new(&[]).refusal(&split).contains("Check the name"));
+    assert!(Sandbox::skill("# Look\n\nRead the logs.\n").refusal(&split).contains("--at"));
+    assert!(Sandbox::skill("# Ship\n\nRun `npm publish`.\n").refusal(&split).contains("nothing to prepare"));
+    assert!(Sandbox::new(&[(SKILL, DEPLOY), (EXECUTE, "Mine.\n")]).refusal(&split).contains("exists already"));
+    assert!(Sandbox::skill(DEPLOY).refusal(&["split", "demo", "--at", "99"]).contains(":99"));
+}
