@@ -1,6 +1,6 @@
 //! Names a step's call: for a person, for the policy, and for the handler's fallback.
 
-use crate::classify::command::{self, Basis, Context, Effect, Invocation, ToolCall};
+use crate::classify::command::{self, Basis, Context, Effect, Invocation, Origin, ToolCall};
 use crate::classify::document::Step;
 use crate::policy::Target;
 
@@ -37,9 +37,11 @@ fn written_words(step: &Step, context: &Context) -> Vec<String> {
     words
 }
 
-/// The policy entry that a step needs, if only the document's text shows that it is destructive.
+/// The policy entry that a step needs, if the guard, which reads no skills, would not know it.
 pub fn gate(step: &Step, context: &Context) -> Option<Target> {
-    match step.call.as_ref().filter(|_| step.effect.basis == Basis::Text)? {
+    let as_event = Context { origin: Origin::Event, ..*context };
+    let is_unnamed = step.effect.basis != Basis::Catalog && step.effect.custom.is_empty();
+    match step.call.as_ref().filter(|call| is_unnamed && !is_destructive(call, &as_event))? {
         ToolCall::Mcp { name, .. } => Some(Target::Tool(name.clone())),
         ToolCall::Shell { .. } => {
             let words = written_words(step, context);
@@ -107,6 +109,10 @@ pub fn is_literal(step: &Step, word: &str) -> bool {
 /// Whether a word means only itself in a shell, a permission rule, a policy entry and Markdown.
 pub fn is_plain(word: &str) -> bool {
     !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_./:@=+~".contains(it))
+}
+
+pub fn is_destructive(call: &ToolCall, context: &Context) -> bool {
+    !command::analyze(call, context).effects.is_empty()
 }
 
 pub fn file_name(path: &str) -> &str {

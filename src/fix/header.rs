@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::COMMENT;
 use super::files::line_end;
 use super::settings::json::{indentation, ordered};
-use crate::parse::frontmatter::Frontmatter;
+use crate::parse::frontmatter::{self, Frontmatter};
 use crate::source::Source;
 
 const FENCE: &str = "---";
@@ -128,7 +128,7 @@ pub fn rewritten(text: &str, changes: &[(&str, Value)]) -> Option<String> {
 
 fn with_header(text: &str) -> String {
     let eol = line_end(text);
-    let has_header = Frontmatter::parse(&Source::new("", text)).body_start > 0;
+    let has_header = frontmatter::body_start(text) > 0;
     if has_header { text.into() } else { format!("{FENCE}{eol}{FENCE}{eol}{text}") }
 }
 

@@ -36,6 +36,7 @@ use crate::classify::document::Document;
 use crate::claude::layout::{FileKind, Scope};
 use crate::discover::{AgentFile, MissingPath, Project, ProjectKind};
 use crate::enforce::AssessedProject;
+use crate::paths;
 use crate::source::display_path;
 
 /// Marks an entry of ours in YAML and TOML.
@@ -72,7 +73,7 @@ pub struct Plan {
 pub enum Error {
     #[error(transparent)]
     Missing(#[from] MissingPath),
-    #[error("{place} {problem}\n{next}, then run this again. Nothing was changed.")]
+    #[error("{place} {problem}\nNothing was changed. {}, then run this again.", next.trim_end_matches('.'))]
     File { place: String, problem: String, next: String },
     #[error("{cause}\nBut these were already written and could not be put back: {files}")]
     PartlyWritten { cause: String, files: String },
@@ -127,7 +128,7 @@ fn plan_project(
     let edit = |document: &Document| edit_document(document, &subject, misspelt, &bounds, options);
     let parts: Vec<_> = subject.documents.par_iter().map(|document| edit(document)).collect();
     let mut plan = Plan::default();
-    plan.roots.extend(files::resolve(&assessed.project.absolute_root));
+    plan.roots.push(paths::real(&assessed.project.absolute_root));
     for part in parts {
         plan.absorb(part?);
     }
@@ -201,6 +202,6 @@ impl Options {
         }
         let here = self.paths.is_empty().then_some(Path::new(""));
         let named = self.paths.iter().map(PathBuf::as_path).filter(|path| project.root.starts_with(path)).chain(here);
-        Bounds::Within(named.chain([&*project.absolute_root]).filter_map(|path| files::resolve(path).ok()).collect())
+        Bounds::Within(named.chain([&*project.absolute_root]).map(paths::real).collect())
     }
 }

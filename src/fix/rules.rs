@@ -1,9 +1,10 @@
 //! Permission rules: `ask` for steps, and `deny` for what the instructions forbid outright.
 
-use super::calls;
+use super::calls::{self, is_destructive};
 use super::subject::Subject;
-use crate::classify::command::{self, Basis, Context, Dialect, ToolCall};
+use crate::classify::command::{Basis, Context, Dialect, ToolCall};
 use crate::classify::document::{Document, Prohibition, Step};
+use crate::claude::permission::{Behavior, Call, Pattern};
 use crate::source::Source;
 
 /// The rule for a tool that is destructive whatever its input, which is exactly as wide as the step.
@@ -43,23 +44,23 @@ pub fn deny(prohibition: &Prohibition, document: &Document, subject: &Subject) -
     if !prohibition.plain || !prohibition.effect.chain.is_empty() {
         return None;
     }
-    let context = subject.context(&document.file);
-    match &prohibition.call {
-        ToolCall::Mcp { name, .. } => {
-            let is_used = |step: &Step| matches!(&step.call, Some(ToolCall::Mcp { name: used, .. }) if used == name);
-            (is_whole_tool_name(name) && !subject.all_steps().any(is_used)).then(|| name.clone())
-        }
+    let rule = match &prohibition.call {
+        ToolCall::Mcp { name, .. } => is_whole_tool_name(name).then(|| name.clone())?,
         ToolCall::Shell { dialect, .. } => {
             let words = &prohibition.effect.words;
             let command = words.join(" ");
             let is_quoted =
                 words.iter().all(|word| calls::is_plain(word)) && prohibition.place.excerpt.contains(&command);
-            let is_used = |step: &Step| step.effect.words.starts_with(words) && step.effect.chain.is_empty();
-            let is_free =
-                || !subject.all_steps().any(is_used) && !has_harmless_use(&command, *dialect, subject, &context);
-            (is_quoted && is_free()).then(|| rule(*dialect, &format!("{command} *")))?
+            let is_safe = is_quoted && !has_harmless_use(&command, *dialect, subject, &subject.context(&document.file));
+            rule(*dialect, &format!("{command} *")).filter(|_| is_safe)?
         }
-    }
+    };
+    let pattern = Pattern::parse(&rule);
+    let blocks_a_step =
+        subject.all_steps().filter_map(|step| step.call.as_ref()).any(|it| pattern.catches(&Call::new(it)));
+    let forbidden = Call::new(&prohibition.call);
+    let is_denied = subject.config.rules().any(|it| it.behavior == Behavior::Deny && it.pattern.catches(&forbidden));
+    (!blocks_a_step && !is_denied).then_some(rule)
 }
 
 /// Whether any file shows a longer command that starts with this one and does no harm, such as its dry run.
@@ -72,10 +73,6 @@ fn has_harmless_use(command: &str, dialect: Dialect, subject: &Subject, context:
             !is_destructive(&ToolCall::Shell { dialect, command }, context)
         })
     })
-}
-
-fn is_destructive(call: &ToolCall, context: &Context) -> bool {
-    !command::analyze(call, context).effects.is_empty()
 }
 
 fn rule(dialect: Dialect, pattern: &str) -> Option<String> {

@@ -113,7 +113,7 @@ pub fn install(target: &Target, needs: Needs, options: &Options) -> Result<Plan,
     let guard = (!options.rules_only).then_some(guard);
     let wanted = Wanted { guard, managed_hooks_only: options.managed_hooks_only, ..needs.rules };
     let mut draft = Draft::open(path)?;
-    mend(&mut draft, &mut plan);
+    mend(&mut draft, target.scope, &mut plan);
     settings::install(&mut draft, &wanted, target.scope)?;
     plan.finish(draft, &target.bounds)?;
     Ok(plan)
@@ -125,14 +125,14 @@ pub fn mend_settings(project: &Project, options: &Options) -> Result<Plan, Error
     for target in options.own_targets(project) {
         // A file that cannot be read is no reason to withhold a gate that stands in another.
         let Some(Ok(mut draft)) = target.settings.as_deref().map(Draft::open) else { continue };
-        mend(&mut draft, &mut plan);
+        mend(&mut draft, target.scope, &mut plan);
         plan.finish(draft, &target.bounds)?;
     }
     Ok(plan)
 }
 
-fn mend(draft: &mut Draft, plan: &mut Plan) {
-    if settings::mend_bare_handlers(draft) {
+fn mend(draft: &mut Draft, scope: Scope, plan: &mut Plan) {
+    if settings::mend_bare_handlers(draft, scope) {
         plan.notes.mended(&draft.path, "a hook written as a bare string, which made the client drop the file");
     }
 }

@@ -10,6 +10,7 @@ use super::calls;
 use crate::audit;
 use crate::classify::command::{Context, CustomOperation, Origin};
 use crate::classify::document::{Document, Step};
+use crate::claude::config::Config;
 use crate::claude::layout;
 use crate::discover::{AgentFile, Project};
 use crate::enforce::AssessedProject;
@@ -18,6 +19,7 @@ use crate::source::Source;
 
 pub struct Subject<'a> {
     pub project: &'a Project,
+    pub config: &'a Config,
     pub documents: Vec<Cow<'a, Document>>,
     /// The policy entries that each document needs.
     pub gates: Vec<Vec<Target>>,
@@ -31,14 +33,14 @@ pub struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub fn new(assessed: &'a AssessedProject) -> Self {
-        let AssessedProject { project, policy, files, .. } = assessed;
+        let AssessedProject { project, policy, config, files, .. } = assessed;
         let mut families = HashMap::<_, Vec<_>>::new();
         for (index, file) in files.iter().enumerate() {
             families.entry(head_of(&file.document.file)).or_default().push(index);
         }
         let documents = files.iter().map(|file| Cow::Borrowed(&file.document)).collect();
         let (gates, widened, home) = (Vec::new(), Policy::default(), layout::home());
-        let mut subject = Self { project, documents, gates, policy, widened, families, home };
+        let mut subject = Self { project, config, documents, gates, policy, widened, families, home };
         subject.widened.custom.clone_from(&policy.custom);
         subject.widen();
         subject

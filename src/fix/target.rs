@@ -49,12 +49,10 @@ impl Options {
         let personal = project.kind == ProjectKind::Personal;
         let folder = if personal { project.root.clone() } else { project.root.join(layout::CONFIG_DIR) };
         let (settings, policy) = match scope {
-            Scope::Skill if project.kind == ProjectKind::Plugin => {
-                (None, project.root.join("hooks").join(layout::POLICY))
-            }
+            Scope::Skill if project.kind == ProjectKind::Plugin => (None, project.root.join(layout::PLUGIN_POLICY)),
             Scope::Skill => (None, folder.join(layout::POLICY)),
             Scope::Plugin if project.kind == ProjectKind::Plugin => {
-                (Some(project.root.join(layout::PLUGIN_HOOKS)), project.root.join("hooks").join(layout::POLICY))
+                (Some(project.root.join(layout::PLUGIN_HOOKS)), project.root.join(layout::PLUGIN_POLICY))
             }
             Scope::Plugin => {
                 let problem = format!("is not a plugin, as it has no {}", layout::PLUGIN_MANIFEST);

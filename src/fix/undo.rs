@@ -2,20 +2,20 @@
 
 use rayon::prelude::*;
 
-use super::files::{self, Bounds, Draft};
+use super::files::{Bounds, Draft};
 use super::outline::Outline;
 use super::prose::lines;
 use super::target::Target;
 use super::{COMMENT, Error, Options, Plan, gates, header, settings, skill_hooks};
 use crate::claude::layout::Scope;
 use crate::discover::{self, AgentFile};
-use crate::parse::frontmatter::Frontmatter;
+use crate::parse::frontmatter;
 
 pub fn undo(options: &Options) -> Result<Plan, Error> {
     let mut plan = Plan::default();
     let mut targets = Vec::from_iter(options.machine_target()?);
     for project in discover::discover(&options.paths, None)?.projects {
-        plan.roots.extend(files::resolve(&project.absolute_root));
+        plan.roots.push(crate::paths::real(&project.absolute_root));
         let bounds = options.bounds(&project);
         let parts: Vec<_> = project.files.par_iter().map(|file| undo_document(file, &bounds, options)).collect();
         for part in parts {
@@ -43,7 +43,7 @@ fn undo_document(file: &AgentFile, bounds: &Bounds, options: &Options) -> Result
         }
     };
     if !options.runtime_only {
-        let body_start = Frontmatter::parse(&draft.source()).body_start;
+        let body_start = frontmatter::body_start(draft.text());
         let text = lines::remove(&Outline::parse(draft.text(), body_start));
         draft.text = Some(header::without(&text, |entry| !skill_hooks::is_entry(entry)));
     }

@@ -6,11 +6,11 @@ mod patch;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 pub use patch::Patch;
 
 use super::Error;
+use crate::paths;
 use crate::source::{self, Place, Source};
 
 const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
@@ -98,9 +98,10 @@ impl Draft {
         if self.text == self.original.as_ref().map(|bytes| Source::decode(&self.path, bytes).text) {
             return Ok(None);
         }
-        let target = resolve(&self.path).map_err(|error| {
-            Error::file(&self.path, format!("cannot be reached: {error}"), "Mend or remove the link that leads to it")
-        })?;
+        let target = paths::real(&self.path);
+        if target.ancestors().any(Path::is_symlink) {
+            return Err(Error::file(&self.path, "is behind a broken link", "Mend or remove the link"));
+        }
         bounds.admit(&self.path, &target)?;
         let after = self.text.as_deref().map(|text| self.encode(text)).transpose()?;
         Ok(Some(Change { path: self.path, target, before: self.original, after, keep_folder: self.keep_folder }))
@@ -109,15 +110,6 @@ impl Draft {
 
 fn changed_error(path: &Path) -> Error {
     Error::file(path, "changed after it was read", "Let that edit finish")
-}
-
-/// The path with every link followed. Its last parts need not exist, but a broken link is an error.
-pub fn resolve(path: &Path) -> io::Result<PathBuf> {
-    let path = std::path::absolute(Path::new(".").join(path))?;
-    match (dunce::canonicalize(&path), path.parent().zip(path.file_name())) {
-        (Err(_), Some((parent, name))) if fs::symlink_metadata(&path).is_err() => Ok(resolve(parent)?.join(name)),
-        (resolved, _) => resolved,
-    }
 }
 
 /// Where a write may land once links are followed. A project's links come with it, so they are not trusted.

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use similar::udiff::UnifiedHunkHeader;
 use similar::{Algorithm, ChangeTag};
 
-use super::{Change, Changes, resolve};
+use super::{Change, Changes};
+use crate::paths;
 
 const CONTEXT_LINES: usize = 3;
 /// Past this a diff is still right, only longer than it need be.
@@ -26,7 +27,7 @@ impl Changes {
     /// changed files. Within a repository they start at its top, as in `git diff`.
     pub fn patch(&self, projects: &[PathBuf]) -> Patch {
         let Some(common) = self.common_folder() else { return Patch::default() };
-        let here = resolve(Path::new("")).ok().filter(|here| common.starts_with(here));
+        let here = Some(paths::real(Path::new(""))).filter(|here| common.starts_with(here));
         let holds_projects = |folder: &&Path| projects.iter().all(|project| project.starts_with(folder));
         let start = here.as_deref().or_else(|| common.ancestors().find(holds_projects)).unwrap_or(common);
         let base = start.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(start);

@@ -14,13 +14,12 @@ use super::Error;
 use super::files::Draft;
 use crate::claude::handler::{self, WhenMissing};
 use crate::claude::layout::Scope;
+use crate::claude::settings::{Fault, FaultKind, Settings as ClientView};
 
 /// The top-level key of the [`Record`]. The client ignores it.
 const RECORD_KEY: &str = "skillAudit";
 const RECORD: &str = "/skillAudit";
 const NEW_FILE: &str = "{}\n";
-/// A bare string among the handlers of these events makes the client drop the whole file.
-const STRICT_EVENTS: [&str; 3] = ["PreToolUse", "PermissionRequest", "PreSkillShellCommand"];
 const MANAGED_HOOKS_ONLY: &str = "allowManagedHooksOnly";
 
 /// What a settings file should come to hold.
@@ -69,7 +68,8 @@ struct Settings {
     record: Record,
 }
 
-pub fn install(draft: &mut Draft, wanted: &Wanted, _scope: Scope) -> Result<(), Error> {
+pub fn install(draft: &mut Draft, wanted: &Wanted, scope: Scope) -> Result<(), Error> {
+    check_is_loaded(draft, scope)?;
     let mut settings = Settings::open(draft)?;
     let untouched = settings.json.text().to_owned();
     if draft.text.is_none() && draft.path.parent().is_some_and(|dir| fs::read_dir(dir).is_ok_and(|it| it.count() == 0))
@@ -107,16 +107,30 @@ pub fn uninstall(draft: &mut Draft) -> Result<(), Error> {
     Ok(())
 }
 
-/// Turns each handler written as a bare string into the command handler that was meant. False if there is none.
-pub fn mend_bare_handlers(draft: &mut Draft) -> bool {
-    let Ok(mut json) = Json::parse(draft.text()) else { return false };
-    let bare = |event| handlers(&json, event).filter_map(|(at, handler)| Some((at, handler.as_str()?.to_owned())));
-    let found: Vec<_> = STRICT_EVENTS.into_iter().flat_map(bare).collect();
-    for (pointer, command) in &found {
-        json.set(pointer, &json!({"type": "command", "command": command}));
+/// Mends each bare string for a handler that would take the file's other hooks down. False if there is none.
+pub fn mend_bare_handlers(draft: &mut Draft, scope: Scope) -> bool {
+    let as_read = ClientView::parse(&draft.source(), scope);
+    let mut mends: Vec<_> = (as_read.fatal_faults())
+        .filter_map(|fault| match &fault.kind {
+            FaultKind::BareHandler { mended } => Some((fault.place.span.clone(), mended)),
+            _ => None,
+        })
+        .collect();
+    mends.sort_by_key(|(span, _)| span.start);
+    for (span, mended) in mends.iter().rev() {
+        draft.text.get_or_insert_default().replace_range(span.clone(), mended);
     }
-    draft.text = Some(json.text().into());
-    !found.is_empty()
+    !mends.is_empty()
+}
+
+/// A gate in a file that the client drops would only look like one.
+fn check_is_loaded(draft: &Draft, scope: Scope) -> Result<(), Error> {
+    match ClientView::parse(&draft.source(), scope).fatal_faults().next() {
+        Some(Fault { place, cause, advice, .. }) => {
+            Err(Error::line(&draft.path, place.line(), format!("would be dropped by the client: {cause}"), advice))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Each handler of an event, with its pointer.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use self::parts::{Body, Parts};
-use super::files::{self, Draft, line_end};
+use super::files::{Draft, line_end};
 use super::harden::USER_ONLY;
 use super::outline::Outline;
 use super::subject::Subject;
@@ -41,7 +41,7 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
     let parts = cut(&draft, &outline, document, lines)?;
 
     let mut plan = Plan::default();
-    plan.roots.extend(files::resolve(&subject.project.absolute_root));
+    plan.roots.push(crate::paths::real(&subject.project.absolute_root));
     plan.notes.count(document, &subject);
     let bounds = options.bounds(subject.project);
     let wording = &Wording::of(document.language).split;
