@@ -1,6 +1,6 @@
-//! Names a step's call: for a person, for the policy, and for the handler's fallback.
+//! The words of a step's call, and the policy entry that names it.
 
-use crate::classify::command::{self, Basis, Context, Effect, Invocation, Origin, ToolCall};
+use crate::classify::command::{self, Basis, Context, Invocation, Origin, ToolCall};
 use crate::classify::document::Step;
 use crate::policy::Target;
 
@@ -23,13 +23,9 @@ pub fn invocation(step: &Step, context: &Context) -> Option<Invocation> {
     Some(invocations.swap_remove(index))
 }
 
-/// The words of a step's command as far as the document shows it: the outermost, if it leads into a script.
-fn written_words(step: &Step, context: &Context) -> Vec<String> {
-    let mut words = if step.effect.chain.is_empty() {
-        step.effect.words.clone()
-    } else {
-        invocation(step, context).map(|it| it.words).unwrap_or_default()
-    };
+/// The words of that command, from its program or script on.
+pub fn written_words(step: &Step, context: &Context) -> Vec<String> {
+    let mut words = invocation(step, context).map_or_else(|| step.effect.words.clone(), |it| it.words);
     if words.first().is_some_and(|program| RUNNERS.contains(&file_name(program))) {
         let script = words.iter().skip(1).position(|word| !word.starts_with('-') && word.contains(['.', '/']));
         words.drain(..script.map_or(0, |at| at + 1));
@@ -55,48 +51,15 @@ pub fn gate(step: &Step, context: &Context) -> Option<Target> {
     }
 }
 
-/// The words by which the handler knows a step where the binary is missing.
-pub fn coarse_name(step: &Step, context: &Context) -> Option<String> {
-    match step.call {
-        // Options are left out, as they have other spellings.
-        Some(_) => Some(short_name(step, context)?.split(" -").next()?.into()),
-        None if step.effect.operation.starts_with("prose.") => None,
-        None => Some(step.effect.operation.split('.').take(2).collect::<Vec<_>>().join(" ")),
-    }
-}
-
-/// The same for what a prohibition forbids.
-pub fn coarse_name_of_effect(effect: &Effect) -> Option<String> {
-    let (program, arguments) = effect.words.split_first()?;
-    let subcommand = in_operation_id(effect, arguments).filter(|word| !word.starts_with('-'));
-    is_plain(program).then(|| [file_name(program)].into_iter().chain(subcommand).collect::<Vec<_>>().join(" "))
-}
-
-fn in_operation_id<'a>(effect: &'a Effect, arguments: &'a [String]) -> impl Iterator<Item = &'a str> {
-    let in_id = |word: &&str| effect.operation.split('.').skip(1).any(|part| part == word.trim_start_matches('-'));
-    arguments.iter().map(String::as_str).filter(in_id)
-}
-
-/// A few words that bring the step to a reader's mind, such as `kubectl apply` or `deploy.sh`.
-pub fn short_name(step: &Step, context: &Context) -> Option<String> {
-    if let ToolCall::Mcp { name, .. } = step.call.as_ref()? {
-        return Some(name.clone()).filter(|name| is_plain(name));
-    }
-    let words = written_words(step, context);
-    let (program, arguments) = words.split_first()?;
-    let program = file_name(program);
-    let rest: Vec<_> = if step.effect.basis == Basis::Catalog && step.effect.chain.is_empty() {
-        in_operation_id(&step.effect, arguments).collect()
-    } else {
-        subcommand(step, arguments).collect()
-    };
-    is_literal(step, program).then(|| [vec![program], rest].concat().join(" "))
+pub fn is_subcommand(word: &str) -> bool {
+    is_plain(word)
+        && word.starts_with(|it: char| it.is_ascii_lowercase() || it == '+')
+        && !word.contains(['/', '.', '='])
 }
 
 fn subcommand<'a>(step: &'a Step, arguments: &'a [String]) -> impl Iterator<Item = &'a str> {
-    let is_word = |word: &str| word.starts_with(|it: char| it.is_ascii_alphabetic()) && !word.contains(['/', '.']);
     let words = arguments.iter().map(String::as_str);
-    words.take_while(move |word| is_word(word) && is_literal(step, word)).take(SUBCOMMAND_WORDS)
+    words.take_while(move |word| is_subcommand(word) && is_literal(step, word)).take(SUBCOMMAND_WORDS)
 }
 
 /// Whether a word stands in the document as itself, and not as the filling of a placeholder.

@@ -5,6 +5,7 @@ pub mod files;
 mod gates;
 mod harden;
 mod header;
+mod names;
 mod notes;
 mod outline;
 mod prose;

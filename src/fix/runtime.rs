@@ -6,7 +6,7 @@ use super::files::Draft;
 use super::settings::{self, Guard, Wanted};
 use super::subject::Subject;
 use super::target::Target;
-use super::{Error, Options, Plan, calls, gates, rules};
+use super::{Error, Options, Plan, gates, names, rules};
 use crate::classify::document::Document;
 use crate::claude::handler::WhenMissing;
 use crate::claude::layout::{self, FileKind, Scope};
@@ -15,6 +15,8 @@ use crate::policy;
 
 #[derive(Debug, Default)]
 pub struct Needs {
+    /// False where the policy passes every step, so that at most a rule of ours is to be withdrawn.
+    has_steps: bool,
     /// What the handler stops where the binary is missing.
     names: BTreeSet<String>,
     gates: BTreeSet<policy::Target>,
@@ -23,6 +25,7 @@ pub struct Needs {
 
 impl Needs {
     pub fn merge(&mut self, other: Self) {
+        self.has_steps |= other.has_steps;
         self.names.extend(other.names);
         self.gates.extend(other.gates);
         self.rules.ask.extend(other.rules.ask);
@@ -32,9 +35,9 @@ impl Needs {
 
     pub fn add_names(&mut self, document: &Document, subject: &Subject) {
         let context = subject.context(&document.file);
-        self.names.extend(subject.steps(document).filter_map(|step| calls::coarse_name(step, &context)));
+        self.names.extend(subject.steps(document).filter_map(|step| names::coarse(step, &context)));
         let forbidden = document.prohibitions.iter().filter(|_| document.file.kind.is_standing());
-        self.names.extend(forbidden.filter_map(|it| calls::coarse_name_of_effect(&it.effect)));
+        self.names.extend(forbidden.filter_map(|it| names::forbidden(it, &context)));
     }
 
     pub fn when_missing(&self, options: &Options) -> WhenMissing {
@@ -63,10 +66,11 @@ pub fn needs(subject: &Subject, options: &Options) -> Result<BTreeMap<Target, Ne
     for (document, gates) in subject.documents.iter().zip(&subject.gates) {
         let forbids = document.file.kind.is_standing() && !document.prohibitions.is_empty();
         let scope = options.scope_of(&document.file, subject.project);
-        if subject.steps(document).next().is_none() && !forbids {
+        if document.steps.is_empty() && !forbids {
             continue;
         }
         let needs = by_scope.entry(scope).or_default();
+        needs.has_steps |= forbids || subject.steps(document).next().is_some();
         if !options.rules_only {
             needs.add_names(document, subject);
             needs.gates.extend(gates.iter().cloned());
@@ -101,7 +105,8 @@ fn binds_whole_scope(document: &Document, project: &Project, scope: Scope) -> bo
 
 pub fn install(target: &Target, needs: Needs, options: &Options) -> Result<Plan, Error> {
     let mut plan = Plan::default();
-    plan.notes.scopes.insert(target.scope);
+    let is_wanted = needs.has_steps || matches!(options.scope, Some(Scope::User | Scope::Managed));
+    plan.notes.scopes.extend(is_wanted.then_some(target.scope));
     let is_managed = target.scope == Scope::Managed;
     if !options.rules_only {
         let mut policy = Draft::open(&target.policy)?;
@@ -110,7 +115,7 @@ pub fn install(target: &Target, needs: Needs, options: &Options) -> Result<Plan,
     }
     let Some(path) = &target.settings else { return Ok(plan) };
     let guard = if is_managed { Guard::At(options.binary.clone()) } else { Guard::OnPath(needs.when_missing(options)) };
-    let guard = (!options.rules_only).then_some(guard);
+    let guard = (is_wanted && !options.rules_only).then_some(guard);
     let wanted = Wanted { guard, managed_hooks_only: options.managed_hooks_only, ..needs.rules };
     let mut draft = Draft::open(path)?;
     mend(&mut draft, target.scope, &mut plan);

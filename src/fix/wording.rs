@@ -15,23 +15,40 @@ const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/wording.rs")
 /// A longer list of actions reads worse than one phrase for them all.
 const LONGEST_LIST: usize = 4;
 
-/// The key of an action, and the parts of an operation's id that call for it. The first to fit is taken.
-const ACTIONS: [(Category, &str, &[&str]); 14] = [
-    (Category::Vcs, "force_push", &["force"]),
-    (Category::Vcs, "push", &["push"]),
-    (Category::Vcs, "merge", &["merge"]),
-    (Category::Vcs, "discard", &["discard", "reset", "clean", "checkout", "restore", "stash"]),
-    (Category::Vcs, "vcs", &[]),
-    (Category::Files, "files", &[]),
-    (Category::Data, "delete_data", &["delete", "drop", "truncate", "rm", "prune", "reset", "flush"]),
-    (Category::Data, "migrate", &["migrate"]),
-    (Category::Data, "data", &[]),
-    (Category::Infra, "delete_infra", &["delete", "destroy", "uninstall", "rm", "remove"]),
-    (Category::Infra, "restart", &["restart", "rollback", "undo"]),
-    (Category::Infra, "deploy", &["deploy", "upgrade", "install"]),
-    (Category::Infra, "infra", &[]),
-    (Category::Publish, "publish", &[]),
-];
+/// The key under `[actions]` for an effect, by its category and the parts of its operation's id.
+fn action_key(effect: &Effect) -> &'static str {
+    let has = |parts: &[&str]| effect.operation.split('.').any(|part| parts.contains(&part));
+    match effect.category {
+        Category::Vcs if has(&["force"]) => "force_push",
+        Category::Vcs if has(&["push", "branch"]) && has(&["delete"]) => "delete_branch",
+        Category::Vcs if has(&["push"]) => "push",
+        Category::Vcs if has(&["merge"]) => "merge",
+        Category::Vcs if has(&["discard", "reset", "clean", "stash", "worktree"]) => "discard",
+        Category::Vcs => "vcs",
+        Category::Files => "files",
+        Category::Data if has(&["delete", "drop", "prune", "reset", "clear"]) => "delete_data",
+        Category::Data if has(&["migrate"]) => "migrate",
+        Category::Data => "data",
+        Category::Infra if has(&["delete", "destroy", "uninstall"]) => "delete_infra",
+        Category::Infra if has(&["rollout"]) => "restart",
+        Category::Infra if has(&["deploy", "upgrade"]) => "deploy",
+        Category::Infra => "infra",
+        Category::Publish => "publish",
+        Category::Send if has(&["pay", "payment"]) => "pay",
+        Category::Send => "send",
+    }
+}
+
+/// The action that takes this one in, so that a list need not name both.
+fn wider_key(key: &str) -> Option<&'static str> {
+    match key {
+        "force_push" => Some("push"),
+        "delete_branch" | "discard" => Some("vcs"),
+        "delete_data" | "migrate" => Some("data"),
+        "delete_infra" | "restart" | "deploy" => Some("infra"),
+        _ => None,
+    }
+}
 
 #[derive(Debug, Deserialize)]
 pub struct Wording {
@@ -65,10 +82,7 @@ impl Wording {
 
     /// The words for what an effect does.
     pub fn action(&self, effect: &Effect) -> &str {
-        let names =
-            |parts: &[&str]| parts.is_empty() || effect.operation.split(['.', '-']).any(|it| parts.contains(&it));
-        let found = ACTIONS.iter().find(|(category, _, parts)| *category == effect.category && names(parts));
-        &self.actions[found.map_or("send", |(_, key, _)| key)]
+        &self.actions[action_key(effect)]
     }
 
     pub fn any_action(&self) -> &str {
@@ -77,15 +91,14 @@ impl Wording {
 
     /// The distinct actions of some effects, as one phrase.
     pub fn list<'a>(&self, effects: impl Iterator<Item = &'a Effect>) -> String {
-        let mut actions = Vec::new();
-        for action in effects.map(|effect| self.action(effect)) {
-            if !actions.contains(&action) {
-                actions.push(action);
+        let mut keys = Vec::new();
+        for key in effects.map(action_key) {
+            if !keys.contains(&key) {
+                keys.push(key);
             }
         }
-        if actions.contains(&&*self.actions["push"]) {
-            actions.retain(|&action| action != self.actions["force_push"]);
-        }
+        let distinct = keys.iter().filter(|key| wider_key(key).is_none_or(|wider| !keys.contains(&wider)));
+        let actions: Vec<_> = distinct.map(|&key| self.actions[key].as_str()).collect();
         match &actions[..] {
             [only] => (*only).into(),
             [others @ .., last] if actions.len() <= LONGEST_LIST => {

@@ -27,10 +27,11 @@ impl Changes {
 
         let mut new_folders = Vec::new();
         let outcome = make_folders(&pending, &mut new_folders).and_then(|()| replace_all(&pending));
-        let emptied = match outcome {
+        let mut emptied = match outcome {
             Ok(()) => pending.iter().filter_map(|change| change.emptied_folder()).collect(),
             Err(_) => new_folders,
         };
+        emptied.sort_unstable();
         for folder in emptied.iter().rev() {
             // This fails, as it should, for a folder that still holds something.
             let _ = fs::remove_dir(folder);

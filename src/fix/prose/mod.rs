@@ -14,12 +14,14 @@ use super::files::Draft;
 use super::outline::Outline;
 use super::subject::Subject;
 use super::wording::{Wording, fill};
-use super::{FEW_STEPS, Notes, calls};
-use crate::classify::document::{CheckpointKind, Document, Step};
+use super::{FEW_STEPS, Notes, names};
+use crate::classify::document::{Checkpoint, CheckpointKind, Document, Step};
 use crate::claude::layout::FileKind;
 use crate::source::Source;
 
 const ASK_TOOL: &str = "AskUserQuestion";
+/// A checkpoint more sections than this before a step was written for something else.
+const NEAR_SECTIONS: usize = 2;
 /// How often one file may be classified again, so that a huge file that refuses every addition stays quick.
 const TRIALS: usize = 48;
 
@@ -88,6 +90,7 @@ fn is_asked(document: &Document, step: &Step) -> bool {
 fn can_ask(document: &Document, subject: &Subject) -> bool {
     let lacks_tool = |key| subject.head_key(document, key).is_some_and(|tools| tools.to_string().contains(ASK_TOOL));
     matches!(document.file.kind, FileKind::Skill | FileKind::Command | FileKind::Reference | FileKind::Other)
+        && !document.file.path.parent().is_some_and(|folder| folder.ends_with("agents"))
         && !subject.is_forked(document)
         && !super::harden::DISALLOWED.into_iter().any(lacks_tool)
 }
@@ -116,10 +119,7 @@ impl Editor<'_> {
             .peekable();
         effects.peek()?;
         let sentence = fill(&wording.rule, &wording.list(effects));
-        // With no description, the client shows a skill's first line in its place.
-        let is_described = document.frontmatter.get("description").is_some();
-        let may_come_first = is_described || !document.file.kind.is_invocable();
-        let slots = place::for_rule(outline, document.steps.first()?.place.span.start, may_come_first);
+        let slots = place::for_rule(outline, document.steps.first()?.place.span.start);
         Some(Addition { choices: slots.into_iter().map(|slot| (slot, sentence.clone())).collect(), asks_for: None })
     }
 
@@ -133,14 +133,19 @@ impl Editor<'_> {
         let start = first.place.span.start;
         let actions = wording.list(steps.iter().map(|step| &step.effect));
         let context = subject.context(&document.file);
-        let command = calls::short_name(first, &context).filter(|_| actions == wording.action(&first.effect));
+        let command = names::readable(first, &context).filter(|_| actions == wording.action(&first.effect));
         let phrases =
             command.map(|command| wording.with_command(&actions, &command)).into_iter().chain([actions.clone()]);
         let phrases: Vec<_> = phrases.collect();
 
-        let stop = document.checkpoint_of(first).filter(|checkpoint| !checkpoint.standing);
+        let is_near =
+            |stop: &Checkpoint| place::headings_within(outline, stop.place.span.start..start) <= NEAR_SECTIONS;
+        let stop = document.checkpoint_of(first).filter(|stop| !stop.standing && (stop.phase_gate || is_near(stop)));
         let at_stop = stop.and_then(|stop| place::at_checkpoint(outline, &stop.place.span, start));
-        let before = place::before_step(outline, start).into_iter().map(|slot| (slot, &wording.ask));
+        let before = place::before_step(outline, start)
+            .into_iter()
+            .chain(place::below_step(outline, start))
+            .map(|slot| (slot, &wording.ask));
         let places = at_stop.map(|slot| (slot, &wording.ask_at_checkpoint)).into_iter().chain(before);
         let choices =
             places.flat_map(|(slot, sentence)| phrases.iter().map(move |it| (slot.clone(), fill(sentence, it))));
@@ -180,6 +185,12 @@ impl Editor<'_> {
 
     fn read_back(&self) -> Option<(String, Document)> {
         let Self { outline, document, .. } = self;
+        // With no description, the client shows a skill's first line in its place.
+        let first_block = outline.blocks.first()?.span.start;
+        let comes_first = self.kept.iter().any(|(slot, ..)| slot.after.is_none_or(|after| after < first_block));
+        if comes_first && document.file.kind.is_invocable() && document.frontmatter.get("description").is_none() {
+            return None;
+        }
         let additions: Vec<_> = self.kept.iter().map(|(slot, sentence, _)| (slot, sentence.as_str())).collect();
         let source = Source::new(&document.file.path, lines::insert(outline.text, &additions));
         if !lines::only_adds(outline, &Outline::parse(&source.text, outline.body_start)) {

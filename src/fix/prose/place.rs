@@ -5,8 +5,11 @@ use super::lines::{Gap, Slot};
 use crate::fix::outline::{Kind, Outline};
 use crate::source::Span;
 
+/// The rule stays near the top, however long the introduction.
+const OPENING_BLOCKS: usize = 5;
+
 /// For the standing rule: after the title and its introduction, and before any step. The best comes first.
-pub fn for_rule(outline: &Outline, first_step: usize, may_come_first: bool) -> Vec<Slot> {
+pub fn for_rule(outline: &Outline, first_step: usize) -> Vec<Slot> {
     let opening = outline.top_level().take_while(|&block| {
         let fits = match outline.kind(block) {
             Kind::Heading(level) => level == 1 && outline.blocks[block].previous.is_none_or(|it| outline.leads_in(it)),
@@ -17,11 +20,10 @@ pub fn for_rule(outline: &Outline, first_step: usize, may_come_first: bool) -> V
     });
     let ends_a_thought = |&block: &usize| matches!(outline.kind(block), Kind::Heading(_)) || !outline.leads_in(block);
     let mut slots: Vec<_> =
-        opening.filter(ends_a_thought).take(2).map(|block| paragraph_after(outline, block)).collect();
+        opening.filter(ends_a_thought).take(OPENING_BLOCKS).map(|block| paragraph_after(outline, block)).collect();
     slots.reverse();
     let end = outline.top_level().last().map(|block| paragraph_after(outline, block));
-    let start = may_come_first.then(|| at_top(outline));
-    slots.into_iter().chain(start).chain(end).collect()
+    slots.into_iter().chain([at_top(outline)]).chain(end).collect()
 }
 
 /// After the author's checkpoint and whatever it introduces, if that is still before the step.
@@ -42,6 +44,16 @@ pub fn at_checkpoint(outline: &Outline, checkpoint: &Span, step: usize) -> Optio
 pub fn before_step(outline: &Outline, step: usize) -> Vec<Slot> {
     let Some(block) = outline.at(step) else { return Vec::new() };
     outline.ancestors(outside_quotes(outline, block)).filter_map(|block| before(outline, block)).collect()
+}
+
+/// For a step that nothing can precede.
+pub fn below_step(outline: &Outline, step: usize) -> Option<Slot> {
+    Some(paragraph_after(outline, outline.ancestors(outline.at(step)?).last()?))
+}
+
+pub fn headings_within(outline: &Outline, span: Span) -> usize {
+    let blocks = outline.at(span.start).unwrap_or(0)..outline.at(span.end).unwrap_or(0);
+    blocks.filter(|&block| matches!(outline.kind(block), Kind::Heading(_))).count()
 }
 
 fn outside_quotes(outline: &Outline, block: usize) -> usize {

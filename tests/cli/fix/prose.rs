@@ -139,8 +139,11 @@ fn every_sentence_in_every_language_is_read_back_as_meant() {
         "kubectl apply -f shop.yaml",
         "npm publish",
         "sendmail all@example.com",
+        "stripe refunds create --live",
+        "git filter-repo --force",
     ];
     let all = commands.join("\n");
+    let mut misread = Vec::new();
     for (code, prose) in [
         ("en", "This is the way that we do it, and it is for all of the team."),
         ("zh-Hant", "這是我們團隊的做法，請依照這個說明來進行。"),
@@ -171,8 +174,10 @@ fn every_sentence_in_every_language_is_read_back_as_meant() {
             let (path, steps) = (file["path"].as_str().unwrap(), file["steps"].as_array().unwrap());
             let text = sandbox.read(path);
             let kind = if path.contains("fork") { "prose" } else { "ask-tool" };
-            assert!(text.contains(rule) && !steps.is_empty(), "{code}: {text}");
-            assert!(steps.iter().all(|step| step["checkpoint"] == kind), "{code}: {text}");
+            if !text.contains(rule) || steps.is_empty() || steps.iter().any(|step| step["checkpoint"] != kind) {
+                misread.push(format!("{code} {path}: {:?}", text.lines().find(|line| line.ends_with(MARKER))));
+            }
         }
     }
+    assert!(misread.is_empty(), "{}", misread.join("\n"));
 }

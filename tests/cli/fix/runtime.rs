@@ -221,13 +221,17 @@ fn the_skill_scope_joins_hooks_that_are_there() {
 fn harden_sets_and_mends_frontmatter_keys() {
     let reader = "---\ndescription: Reads logs.\n---\n\nThis skill only reads.\n";
     let guide = "---\ndescription: Explains git.\n---\n\n# Git\n\n```bash\ngit push\n```\n";
-    let files = [(SKILL, DEPLOY), (".claude/commands/logs.md", reader), (".claude/commands/guide.md", guide)];
+    let files = [
+        (".claude/commands/deploy.md", DEPLOY),
+        (".claude/commands/logs.md", reader),
+        (".claude/commands/guide.md", guide),
+    ];
     let sandbox = Sandbox::new(&files);
     sandbox.round_trip(&["--harden"]);
     let misspelt = PUBLISH.replace("Ships.", "Ships.\ndisable_model_invocation: true");
     sandbox.write(".claude/commands/ship.md", &misspelt);
     sandbox.fix(&["--harden", "--runtime-only"]);
-    assert!(sandbox.read(SKILL).contains("\ndisable-model-invocation: true\n---"));
+    assert!(sandbox.read(files[0].0).contains("\ndisable-model-invocation: true\n---"));
     assert!(sandbox.read(files[1].0).contains("\ndisallowed-tools: Edit, Write, NotebookEdit\n---"));
     assert_eq!(sandbox.read(files[2].0), guide);
     assert_eq!(sandbox.read(".claude/commands/ship.md"), misspelt.replace('_', "-"));

@@ -10,8 +10,35 @@ fn a_skill_becomes_a_prepare_skill_and_a_gated_user_only_one() {
     let sandbox = Sandbox::skill(&format!("{DEPLOY}\n## Notes\n\nTimes are in UTC.\n"));
     sandbox.succeed(&["split", "/demo", "--write"]);
     assert!(!sandbox.project.join(".claude/skills/demo").exists());
-    insta::assert_snapshot!(sandbox.read(PREPARE), @"");
-    insta::assert_snapshot!(sandbox.read(EXECUTE), @"");
+    let (prepare, execute) = (sandbox.read(PREPARE), sandbox.read(EXECUTE));
+    assert!(
+        prepare.starts_with("---\nname: demo-prepare\ndescription: \"Rolls the shop out. Prepares only;"),
+        "{prepare}"
+    );
+    assert!(prepare.contains("before proceeding.\n\nStop here.") && prepare.ends_with("in UTC.\n"), "{prepare}");
+    assert_eq!(
+        execute,
+        r#"---
+name: demo-execute
+description: "Carries on from /demo-prepare, once you approve its result."
+disable-model-invocation: true
+---
+
+# Rollout
+
+This carries on from `/demo-prepare`. If that has not been run in this conversation, tell the user to run it first.
+
+## 2. Roll out
+
+```bash
+kubectl apply -f shop.yaml
+```
+
+## Notes
+
+Times are in UTC.
+"#
+    );
     let report = sandbox.scan();
     let files = report["files"].as_array().unwrap();
     let steps: Vec<_> = files.iter().flat_map(|file| file["steps"].as_array().unwrap()).collect();

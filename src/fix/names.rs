@@ -1,0 +1,69 @@
+//! Short names for a step's command: for a reader, and for the handler's fallback.
+
+use super::calls::{self, file_name, is_destructive, is_plain, is_subcommand};
+use crate::classify::command::{Context, Dialect, Effect, ToolCall};
+use crate::classify::document::{Prohibition, Step};
+
+/// How many words of a command are tried in search of those that make it destructive.
+const PROBED_WORDS: usize = 4;
+
+/// The words by which the handler knows a step where the binary is missing.
+pub fn coarse(step: &Step, context: &Context) -> Option<String> {
+    match &step.call {
+        Some(call) => Some(telling(&name(call, &calls::written_words(step, context), &step.effect, context)?)),
+        None => step.effect.operation.starts_with("git.push").then(|| "git push".into()),
+    }
+}
+
+/// The same for what a prohibition forbids.
+pub fn forbidden(Prohibition { call, effect, .. }: &Prohibition, context: &Context) -> Option<String> {
+    Some(telling(&name(call, &effect.words, effect, context)?))
+}
+
+/// What brings a step to a reader's mind, such as `kubectl apply` or `deploy.sh`. A bare program would not.
+pub fn readable(step: &Step, context: &Context) -> Option<String> {
+    let name = name(step.call.as_ref()?, &calls::written_words(step, context), &step.effect, context)?;
+    let last = name.iter().rposition(|word| word.tells)?;
+    let words: Vec<_> = name[..=last].iter().filter(|word| word.tells || word.leads).map(|word| &*word.text).collect();
+    let says_enough = words.len() > 1 || words[0].contains(['.', '_']);
+    (says_enough && calls::is_literal(step, words[0])).then(|| words.join(" "))
+}
+
+struct Word {
+    text: String,
+    /// The call would be harmless with another word here.
+    tells: bool,
+    /// No option comes before it.
+    leads: bool,
+}
+
+/// A tool, a script, or a program and the first few of its arguments that could be a subcommand.
+fn name(call: &ToolCall, words: &[String], effect: &Effect, context: &Context) -> Option<Vec<Word>> {
+    let (program, dialect) = match call {
+        ToolCall::Mcp { name, .. } => (name.as_str(), None),
+        ToolCall::Shell { dialect, .. } => (file_name(words.first()?), Some(*dialect)),
+    };
+    let mut name = vec![Word { text: is_plain(program).then(|| program.into())?, tells: true, leads: true }];
+    let Some(dialect) = dialect.filter(|&it| it != Dialect::Sql && !program.contains('.')) else { return Some(name) };
+    let harms_without = |left_out: Option<usize>| {
+        let probe =
+            words.iter().enumerate().map(|(at, word)| if Some(at) == left_out { "x".into() } else { quoted(word) });
+        is_destructive(&ToolCall::Shell { dialect, command: probe.collect::<Vec<_>>().join(" ") }, context)
+    };
+    let can_probe = effect.chain.is_empty() && harms_without(None);
+    let first_option = words.iter().position(|word| word.starts_with('-')).unwrap_or(words.len());
+    for at in (1..words.len()).filter(|&at| is_subcommand(&words[at])).take(PROBED_WORDS) {
+        let is_task = at < first_option && (at == 1 || words[at - 1] == "run");
+        let tells = if can_probe { !harms_without(Some(at)) } else { is_task };
+        name.push(Word { text: words[at].clone(), tells, leads: at < first_option });
+    }
+    Some(name)
+}
+
+fn telling(name: &[Word]) -> String {
+    name.iter().filter(|word| word.tells).map(|word| &*word.text).collect::<Vec<_>>().join(" ")
+}
+
+fn quoted(word: &str) -> String {
+    if is_plain(word) { word.into() } else { format!("'{}'", word.replace('\'', "")) }
+}
