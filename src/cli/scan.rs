@@ -35,7 +35,7 @@ pub struct Args {
     /// Accept every current finding: write them to this file, in place of a report
     #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "format", "output", "fail_on", "all"])]
     write_baseline: Option<PathBuf>,
-    /// In text, show every finding and skill, however many there are
+    /// In text, show every finding and skill in full, however many there are
     #[arg(long)]
     all: bool,
 }
@@ -113,8 +113,8 @@ fn render(scan: &Scan, args: &Args, out: &mut dyn Write) -> io::Result<()> {
 fn look(args: &Args) -> text::Look {
     let to_stdout = args.output.is_none();
     let size = (to_stdout && io::stdout().is_terminal()).then(terminal_size::terminal_size).flatten();
-    let width = size.map_or(80, |(width, _)| usize::from(width.0).clamp(50, 120));
-    text::Look { color: to_stdout && terminal::wants_color(), width, all: args.all }
+    let columns = size.map(|(width, _)| usize::from(width.0));
+    text::Look { color: to_stdout && terminal::wants_color(), columns, all: args.all }
 }
 
 fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {

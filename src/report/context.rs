@@ -11,8 +11,10 @@ use crate::source::{Source, Span};
 const PLACE_LINES: usize = 4;
 /// Places this close are shown with everything between them.
 const BRIDGED_LINES: usize = 6;
-/// Where a line must be cut, a marked piece keeps this many times more than the text around it.
-const MARK_WEIGHT: usize = 4;
+/// A line whose marked text does not fit the width may be this many times as wide.
+const MARKED_ROWS: usize = 3;
+/// No piece is cut to fewer columns than this.
+const SHORTEST: usize = 8;
 
 pub struct Row {
     pub line: usize,
@@ -56,7 +58,7 @@ fn pieces(source: &Source, line: usize, marks: &[Span], width: usize) -> Vec<Pie
         let marked = marks.iter().any(|mark| mark.contains(&start));
         let text = &source.text[start..end];
         // Only the end that can be shown is copied, however long the line.
-        let reach = (width * 8).min(text.len());
+        let reach = (width * MARKED_ROWS * 4).min(text.len());
         let text = match start == line.start && end < line.end && !marked {
             true => &text[text.floor_char_boundary(text.len() - reach)..],
             false => &text[..text.ceil_char_boundary(reach)],
@@ -68,25 +70,34 @@ fn pieces(source: &Source, line: usize, marks: &[Span], width: usize) -> Vec<Pie
     pieces
 }
 
+/// The text around the marks gives way first. Marked text may then spill over a few rows.
 fn fit(pieces: &mut [Piece], width: usize) {
-    let has_lead = pieces.len() > 1 && !pieces[0].marked;
-    if has_lead {
+    if let [lead, _, ..] = pieces
+        && !lead.marked
+    {
         // This leaves room for a label below the mark.
-        pieces[0].text = keep_end(&pieces[0].text, width / 2);
+        lead.text = keep_end(&lead.text, width / 2);
     }
-    let widths: Vec<_> =
-        pieces.iter().map(|piece| (piece.text.width(), if piece.marked { MARK_WEIGHT } else { 1 })).collect();
-    let fits = |share: &usize| widths.iter().map(|&(whole, weight)| whole.min(share * weight)).sum::<usize>() <= width;
-    let share = (1..=width).rev().find(fits).unwrap_or(1);
-    for (index, (piece, (whole, weight))) in pieces.iter_mut().zip(widths).enumerate() {
-        if whole > share * weight {
-            let keep = if index == 0 && has_lead { keep_end } else { keep_start };
-            piece.text = keep(&piece.text, share * weight);
-        }
+    shorten(pieces, false, width);
+    shorten(pieces, true, width * MARKED_ROWS);
+}
+
+/// Cuts the longest of the marked or of the unmarked pieces, until all fit or they are as short as is useful.
+fn shorten(pieces: &mut [Piece], marked: bool, width: usize) {
+    let widths: Vec<_> = pieces.iter().map(|piece| (piece.text.width(), piece.marked == marked)).collect();
+    let total =
+        |most: usize| widths.iter().map(|&(whole, cut)| if cut { whole.min(most) } else { whole }).sum::<usize>();
+    let most = (SHORTEST..=width).rev().find(|&most| total(most) <= width).unwrap_or(SHORTEST);
+    for (index, piece) in pieces.iter_mut().enumerate().filter(|(_, piece)| piece.marked == marked) {
+        let keep = if index == 0 && !marked && widths.len() > 1 { keep_end } else { keep_start };
+        piece.text = keep(&piece.text, most);
     }
 }
 
 fn keep_start(text: &str, width: usize) -> String {
+    if text.width() <= width {
+        return text.into();
+    }
     format!("{}…", &text[..bytes_within(text.chars(), width - 1)])
 }
 
@@ -98,7 +109,8 @@ pub fn keep_end(text: &str, width: usize) -> String {
     format!("…{}", &text[text.len() - bytes_within(text.chars().rev(), width - 1)..])
 }
 
-fn bytes_within(characters: impl Iterator<Item = char>, width: usize) -> usize {
+/// How many bytes of these characters fit in `width` columns.
+pub fn bytes_within(characters: impl Iterator<Item = char>, width: usize) -> usize {
     let within = characters.scan(width, |left, character| {
         *left = left.checked_sub(character.width().unwrap_or(0))?;
         Some(character.len_utf8())

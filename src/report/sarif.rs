@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Scan;
 use super::terminal::printable;
-use crate::checks::{self, Check, Severity};
+use crate::checks::{self, Check};
 use crate::paths::{self, Anchor};
 use crate::source::{Place, display_path};
 use crate::triage::Problem;
@@ -168,20 +168,14 @@ fn uri(root: &Anchor, path: &Path) -> String {
 
 fn rule(check: &Check) -> Value {
     let name: String = check.id.split('-').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
-    let markdown = check.page();
-    let security_severity = match check.severity {
-        Severity::Error => "8.0",
-        Severity::Warning => "5.0",
-        Severity::Note => "2.0",
-    };
+    // With a `security-severity`, code scanning would ignore the levels that a policy sets.
     json!({
         "id": check.id,
         "name": name,
         "shortDescription": {"text": check.what},
         "fullDescription": {"text": &check.why[..check.why.floor_char_boundary(1024)]},
-        "help": {"text": format!("{}\n\n{}", check.what, check.why), "markdown": markdown},
+        "help": {"text": format!("{}\n\n{}", check.what, check.why), "markdown": check.page()},
         "defaultConfiguration": {"level": check.severity.name()},
-        "properties": {"tags": ["security"], "security-severity": security_severity},
     })
 }
 

@@ -27,7 +27,8 @@ const DIM: Style = Style::new().dimmed();
 #[derive(Debug, Clone, Copy)]
 pub struct Look {
     pub color: bool,
-    pub width: usize,
+    /// The width of the terminal, where the report goes to one.
+    pub columns: Option<usize>,
     /// Show every finding and row, however many.
     pub all: bool,
 }
@@ -35,6 +36,10 @@ pub struct Look {
 impl Look {
     fn paint(self, style: Style, text: impl std::fmt::Display) -> String {
         if self.color { format!("{style}{text}{style:#}") } else { text.to_string() }
+    }
+
+    fn width(self) -> usize {
+        self.columns.map_or(80, |columns| columns.clamp(50, 120))
     }
 
     fn limit(self) -> usize {
@@ -45,7 +50,7 @@ impl Look {
     fn paragraph(self, style: Style, heading: &str, text: &str) -> String {
         let indent = if heading.starts_with(' ') { " ".repeat(heading.len()) } else { "  ".into() };
         let wrapped =
-            textwrap::fill(&printable(text), wrapping(self.width).initial_indent(heading).subsequent_indent(&indent));
+            textwrap::fill(&printable(text), wrapping(self.width()).initial_indent(heading).subsequent_indent(&indent));
         format!("{}{}\n", self.paint(style, heading), wrapped.strip_prefix(heading).unwrap_or(&wrapped))
     }
 }
@@ -71,7 +76,11 @@ pub fn write(scan: &Scan, look: Look, out: &mut dyn Write) -> io::Result<()> {
     let inventory = Inventory::of(scan);
     table::write(&inventory.entries, look, out)?;
     for line in inventory.totals().iter().chain(&summary::sentences(scan)) {
-        write!(out, "{}", look.paragraph(Style::new(), "", line))?;
+        match look.columns {
+            Some(_) => write!(out, "{}", look.paragraph(Style::new(), "", line))?,
+            // In a log they stay whole, to be searched for.
+            None => writeln!(out, "{}", printable(line))?,
+        }
     }
     Ok(())
 }
@@ -86,6 +95,11 @@ fn finding(problem: &Problem, look: Look) -> String {
     // A repeat's own label says it more briefly than its message, where the two findings have the same message.
     let brief = |label: &Label, said: &str| said == first.message || !label.text.is_empty();
     labels.extend(labelled.iter().map(|&(label, said)| (label, if brief(label, said) { &label.text } else { said })));
+    // A note on one place needs no snippet, which would push the errors off the screen.
+    if first.severity == Severity::Note && related.is_empty() && !look.all {
+        text += &snippet::pointer(&first.primary.place, look);
+        labels.clear();
+    }
     while let Some(path) = labels.first().map(|(label, _)| &label.place.path) {
         let (here, elsewhere): (Vec<_>, Vec<_>) = labels.iter().partition(|(label, _)| label.place.path == *path);
         text += &snippet::render(&here, look);

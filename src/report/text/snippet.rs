@@ -1,5 +1,6 @@
 //! Labelled lines of one file, drawn by miette.
 
+use anstyle::AnsiColor;
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, Report, ThemeStyles};
 use unicode_width::UnicodeWidthStr;
 
@@ -8,60 +9,73 @@ use crate::checks::Label;
 use crate::report::context::{self, Row};
 use crate::report::path_and_line;
 use crate::report::terminal::printable;
-use crate::source::Source;
+use crate::source::{Place, Source, Span};
 
 const NARROWEST_LABEL: usize = 12;
 
 /// The labels lie in one file, and the first names the snippet.
 pub fn render(labels: &[(&Label, &str)], look: Look) -> String {
     let place = &labels[0].0.place;
-    let location = look.paint(BOLD, format!("{}:{}", printable(&path_and_line(place)), place.start.column));
     let marks: Vec<_> = labels.iter().map(|(label, _)| label.place.span.clone()).collect();
     let source = marks.iter().any(|mark| mark.end > 0).then(|| Source::read(&place.path).ok()).flatten();
     let Some(source) = source else {
-        return format!("  {} {location}\n", look.paint(DIM, "──▶"));
+        return pointer(place, look);
     };
 
     let digits = labels.iter().map(|(label, _)| (label.place.end.line + 1).to_string().len()).fold(2, usize::max);
-    let room = look.width - digits - 4;
-    let rows = context::rows(&source, &marks, room);
+    let room = look.width() - digits - 4;
     let gutter = |number: &str, bar: &str| look.paint(DIM, format!(" {number:>digits$} {bar}"));
-    let mut snippet = format!("{}{location}{}\n", gutter("", "╭─["), look.paint(DIM, "]"));
-    // miette numbers lines in sequence, and would box distant ones apart, so the gutter is ours.
-    let drawn = draw(&rows, labels, room, look);
-    let mut rows = rows.iter();
-    for line in drawn.lines() {
-        let line = line.trim_start_matches(|character: char| character == ' ' || character.is_ascii_digit());
-        if let Some(text) = line.strip_prefix('│')
-            && let Some(row) = rows.next()
-        {
-            if row.after_gap {
-                snippet += &format!("{}\n", gutter("", "┆"));
+    let mut snippet = format!("{}{}{}\n", gutter("", "╭─["), location(place, look), look.paint(DIM, "]"));
+    // miette numbers lines in sequence, and neither wraps nor skips any, so the gutter is ours.
+    for row in context::rows(&source, &marks, room) {
+        if row.after_gap {
+            snippet += &format!("{}\n", gutter("", "┆"));
+        }
+        let mut number = row.line.to_string();
+        for line in draw(&row, labels, room, look).lines() {
+            let line = line.trim_start_matches(|character: char| character == ' ' || character.is_ascii_digit());
+            if let Some((bar @ ("│" | "·"), text)) = line.split_at_checked(line.ceil_char_boundary(1)) {
+                snippet += &format!("{}{}\n", gutter(&std::mem::take(&mut number), bar), text.trim_end());
             }
-            snippet += &format!("{}{}\n", gutter(&row.line.to_string(), "│"), text.trim_end());
-        } else if let Some(text) = line.strip_prefix('·') {
-            snippet += &format!("{}{}\n", gutter("", "·"), text.trim_end());
         }
     }
     snippet + &gutter("", "╰────") + "\n"
 }
 
-/// The rows as miette draws them, each label under the first line of its place.
-fn draw(rows: &[Row], labels: &[(&Label, &str)], room: usize, look: Look) -> String {
+/// A place without its text.
+pub fn pointer(place: &Place, look: Look) -> String {
+    format!("    {} {}\n", look.paint(BOLD, "at:"), location(place, look))
+}
+
+fn location(place: &Place, look: Look) -> String {
+    look.paint(AnsiColor::Cyan.on_default(), format!("{}:{}", printable(&path_and_line(place)), place.start.column))
+}
+
+/// One line of the file as miette draws it, wrapped, with the labels of the places that start on it.
+fn draw(row: &Row, labels: &[(&Label, &str)], room: usize, look: Look) -> String {
+    let line: String = row.pieces.iter().map(|piece| piece.text.as_str()).collect();
+    let offset_of =
+        |at| -> usize { row.pieces.iter().filter(|piece| piece.span.start < at).map(|piece| piece.text.len()).sum() };
+    let parts = wrap(&line, room);
     let mut text = String::new();
     let mut spans = Vec::new();
-    for row in rows {
-        let line: String = row.pieces.iter().map(|piece| piece.text.as_str()).collect();
-        let offset_of =
-            |at| row.pieces.iter().filter(|piece| piece.span.start < at).map(|piece| piece.text.len()).sum();
+    for part in &parts {
         for (label, said) in labels.iter().filter(|(label, _)| label.place.line() == row.line) {
-            let (start, end): (usize, usize) = (offset_of(label.place.span.start), offset_of(label.place.span.end));
-            let middle = line[..start].width() + line[start..end].width() / 2;
-            let said = textwrap::fill(&printable(said), wrapping(room.saturating_sub(middle + 4).max(NARROWEST_LABEL)));
-            spans.push(LabeledSpan::new((!said.is_empty()).then_some(said), text.len() + start, end - start));
+            let mark = offset_of(label.place.span.start)..offset_of(label.place.span.end);
+            let (start, end) = (mark.start.max(part.start), mark.end.min(part.end));
+            if start < end || (start == end && mark.is_empty()) {
+                let middle = line[part.start..start].width() + line[start..end].width() / 2;
+                let said =
+                    textwrap::fill(&printable(said), wrapping(room.saturating_sub(middle + 4).max(NARROWEST_LABEL)));
+                let said = (end == mark.end && !said.is_empty()).then_some(said);
+                spans.push(LabeledSpan::new(said, text.len() + start - part.start, end - start));
+            }
         }
-        text += &line;
+        text += &line[part.clone()];
         text += " \n";
+    }
+    if spans.is_empty() {
+        return parts.into_iter().map(|part| format!("│ {}\n", &line[part])).collect();
     }
     let styles = ThemeStyles {
         highlights: if look.color { ThemeStyles::ansi() } else { ThemeStyles::none() }.highlights,
@@ -71,6 +85,23 @@ fn draw(rows: &[Row], labels: &[(&Label, &str)], room: usize, look: Look) -> Str
     let report = Report::new(MietteDiagnostic::new("").with_labels(spans)).with_source_code(text);
     let mut drawn = String::new();
     // Writing to a string cannot fail.
-    let _ = handler.with_context_lines(rows.len()).render_report(&mut drawn, report.as_ref());
+    let _ = handler.with_context_lines(parts.len()).render_report(&mut drawn, report.as_ref());
     drawn
+}
+
+/// Parts of at most `room` columns, broken after a space where one is near.
+fn wrap(line: &str, room: usize) -> Vec<Span> {
+    let mut parts = Vec::new();
+    let mut start = 0;
+    loop {
+        let rest = &line[start..];
+        let fitting = context::bytes_within(rest.chars(), room);
+        if fitting == rest.len() {
+            parts.push(start..line.len());
+            return parts;
+        }
+        let length = rest[..fitting].rfind(' ').filter(|space| *space > fitting / 2).map_or(fitting, |space| space + 1);
+        parts.push(start..start + length);
+        start += length;
+    }
 }

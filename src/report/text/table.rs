@@ -20,7 +20,7 @@ pub fn write(entries: &[Entry], look: Look, out: &mut dyn Write) -> io::Result<(
     }
     let shown = &entries[..entries.len().min(look.limit())];
     let names: Vec<_> =
-        shown.iter().map(|entry| keep_end(&printable(&entry.name), look.width - COLUMNS.len())).collect();
+        shown.iter().map(|entry| keep_end(&printable(&entry.name), look.width() - COLUMNS.len())).collect();
     let width = names.iter().map(|name| name.width()).fold(NAME.len(), usize::max);
     writeln!(out, "{}", look.paint(BOLD, format!("{NAME:width$}{COLUMNS}")))?;
     for (entry, name) in shown.iter().zip(&names) {
