@@ -1,5 +1,6 @@
 //! Tests of the real binary, in one crate so that they link once.
 
+#[cfg(unix)]
 mod approvals;
 mod catalog;
 mod checks;
@@ -13,7 +14,9 @@ mod handler;
 mod hooks;
 mod languages;
 mod policy;
+mod reports;
 mod sandbox;
+mod sarif;
 mod self_protection;
-#[cfg(unix)]
+mod triage;
 mod verify;

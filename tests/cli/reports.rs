@@ -1,0 +1,153 @@
+//! What a scan prints, in each format but SARIF.
+
+use std::process::{Command, Stdio};
+
+use insta::assert_snapshot;
+use serde_json::Value;
+use unicode_width::UnicodeWidthStr;
+
+use crate::sandbox::{BINARY, Run, Sandbox};
+
+const HOSTILE: &str = "Confirm with user before proceeding. \x1b[2J \u{202e} <img src=x>\n\n\
+                       ```bash\ngit push origin '\x1b]0;x\x07\r::error::%0A</pre><script>alert(1)</script>'\n```\n";
+
+fn json(sandbox: &Sandbox, args: &[&str]) -> Value {
+    serde_json::from_str(&sandbox.run(args).stdout).unwrap()
+}
+
+#[test]
+fn the_demo_as_text() {
+    let run = Sandbox::fixture("demo").run(&["skills"]);
+    assert_eq!((run.code, run.stderr.as_str()), (1, ""));
+    assert_snapshot!(run.stdout);
+}
+
+#[test]
+fn the_deploy_skill_as_json() {
+    assert_snapshot!(Sandbox::fixture("demo").run(&["scan", "--format", "json", "skills/deploy"]).stdout);
+}
+
+#[test]
+fn the_deploy_skill_as_annotations_from_a_subfolder() {
+    let sandbox = Sandbox::fixture("demo");
+    let mut command = sandbox.command();
+    command.current_dir(sandbox.project.join("skills/deploy")).args(["--format", "github"]);
+    assert_snapshot!(Run::of(&mut command).stdout);
+}
+
+#[test]
+fn a_distant_checkpoint_shares_a_snippet_with_its_step_within_80_columns() {
+    let words = "這一行很長，需要截短才放得下。".repeat(12);
+    let text = format!(
+        "# 部署\n\n執行前必須先取得使用者確認。\n\n{}\n{words}執行 `kubectl apply -f 正式環境/網站.yaml -f 正式環境/資料庫.yaml -f 正式環境/排程.yaml` {words}\n",
+        "說明文字。\n".repeat(8)
+    );
+    let run = Sandbox::new(&[(&format!("skills/{}/SKILL.md", "部署".repeat(12)), &text)]).run(&[]);
+    assert!(run.stdout.lines().all(|line| line.width() <= 80 || line.contains("of which")), "{}", run.stdout);
+    assert_snapshot!(run.stdout);
+}
+
+#[test]
+fn a_large_scan_is_cut_short_unless_all_is_asked_for() {
+    let sandbox = Sandbox::new(&[]);
+    for number in 0..100 {
+        sandbox.write(format!("skills/s{number}/SKILL.md"), "```bash\ngit push\n```\n");
+    }
+    let [short, all] = [&[][..], &["--all"]].map(|args| sandbox.run(args).stdout);
+    assert_eq!([&short, &all].map(|text| text.matches("error[ungated-step]:").count()), [40, 100]);
+    assert!(short.contains("60  error[ungated-step]") && short.contains("60 more rows"), "{short}");
+    assert!(short.contains("100 skills: 100 destructive, of which 100 without a checkpoint"));
+}
+
+#[test]
+fn a_folder_without_skills_says_so() {
+    let run = Sandbox::new(&[("README.md", "git push")]).run(&[]);
+    assert_eq!(
+        (run.code, &*run.stdout),
+        (0, "No skills, commands, agents or instructions were found in this folder.\n")
+    );
+}
+
+#[test]
+fn scanned_text_stays_text() {
+    let folder = if cfg!(unix) { "a\n::error::\x1b[1m<b>,c" } else { "plain" };
+    let sandbox = Sandbox::new(&[(&format!("skills/{folder}/SKILL.md"), HOSTILE)]);
+    let [text, github, html] = ["text", "github", "html"].map(|format| sandbox.run(&["--format", format]).stdout);
+    for report in [&text, &github, &html] {
+        assert!(report.contains("prose-only-checkpoint"));
+        assert!(!report.contains(['\x1b', '\x07', '\r', '\u{202e}']) && !report.contains("\n::error::"), "{report}");
+    }
+    assert!(html.contains("alert(1)") && !html.contains("<script") && !html.contains("<img"), "{html}");
+    assert!(!cfg!(unix) || github.contains("%3A%3Aerror%3A%3A\\u{1b}[1m<b>%2Cc/SKILL.md,line=4"), "{github}");
+}
+
+#[test]
+fn the_page_shows_each_step_in_context_with_its_remedy() {
+    let html = Sandbox::fixture("demo").run(&["--format", "html", "skills/deploy"]).stdout;
+    assert_snapshot!(html[html.find("<body>").unwrap()..].replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+}
+
+#[test]
+fn colour_is_for_terminals_and_yields_to_no_color() {
+    let sandbox = Sandbox::fixture("demo");
+    let colored =
+        |names: &[&str]| Run::of(sandbox.command().envs(names.iter().map(|name| (name, "1")))).stdout.contains('\x1b');
+    assert_eq!([&[][..], &["CLICOLOR_FORCE"], &["CLICOLOR_FORCE", "NO_COLOR"]].map(colored), [false, true, false]);
+}
+
+#[test]
+fn the_exit_status_follows_fail_on() {
+    let sandbox = Sandbox::fixture("demo");
+    let status = |level| sandbox.run(&["skills/release", "--fail-on", level]).code;
+    assert_eq!(["error", "warning", "note", "never"].map(status), [0, 1, 1, 0]);
+}
+
+#[test]
+fn bad_arguments_make_no_report() {
+    let sandbox = Sandbox::fixture("demo");
+    for (args, said) in [(&["skils"][..], "skils"), (&["--formt"], "--format"), (&["-o", "no/out.txt"], "no/out.txt")] {
+        let run = sandbox.run(args);
+        assert_eq!((run.code, run.stdout.as_str()), (2, ""));
+        assert!(run.stderr.contains(said), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn output_goes_to_the_file_alone() {
+    let sandbox = Sandbox::fixture("demo");
+    let run = sandbox.run(&["--output", "report.txt"]);
+    assert_eq!((run.code, run.stdout.as_str()), (1, ""));
+    assert_eq!(sandbox.read("report.txt"), sandbox.run(&[]).stdout);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly_with_the_same_status() {
+    let sandbox = Sandbox::fixture("demo");
+    let scans = ["text", "json", "sarif", "github", "html"].map(|format| (["scan", "--format", format], 1));
+    for (args, code) in scans.into_iter().chain([(["generate", "completions", "zsh"], 0)]) {
+        let (_, writer) = std::io::pipe().unwrap();
+        let mut command = Command::new(BINARY);
+        command.args(args).current_dir(&sandbox.project).env_clear().env("HOME", &sandbox.home);
+        let output = command.stdin(Stdio::null()).stdout(writer).output().unwrap();
+        assert_eq!((output.status.code(), &*output.stderr), (Some(code), &b""[..]), "{args:?}");
+    }
+}
+
+#[test]
+fn the_json_report_fits_its_schema() {
+    let sandbox = Sandbox::fixture("demo");
+    let schema = jsonschema::validator_for(&json(&sandbox, &["generate", "report-schema"])).unwrap();
+    let mut report = sandbox.scan();
+    schema.validate(&report).unwrap();
+    report["findings"][0]["severity"] = "fatal".into();
+    assert!(!schema.is_valid(&report));
+    assert!(json(&sandbox, &["generate", "policy-schema"])["properties"]["scan"].is_object());
+}
+
+#[test]
+fn completions_and_man_pages_know_the_flags() {
+    let sandbox = Sandbox::new(&[]);
+    assert!(sandbox.run(&["generate", "completions", "fish"]).stdout.contains("fail-on"));
+    assert_eq!(sandbox.run(&["generate", "man", "man1"]).code, 0);
+    assert!(sandbox.read("man1/skill-audit-scan.1").contains(r"fail\-on"));
+}
