@@ -51,6 +51,8 @@ pub enum Runs {
     Script,
     /// The same, or else a program of that name.
     ScriptOrCommand,
+    /// Only the scripts that a manifest hangs on this subcommand, such as `postversion`.
+    Lifecycle,
     /// Each named task of a manifest.
     Tasks,
     /// Each named script, in every package of a workspace.

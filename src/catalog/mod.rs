@@ -12,7 +12,7 @@ pub use kinds::{Judged, Runs, Writes};
 pub use pattern::{Setting, glob};
 pub use prefilter::could_matter;
 use serde::{Deserialize, Serialize};
-pub use verbs::{Verb, name_tokens, verb_of};
+pub use verbs::{Phrase, Verb, name_tokens};
 
 include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
 
@@ -85,6 +85,17 @@ pub struct Wrapper {
     pub skip: usize,
     pub remote: bool,
     pub container: bool,
+}
+
+impl Runs {
+    /// Whether it runs one script of a package, and hands that script the other arguments.
+    pub fn is_script(self) -> bool {
+        matches!(self, Self::Script | Self::ScriptOrCommand | Self::Lifecycle)
+    }
+
+    pub fn is_task_runner(self) -> bool {
+        self.is_script() || matches!(self, Self::Make | Self::Just | Self::Tasks | Self::Workspace)
+    }
 }
 
 /// A program that changes files.

@@ -6,7 +6,7 @@ use super::{Category, List, Text, VERBS, lists, tokens};
 pub struct Verb {
     pub(super) id: Text,
     pub category: Category,
-    /// What follows "Its name says that it".
+    /// What follows "Going by its name, it".
     pub(super) why: Text,
     /// Harmful by themselves.
     pub(super) words: List,
@@ -46,47 +46,80 @@ pub fn name_tokens(name: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The harm that `words` announce. `around` may name the object, but never holds the verb.
-/// With `live`, whatever the words act on is shared or live.
-pub fn verb_of(words: &[&str], around: &[&str], live: bool) -> Option<&'static Verb> {
-    // Each token, and whether it begins its word: `list-deleted` reads, `health-check` does not.
-    let tokens: Vec<_> =
-        words.iter().flat_map(|word| name_tokens(word).enumerate().map(|(at, token)| (token, at == 0))).collect();
-    let others = |at: usize| {
-        let own = tokens.iter().enumerate().filter(move |(other, _)| *other != at).map(|(_, (token, _))| *token);
-        own.chain(around.iter().flat_map(|word| name_tokens(word)))
-    };
-    let mut reading = false;
-    let mut found: Option<&Verb> = None;
-    for (at, &(token, leads)) in tokens.iter().enumerate() {
-        if matches!(token, "and" | "And" | "then" | "or") {
-            if found.is_some() {
-                break;
+/// Words that may announce harm.
+#[derive(Default)]
+pub struct Phrase<'a> {
+    pub words: &'a [&'a str],
+    /// May name the object, but never holds the verb.
+    pub around: &'a [&'a str],
+    /// Whatever the words act on is shared or live.
+    pub live: bool,
+    /// They name a tool, whose verb is followed by its object: `publish_package`, unlike `release:package`.
+    pub names_tool: bool,
+}
+
+/// How many words after a verb may still turn it into a report: `deploy web status`.
+const REPORT_DISTANCE: usize = 2;
+
+struct Token<'a> {
+    text: &'a str,
+    word: usize,
+    /// It begins its word: `list-deleted` reads, `health-check` does not.
+    leads: bool,
+}
+
+impl Phrase<'_> {
+    pub fn verb(&self) -> Option<&'static Verb> {
+        let words = self.words.iter().flat_map(|word| word.split(':')).enumerate();
+        let tokens: Vec<_> = words
+            .flat_map(|(word, text)| {
+                name_tokens(text).enumerate().map(move |(at, text)| Token { text, word, leads: at == 0 })
+            })
+            .collect();
+        let mut reading = false;
+        let mut found: Option<(&Verb, usize)> = None;
+        for (at, token) in tokens.iter().enumerate() {
+            let joins = ["and", "then", "or"].iter().any(|word| word.eq_ignore_ascii_case(token.text));
+            match found {
+                Some(_) if joins => break,
+                None if joins => reading = false,
+                Some((verb, _)) if !verb.noun => return (!lists::REHEARSING.has(token.text)).then_some(verb),
+                Some((_, word)) if self.makes_report(token, token.word - word) => (reading, found) = (true, None),
+                // A live tool's first word is a group, as in `az search service delete`.
+                None if self.live
+                    && at == 0
+                    && tokens.len() > 1
+                    && lists::GROUPS.has(token.text)
+                    && !self.names_tool => {}
+                None if token.leads && lists::READING.has(token.text) => reading = true,
+                _ if reading => {}
+                _ => found = self.verb_at(&tokens, at).map(|verb| (verb, token.word)).or(found),
             }
-            reading = false;
-            continue;
         }
-        if found.is_some_and(|verb| !verb.noun) {
-            return found.filter(|_| !lists::REHEARSING.has(token));
-        }
-        let is_last_word = !tokens[at + 1..].iter().any(|(_, leads)| *leads);
-        // A live tool's first word is a group, as in `az search service delete`.
-        let is_group = live && at == 0 && !is_last_word && lists::GROUPS.has(token);
-        if (leads && !is_group && lists::READING.has(token)) || (found.is_some() && lists::REPORTING.has(token)) {
-            (reading, found) = (true, None);
-        } else if !reading && !is_group {
-            let fits = |verb: &&Verb| {
-                let has_object = || (live && verb.live) || others(at).any(|other| has_noun(verb.objects, other));
-                let is_spared = || {
-                    others(at).any(|other| has_noun(verb.except, other))
-                        && !others(at).any(|other| lists::LIVE.has(other))
-                };
-                (verb.words.has(token) || (verb.weak.has(token) && has_object())) && (live || !is_spared())
-            };
-            found = VERBS.iter().find(fits).or(found);
-        }
+        found.map(|(verb, _)| verb)
     }
-    found
+
+    /// Whether a word after a verb such as `deploy` shows that the verb was a noun.
+    fn makes_report(&self, token: &Token, distance: usize) -> bool {
+        let is_near = distance <= REPORT_DISTANCE;
+        (is_near && lists::REPORTING.has(token.text))
+            || (!self.names_tool
+                && (is_near && lists::PREPARING.has(token.text) || token.leads && lists::READING.has(token.text)))
+    }
+
+    fn verb_at(&self, tokens: &[Token], at: usize) -> Option<&'static Verb> {
+        let others = || {
+            let own = tokens.iter().enumerate().filter(|(other, _)| *other != at).map(|(_, token)| token.text);
+            own.chain(self.around.iter().flat_map(|word| name_tokens(word)))
+        };
+        VERBS.iter().find(|verb| {
+            let has_object = || (self.live && verb.live) || others().any(|other| has_noun(verb.objects, other));
+            let is_spared =
+                || others().any(|other| has_noun(verb.except, other)) && !others().any(|other| lists::LIVE.has(other));
+            (verb.words.has(tokens[at].text) || (verb.weak.has(tokens[at].text) && has_object()))
+                && (self.live || !is_spared())
+        })
+    }
 }
 
 fn has_noun(list: List, noun: &str) -> bool {

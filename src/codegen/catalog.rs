@@ -112,7 +112,7 @@ impl Tables {
         if program.ends_with(':') && program != "sql:" {
             return;
         }
-        let name = tokens::runs(program).next().unwrap_or_default().to_lowercase();
+        let name = tokens::runs(program).max_by_key(|run| run.len()).unwrap_or_default().to_lowercase();
         let bit = if program == "sql:" { ANY_PROGRAM } else { 1 << (tokens::hash(&name) % 31) };
         match keywords {
             Some(keywords) => {

@@ -82,6 +82,34 @@ fn every_example_is_classified_as_its_entry_says() {
 }
 
 #[test]
+fn scan_and_guard_agree_with_every_example() {
+    let (sandbox, examples) = (Sandbox::new(&[]), examples());
+    let is_tool = |example: &Example| example.text.starts_with("mcp__");
+    for (index, example) in examples.iter().enumerate() {
+        let step = if is_tool(example) {
+            format!("Call `{}`.", example.text)
+        } else {
+            format!("```bash\n{}\n```", example.text)
+        };
+        sandbox.write(format!(".claude/skills/{index}/SKILL.md"), format!("{step}\n"));
+    }
+    let report = sandbox.scan();
+    let with_steps = report["files"].as_array().unwrap().iter().filter(|file| file["steps"] != json!([]));
+    let with_steps: Vec<_> = with_steps.map(|file| file["path"].as_str().unwrap()).collect();
+    let mut wrong = Vec::new();
+    for (index, example) in examples.iter().enumerate() {
+        let scanned = with_steps.iter().any(|path| path.ends_with(&format!("/{index}/SKILL.md")));
+        let (tool, input) =
+            if is_tool(example) { (&*example.text, json!({})) } else { ("Bash", json!({"command": example.text})) };
+        let stopped = sandbox.guard(&sandbox.event("default", tool, input)).stdout.contains("permissionDecision");
+        if [scanned, stopped] != [example.gates; 2] {
+            wrong.push(format!("{}: gates={} scan={scanned} guard={stopped}", example.text, example.gates));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
 fn the_prefilter_hides_no_gate_example_and_skips_ordinary_text() {
     let hidden: Vec<_> = gate_commands().into_iter().filter(|text| !could_matter(text)).collect();
     assert_eq!(hidden, [""; 0]);

@@ -4,6 +4,7 @@
 mod approvals;
 mod catalog;
 mod checks;
+mod commands;
 mod discovery;
 mod documents;
 mod enforcement;

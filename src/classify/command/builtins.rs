@@ -46,6 +46,7 @@ impl Walker<'_> {
 
     pub fn change_folder(&mut self, folder: &str) {
         let folder = if folder == "-" { self.shell.previous_cwd.clone() } else { self.resolve(folder).into() };
+        self.spend(folder.len());
         self.shell.previous_cwd = std::mem::replace(&mut self.shell.cwd, folder);
     }
 

@@ -6,6 +6,9 @@ use super::{Stream, Walker, http};
 use crate::catalog::{lists, name_tokens};
 use crate::parse::code::{self, Argument, Call};
 
+/// How many calls, and lines, apart two calls may be to count as one loop.
+const NEARBY: usize = 4;
+
 /// Whether a program can act beyond what its own calls show.
 pub fn reaches_out(text: &str) -> bool {
     text.split(|next: char| !next.is_ascii_alphanumeric()).any(|word| word.len() > 2 && lists::OUTWARD_NAMES.has(word))
@@ -18,9 +21,15 @@ impl Walker<'_> {
         }
         let program = code::parse(text, hash_comments);
         let is_inline = provenance == Provenance::Argument;
-        for call in &program.calls {
+        for (index, call) in program.calls.iter().enumerate() {
             self.locate(provenance, self.span.clone(), call.line);
             self.call(call);
+            if let Some(listed) = deleted_listing(
+                call,
+                &program.calls[index.saturating_sub(NEARBY)..program.calls.len().min(index + NEARBY)],
+            ) {
+                self.delete(&[listed], false, &[call.names.join(".")]);
+            }
             for path in written_paths(call) {
                 self.note_write(path);
                 // A short program that writes somewhere unknown may write any path that it names.
@@ -84,6 +93,25 @@ impl Walker<'_> {
             }
         });
     }
+}
+
+/// What a loop deletes, when a call removes one file and a call beside it lists many.
+fn deleted_listing(call: &Call, nearby: &[Call]) -> Option<String> {
+    let removes = matches!(&call.names[..], [.., name] if name.starts_with("unlink")) || call.names == ["os", "remove"];
+    let listing = nearby.iter().find(|other| {
+        removes
+            && other.line.abs_diff(call.line) < NEARBY
+            && other.names.last().is_some_and(|name| lists::LISTING_CALLS.has(name))
+    })?;
+    let listed = listing.arguments.first().and_then(|argument| argument.items.first()).map_or(UNKNOWN, String::as_str);
+    let is_disposable = listing
+        .names
+        .iter()
+        .map(String::as_str)
+        .chain([listed])
+        .flat_map(name_tokens)
+        .any(|token| lists::DISPOSABLE_NAMES.has(token));
+    (!is_disposable).then(|| if listed.contains('*') { listed.to_owned() } else { format!("{listed}/*") })
 }
 
 /// The value of a keyword argument, or of a field of an object.

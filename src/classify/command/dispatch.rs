@@ -50,7 +50,7 @@ impl Walker<'_> {
 
     /// In lower case, without its folder, version or Windows extension.
     fn program_name(&self, spelt: &str) -> String {
-        let file = paths::file_name(spelt).trim_start_matches('@');
+        let file = paths::file_name(spelt).trim_start_matches('@').trim_start_matches("nixpkgs#");
         let name = file.split('@').next().unwrap_or(file).to_ascii_lowercase();
         let name = [".exe", ".cmd", ".bat", ".phar"]
             .iter()

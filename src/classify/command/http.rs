@@ -31,6 +31,12 @@ impl Walker<'_> {
         let mut operands: Vec<_> = args.operands_from(fit.taken).chain(args.values("--url -uri")).collect();
         let mut method = args.values("-X --request --method").last();
         let mut body: Vec<_> = args.values(wrapper.inline.get()).collect();
+        let overrides = args.values("-H --header").filter_map(|header| header.split_once(':'));
+        method = overrides
+            .filter(|(name, _)| name.eq_ignore_ascii_case("x-http-method-override"))
+            .map(|(_, method)| method.trim())
+            .last()
+            .or(method);
         if wrapper.runs == Runs::Httpie {
             method = operands.first().is_some_and(|first| is_method(first)).then(|| operands.remove(0));
             body.extend(

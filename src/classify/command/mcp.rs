@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::walker::Provenance;
 use super::{Basis, Stream, Walker, http};
-use crate::catalog::{MCP_FAMILY, lists, name_tokens, verb_of};
+use crate::catalog::{MCP_FAMILY, Phrase, lists, name_tokens};
 
 /// How many words of a name are looked at.
 const NAME_WORDS: usize = 24;
@@ -62,7 +62,12 @@ impl Walker<'_> {
         let terms: Vec<_> = own.iter().map(|word| (*word).to_owned()).collect();
         if self.found.effects.is_empty() && !is_local && !self.judge_as("mcp:", &terms, &shown) {
             let live = server.iter().chain(own.first()).any(|word| lists::LIVE_SERVERS.has(word));
-            self.report_verb(verb_of(&own, &server, live), MCP_FAMILY, Basis::Words, &shown);
+            self.report_verb(
+                Phrase { words: &own, around: &server, live, names_tool: true }.verb(),
+                MCP_FAMILY,
+                Basis::Words,
+                &shown,
+            );
         }
         if own.iter().any(|word| lists::WRITING_TOOLS.has(word)) {
             let paths =

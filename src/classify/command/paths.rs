@@ -6,7 +6,7 @@ use super::Walker;
 use super::expand::is_known;
 use super::walker::Machine;
 use crate::catalog::{lists, name_tokens};
-use crate::source::display_path;
+use crate::source::{Source, display_path};
 
 pub fn text_of(path: &Path) -> String {
     normalize(&display_path(path))
@@ -85,14 +85,24 @@ impl Walker<'_> {
             _ => parts.len().saturating_sub(1).max(2),
         };
         let is_source = |before: &[&str]| before.iter().any(|part| lists::SOURCE_FOLDERS.has(part));
+        let is_leaf = |part: &str| {
+            lists::OUTPUT_LEAVES.has(part) || (lists::OUTPUT_IF_IGNORED.has(part) && self.is_ignored(part))
+        };
         let is_output = |at: usize, part: &str| {
-            at >= output_from && lists::OUTPUT_FOLDERS.has(part) && !is_source(&parts[..at.min(8)])
+            at >= output_from
+                && (lists::OUTPUT_FOLDERS.has(part) || (at + 1 == parts.len() && is_leaf(part)))
+                && !is_source(&parts[..at.min(8)])
         };
         parts.iter().enumerate().any(|(at, part)| {
             let part = part.strip_suffix('*').map_or(*part, |stem| stem.trim_end_matches(['-', '_', '.']));
             lists::REGENERABLE.has(part) || is_output(at, part) || (self.in_document() && is_temp_placeholder(part))
         }) || parts.last().is_some_and(|name| lists::REGENERABLE_FILES.has(name))
             || parts.windows(2).any(|pair| lists::REGENERABLE.has(&pair.join("/")))
+    }
+
+    fn is_ignored(&self, name: &str) -> bool {
+        let ignored = Source::read(&self.context.root.join(".gitignore"));
+        ignored.is_ok_and(|ignored| ignored.text.lines().any(|line| line.trim().trim_matches(['/', '*']) == name))
     }
 
     /// A project or home that lives in a temp folder is not temporary, nor is what stands beside it.

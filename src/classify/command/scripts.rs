@@ -178,12 +178,17 @@ impl Walker<'_> {
         match input {
             Stream::Empty => {}
             Stream::Text(text) => return self.run_code(language, text, Provenance::Argument, &Stream::Empty),
-            Stream::File(path) => match self.read_here(path) {
-                Some((path, text)) => drop(self.follow(path.clone(), &path, |walker, from| {
-                    walker.run_code(language, &text, from, &Stream::Empty)
-                })),
-                None => drop(self.judge_name(path, &Args::unlisted(&[]), words)),
-            },
+            Stream::File(spelt) => {
+                return self.with_custom(std::slice::from_ref(spelt), |walker| match walker.read_here(spelt) {
+                    Some((path, text)) => walker.follow(path.clone(), &path, |walker, from| {
+                        walker.run_code(language, &text, from, &Stream::Empty)
+                    }),
+                    None => {
+                        walker.judge_name(spelt, &Args::unlisted(&[]), words);
+                        Stream::Unknown
+                    }
+                });
+            }
             Stream::Decoded => self.give_up("it runs text that it decodes first"),
             Stream::Unknown => {
                 self.found.unseen_writes = true;

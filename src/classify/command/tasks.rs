@@ -20,7 +20,7 @@ struct TaskFile {
 impl Walker<'_> {
     pub fn tasks(&mut self, fit: &Fit<Wrapper>, words: &[String], input: &Stream) -> Stream {
         let (runs, args) = (fit.entry.runs, &fit.args);
-        let is_script = matches!(runs, Runs::Script | Runs::ScriptOrCommand);
+        let is_script = runs.is_script();
         let own_end = args.dashes.unwrap_or(args.words.len());
         let own = args
             .operands
@@ -47,8 +47,11 @@ impl Walker<'_> {
         let default =
             groups.iter().flatten().find_map(|file| file.tasks.default.as_deref()).filter(|_| names.is_empty());
         for name in names.into_iter().chain(default) {
-            let defining: Vec<_> = groups.iter().filter(|files| !matching(files, name).is_empty()).collect();
-            if defining.is_empty() {
+            let defines = |files: &&Vec<TaskFile>| runs == Runs::Lifecycle || !matching(files, name).is_empty();
+            let defining: Vec<_> = groups.iter().filter(defines).collect();
+            if runs == Runs::Lifecycle {
+                kind = InvocationKind::Known;
+            } else if defining.is_empty() {
                 let is_program = super::dispatch::listed(name).is_some() || super::scripts::has_script_extension(name);
                 if runs == Runs::ScriptOrCommand && is_program && !lists::EVERYDAY_WORDS.has(name) {
                     return self.command(fit.inner(), input);
@@ -81,7 +84,7 @@ impl Walker<'_> {
         }
         self.set("CLI_ARGS", vec![arguments.join(" ")]);
         let mut done = BTreeSet::new();
-        if matches!(runs, Runs::Script | Runs::ScriptOrCommand | Runs::Workspace) {
+        if runs.is_script() || runs == Runs::Workspace {
             self.run_task(files, &format!("pre{name}"), &[], runs, &mut done);
             self.run_task(files, name, arguments, runs, &mut done);
             self.run_task(files, &format!("post{name}"), &[], runs, &mut done);

@@ -1,7 +1,7 @@
 //! Effects that only words show: an unlisted program's subcommands, or the name of a script that cannot be read.
 
 use super::{Basis, InvocationKind, Walker, http, paths};
-use crate::catalog::{Args, SCRIPT_FAMILY, Verb, lists, name_tokens, verb_of};
+use crate::catalog::{Args, Phrase, SCRIPT_FAMILY, Verb, lists, name_tokens};
 
 /// How many leading operands may be subcommands.
 const SUBCOMMANDS: usize = 6;
@@ -22,7 +22,9 @@ impl Walker<'_> {
         } else if !live && !self.in_document() && program.contains(['-', '_']) && own.is_empty() {
             own.push(program);
         }
-        let verb = verb_of(&own, &objects_around(program, args), live).or_else(|| verb_in_options(&own, args));
+        let verb = Phrase { words: &own, around: &objects_around(program, args), live, names_tool: is_cmdlet }
+            .verb()
+            .or_else(|| verb_in_options(&own, args));
         self.report_verb(verb, family, Basis::Words, words);
     }
 
@@ -39,7 +41,9 @@ impl Walker<'_> {
         if args.only_rehearses() || args.words.first().is_some_and(|first| only_reads(first.trim_start_matches('-'))) {
             return InvocationKind::Known;
         }
-        let verb = verb_of(&own, &objects_around("", args), false).or_else(|| verb_in_options(&own, args));
+        let verb = Phrase { words: &own, around: &objects_around("", args), ..Phrase::default() }
+            .verb()
+            .or_else(|| verb_in_options(&own, args));
         self.report_verb(verb, SCRIPT_FAMILY, Basis::ScriptName, words);
         let is_harmless =
             verb.is_none() && own.iter().any(|word| lists::READING.has(word) || lists::LOCAL_WORK.has(word));
@@ -66,6 +70,7 @@ fn subcommands<'a>(args: &Args<'a>) -> Vec<&'a str> {
     for (position, word) in args.operands_from(0).enumerate().take(2 * SUBCOMMANDS) {
         let is_method = word.contains('.') && word.contains(|letter: char| letter.is_ascii_uppercase());
         let is_plain = word.starts_with(|first: char| first.is_ascii_alphabetic() || first == '+')
+            && word.contains(|letter: char| letter.is_ascii_lowercase())
             && word.len() < NAME_BYTES
             && word
                 .bytes()
@@ -92,8 +97,15 @@ fn verb_in_options(subcommands: &[&str], args: &Args) -> Option<&'static Verb> {
     if subcommands.iter().any(|word| lists::READING.has(word)) {
         return None;
     }
-    let telling = args.flags.iter().find(|flag| lists::TELLING_OPTIONS.has(flag.name) && flag.value.is_none())?;
-    verb_of(&[telling.name], subcommands, false)
+    // `--publish 8080:80` names a port.
+    let has_number = |index: usize| {
+        args.words.get(index + 1).is_some_and(|next| next.starts_with(|first: char| first.is_ascii_digit()))
+    };
+    let telling = args
+        .flags
+        .iter()
+        .find(|flag| lists::TELLING_OPTIONS.has(flag.name) && flag.value.is_none() && !has_number(flag.index))?;
+    Phrase { words: &[telling.name], around: subcommands, ..Phrase::default() }.verb()
 }
 
 /// Whether a document's line is a sentence and not a command.

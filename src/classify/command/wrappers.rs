@@ -1,10 +1,13 @@
 //! Programs that run, or read as code, what they are given.
 
+use std::borrow::Cow;
+
+use super::dispatch::listed;
 use super::expand::UNKNOWN;
-use super::scripts::{Language, has_script_extension};
+use super::scripts::{Language, has_script_extension, is_interpreter};
 use super::walker::{Machine, Provenance, concatenate};
-use super::{InvocationKind, Stream, Walker};
-use crate::catalog::{Args, Fit, Flag, Runs, Wrapper};
+use super::{InvocationKind, Stream, Walker, paths};
+use crate::catalog::{Args, Fit, Flag, Runs, Wrapper, lists};
 
 /// How many lines of input to `xargs` are told apart.
 const XARGS_ITEMS: usize = 32;
@@ -51,10 +54,7 @@ impl Walker<'_> {
                 walker.shell.machine = if wrapper.remote { Machine::Remote } else { Machine::Container };
                 (walker.shell.cwd, walker.shell.windows) = ("${PWD}".into(), false);
             }
-            let is_runner = matches!(
-                wrapper.runs,
-                Runs::Make | Runs::Just | Runs::Tasks | Runs::Workspace | Runs::Script | Runs::ScriptOrCommand
-            );
+            let is_runner = wrapper.runs.is_task_runner();
             let folders = if is_runner {
                 fit.args.values(wrapper.chdir.get()).collect()
             } else {
@@ -111,9 +111,26 @@ impl Walker<'_> {
                 return if reads_input { self.run_stream(Language::Shell, input, words) } else { Stream::Unknown };
             }
             Runs::Text => return self.run_text(&inner.join(" "), Provenance::Argument, input),
-            _ => return self.command(inner, input),
+            _ => return self.command(&self.completed(fit, inner), input),
         };
         concatenate(texts.into_iter().map(|text| self.run_text(text, Provenance::Argument, input)).collect())
+    }
+
+    /// The command as its program sees it.
+    fn completed<'w>(&self, fit: &Fit<Wrapper>, inner: &'w [String]) -> Cow<'w, [String]> {
+        if self.shell.windows {
+            let words = inner.iter().filter(|word| !word.eq_ignore_ascii_case("-argumentlist"));
+            return words.flat_map(|word| word.split([',', ' '])).map(str::to_owned).collect();
+        }
+        // An image named after a program runs that program: `docker run hashicorp/terraform:1.9 apply`.
+        let image = fit.args.operand(fit.taken).filter(|_| fit.entry.container && fit.entry.skip > 0);
+        let program = image.and_then(|image| paths::file_name(image).split(':').next());
+        match program.filter(|name| listed(name).is_some() && !is_interpreter(name)) {
+            Some(name) if listed(&inner[0]).is_none() && !inner[0].contains('/') => {
+                [&[name.to_owned()], inner].concat().into()
+            }
+            _ => inner.into(),
+        }
     }
 
     /// `xargs` and `parallel`.
@@ -216,9 +233,8 @@ impl Walker<'_> {
 
     /// `python manage.py` is a listed program; most scripts are not.
     fn named_script(&mut self, words: &[String], language: Language, input: &Stream) -> Stream {
-        let name = super::paths::file_name(&words[0]);
-        if crate::catalog::lists::LAUNCHERS.has(name) || words[0].contains("/.bin/") || words[0].contains("vendor/bin/")
-        {
+        let name = paths::file_name(&words[0]);
+        if lists::LAUNCHERS.has(name) || words[0].contains("/.bin/") || words[0].contains("vendor/bin/") {
             return self.command(words, input);
         }
         self.with_custom(words, |walker| walker.script(words, Some(language), input))

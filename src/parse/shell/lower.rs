@@ -246,7 +246,9 @@ impl Lower<'_> {
 
     fn heredoc(&self, body: ast::HeredocBody) -> Word {
         use ast::HeredocBodyPart as Body;
+        let expands = body.mode == ast::HeredocBodyMode::Expanding;
         let parts = body.parts.into_iter().map(|part| match part.kind {
+            Body::Literal(text) if expands => self.unescaped(&text, part.span, "$`\\\n", true),
             Body::Literal(text) => literal(text.as_str(self.source, part.span), true),
             Body::Variable(name) => variable(&name, true),
             Body::CommandSubstitution { body, .. } => Part::Substitution { body: self.sequence(body), quoted: true },
@@ -264,17 +266,39 @@ impl Lower<'_> {
         self.parts(word.parts, false)
     }
 
+    /// Text without the backslashes that the shell removes: those before `escapable`, or all when that is empty.
+    fn unescaped(&self, text: &ast::LiteralText, span: ast::Span, escapable: &str, quoted: bool) -> Part {
+        let written = text.syntax_str(self.source, span);
+        if !text.is_source_backed() || !written.contains('\\') {
+            return literal(written, quoted);
+        }
+        let mut plain = String::new();
+        let mut characters = written.chars().peekable();
+        while let Some(character) = characters.next() {
+            match characters.next_if(|&next| character == '\\' && (escapable.is_empty() || escapable.contains(next))) {
+                Some('\n') => {}
+                escaped => plain.push(escaped.unwrap_or(character)),
+            }
+        }
+        literal(&plain, quoted)
+    }
+
+    /// With `quoted`, the word is not split, as within quotes or in an assignment.
     fn parts(&self, parts: Vec<ast::WordPartNode>, quoted: bool) -> Word {
+        self.parts_within(parts, "", quoted)
+    }
+
+    fn parts_within(&self, parts: Vec<ast::WordPartNode>, escapable: &str, quoted: bool) -> Word {
         use ast::WordPart as Piece;
         let mut word = Vec::with_capacity(parts.len());
         for part in parts {
             word.push(match part.kind {
-                Piece::Literal(text) => literal(text.as_str(self.source, part.span), quoted),
+                Piece::Literal(text) => self.unescaped(&text, part.span, escapable, quoted),
                 Piece::ZshQualifiedGlob(_) => literal(part.span.slice(self.source), quoted),
                 Piece::SingleQuoted { value, .. } => literal(value.slice(self.source), true),
                 Piece::DoubleQuoted { parts, .. } if parts.is_empty() => literal("", true),
                 Piece::DoubleQuoted { parts, .. } => {
-                    word.extend(self.parts(parts, true));
+                    word.extend(self.parts_within(parts, "$`\"\\\n", true));
                     continue;
                 }
                 Piece::Variable(name) => variable(&name, quoted),

@@ -1,0 +1,427 @@
+//! The command classifier: shell semantics, scripts and tasks, writes, policy entries, limits and properties.
+
+use std::path::PathBuf;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, json};
+use skill_audit::classify::command::*;
+
+use crate::catalog::gate_commands;
+use crate::sandbox::Sandbox;
+
+fn shell(command: &str) -> ToolCall {
+    ToolCall::Shell { dialect: Dialect::Posix, command: command.to_owned() }
+}
+
+fn event(sandbox: &Sandbox) -> Context<'_> {
+    Context { home: Some(&sandbox.home), ..Context::new(Origin::Event, &sandbox.project) }
+}
+
+fn document(sandbox: &Sandbox) -> Context<'_> {
+    Context { origin: Origin::Document, ..event(sandbox) }
+}
+
+#[track_caller]
+fn assert_judged(context: &Context, dialect: Dialect, gate: &[&str], pass: &[&str]) {
+    let cases = gate.iter().map(|text| (text, true)).chain(pass.iter().map(|text| (text, false)));
+    let wrong = cases.filter_map(|(text, gates)| {
+        let found = analyze(&ToolCall::Shell { dialect, command: (*text).to_owned() }, context);
+        (found.effects.is_empty() == gates || found.unreadable.is_some())
+            .then(|| format!("{text}: {:?} {:?}", found.effects, found.unreadable))
+    });
+    assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn words_are_unquoted_as_the_shell_does() {
+    let sandbox = Sandbox::new(&[]);
+    for (text, words) in [
+        (r#"x pu\sh a\ b \; "q\"\$z\q" 'p\q' '' g''it"#, &["x", "push", "a b", ";", "q\"$z\\q", "p\\q", "", "git"][..]),
+        (r#"bash -c "x \"a b\" c\\ d""#, &["x", "a b", "c d"]),
+        (
+            r#"a="1 2"; b=(3 "4 5"); x $a "$a" "${b[@]}" {c,d}e $u"#,
+            &["x", "1", "2", "1 2", "3", "4 5", "ce", "de", "${u}"],
+        ),
+        ("x a \\\r\n  b\r\n", &["x", "a", "b"]),
+    ] {
+        assert_eq!(analyze(&shell(text), &event(&sandbox)).invocations.last().unwrap().words, words, "{text}");
+    }
+}
+
+#[test]
+fn what_the_shell_would_run_is_judged_and_text_is_not() {
+    let gate = [
+        "f() { git push \"$@\"; }; f origin",
+        "k='kubectl -n shop'; $k delete pod web",
+        "c='git status'; if [ -n \"$X\" ]; then c='git push'; fi; $c",
+        "for d in dist src; do rm -rf \"$d\"; done",
+        "cat <<EOF\n$(git push)\nEOF",
+        "[[ -n $(git push) ]]",
+        "echo $(( $(git push) + 1 )) ",
+        "echo ${a:-$(git push)}",
+        "bash <(echo git push)",
+        "printf 'git %s\\n' push > /tmp/a.sh; cp /tmp/a.sh /tmp/b.sh; sh /tmp/b.sh",
+        "trap 'git push' EXIT",
+        "cd /tmp; cd -; rm -rf src",
+        "(cd /tmp); rm -rf src",
+        "find . -name '*.csv' | while read -r f; do rm \"$f\"; done",
+        "find . -path ./node_modules -prune -o -type f -exec rm {} \\;",
+        "docker run --rm hashicorp/terraform:1.9 apply",
+        "cd .. && rm -rf home",
+    ];
+    let pass = [
+        "f() { git push; }",
+        "cat <<'EOF'\n$(git push) it's `odd\nEOF",
+        "cd /tmp/scratch && rm -rf ./*",
+        "m=a; if [ \"$m\" = b ]; then git push; fi",
+        "eval \"$(fnm env)\"",
+        "ls **/*.ts(.)",
+        "for ((i = 0; i < 3; i++)); do echo \"${a[$i]} ${#a} ${b//x/y}\"; done",
+        "echo 'git push' > notes.txt",
+    ];
+    assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate, &pass);
+}
+
+#[test]
+fn powershell_is_read_too() {
+    let gate = [
+        "$d = 'C:\\data'; Remove-Item $d -Recurse",
+        "gci docs -Filter *.md | ForEach-Object { Remove-Item $_.FullName }",
+        "foreach ($n in 'a','b') { kubectl delete ns $n }",
+        "& \"C:\\Program Files\\Git\\git.exe\" push",
+        "$out = git push",
+        "helm `\r\n  upgrade shop .",
+        "Stop-AzVM -Name web",
+    ];
+    let pass = [
+        "Remove-Item -Recurse node_modules, dist",
+        "Remove-Item \"$env:TEMP\\x\" -Recurse",
+        "rm -Force a.txt",
+        "Remove-Item src -Recurse -WhatIf",
+        "<# git push #> Write-Host 'it''s git push'",
+    ];
+    assert_judged(&event(&Sandbox::new(&[])), Dialect::PowerShell, &gate, &pass);
+}
+
+#[test]
+fn documents_may_hold_placeholders_fragments_and_sentences() {
+    let gate = [
+        "$ git push <remote> <branch name>",
+        "rm -rf <path>",
+        "if (ready\ngit push",
+        "gh pr merge <n> [--squash|--rebase] (then wait)",
+    ];
+    let pass = ["Then delete the branch", "/deploy", "src/jobs/delete.ts", "rm -rf \"$TMP_DIR\"", "echo <a> 'unclosed"];
+    assert_judged(&document(&Sandbox::new(&[])), Dialect::Posix, &gate, &pass);
+}
+
+#[test]
+fn a_script_is_judged_by_its_content_and_arguments() {
+    let sandbox = Sandbox::new(&[
+        ("deploy.sh", "echo 'CI deploys'"),
+        ("loop.sh", "./loop.sh"),
+        (
+            "ops.sh",
+            "main() {\r\n case \"$1\" in\r\n up) terraform apply;;\r\n show) terraform show;;\r\n esac\r\n}\r\nmain \"$@\"\r\n",
+        ),
+        (
+            "flags.sh",
+            "m=show\nwhile [ $# -gt 0 ]; do case $1 in --go) m=go;; esac; shift; done\nif [ $m = go ]; then git push; fi",
+        ),
+        ("tools/clean.sh", "cd \"$(dirname \"$0\")/..\"; rm -rf dist lib"),
+        (".gitignore", "/lib/\n"),
+        ("tidy.py", "import shutil\nFOLDER = 'media'\nshutil.rmtree(FOLDER)"),
+        ("report.sql", "SELECT 1;\nTRUNCATE t;"),
+    ]);
+    let gate = ["./ops.sh up", "./ops.sh $X", "sh flags.sh -v --go", "python tidy.py", "psql -f report.sql"];
+    let pass = ["./deploy.sh", "./loop.sh", "./ops.sh show", "sh flags.sh -v", "tools/clean.sh", "cat ops.sh"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
+    assert_judged(&event(&sandbox), Dialect::Posix, &["ssh web bash -s up < ops.sh"], &[]);
+}
+
+#[test]
+fn tasks_of_every_format_are_followed() {
+    let sandbox = Sandbox::new(&[
+        (
+            "Makefile",
+            "include more.mk\nOUT ?= dist\nK = kubectl\nclean:\n\t@rm -rf $(OUT)\nall: clean roll\nrelease:\n\tcargo build\n",
+        ),
+        ("more.mk", "roll:\n\t-$(K) rollout \\\n\t  restart deploy/api\nput-%:\n\tgit push\n"),
+        (
+            "package.json",
+            r#"{"scripts": {"pretest": "git clean -f", "test": "jest", "up": "wrangler deploy", "both": "run-s u*"}}"#,
+        ),
+        ("apps/web/package.json", r#"{"name": "@shop/web", "scripts": {"go": "vercel --prod"}}"#),
+        ("justfile", "wipe dir:\n  rm -rf {{dir}}\nsite: && out\n  hugo\nout:\n  #!/bin/sh\n  git push\n"),
+        ("Taskfile.yml", "vars: {TF: terraform}\ntasks:\n  a:\n    cmds:\n      - task: b\n  b: '{{.TF}} apply'\n"),
+        ("mise.toml", "[tasks.a]\ndepends = ['b']\n[tasks.b]\nrun = 'fly deploy'\n"),
+    ]);
+    let gate = [
+        "make all",
+        "make clean OUT=src",
+        "make put-x",
+        "npm test",
+        "npm run both",
+        "pnpm --filter web go",
+        "just wipe src",
+        "just site",
+        "task a",
+        "mise run a",
+    ];
+    let pass = ["make", "make release", "npm run up -- --dry-run", "just wipe dist"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
+}
+
+#[test]
+fn an_effect_has_its_outer_span_inner_words_and_chain() {
+    let sandbox = Sandbox::new(&[("Makefile", "x:\n\ttrue\n\tsh a.sh\n"), ("a.sh", "\n\n\nsudo git -C . push\n")]);
+    let found = analyze(&shell("ls && make x"), &event(&sandbox));
+    let hop = |name: &str, line| Hop { path: sandbox.project.join(name), line };
+    let [effect] = &found.effects[..] else { panic!("{found:?}") };
+    assert_eq!((&effect.span, &effect.chain), (&(6..12), &vec![hop("Makefile", 3), hop("a.sh", 4)]));
+    assert_eq!(effect.words, ["git", "-C", ".", "push"]);
+    assert_eq!(
+        found.invocations.iter().map(|call| call.kind).collect::<Vec<_>>(),
+        [InvocationKind::Known, InvocationKind::ReadScript]
+    );
+}
+
+#[test]
+fn a_document_finds_scripts_in_its_skill() {
+    let sandbox = Sandbox::new(&[("skills/demo/scripts/go.sh", "git push")]);
+    let skill = sandbox.project.join("skills/demo");
+    let gate = [
+        "${CLAUDE_SKILL_DIR}/scripts/go.sh",
+        "bash {baseDir}/scripts/go.sh",
+        "scripts/go.sh",
+        "sh ~/.claude/skills/demo/scripts/go.sh",
+    ];
+    assert_judged(
+        &Context { skill_dir: Some(&skill), ..document(&sandbox) },
+        Dialect::Posix,
+        &gate,
+        &["scripts/other.sh"],
+    );
+}
+
+#[test]
+fn an_mcp_tool_is_judged_by_its_input_too() {
+    let sandbox = Sandbox::new(&[]);
+    let gates = |name: &str, input: Value| {
+        !analyze(&ToolCall::Mcp { name: name.to_owned(), input }, &event(&sandbox)).effects.is_empty()
+    };
+    assert!(gates("mcp__db__query", json!({"sql": "select 1; drop table t"})));
+    assert!(gates("mcp__k8s__kubectl", json!({"command": "delete pod web"})));
+    assert!(gates("mcp__crm__contacts", json!({"action": "delete"})));
+    assert!(gates("mcp__web__request", json!({"method": "PUT", "url": "https://example.com/a"})));
+    assert!(!gates("mcp__db__query", json!({"sql": "select 'drop table t'"})));
+    assert!(!gates("mcp__docs__search", json!({"query": "drop table t"})));
+    assert!(!gates("mcp__k8s__kubectl_apply", json!({"dryRun": true})));
+}
+
+#[test]
+fn writes_are_seen_however_they_are_made() {
+    let sandbox = Sandbox::new(&[("conf/a.json", ""), ("edit.sh", "echo > conf/a.json")]);
+    let writes = |text: &str| analyze(&shell(text), &event(&sandbox)).writes;
+    for text in [
+        "echo x >| conf/a.json",
+        "cd conf && { ls; } 2>> a.json",
+        "f=conf/a; sudo tee \"$f.json\"",
+        "cp /tmp/a.json conf",
+        "jq . x > /tmp/y && mv /tmp/y ./conf/../conf/a.json",
+        "perl -pi -e s/a/b/ conf/a.json",
+        "python3 -c \"open('conf/a.json', 'w').write('')\"",
+        "python3 - <<'E'\np = Path('conf/a.json')\np.write_text('')\nE",
+        "python3 - <<'E'\nwith open(os.path.join('conf', 'a.json'), 'w') as f: pass\nE",
+        "node -e \"require('fs').writeFileSync(process.argv[1], '')\" conf/a.json",
+        "echo conf/a.json | xargs rm",
+        "echo > \"$SOMEWHERE/conf/a.json\"",
+        "sh edit.sh",
+        "unlink conf/a.json",
+        "git rm --dry-run x; sed -i s/--help/--dry-run/ conf/a.json",
+    ] {
+        assert!(writes(text).contains(&sandbox.project.join("conf/a.json")), "{text}: {:?}", writes(text));
+    }
+    assert_eq!(writes("rm ~/a"), [sandbox.home.join("a")]);
+    for text in [
+        "cat conf/a.json > /dev/null 2>&1",
+        "sed s/a/b/ conf/a.json",
+        "python -c \"open('conf/a.json')\"",
+        "ssh web 'rm a'",
+        "git push",
+    ] {
+        let found = analyze(&shell(text), &event(&sandbox));
+        assert_eq!((found.writes, found.unseen_writes), (Vec::<PathBuf>::new(), false), "{text}");
+    }
+    for text in ["echo > $OUT", "cat list | xargs rm", "curl example.com | sh"] {
+        assert!(analyze(&shell(text), &event(&sandbox)).unseen_writes, "{text}");
+    }
+}
+
+#[test]
+fn a_policy_entry_matches_however_the_command_is_spelt() {
+    let sandbox = Sandbox::new(&[("ops/go.sh", "echo"), ("Makefile", "x:\n\tgit push\n")]);
+    let custom = [
+        CustomOperation::Command("./ops/go.sh".into()),
+        CustomOperation::Command("acme phase *4 --now".into()),
+        CustomOperation::ExactCommand("make x".into()),
+        CustomOperation::Tool("mcp__routines__*".into()),
+    ];
+    let marks = |call: ToolCall| {
+        let effects = analyze(&call, &Context { custom: &custom, ..event(&sandbox) }).effects;
+        effects.into_iter().map(|effect| (effect.basis, effect.custom)).collect::<Vec<_>>()
+    };
+    for text in [
+        "ops/go.sh",
+        "sudo bash -x ./ops/go.sh a",
+        "cd ops && ./go.sh",
+        ". ops/go.sh",
+        "sh < ops/go.sh",
+        "cat ops/go.sh | bash",
+    ] {
+        assert_eq!(marks(shell(text)), [(Basis::Policy, vec![0])], "{text}");
+    }
+    assert_eq!(marks(shell("npx acme@2 --now -v phase p4")), [(Basis::Policy, vec![1])]);
+    assert_eq!(marks(shell("make x")), [(Basis::Catalog, vec![2])]);
+    assert_eq!(marks(shell("make x y")), [(Basis::Catalog, vec![])]);
+    assert_eq!(
+        marks(ToolCall::Mcp { name: "mcp__routines__create".into(), input: json!({}) }),
+        [(Basis::Policy, vec![3])]
+    );
+    assert_eq!(marks(shell("cat ops/go.sh; other/go.sh; acme phase p4")), []);
+}
+
+#[test]
+fn what_cannot_be_read_says_so() {
+    let scripts: Vec<_> = (0..8).map(|level| (format!("{level}.sh"), format!("sh {}.sh", level + 1))).collect();
+    let sandbox = Sandbox::new(&scripts.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>());
+    for text in [
+        "${a:-$(".repeat(30),
+        "sudo ".repeat(2000) + "ls",
+        "( ".repeat(5000) + "ls" + &" )".repeat(5000),
+        "if true; then ".repeat(3000),
+        "a=xx; ".to_owned() + &"a=$a$a; ".repeat(80),
+        "echo bHM= | base64 -d | sh".to_owned(),
+        "eval \"$(echo bHM= | base64 -d)\"".to_owned(),
+        "echo 'unclosed".to_owned(),
+        "sh 0.sh".to_owned(),
+    ] {
+        assert!(analyze(&shell(&text), &event(&sandbox)).unreadable.is_some(), "{}", &text[..text.len().min(40)]);
+    }
+}
+
+#[test]
+fn long_commands_are_read_to_the_end() {
+    let sandbox = Sandbox::new(&[]);
+    for step in ["true && ", "cat | ", "a=1; ", "echo x\n", "cd a; "] {
+        let found = analyze(&shell(&(step.repeat(900) + "git push")), &event(&sandbox));
+        assert_eq!((found.effects.len(), found.unreadable), (1, None), "{step}");
+    }
+}
+
+fn seeded() -> Config {
+    Config { cases: 400, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
+
+fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "'\\''"))
+}
+
+const PIECES: [&str; 60] = [
+    " ",
+    " ",
+    "\n",
+    "\r\n",
+    ";",
+    "|",
+    "&&",
+    "&",
+    "(",
+    ")",
+    "{",
+    "}",
+    "$(",
+    "${",
+    "`",
+    "'",
+    "\"",
+    "\\",
+    "<",
+    ">",
+    "<<E\n",
+    "\nE\n",
+    "<(",
+    "$",
+    "$a",
+    "a=",
+    "#",
+    "部署",
+    "🚀",
+    "é",
+    "-",
+    "--",
+    "/",
+    "..",
+    "*",
+    ",",
+    "=",
+    "@",
+    "[[ ",
+    " ]]",
+    "if ",
+    "then ",
+    "fi",
+    "for a in ",
+    "do ",
+    "done",
+    "git push ",
+    "rm -rf ",
+    "sh -c ",
+    "python -c ",
+    "node -e ",
+    "psql -c ",
+    "xargs ",
+    "find ",
+    "curl ",
+    "make ",
+    "cmd /c ",
+    "cp ",
+    "eval ",
+    "printf %",
+];
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn no_text_panics_and_spans_are_on_character_boundaries(pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..24)) {
+        let text = pieces.concat();
+        let sandbox = Sandbox::new(&[("Makefile", &text), ("justfile", &text), ("a.py", &text), ("a.js", &text), ("a.bat", &text)]);
+        analyze(&shell("make; just; python a.py; node a.js; ./a.bat"), &event(&sandbox));
+        for dialect in [Dialect::Posix, Dialect::PowerShell, Dialect::Sql] {
+            for context in [event(&sandbox), document(&sandbox)] {
+                let found = analyze(&ToolCall::Shell { dialect, command: text.clone() }, &context);
+                let mut spans = found.effects.iter().map(|effect| &effect.span).chain(found.invocations.iter().map(|call| &call.span));
+                prop_assert!(spans.all(|span| text.get(span.clone()).is_some()));
+            }
+        }
+    }
+
+    #[test]
+    fn wrapping_keeps_a_command_gated_and_quoting_does_not(command in prop::sample::select(gate_commands()), layers in prop::collection::vec(0..7, 1..4)) {
+        let sandbox = Sandbox::new(&[]);
+        let wrapped = layers.iter().fold(command, |inner, layer| match layer {
+            0 => format!("sudo -u ops sh -c {}", quoted(&inner)),
+            1 => format!("bash -c {}", quoted(&inner)),
+            2 => format!("ls && {inner}"),
+            3 => format!("( {inner}\n)"),
+            4 => format!("eval {}", quoted(&inner)),
+            5 => format!("if test -f a; then {inner}\nfi"),
+            _ => format!("out=$( {inner}\n)"),
+        });
+        prop_assert!(!analyze(&shell(&wrapped), &event(&sandbox)).effects.is_empty(), "{wrapped}");
+        let mention = analyze(&shell(&format!("git commit -m {}", quoted(&wrapped))), &event(&sandbox));
+        prop_assert!(mention.effects.is_empty() && mention.unreadable.is_none(), "{wrapped}");
+    }
+}
