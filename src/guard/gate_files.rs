@@ -20,6 +20,8 @@ const BINARY: &str = "the guard's program";
 const CONFIG_PARTS: [(&str, &str); 4] =
     [(SETTINGS, "settings"), (LOCAL_SETTINGS, "settings"), (POLICY, "the policy"), ("hooks", HOOK_SCRIPT)];
 const PLUGIN_PARTS: [(&str, &str); 2] = [(PLUGIN_HOOKS, "a plugin's hooks"), (PLUGIN_POLICY, "a plugin's policy")];
+/// Not `data`, where a plugin's skills keep their state.
+const INSTALLED_PLUGINS: [&str; 3] = ["cache", "marketplaces", "installed_plugins.json"];
 
 pub struct GateFiles<'a> {
     session: &'a Session,
@@ -40,7 +42,9 @@ impl<'a> GateFiles<'a> {
                 parts.extend(with_link_target(dir.join(name)).map(|path| (path, part)));
             }
         }
-        parts.extend(machine.user_dir.iter().map(|dir| (dir.join("plugins"), "the installed plugins")));
+        for dir in machine.user_dir.iter().map(|dir| dir.join("plugins")) {
+            parts.extend(INSTALLED_PLUGINS.map(|name| (dir.join(name), "the installed plugins")));
+        }
         parts.extend(machine.managed_dir.iter().map(|dir| (dir.clone(), "managed settings")));
         parts.extend(
             PLUGIN_PARTS.map(|(name, part)| (session.plugin.as_ref().unwrap_or(&session.root).join(name), part)),

@@ -56,7 +56,7 @@ fn weakness(session: &Session, config: &Config) -> Option<String> {
     if let Some(name) = steering_change(config) {
         return Some(format!("a new value of {name} under `env` could steer the guard"));
     }
-    // A plugin's guard stands in no settings file, so these can only disable the plugin.
+    // A plugin's guard stands in no settings file, so its absence from them says nothing.
     if session.plugin.is_some() {
         return None;
     }

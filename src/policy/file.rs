@@ -175,3 +175,30 @@ pub fn nearest<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> O
     let distances = names.into_iter().map(|name| (strsim::osa_distance(written, name), name));
     distances.filter(|(distance, name)| *distance <= name.len().div_ceil(4)).min().map(|(_, name)| name)
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use crate::classify::command::{Context, Dialect, Origin, ToolCall, analyze};
+    use crate::policy::{Decision, Policy};
+    use crate::source::Source;
+
+    const POLICY: &str = "default = \"deny\"\n[[gate]]\ncommand = \"部署 sync\"\napproval = { file = \"/a\", max_age = \"1h\" }\n\
+        [[gate]]\noperation = \"git.push\"\ndecision = \"deny\"\n";
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn no_slip_of_one_character_lifts_a_denial(at in 0..POLICY.len(), cut in 0..2usize, typed in "[ -~\n“é]?") {
+            let mut text = POLICY.to_owned();
+            text.replace_range(POLICY.floor_char_boundary(at)..POLICY.floor_char_boundary(at + cut), &typed);
+            let policy = Policy::parse(&Source::new("skill-audit.toml", &text));
+            let call = ToolCall::Shell { dialect: Dialect::Posix, command: "git push".into() };
+            let context = Context { custom: &policy.custom, ..Context::new(Origin::Event, "/project".as_ref()) };
+            prop_assert_eq!(policy.ruling(&analyze(&call, &context).effects[0]).decision, Decision::Deny, "{}", text);
+        }
+    }
+}
