@@ -1,5 +1,6 @@
 //! From a tool call to the guard's answer.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use super::gate_files::{self, GateFiles};
@@ -107,8 +108,13 @@ impl Session {
         let operands = analysis.invocations.iter().flat_map(|it| protected::checked_operands(&it.words));
         let mut touched = analysis.writes.iter().cloned().chain(operands.map(|word| self.absolute(Path::new(&word))));
         let real_root = paths::resolved(&self.root);
+        let gate_files = OnceCell::new();
+        // The client also protects its own configuration, wherever that is kept.
         let is_protected = |path: &PathBuf| {
-            protected::is_protected(path, &self.root) || protected::is_protected(&paths::resolved(path), &real_root)
+            protected::is_protected(path, &self.root)
+                || protected::is_protected(&paths::resolved(path), &real_root)
+                || self.machine.user_dir.as_ref().is_some_and(|dir| path.starts_with(dir))
+                || gate_files.get_or_init(|| GateFiles::of(self)).part_at(path).is_some()
         };
         if let Some(path) = touched.find(is_protected) {
             return Some(format!("a call that touches {}", self.shown(&path)));

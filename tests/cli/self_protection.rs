@@ -59,8 +59,8 @@ fn writing_a_part_of_the_gate_needs_a_person_and_other_files_do_not() {
         BINARY,
     ] {
         assert_eq!(write(&sandbox, "default", path), "ask", "{path}");
+        assert_eq!(write(&sandbox, BYPASS, path), "deny", "{path}");
     }
-    assert_eq!(write(&sandbox, BYPASS, LOCAL), "deny");
     for path in [
         "CLAUDE.md",
         ".claude/skills/plain/SKILL.md",
