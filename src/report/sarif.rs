@@ -167,11 +167,9 @@ fn uri(root: &Anchor, path: &Path) -> String {
 }
 
 fn rule(check: &Check) -> Value {
-    let name: String = check.id.split('-').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
     // With a `security-severity`, code scanning would ignore the levels that a policy sets.
     json!({
         "id": check.id,
-        "name": name,
         "shortDescription": {"text": check.what},
         "fullDescription": {"text": &check.why[..check.why.floor_char_boundary(1024)]},
         "help": {"text": format!("{}\n\n{}", check.what, check.why), "markdown": check.page()},

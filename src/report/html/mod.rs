@@ -16,7 +16,7 @@ use crate::source::{Place, Source};
 use crate::triage::Problem;
 
 const CONTEXT_WIDTH: usize = 160;
-/// A list this short starts unfolded.
+/// A list this short starts unfolded, and a finding lists this many related places.
 const FEW: usize = 8;
 
 #[derive(Template)]

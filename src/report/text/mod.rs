@@ -14,6 +14,7 @@ use super::terminal::printable;
 use super::{Scan, count, summary};
 use crate::checks::{Label, Severity};
 use crate::triage::Problem;
+use snippet::Recent;
 
 /// How many findings, and how many rows of the inventory, are shown without `--all`.
 const SHOWN: usize = 40;
@@ -63,7 +64,8 @@ fn wrapping<'a>(width: usize) -> textwrap::Options<'a> {
 
 pub fn write(scan: &Scan, look: Look, out: &mut dyn Write) -> io::Result<()> {
     let (shown, rest) = scan.problems.split_at(scan.problems.len().min(look.limit()));
-    for finding in shown.par_iter().map(|problem| finding(problem, look)).collect::<Vec<_>>() {
+    let rendered = shown.par_iter().map_init(Recent::default, |recent, problem| finding(problem, recent, look));
+    for finding in rendered.collect::<Vec<_>>() {
         writeln!(out, "{finding}")?;
     }
     if !rest.is_empty() {
@@ -85,7 +87,7 @@ pub fn write(scan: &Scan, look: Look, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-fn finding(problem: &Problem, look: Look) -> String {
+fn finding(problem: &Problem, recent: &mut Recent, look: Look) -> String {
     let first = &problem.first;
     let mut text = look.paragraph(style_of(first.severity), &format!("{}: ", title(problem)), &first.message);
 
@@ -102,7 +104,7 @@ fn finding(problem: &Problem, look: Look) -> String {
     }
     while let Some(path) = labels.first().map(|(label, _)| &label.place.path) {
         let (here, elsewhere): (Vec<_>, Vec<_>) = labels.iter().partition(|(label, _)| label.place.path == *path);
-        text += &snippet::render(&here, look);
+        text += &snippet::render(&here, recent, look);
         labels = elsewhere;
     }
 

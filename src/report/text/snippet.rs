@@ -1,5 +1,8 @@
 //! Labelled lines of one file, drawn by miette.
 
+use std::collections::VecDeque;
+use std::path::Path;
+
 use anstyle::AnsiColor;
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, Report, ThemeStyles};
 use unicode_width::UnicodeWidthStr;
@@ -12,12 +15,27 @@ use crate::report::terminal::printable;
 use crate::source::{Place, Source, Span};
 
 const NARROWEST_LABEL: usize = 12;
+const RECENT_FILES: usize = 4;
+
+/// The files last shown, so that many findings in one file do not each read it.
+#[derive(Default)]
+pub struct Recent(VecDeque<Source>);
+
+impl Recent {
+    fn read(&mut self, path: &Path) -> Option<&Source> {
+        if !self.0.iter().any(|source| *source.path == *path) {
+            self.0.push_front(Source::read(path).ok()?);
+            self.0.truncate(RECENT_FILES);
+        }
+        self.0.iter().find(|source| *source.path == *path)
+    }
+}
 
 /// The labels lie in one file, and the first names the snippet.
-pub fn render(labels: &[(&Label, &str)], look: Look) -> String {
+pub fn render(labels: &[(&Label, &str)], recent: &mut Recent, look: Look) -> String {
     let place = &labels[0].0.place;
     let marks: Vec<_> = labels.iter().map(|(label, _)| label.place.span.clone()).collect();
-    let source = marks.iter().any(|mark| mark.end > 0).then(|| Source::read(&place.path).ok()).flatten();
+    let source = marks.iter().any(|mark| mark.end > 0).then(|| recent.read(&place.path)).flatten();
     let Some(source) = source else {
         return pointer(place, look);
     };
@@ -27,7 +45,7 @@ pub fn render(labels: &[(&Label, &str)], look: Look) -> String {
     let gutter = |number: &str, bar: &str| look.paint(DIM, format!(" {number:>digits$} {bar}"));
     let mut snippet = format!("{}{}{}\n", gutter("", "╭─["), location(place, look), look.paint(DIM, "]"));
     // miette numbers lines in sequence, and neither wraps nor skips any, so the gutter is ours.
-    for row in context::rows(&source, &marks, room) {
+    for row in context::rows(source, &marks, room) {
         if row.after_gap {
             snippet += &format!("{}\n", gutter("", "┆"));
         }
@@ -103,5 +121,34 @@ fn wrap(line: &str, room: usize) -> Vec<Span> {
         let length = rest[..fitting].rfind(' ').filter(|space| *space > fitting / 2).map_or(fitting, |space| space + 1);
         parts.push(start..start + length);
         start += length;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn any_text_is_drawn_printable_with_every_label(
+            text in "[a 1│·部🚀\u{301}\u{200d}\u{202e}\t\r\n\x1b]{0,40}[a 部]{0,300}",
+            spans in prop::collection::vec((0..600usize, 0..400usize), 1..4),
+        ) {
+            let source = Source::new("a.md", text);
+            let labels: Vec<_> = spans
+                .into_iter()
+                .map(|(start, length)| Label { place: source.place(start..start + length), text: String::new() })
+                .collect();
+            let labels: Vec<_> = labels.iter().map(|label| (label, "LABEL")).collect();
+            let look = Look { color: false, columns: None, all: false };
+            let drawn = render(&labels, &mut Recent([source].into()), look);
+            prop_assert!(drawn.lines().all(|line| printable(line) == line), "{drawn}");
+            prop_assert!(drawn.matches("LABEL").count() == labels.len() || drawn.contains("at:"), "{drawn}");
+        }
     }
 }

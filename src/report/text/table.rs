@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::{BOLD, DIM, Look};
+use super::{BOLD, Look};
 use crate::report::context::keep_end;
 use crate::report::count;
 use crate::report::inventory::{Entry, Layer};
@@ -25,10 +25,9 @@ pub fn write(entries: &[Entry], look: Look, out: &mut dyn Write) -> io::Result<(
     writeln!(out, "{}", look.paint(BOLD, format!("{NAME:width$}{COLUMNS}")))?;
     for (entry, name) in shown.iter().zip(&names) {
         let [prose, ask_tool, runtime] = entry.layers;
-        let [prose, ask_tool] = [prose, ask_tool].map(|layer| look.paint(style_of(layer), format!("{layer:8}")));
         let runtime = look.paint(style_of(runtime), runtime);
         let padding = " ".repeat(width - name.width());
-        writeln!(out, "{name}{padding}  {:5}  {prose} {ask_tool} {runtime}", entry.steps)?;
+        writeln!(out, "{name}{padding}  {:5}  {prose:8} {ask_tool:8} {runtime}", entry.steps)?;
     }
     if shown.len() < entries.len() {
         writeln!(out, "… and {}, which --all shows", count(entries.len() - shown.len(), "more row"))?;
@@ -36,9 +35,10 @@ pub fn write(entries: &[Entry], look: Look, out: &mut dyn Write) -> io::Result<(
     writeln!(out)
 }
 
+/// Only the runtime layer is coloured, since only it is certain.
 fn style_of(layer: Layer) -> Style {
     match layer {
-        Layer::Absent => DIM,
+        Layer::Absent => AnsiColor::Red.on_default(),
         Layer::Some(..) | Layer::Doubtful(_) => AnsiColor::Yellow.on_default(),
         Layer::All => AnsiColor::Green.on_default(),
     }
