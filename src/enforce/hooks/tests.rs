@@ -240,6 +240,9 @@ fn near_misses_of_those_faults_are_sound() {
         Hook::bash("read -ra w <<<\"$c\"; i=1; IFS=: read -r a b <<<'x:push'; [ \"${w[$i]}\" = \"$b\" ] && exit 2"),
         Hook::bash(r#"v=git; start="^${v}[\"']?"; echo "$c" | grep -qE "$start push" && exit 2"#),
         Hook::node(r"if (new RegExp(String.raw`git\s+push`).test(c)) process.exit(2)"),
+        Hook::shell("IFS=$'\\t' read -r t c < <(jq -r '[.tool_name, .tool_input.command // \"\"] | @tsv')\n[[ $t$c == Bashgit* ]] && exit 2"),
+        Hook::shell("mkdir -p logs; { read -r t; read -r c; } < <(jq -r '.tool_name, .tool_input.command')\n[[ $c == git* ]] && echo '{\"decision\":\"block\"}'"),
+        Hook::python("from collections import namedtuple\nRule = namedtuple('Rule', 'word code')\nr = Rule('push', 2)\nsys.exit(r.code if c.rfind(r.word) > 0 else 0)"),
         Hook::shell("e=${TOOL_INPUT:-$(cat)}\n[[ $e == *push* ]] && exit 2"),
         Hook::shell("command -v jq >/dev/null || exit 2\ngrep -q push && exit 2"),
         Hook::bash(

@@ -141,6 +141,7 @@ impl Tracer<'_> {
     pub(super) fn sequence(&mut self, value: &Value) -> Option<Vec<Value>> {
         let items: Vec<Value> = match &value.data {
             Data::List(items) => items.to_vec(),
+            Data::Null => Vec::new(),
             Data::Map(entries) if value.field(HOLE).is_none() => {
                 entries.iter().map(|(key, _)| Value::text(key)).collect()
             }

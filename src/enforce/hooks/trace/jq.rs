@@ -1,6 +1,7 @@
 //! The part of jq that hooks use: paths into the event, fallbacks, and building a decision.
 
 use super::Tracer;
+use super::methods::joined;
 use super::pattern::{Pattern, Syntax};
 use super::value::{Data, HOLE, Marks, Status, Value};
 use crate::limits;
@@ -40,6 +41,10 @@ impl Filter<'_> {
 
 fn is_empty(value: &Value) -> bool {
     matches!(&value.data, Data::Library(name) if &**name == EMPTY)
+}
+
+fn cell(item: &Value) -> Value {
+    item.each(|one| if one.data == Data::Null { Value::text("") } else { one.clone() })
 }
 
 /// To jq, only null and false are false.
@@ -90,27 +95,46 @@ impl Tracer<'_> {
         let tokens: Vec<_> = tokenize(Language::Python, &program).into_iter().map(|lexeme| lexeme.token).collect();
         self.spend(tokens.len());
         let mut filter = Filter { tokens: &tokens, variables: &variables, depth: 0 };
-        let result = self.jq_pipe(&mut filter, &input).filter(|_| filter.tokens.is_empty());
-        let Some(result) = result else {
+        let results = self.jq_outputs(&mut filter, &input).filter(|_| filter.tokens.is_empty());
+        let Some(results) = results else {
             let unread = if program.contains("ecision") { Marks::UNREAD } else { Marks::NONE };
             self.print(&Value::unknown().marked(input.marks | Marks::of(args) | unread));
             return Value::status(if program.contains("halt_error") { Status::Any } else { Status::Ordinary })
                 .marked(input.marks);
         };
-        self.print(&result.each(|one| match &one.data {
-            _ if is_empty(one) => Value::text(""),
-            Data::Text(_) if letters.contains(['r', 'j']) => one.followed_by(&Value::text("\n")),
-            _ => one.json_text().followed_by(&Value::text("\n")),
-        }));
+        for result in &results {
+            self.print(&result.each(|one| match &one.data {
+                _ if is_empty(one) => Value::text(""),
+                Data::Text(_) if letters.contains(['r', 'j']) => one.followed_by(&Value::text("\n")),
+                _ => one.json_text().followed_by(&Value::text("\n")),
+            }));
+        }
+        let result = &results[results.len() - 1];
         if letters.contains('e') {
-            Value::success(truth(&result).truth(false)).marked(result.marks)
+            Value::success(truth(result).truth(false)).marked(result.marks)
         } else {
             Value::code(0)
         }
     }
 
+    /// Filters with commas between them. A comma binds tighter than a pipe, and the two together are not followed.
+    fn jq_outputs(&mut self, filter: &mut Filter, input: &Value) -> Option<Vec<Value>> {
+        let mut outputs = vec![self.jq_operators(filter, input)?];
+        while filter.eat(",") {
+            outputs.push(self.jq_operators(filter, input)?);
+        }
+        if outputs.len() == 1 && filter.tokens.first() == Some(&Token::Symbol("|")) {
+            return Some(vec![self.jq_rest_of_pipe(filter, outputs.pop()?)?]);
+        }
+        Some(outputs)
+    }
+
     fn jq_pipe(&mut self, filter: &mut Filter, input: &Value) -> Option<Value> {
-        let mut value = self.jq_operators(filter, input)?;
+        let first = self.jq_operators(filter, input)?;
+        self.jq_rest_of_pipe(filter, first)
+    }
+
+    fn jq_rest_of_pipe(&mut self, filter: &mut Filter, mut value: Value) -> Option<Value> {
         while filter.eat("|") {
             let (next, stopped) =
                 (self.jq_operators(filter, &value)?, value.alternatives().iter().filter(|one| is_empty(one)).count());
@@ -154,6 +178,19 @@ impl Tracer<'_> {
             }
             Token::Symbol("(") => self.jq_pipe(filter, input).filter(|_| filter.eat(")"))?,
             Token::Symbol("{") => self.jq_object(filter, input)?,
+            Token::Symbol("[") => {
+                let items = self.jq_outputs(filter, input).filter(|_| filter.eat("]"))?;
+                let is_uncertain = items.iter().any(|item| !is_empty(item) && item.alternatives().iter().any(is_empty));
+                Some(Value::list(items.into_iter().filter(|item| !is_empty(item)))).filter(|_| !is_uncertain)?
+            }
+            Token::Symbol("@") if filter.eat("tsv") => {
+                let escape = |text: &str| text.replace('\\', r"\\").replace('\t', r"\t").replace('\n', r"\n");
+                joined(&input.items()?.iter().map(|item| cell(item).edited(escape)).collect::<Vec<_>>(), "\t")
+            }
+            Token::Symbol("join") if filter.eat("(") => {
+                let separator = self.jq_pipe(filter, input).filter(|_| filter.eat(")"))?;
+                joined(&input.items()?.iter().map(cell).collect::<Vec<_>>(), &separator.shown())
+            }
             Token::Symbol("empty") => Value::library(EMPTY),
             Token::Symbol("null") => Value::null(),
             Token::Symbol(truth @ ("true" | "false")) => Some(*truth == "true").into(),

@@ -10,77 +10,14 @@ use super::{Frame, Note, Tracer};
 use crate::limits;
 use crate::parse::program::{Language, Leave};
 
+/// Programs that print nothing, and do not exit 2.
+const SILENT: &str = "afplay aplay chmod cp flock kill ln logger mkdir mv notify-send paplay rm rmdir say touch";
 /// Programs that take no part in a decision, and do not exit 2.
-const BYSTANDERS: &[&str] = &[
-    "afplay",
-    "aplay",
-    "chmod",
-    "cp",
-    "curl",
-    "date",
-    "du",
-    "find",
-    "flock",
-    "gh",
-    "git",
-    "hostname",
-    "id",
-    "kill",
-    "ln",
-    "logger",
-    "ls",
-    "mkdir",
-    "mktemp",
-    "mv",
-    "notify-send",
-    "osascript",
-    "paplay",
-    "pgrep",
-    "ps",
-    "rm",
-    "rmdir",
-    "say",
-    "seq",
-    "stat",
-    "terminal-notifier",
-    "tmux",
-    "touch",
-    "tput",
-    "uname",
-    "uuidgen",
-    "whoami",
-];
+const BYSTANDERS: &str = "curl date du find gh git hostname id ls mktemp osascript pgrep ps seq stat \
+    terminal-notifier tmux tput uname uuidgen whoami";
 /// Tools that work on the project and know nothing of hooks. They print no decision, though some exit 2.
-const BUILD_TOOLS: &[&str] = &[
-    "biome",
-    "black",
-    "cargo",
-    "ctest",
-    "dotnet",
-    "eslint",
-    "gitleaks",
-    "go",
-    "gofmt",
-    "gradle",
-    "gradlew",
-    "jest",
-    "just",
-    "make",
-    "mvn",
-    "mypy",
-    "npm",
-    "pnpm",
-    "pre-commit",
-    "prettier",
-    "pyright",
-    "pytest",
-    "ruff",
-    "rustfmt",
-    "shellcheck",
-    "tsc",
-    "vitest",
-    "yarn",
-];
+const BUILD_TOOLS: &str = "biome black cargo ctest dotnet eslint gitleaks go gofmt gradle gradlew jest just make mvn \
+    mypy npm pnpm pre-commit prettier pyright pytest ruff rustfmt shellcheck tsc vitest yarn";
 /// Folders whose content is installed or built, so may be missing from a checkout.
 const GENERATED: [&str; 8] =
     ["/node_modules/", "/.venv/", "/venv/", "/dist/", "/build/", "/target/", "/bin/", "/vendor/"];
@@ -142,11 +79,14 @@ impl Tracer<'_> {
         if matches!(name, "cat" | "jq" | "echo" | "grep") && !shown.contains('/') {
             return self.run(words);
         }
-        if BYSTANDERS.contains(&name) || BUILD_TOOLS.contains(&name) {
+        let is_among = |list: &str| list.split(' ').any(|known| known == name);
+        if is_among(SILENT) {
+            return Value::status(Status::Ordinary);
+        }
+        if is_among(BYSTANDERS) || is_among(BUILD_TOOLS) {
             let marks = Marks::of(words).only(Marks::CALL | Marks::PHANTOM);
             self.print(&Value::unknown().marked(marks));
-            return Value::status(if BYSTANDERS.contains(&name) { Status::Ordinary } else { Status::Any })
-                .marked(marks);
+            return Value::status(if is_among(BYSTANDERS) { Status::Ordinary } else { Status::Any }).marked(marks);
         }
         if !shown.contains('/') {
             return self.unread_program(words);

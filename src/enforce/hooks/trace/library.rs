@@ -10,7 +10,7 @@ use super::pattern::{self, Pattern, Syntax};
 use super::scripts::{self, HOME};
 use super::shell::ARGUMENTS;
 use super::value::{self, Data, HOLE, Marks, Value};
-use crate::parse::program::Leave;
+use crate::parse::program::{CLASS, Leave};
 
 const RESOLVED: &str = "resolved promise";
 
@@ -242,6 +242,11 @@ impl Tracer<'_> {
                     name == "shlex.split" || !text.contains([';', '&', '|', '<', '>', '(', ')', '\n', '#'])
                 })?;
                 Value::list(shlex::split(&text)?.into_iter().map(|word| Value::text(word).marked(first.marks)))
+            }
+            "collections.namedtuple" => {
+                let fields = arguments.at(1).items().map_or(arguments.at(1), |names| joined(names, " ")).known()?;
+                let names = [CLASS].into_iter().chain(fields.split([' ', ',']).filter(|name| !name.is_empty()));
+                Value::map(names.map(|name| (name.into(), Value::null())))
             }
             "str" | "String" => first.edited(str::to_owned),
             "bool" | "Boolean" => self.truth(&first).into(),

@@ -200,8 +200,11 @@ impl Tracer<'_> {
             "includes" => self.holds_text(object, &first, "", ""),
             "startswith" | "startsWith" => self.holds_text(object, &first, r"\A", ""),
             "endswith" | "endsWith" => self.holds_text(object, &first, "", r"\z"),
-            "find" | "indexOf" if object.known().is_some() => {
+            "find" | "indexOf" if text.is_ascii() && arguments.listed.len() == 1 => {
                 text.find(&*first.known()?).map_or(Value::number(-1), Value::number)
+            }
+            "rfind" | "lastIndexOf" if text.is_ascii() && arguments.listed.len() == 1 => {
+                text.rfind(&*first.known()?).map_or(Value::number(-1), Value::number)
             }
             "match" if pattern.flags.contains('g') => {
                 let found = self.search(&pattern, first.site, object);

@@ -7,69 +7,11 @@ use super::value::{Marks, Value};
 use crate::parse::program::{Language, Leave};
 
 /// Libraries that neither read the event nor end the process on their own.
-const STANDARD: &[&str] = &[
-    "__future__",
-    "anthropic",
-    "argparse",
-    "ast",
-    "asyncio",
-    "base64",
-    "child_process",
-    "collections",
-    "contextlib",
-    "copy",
-    "crypto",
-    "dataclasses",
-    "datetime",
-    "dotenv",
-    "enum",
-    "fcntl",
-    "fnmatch",
-    "fs",
-    "functools",
-    "glob",
-    "hashlib",
-    "http",
-    "https",
-    "httpx",
-    "io",
-    "itertools",
-    "json",
-    "logging",
-    "math",
-    "net",
-    "openai",
-    "os",
-    "path",
-    "pathlib",
-    "platform",
-    "posixpath",
-    "process",
-    "random",
-    "re",
-    "requests",
-    "shlex",
-    "shutil",
-    "signal",
-    "socket",
-    "sqlite3",
-    "string",
-    "subprocess",
-    "sys",
-    "tempfile",
-    "textwrap",
-    "threading",
-    "time",
-    "tomllib",
-    "traceback",
-    "typing",
-    "unicodedata",
-    "url",
-    "urllib",
-    "util",
-    "uuid",
-    "yaml",
-];
+const STANDARD: &str = "__future__ anthropic argparse ast asyncio base64 child_process collections contextlib copy \
+    crypto dataclasses datetime dotenv enum fcntl fnmatch fs functools glob hashlib http https \
+    httpx io itertools json logging math net openai os path pathlib platform posixpath process \
+    random re requests shlex shutil signal socket sqlite3 string subprocess sys tempfile textwrap \
+    threading time tomllib traceback typing unicodedata url urllib util uuid yaml";
 pub const SEARCH_PATH: &str = "module search path";
 /// Callbacks that wait for the end of stdin.
 pub const DEFERRED: &str = "deferred callbacks";
@@ -92,7 +34,7 @@ impl Tracer<'_> {
 
     pub(super) fn import(&mut self, module: &str, member: Option<&str>) -> Value {
         let name = module.trim_start_matches("node:").trim_end_matches("/promises");
-        let is_standard = name.split('.').next().is_some_and(|top| STANDARD.contains(&top));
+        let is_standard = name.split('.').next().is_some_and(|top| STANDARD.split(' ').any(|known| known == top));
         if member == Some("*") && !is_standard {
             return self.doubt(format!("it imports everything from `{module}`"));
         }

@@ -40,7 +40,13 @@ impl Tracer<'_> {
             _ if self.event.is_survey && words::names_approval(name) => {
                 Some(Value::unknown().marked(self.approval(Approval::Variable(name.into()))))
             }
-            _ if has_default || words::names_switch(name) || name.contains(char::is_lowercase) => None,
+            _ if has_default
+                || name.starts_with('_')
+                || words::names_switch(name)
+                || name.contains(char::is_lowercase) =>
+            {
+                None
+            }
             _ => Some(Value::unknown()),
         }
     }
