@@ -162,7 +162,7 @@ impl Builder<'_> {
                 self.enter(ContainerKind::Table, &span);
                 self.table = (next, next);
             }
-            Event::Start(Tag::TableRow) => self.table.1 = next,
+            Event::Start(Tag::TableHead | Tag::TableRow) => self.table.1 = next,
             Event::Start(Tag::TableCell) => {
                 let (header, row) = self.table;
                 self.open_block(Kind::Cell { row }, span);

@@ -49,6 +49,7 @@ fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
 fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence) -> bool {
     let text = page.text(&page.block(block).span);
     let is_checklist = text.starts_with("[ ]") || text.starts_with("[x]");
+    let defines_a_name = sentence.unit(1) == "`" && matches!(sentence.unit(2), "—" | ":" | "→");
     let is_question = sentence.unit(sentence.length()) == "?" || sentence.unit(1) == "\"";
     let is_a_rule = sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some();
     let is_background =
@@ -56,7 +57,13 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence) -> bool {
             || page.lead_ins(block).any(|lead_in| lead_in.has(Cue::Background) || lead_in.has(Cue::OtherActor));
     let shows_how =
         page.introduced_by(block).any(|it| fence::content(page, it).is_some_and(|it| it != Content::Markdown));
-    !(is_checklist || is_question || is_a_rule || is_background || shows_how || page.block(block).quoted)
+    !(is_checklist
+        || defines_a_name
+        || is_question
+        || is_a_rule
+        || is_background
+        || shows_how
+        || page.block(block).quoted)
         && is_in_a_procedure(page, block)
         && stance::of_block(page, block) == Stance::Open
 }
