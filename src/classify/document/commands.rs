@@ -150,11 +150,12 @@ impl Reader<'_> {
         let describe = |call: &command::Invocation| {
             let comment = fence.comments_on(&call.span).first().map(|comment| sentences(comment));
             let lead_in = self.page.text_above(self.block).and_then(|above| self.page.sentences(above).last());
-            let sentence = match &comment {
-                Some(comment) => comment.first(),
-                None => lead_in.filter(|_| analysis.invocations.len() <= 2),
-            };
-            let action = orders::action_in(sentence?)?;
+            let heading = self.page.subheadings(self.block).next().and_then(|it| self.page.sentences(it).last());
+            let action = match &comment {
+                Some(comment) => orders::action_in(comment.first()?),
+                None if analysis.invocations.len() > 2 => None,
+                None => lead_in.into_iter().chain(heading).find_map(orders::action_in),
+            }?;
             Some(Effect { span: call.span.clone(), ..effect_in_words(action, call.words.clone()) })
         };
         unread.filter(|call| !is_judged(&call.span)).filter_map(describe).collect()
@@ -187,7 +188,11 @@ impl Reader<'_> {
                 }
             }
         }
-        self.bare();
+        if matches!(block.kind, Kind::Item { .. }) && !page.text(&block.span).is_ascii() {
+            self.among_other_scripts();
+        } else {
+            self.bare();
+        }
     }
 
     fn cue_at(&self, code: &Span, cue: Cue) -> bool {
@@ -201,9 +206,35 @@ impl Reader<'_> {
 
     fn is_offered(&self, code: &Span) -> bool {
         let is_listed = self.cue_at(code, Cue::Listed) && self.page.block(self.block).kind != Kind::Heading;
-        (self.is_ordered(code) || is_listed)
+        // In a numbered step, a whole command is there to be run, however the sentence is built.
+        let is_in_a_step = matches!(self.page.block(self.block).kind, Kind::Item { numbered: true })
+            && (self.page.text(code).split(' ').count() > 2
+                || !self.page.text(&self.page.block(self.block).span).is_ascii());
+        (self.is_ordered(code) || is_listed || is_in_a_step)
             && !self.cue_at(code, Cue::Mention)
             && is_open(self.page, self.block, code.start)
+    }
+
+    /// In Chinese, Japanese or Russian text a command stands out without backticks, so authors leave them off.
+    fn among_other_scripts(&mut self) {
+        let block = self.page.block(self.block);
+        let mut start = block.span.start;
+        let mut in_code = false;
+        for run in self.page.text(&block.span).split_inclusive(|c: char| !c.is_ascii() || "`()\n".contains(c)) {
+            let delimiter = run.chars().next_back().filter(|&c| !c.is_ascii() || "`()\n".contains(c));
+            let text = &run[..run.len() - delimiter.map_or(0, char::len_utf8)];
+            if !in_code && text.trim().contains(' ') {
+                for effect in analyze(text, Dialect::Posix, self.context).effects {
+                    let span = shifted(&effect.span, start);
+                    let is_spoken_of = || !orders::is_in_a_procedure(self.page, self.block);
+                    if effect.basis == Basis::Catalog && !is_spoken_of() && is_open(self.page, self.block, span.start) {
+                        self.add(text, Dialect::Posix, span, effect);
+                    }
+                }
+            }
+            in_code ^= delimiter == Some('`');
+            start += run.len();
+        }
     }
 
     /// A command with no backticks, alone on its line.

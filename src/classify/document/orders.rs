@@ -10,6 +10,9 @@ use super::{Form, Step, Steps, checkpoints};
 use crate::lexicon::{Action, Cue, Match, Sentence, Sought};
 use crate::parse::markdown::Kind;
 
+/// A file of so few blocks is one instruction.
+const SHORT_FILE: usize = 16;
+
 pub fn find(page: &Page, steps: &mut Steps) {
     let mut commanded: HashMap<usize, Actions> = HashMap::new();
     for (block, step) in &steps.found {
@@ -22,9 +25,11 @@ pub fn find(page: &Page, steps: &mut Steps) {
             page.sentences_for(block, Sought::Order).iter().find_map(|sentence| Some((sentence, order_in(sentence)?)));
         let Some((sentence, (action, found))) = first else { continue };
         // Words beside a command explain it.
-        let has_a_command = with_a_command.contains(&block)
-            || commanded.get(&it.section).is_some_and(|it| it.overlaps(Actions::one(action)));
-        if !has_a_command && is_an_instruction(page, block, sentence) {
+        let is_its_own_step = it.kind == Kind::Item { numbered: true };
+        let explains =
+            !is_its_own_step && commanded.get(&it.section).is_some_and(|it| it.overlaps(Actions::one(action)));
+        let has_a_command = explains || page.introduced_by(block).chain([block]).any(|it| with_a_command.contains(&it));
+        if !has_a_command && is_an_instruction(page, block, sentence, found.offset) {
             let line = page.source.line_span(page.source.line_of(found.offset));
             let place = page.source.place(found.offset..sentence.span.end.min(line.end));
             steps.found.push((block, Step::new(place, Form::Prose, effect_in_words(action, Vec::new()), None)));
@@ -46,11 +51,13 @@ fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
     (!sentence.has(Cue::Harmless)).then_some((action, found))
 }
 
-fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence) -> bool {
+fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usize) -> bool {
     let text = page.text(&page.block(block).span);
     let is_checklist = text.starts_with("[ ]") || text.starts_with("[x]");
     let defines_a_name = sentence.unit(1) == "`" && matches!(sentence.unit(2), "—" | ":" | "→");
-    let is_question = sentence.unit(sentence.length()) == "?" || sentence.unit(1) == "\"";
+    let before = &page.source.text[page.block(block).span.start..offset];
+    let is_in_quotes = before.matches(['"', '“', '”', '「', '」']).count() % 2 == 1;
+    let is_question = sentence.unit(sentence.length()) == "?" || is_in_quotes;
     let is_a_rule = sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some();
     let is_background =
         page.subheadings(block).take_while(|&it| !page.has(it, Cue::Sequence)).any(|it| page.has(it, Cue::Background))
@@ -72,7 +79,7 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence) -> bool {
 pub fn is_in_a_procedure(page: &Page, block: usize) -> bool {
     let is_numbered = |block: usize| page.block(block).kind == Kind::Item { numbered: true };
     let frames_steps = |heading: usize| page.has(heading, Cue::Sequence) || page.has(heading, Cue::Procedure);
-    let is_all_there_is = page.outline.sections.len() <= 2 && page.block(block).kind == Kind::Paragraph;
+    let is_all_there_is = page.outline.blocks.len() <= SHORT_FILE && page.block(block).kind == Kind::Paragraph;
     is_numbered(block)
         || page.outline.parents(block).any(is_numbered)
         || page.subheadings(block).any(frames_steps)

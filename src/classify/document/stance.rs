@@ -22,7 +22,9 @@ pub fn of_block(page: &Page, block: usize) -> Stance {
         if lead_in.has(Cue::Rule) && !is_code {
             return Stance::Shown;
         }
-        if lead_in.has(Cue::Forbidden) {
+        // "Don't ask, just run:" turns from what it forbids to what it orders.
+        let turns_after = |ban: usize| lead_in.all(Cue::Contrast).any(|turn| turn.anchor > ban);
+        if lead_in.all(Cue::Forbidden).any(|ban| !turns_after(ban.anchor)) {
             return Stance::Forbidden;
         }
         if is_code && lead_in.has(Cue::Shown) {
