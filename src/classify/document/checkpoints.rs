@@ -150,7 +150,7 @@ impl Finder<'_> {
             }
         };
         let refused = super::stance::is_negated(sentence, sentence.unit_at(tool)) || sentence.has(Cue::NoStop);
-        !refused && (sentence.has(Cue::Consent) || self.page.introduced_by(self.block).any(offers))
+        !refused && (self.page.has(self.block, Cue::Consent) || self.page.introduced_by(self.block).any(offers))
     }
 
     fn mentions_the_tool(&self, block: usize) -> bool {
@@ -180,7 +180,8 @@ impl Finder<'_> {
         let among_rules = page.subheadings(self.block).next().is_some_and(|heading| page.has(heading, Cue::Rules));
         let about = self.subject(sentence);
         let is_rule = sentence.has(Cue::Rule) || sentence.has(Cue::ForAll);
-        let standing = among_rules || (is_rule || self.standing_file) && !about.is_empty();
+        let is_written_out = page.block(self.block).is_prose();
+        let standing = is_written_out && (among_rules || (is_rule || self.standing_file) && !about.is_empty());
         let on_trouble = sentence.has(Cue::OnTrouble) || page.lead_ins(self.block).any(|it| it.has(Cue::OnTrouble));
         let before_running = sentence.has(Cue::BeforeRunning);
         let looks_back = match () {

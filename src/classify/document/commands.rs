@@ -6,7 +6,7 @@ use super::page::Page;
 use super::stance::{self, Stance};
 use super::{Form, Step, Steps, checkpoints, orders, placeholders};
 use crate::classify::command::{self, Analysis, Basis, Context, Dialect, Effect, InvocationKind, Origin, ToolCall};
-use crate::lexicon::{Cue, Sentence};
+use crate::lexicon::{Cue, Sentence, Sought};
 use crate::parse::markdown::Kind;
 use crate::source::{Span, Unreadable};
 
@@ -173,7 +173,14 @@ impl Reader<'_> {
                 text = text.replace("\n>", "  ").replace(['\r', '\n'], " ").into();
             }
             let dialect = dialect_of(&text);
-            let effects = analyze(&text, dialect, self.context).effects;
+            let Analysis { mut effects, invocations, .. } = analyze(&text, dialect, self.context);
+            if let Some(script) = invocations.into_iter().find(|it| it.kind == InvocationKind::UnreadScript)
+                && effects.is_empty()
+                && page.may_hold(self.block, Sought::Order)
+                && let Some(action) = page.sentence_at(self.block, code.start).and_then(orders::action_in)
+            {
+                effects.push(Effect { span: script.span, ..effect_in_words(action, script.words) });
+            }
             if effects.is_empty() || !self.is_offered(&code) {
                 continue;
             }

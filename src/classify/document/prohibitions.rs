@@ -30,7 +30,9 @@ fn forbidden_in(page: &Page, block: usize, sentence: &Sentence, context: &Contex
                 && stance::of_block(page, block) == Stance::Forbidden
                 && page.lead_ins(block).any(|it| it.has(Cue::Ban))
         };
-        (sentence.has(Cue::Ban) && stance::is_negated(sentence, unit)) || is_listed()
+        (sentence.all(Cue::Ban).any(|ban| is_object_of(sentence, ban.anchor, unit))
+            && stance::is_negated(sentence, unit))
+            || is_listed()
     };
     let prohibit = |span, dialect, command: &str, quoted: bool| {
         let call = ToolCall::Shell { dialect, command: placeholders::fill(command) };
@@ -46,4 +48,12 @@ fn forbidden_in(page: &Page, block: usize, sentence: &Sentence, context: &Contex
         found.extend(prohibit(sentence.span.clone(), Dialect::Posix, "git push --force", false));
     }
     found
+}
+
+/// In "never commit images: upload them with `tool`", the command is the advice, not what is banned.
+fn is_object_of(sentence: &Sentence, ban: usize, unit: usize) -> bool {
+    const MOST_LETTERS_BETWEEN: usize = 20;
+    let between = (ban.min(unit) + 1..ban.max(unit)).map(|unit| sentence.unit(unit));
+    between.flat_map(str::chars).filter(|c| c.is_alphabetic()).map(|c| c.len_utf8().div_ceil(2)).sum::<usize>()
+        <= MOST_LETTERS_BETWEEN
 }
