@@ -43,7 +43,8 @@ pub fn gate(step: &Step, context: &Context) -> Option<Target> {
             let words = written_words(step, context);
             let (program, arguments) = words.split_first()?;
             let options = arguments.iter().filter(|word| GO_OPTIONS.contains(&word.as_str())).take(1);
-            let program = if is_literal(step, program) { program } else { file_name(program) };
+            // A script is named without its folder, since the agent may reach it by any path.
+            let program = file_name(program);
             let named: Vec<_> =
                 [program].into_iter().chain(subcommand(step, arguments)).chain(options.map(String::as_str)).collect();
             is_literal(step, program).then(|| Target::Command(named.join(" ")))

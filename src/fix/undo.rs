@@ -59,7 +59,7 @@ fn undo_target(target: &Target, plan: &mut Plan) -> Result<(), Error> {
     gates::uninstall(&mut policy);
     if let Some(path) = &target.settings {
         let mut draft = Draft::open(path)?;
-        settings::uninstall(&mut draft)?;
+        settings::uninstall(&mut draft, target.scope)?;
         policy.keep_folder = draft.keep_folder;
         plan.finish(draft, &target.bounds)?;
     }

@@ -16,9 +16,8 @@ use crate::claude::handler::{self, WhenMissing};
 use crate::claude::layout::Scope;
 use crate::claude::settings::{Fault, FaultKind, Settings as ClientView};
 
-/// The top-level key of the [`Record`]. The client ignores it.
+/// The key of the [`Record`]. The client ignores it.
 const RECORD_KEY: &str = "skillAudit";
-const RECORD: &str = "/skillAudit";
 const NEW_FILE: &str = "{}\n";
 const MANAGED_HOOKS_ONLY: &str = "allowManagedHooksOnly";
 
@@ -40,13 +39,11 @@ pub enum Guard {
     At(PathBuf),
 }
 
-/// What was added to this file. It is a stored format: later releases must be able to read it.
+/// What undo cannot tell from the file itself, as it can tell our handlers by their command.
+/// It is a stored format: later releases must be able to read it.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Record {
-    /// The events under which the guard was registered.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    added_hooks: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     added_deny: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -65,12 +62,13 @@ const FOLDER: &str = "folder";
 
 struct Settings {
     json: Json,
+    scope: Scope,
     record: Record,
 }
 
 pub fn install(draft: &mut Draft, wanted: &Wanted, scope: Scope) -> Result<(), Error> {
     check_is_loaded(draft, scope)?;
-    let mut settings = Settings::open(draft)?;
+    let mut settings = Settings::open(draft, scope)?;
     let untouched = settings.json.text().to_owned();
     if draft.text.is_none() && draft.path.parent().is_some_and(|dir| fs::read_dir(dir).is_ok_and(|it| it.count() == 0))
     {
@@ -89,16 +87,13 @@ pub fn install(draft: &mut Draft, wanted: &Wanted, scope: Scope) -> Result<(), E
     Ok(())
 }
 
-pub fn uninstall(draft: &mut Draft) -> Result<(), Error> {
-    if !draft.text().contains(RECORD_KEY) {
+pub fn uninstall(draft: &mut Draft, scope: Scope) -> Result<(), Error> {
+    if ![RECORD_KEY, "skill-audit"].iter().any(|mark| draft.text().contains(mark)) {
         return Ok(());
     }
-    let mut settings = Settings::open(draft)?;
-    if settings.json.get(RECORD).is_none() {
-        return Ok(());
-    }
+    let mut settings = Settings::open(draft, scope)?;
     settings.uninstall();
-    let Settings { json, mut record } = settings;
+    let Settings { json, mut record, .. } = settings;
     draft.keep_folder = record.was_empty.contains_key(FOLDER);
     draft.text = match json.empty_text("") {
         Some(_) => record.was_empty.remove(WHOLE_FILE),
@@ -143,17 +138,36 @@ fn handlers<'a>(json: &'a Json, event: &str) -> impl Iterator<Item = (String, &'
 }
 
 impl Settings {
-    fn open(draft: &Draft) -> Result<Self, Error> {
+    fn open(draft: &Draft, scope: Scope) -> Result<Self, Error> {
         let text = if draft.text().trim().is_empty() { NEW_FILE } else { draft.text() };
         let json = Json::parse(text)
             .map_err(|error| Error::line(&draft.path, error.line(), format!("is not JSON: {error}"), "Mend it"))?;
         if !json.get("").is_some_and(Value::is_object) {
             return Err(Error::line(&draft.path, 1, "does not hold a JSON object", "Mend it"));
         }
-        let record = json.get(RECORD).map(Record::deserialize).transpose().map_err(|error| {
-            Error::file(&draft.path, format!("has a damaged `{RECORD_KEY}` record: {error}"), "Mend or remove that key")
-        })?;
-        Ok(Self { json, record: record.unwrap_or_default() })
+        let mut settings = Self { json, scope, record: Record::default() };
+        let record =
+            settings.json.get(&settings.record_pointer()).map(Record::deserialize).transpose().map_err(|error| {
+                Error::file(
+                    &draft.path,
+                    format!("has a damaged `{RECORD_KEY}` record: {error}"),
+                    "Mend or remove that key",
+                )
+            })?;
+        settings.record = record.unwrap_or_default();
+        Ok(settings)
+    }
+
+    /// In a plugin's file the client logs an error for an unknown key, unless it is in a handler.
+    fn record_pointer(&self) -> String {
+        let handler = self.our_handlers().into_iter().next().filter(|_| self.scope == Scope::Plugin);
+        format!("{}/{RECORD_KEY}", handler.unwrap_or_default())
+    }
+
+    /// The pointer of each, under whatever event.
+    fn our_handlers(&self) -> Vec<String> {
+        let events = self.json.get("/hooks").and_then(Value::as_object).into_iter().flat_map(|events| events.keys());
+        events.flat_map(|event| handlers(&self.json, event)).filter(|(_, it)| is_ours(it)).map(|(at, _)| at).collect()
     }
 
     /// The error is the pointer of a value that cannot take our entry.
@@ -181,7 +195,7 @@ impl Settings {
     }
 
     fn register_guard(&mut self, guard: &Guard) -> Result<(), String> {
-        let earlier = self.our_guard("PreToolUse").map(|(_, earlier)| earlier);
+        let earlier = self.our_guard("PreToolUse").and_then(|(_, earlier)| as_guard(earlier));
         let groups = match guard {
             Guard::OnPath(when_missing) => handler::groups(&at_least(when_missing, earlier)),
             Guard::At(binary) => handler::managed_groups(binary),
@@ -191,16 +205,13 @@ impl Settings {
                 self.json.set(&format!("{pointer}/command"), &group["hooks"][0]["command"]);
             } else if !self.has_guard_like(event, &group) {
                 self.push_new(&format!("/hooks/{event}"), &group)?;
-                note(&mut self.record.added_hooks, event);
             }
         }
         Ok(())
     }
 
-    /// Ours was appended, so it is the last guard under an event that the record names.
-    fn our_guard(&self, event: &str) -> Option<(String, WhenMissing)> {
-        let ours = self.record.added_hooks.iter().any(|added| added == event);
-        handlers(&self.json, event).filter_map(|(at, handler)| Some((at, as_guard(handler)?))).last().filter(|_| ours)
+    fn our_guard(&self, event: &str) -> Option<(String, &Value)> {
+        handlers(&self.json, event).find(|(_, handler)| is_ours(handler))
     }
 
     /// Whether the user has registered the guard by hand, with nothing that narrows it.
@@ -236,25 +247,27 @@ impl Settings {
     }
 
     fn save_record(&mut self) {
-        let record = json!(self.record);
-        match self.json.get(RECORD) {
-            Some(_) => self.json.set(RECORD, &record),
-            None => self.json.append("", Some(RECORD_KEY), &record),
+        let (pointer, record) = (self.record_pointer(), json!(self.record));
+        if self.record == Record::default() {
+            self.json.remove(&pointer);
+        } else if self.json.get(&pointer).is_some() {
+            self.json.set(&pointer, &record);
+        } else {
+            self.json.append(parent(&pointer), Some(RECORD_KEY), &record);
         }
     }
 
     fn uninstall(&mut self) {
-        for event in self.record.added_hooks.clone() {
-            let Some((handler, _)) = self.our_guard(&event) else { continue };
-            let list = parent(&handler);
-            self.remove(if self.json.items(list).len() == 1 { parent(list) } else { &handler });
+        self.json.remove(&self.record_pointer());
+        for handler in self.our_handlers().iter().rev() {
+            let list = parent(handler);
+            self.remove(if self.json.items(list).len() == 1 { parent(list) } else { handler });
         }
         self.remove_rules("/permissions/deny", &self.record.added_deny.clone());
         self.remove_rules("/permissions/ask", &self.record.added_ask.clone());
         for key in &self.record.added_keys {
             self.json.remove(&format!("/{key}"));
         }
-        self.json.remove(RECORD);
     }
 
     fn remove_rules(&mut self, list: &str, rules: &[String]) {
@@ -286,6 +299,10 @@ fn note(list: &mut Vec<String>, added: &str) {
     if !list.iter().any(|known| known == added) {
         list.push(added.into());
     }
+}
+
+fn is_ours(handler: &Value) -> bool {
+    handler["command"].as_str().is_some_and(handler::is_generated)
 }
 
 pub fn as_guard(handler: &Value) -> Option<WhenMissing> {

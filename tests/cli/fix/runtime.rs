@@ -201,6 +201,10 @@ fn plugins_and_personal_skills_have_scopes_of_their_own() {
         Sandbox::new(&[PLUGIN, ("skills/demo/SKILL.md", DEPLOY), ("../home/.claude/skills/a/SKILL.md", PUBLISH)]);
     let fixed = sandbox.round_trip(&[]);
     assert!(fixed.contains_key(Path::new("hooks/hooks.json")) && !fixed.contains_key(Path::new(".claude")));
+    sandbox.write("hooks/hooks.json", r#"{"description": "Gates", "hooks": {}}"#);
+    sandbox.round_trip(&[]);
+    sandbox.fix(&[]);
+    assert_eq!(sandbox.json("hooks/hooks.json").as_object().unwrap().len(), 2, "the client reports any other key");
     sandbox.fix(&["../home/.claude/skills"]);
     assert!(guard_command(&sandbox.json("../home/.claude/settings.json")).contains("npm"));
     assert!(Sandbox::skill(DEPLOY).refusal(&["fix", "--scope", "plugin"]).contains("is not a plugin"));
