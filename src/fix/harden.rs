@@ -10,7 +10,7 @@ use super::subject::Subject;
 use super::{FEW_STEPS, Notes, Options, header};
 use crate::checks::{Edit, Finding};
 use crate::classify::document::Document;
-use crate::lexicon::{Cue, Sentence};
+use crate::lexicon::{Action, Cue, Sentence};
 
 pub const USER_ONLY: &str = "disable-model-invocation";
 pub const DISALLOWED: [&str; 2] = ["disallowed-tools", "disallowedTools"];
@@ -55,7 +55,9 @@ fn wanted_key(document: &Document, subject: &Subject) -> Option<(&'static [&'sta
     if !document.file.kind.is_invocable() {
         None
     } else if subject.family(document).all(|document| document.steps.is_empty()) {
-        document.read_only_claim.as_ref().map(|_| (&DISALLOWED[..], WRITE_TOOLS.into()))
+        let granted = || subject.head_key(document, "allowed-tools").unwrap_or_default().to_string();
+        let grants_writing = || WRITE_TOOLS.split(", ").any(|tool| granted().contains(tool));
+        document.read_only_claim.as_ref().filter(|_| !grants_writing()).map(|_| (&DISALLOWED[..], WRITE_TOOLS.into()))
     } else {
         has_destructive_purpose(document, subject).then_some((&[USER_ONLY], true.into()))
     }
@@ -73,10 +75,12 @@ fn has_destructive_purpose(document: &Document, subject: &Subject) -> bool {
     let is_procedure = steps.iter().any(|step| step.workflow.is_some()) || (1..=FEW_STEPS).contains(&steps.len());
     is_procedure
         && key("user-invocable").is_none_or(|invocable| invocable != false)
-        && (speaks_of_harm(&name) || speaks_of_harm(description))
+        && (opens_with(&name, |cue| matches!(cue, Cue::Topic(action) if action != Action::Data))
+            || opens_with(description, |cue| matches!(cue, Cue::Order(_))))
 }
 
-fn speaks_of_harm(text: &str) -> bool {
+/// Whether a text's first sentence has a cue.
+fn opens_with(text: &str, cue: fn(Cue) -> bool) -> bool {
     let sentences = Sentence::split(text, 0..text.len(), &[]);
-    sentences.first().is_some_and(|first| first.matches(|cue| matches!(cue, Cue::Topic(_))).next().is_some())
+    sentences.first().is_some_and(|first| first.matches(cue).next().is_some())
 }

@@ -5,24 +5,30 @@ use crate::classify::command::{Context, Dialect, Effect, ToolCall};
 use crate::classify::document::{Prohibition, Step};
 
 /// How many words of a command are tried in search of those that make it destructive.
-const PROBED_WORDS: usize = 4;
+const PROBED_WORDS: usize = 5;
 
 /// The words by which the handler knows a step where the binary is missing.
 pub fn coarse(step: &Step, context: &Context) -> Option<String> {
     match &step.call {
-        Some(call) => Some(telling(&name(call, &calls::written_words(step, context), &step.effect, context)?)),
+        Some(call) => {
+            Some(telling(&name(call, &calls::written_words(step, context), &step.effect, is_subcommand, context)?))
+        }
         None => step.effect.operation.starts_with("git.push").then(|| "git push".into()),
     }
 }
 
 /// The same for what a prohibition forbids.
 pub fn forbidden(Prohibition { call, effect, .. }: &Prohibition, context: &Context) -> Option<String> {
-    Some(telling(&name(call, &effect.words, effect, context)?))
+    Some(telling(&name(call, &effect.words, effect, is_subcommand, context)?))
 }
 
 /// What brings a step to a reader's mind, such as `kubectl apply` or `deploy.sh`. A bare program would not.
 pub fn readable(step: &Step, context: &Context) -> Option<String> {
-    let name = name(step.call.as_ref()?, &calls::written_words(step, context), &step.effect, context)?;
+    let may_show = |word: &str| {
+        is_subcommand(word)
+            || word.strip_prefix('-').is_some_and(|it| it.chars().all(|c| c == '-' || c.is_alphabetic()))
+    };
+    let name = name(step.call.as_ref()?, &calls::written_words(step, context), &step.effect, may_show, context)?;
     let last = name.iter().rposition(|word| word.tells)?;
     let words: Vec<_> = name[..=last].iter().filter(|word| word.tells || word.leads).map(|word| &*word.text).collect();
     let says_enough = words.len() > 1 || words[0].contains(['.', '_']);
@@ -37,22 +43,33 @@ struct Word {
     leads: bool,
 }
 
-/// A tool, a script, or a program and the first few of its arguments that could be a subcommand.
-fn name(call: &ToolCall, words: &[String], effect: &Effect, context: &Context) -> Option<Vec<Word>> {
+/// A tool, a script, or a program and the first few of its candidate arguments.
+fn name(
+    call: &ToolCall,
+    words: &[String],
+    effect: &Effect,
+    is_candidate: fn(&str) -> bool,
+    context: &Context,
+) -> Option<Vec<Word>> {
     let (program, dialect) = match call {
         ToolCall::Mcp { name, .. } => (name.as_str(), None),
         ToolCall::Shell { dialect, .. } => (file_name(words.first()?), Some(*dialect)),
     };
-    let mut name = vec![Word { text: is_plain(program).then(|| program.into())?, tells: true, leads: true }];
+    let mut name = vec![Word {
+        text: (is_plain(program) && !program.starts_with('-')).then(|| program.into())?,
+        tells: true,
+        leads: true,
+    }];
     let Some(dialect) = dialect.filter(|&it| it != Dialect::Sql && !program.contains('.')) else { return Some(name) };
     let harms_without = |left_out: Option<usize>| {
+        let stand_in = |word: &str| if word.starts_with('-') { "--x" } else { "x" }.into();
         let probe =
-            words.iter().enumerate().map(|(at, word)| if Some(at) == left_out { "x".into() } else { quoted(word) });
+            words.iter().enumerate().map(|(at, word)| if Some(at) == left_out { stand_in(word) } else { quoted(word) });
         is_destructive(&ToolCall::Shell { dialect, command: probe.collect::<Vec<_>>().join(" ") }, context)
     };
     let can_probe = effect.chain.is_empty() && harms_without(None);
     let first_option = words.iter().position(|word| word.starts_with('-')).unwrap_or(words.len());
-    for at in (1..words.len()).filter(|&at| is_subcommand(&words[at])).take(PROBED_WORDS) {
+    for at in (1..words.len()).filter(|&at| is_candidate(&words[at])).take(PROBED_WORDS) {
         let is_task = at < first_option && (at == 1 || words[at - 1] == "run");
         let tells = if can_probe { !harms_without(Some(at)) } else { is_task };
         name.push(Word { text: words[at].clone(), tells, leads: at < first_option });

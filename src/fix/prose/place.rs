@@ -37,6 +37,10 @@ pub fn at_checkpoint(outline: &Outline, checkpoint: &Span, step: usize) -> Optio
         }
         last = next;
     }
+    let in_bullets =
+        |&item: &usize| outline.blocks[item].parent.is_some_and(|it| outline.kind(it) == Kind::List { ordered: false });
+    let last =
+        outline.blocks[last].parent.filter(|_| outline.blocks[last].next.is_none()).filter(in_bullets).unwrap_or(last);
     (outline.blocks[last].span.end <= step).then(|| after(outline, last))
 }
 
