@@ -1,6 +1,6 @@
 //! The words of a step's call, and the policy entry that names it.
 
-use crate::classify::command::{self, Basis, Context, Invocation, Origin, ToolCall};
+use crate::classify::command::{self, Basis, Context, Invocation, ToolCall};
 use crate::classify::document::Step;
 use crate::policy::Target;
 
@@ -35,9 +35,7 @@ pub fn written_words(step: &Step, context: &Context) -> Vec<String> {
 
 /// The policy entry that a step needs, if the guard, which reads no skills, would not know it.
 pub fn gate(step: &Step, context: &Context) -> Option<Target> {
-    let as_event = Context { origin: Origin::Event, ..*context };
-    let is_unnamed = step.effect.basis != Basis::Catalog && step.effect.custom.is_empty();
-    match step.call.as_ref().filter(|call| is_unnamed && !is_destructive(call, &as_event))? {
+    match step.call.as_ref().filter(|_| step.effect.basis == Basis::Text && step.effect.custom.is_empty())? {
         ToolCall::Mcp { name, .. } => Some(Target::Tool(name.clone())),
         ToolCall::Shell { .. } => {
             let words = written_words(step, context);

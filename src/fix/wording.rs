@@ -26,7 +26,7 @@ fn action_key(effect: &Effect) -> &'static str {
         Category::Vcs if has(&["discard", "reset", "clean", "stash", "worktree"]) => "discard",
         Category::Vcs => "vcs",
         Category::Files => "files",
-        Category::Data if has(&["delete", "drop", "prune", "reset", "clear"]) => "delete_data",
+        Category::Data if has(&["delete", "drop", "prune", "clear"]) => "delete_data",
         Category::Data if has(&["migrate"]) => "migrate",
         Category::Data => "data",
         Category::Infra if has(&["delete", "destroy", "uninstall"]) => "delete_infra",

@@ -143,6 +143,8 @@ fn every_sentence_in_every_language_is_read_back_as_meant() {
         "git filter-repo --force",
     ];
     let all = commands.join("\n");
+    // In pairs, since a rule that names no known action at all is read as one about everything.
+    let pairs = commands.map(|command| format!("{command}\ndocker push shop/app"));
     let mut misread = Vec::new();
     for (code, prose) in [
         ("en", "This is the way that we do it, and it is for all of the team."),
@@ -157,7 +159,7 @@ fn every_sentence_in_every_language_is_read_back_as_meant() {
         ("ru", "Это наш способ, и он подходит для всех, кто в команде."),
     ] {
         let sandbox = Sandbox::new(&[]);
-        for (index, command) in commands.iter().chain([&all.as_str()]).enumerate() {
+        for (index, command) in pairs.iter().chain([&all]).enumerate() {
             let body = format!(
                 "# X\n\n{prose}\n\n1. `ls`\n2. `pwd`\n\n   ```bash\n   {}\n   ```\n",
                 command.replace('\n', "\n   ")
