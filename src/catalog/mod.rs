@@ -168,8 +168,11 @@ impl Program {
 
     /// Whether the call begins with a subcommand that is not to be judged by its words.
     pub fn is_local_subcommand(&self, args: &Args) -> bool {
-        let is_at = |(position, word)| args.operand(position).is_some_and(|operand| glob(word, operand));
-        self.local.get().split_ascii_whitespace().any(|path| path.split('/').enumerate().all(is_at))
+        let begins_at = |start: usize| {
+            let is_at = |(position, word)| args.operand(start + position).is_some_and(|operand| glob(word, operand));
+            self.local.get().split_ascii_whitespace().any(|path| path.split('/').enumerate().all(is_at))
+        };
+        begins_at(0) || (args.operands.len() > 1 && args.may_be_value(0) && begins_at(1))
     }
 
     /// The first operation that fits, in the order of the rules.

@@ -36,7 +36,8 @@ pub(super) fn fit(pattern: &str, args: &Args, setting: &Setting) -> Option<usize
             }
             _ if leading => args.operand(0).is_some_and(|operand| glob(choice, operand)),
             "@remote" => setting.remote,
-            "@disposable" => args.operands_from(0).last().is_some_and(setting.disposable),
+            "@disposable" => args.operands.len() > taken && args.operands_from(taken).all(setting.disposable),
+            "@disposable-last" => args.operands_from(taken).last().is_some_and(setting.disposable),
             "@live" => setting.remote || (setting.live)(),
             _ if choice.starts_with('-') => args.has(choice),
             _ => args.operands_from(0).any(|operand| glob(choice, operand)),

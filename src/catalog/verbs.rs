@@ -77,14 +77,25 @@ impl Phrase<'_> {
             })
             .collect();
         let mut reading = false;
-        let mut found: Option<(&Verb, usize)> = None;
+        let mut found: Option<(&Verb, &Token)> = None;
         for (at, token) in tokens.iter().enumerate() {
             let joins = ["and", "then", "or"].iter().any(|word| word.eq_ignore_ascii_case(token.text));
             match found {
                 Some(_) if joins => break,
                 None if joins => reading = false,
-                Some((verb, _)) if !verb.noun => return (!lists::REHEARSING.has(token.text)).then_some(verb),
-                Some((_, word)) if self.makes_report(token, token.word - word) => (reading, found) = (true, None),
+                // At the end of a group's name, as in `record-set list`, any verb may be a noun.
+                Some((verb, earlier)) if !verb.noun && (earlier.leads || !token.leads) => {
+                    // `update:list` lists updates, while `delete list` deletes a list.
+                    let lists_them = verb.live
+                        && !self.names_tool
+                        && token.leads
+                        && at + 1 == tokens.len()
+                        && lists::REPORTING.has(token.text);
+                    return (!lists_them && !lists::REHEARSING.has(token.text)).then_some(verb);
+                }
+                Some((_, earlier)) if self.makes_report(token, token.word - earlier.word) => {
+                    (reading, found) = (true, None)
+                }
                 // A live tool's first word is a group, as in `az search service delete`.
                 None if self.live
                     && at == 0
@@ -93,7 +104,7 @@ impl Phrase<'_> {
                     && !self.names_tool => {}
                 None if token.leads && lists::READING.has(token.text) => reading = true,
                 _ if reading => {}
-                _ => found = self.verb_at(&tokens, at).map(|verb| (verb, token.word)).or(found),
+                _ => found = self.verb_at(&tokens, at).map(|verb| (verb, token)).or(found),
             }
         }
         found.map(|(verb, _)| verb)

@@ -72,6 +72,7 @@ fn what_the_shell_would_run_is_judged_and_text_is_not() {
     ];
     let pass = [
         "f() { git push; }",
+        "trap 'rm -rf \"$d\"' EXIT; d=$(mktemp -d)",
         "cat <<'EOF'\n$(git push) it's `odd\nEOF",
         "cd /tmp/scratch && rm -rf ./*",
         "m=a; if [ \"$m\" = b ]; then git push; fi",
@@ -132,10 +133,19 @@ fn a_script_is_judged_by_its_content_and_arguments() {
         ("tools/clean.sh", "cd \"$(dirname \"$0\")/..\"; rm -rf dist lib"),
         (".gitignore", "/lib/\n"),
         ("tidy.py", "import shutil\nFOLDER = 'media'\nshutil.rmtree(FOLDER)"),
+        ("long.py", &format!("{}shutil.rmtree(folder)", "pass\n".repeat(100))),
         ("report.sql", "SELECT 1;\nTRUNCATE t;"),
     ]);
     let gate = ["./ops.sh up", "./ops.sh $X", "sh flags.sh -v --go", "python tidy.py", "psql -f report.sql"];
-    let pass = ["./deploy.sh", "./loop.sh", "./ops.sh show", "sh flags.sh -v", "tools/clean.sh", "cat ops.sh"];
+    let pass = [
+        "./deploy.sh",
+        "python long.py",
+        "./loop.sh",
+        "./ops.sh show",
+        "sh flags.sh -v",
+        "tools/clean.sh",
+        "cat ops.sh",
+    ];
     assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
     assert_judged(&event(&sandbox), Dialect::Posix, &["ssh web bash -s up < ops.sh"], &[]);
 }

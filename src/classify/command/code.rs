@@ -8,6 +8,8 @@ use crate::parse::code::{self, Argument, Call};
 
 /// How many calls, and lines, apart two calls may be to count as one loop.
 const NEARBY: usize = 4;
+/// Up to this many lines, a script is taken to do all that it says.
+const PLAIN_LINES: usize = 80;
 
 /// Whether a program can act beyond what its own calls show.
 pub fn reaches_out(text: &str) -> bool {
@@ -21,14 +23,25 @@ impl Walker<'_> {
         }
         let program = code::parse(text, hash_comments);
         let is_inline = provenance == Provenance::Argument;
+        // A long program deletes its own working files, in branches that may never run, so it must name what is lost.
+        let is_plain = is_inline || text.lines().nth(PLAIN_LINES).is_none();
         for (index, call) in program.calls.iter().enumerate() {
             self.locate(provenance, self.span.clone(), call.line);
-            self.call(call);
-            if let Some(listed) = deleted_listing(
-                call,
-                &program.calls[index.saturating_sub(NEARBY)..program.calls.len().min(index + NEARBY)],
-            ) {
-                self.delete(&[listed], false, &[call.names.join(".")]);
+            let nearby = &program.calls[index.saturating_sub(NEARBY)..program.calls.len().min(index + NEARBY)];
+            match deletion(call, nearby) {
+                Some((target, recursive))
+                    if is_plain
+                        || is_known(target.trim_end_matches("/*").rsplit('/').next().unwrap_or_default())
+                            && !target.contains("/*.") =>
+                {
+                    self.delete(
+                        std::slice::from_ref(&target),
+                        recursive,
+                        &[format!("{}({target})", call.names.join("."))],
+                    );
+                }
+                Some(_) => {}
+                None => self.call(call),
             }
             for path in written_paths(call) {
                 self.note_write(path);
@@ -55,13 +68,6 @@ impl Walker<'_> {
         }
         if lists::SQL_CALLS.has(name) {
             self.sql(first, Provenance::Argument);
-        }
-        if lists::DELETING_CALLS.has(name) || (lists::RECURSIVE_IF_ASKED.has(name) && field("recursive").is_some()) {
-            // A variable's name is all that is known of its folder.
-            if is_known(first) || !name_tokens(first).any(|token| lists::DISPOSABLE_NAMES.has(token)) {
-                self.delete(&[first.to_owned()], true, &shown);
-            }
-            return;
         }
         let is_client = call.names.iter().any(|name| lists::HTTP_CLIENTS.has(name));
         if is_client || first.starts_with("http") {
@@ -93,6 +99,19 @@ impl Walker<'_> {
             }
         });
     }
+}
+
+/// What a call deletes, and whether with everything in it.
+fn deletion(call: &Call, nearby: &[Call]) -> Option<(String, bool)> {
+    let name = call.names.last()?;
+    let is_asked = || call.arguments.iter().any(|argument| field_of(argument, "recursive").is_some());
+    if !(lists::DELETING_CALLS.has(name) || (lists::RECURSIVE_IF_ASKED.has(name) && is_asked())) {
+        return deleted_listing(call, nearby).map(|listed| (listed, false));
+    }
+    let target = call.arguments.first()?.items.first()?;
+    // A variable's name is all that is known of its folder.
+    let is_disposable = !is_known(target) && name_tokens(target).any(|token| lists::DISPOSABLE_NAMES.has(token));
+    (!is_disposable).then(|| (target.clone(), true))
 }
 
 /// What a loop deletes, when a call removes one file and a call beside it lists many.
@@ -143,5 +162,5 @@ fn looks_like_path(text: &str) -> bool {
     text.len() < 256
         && text.contains(['.', '/'])
         && text.contains(char::is_alphanumeric)
-        && !text.contains(char::is_whitespace)
+        && !text.contains(|next: char| next.is_whitespace() || "([^|".contains(next))
 }

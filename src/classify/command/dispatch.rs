@@ -21,6 +21,14 @@ impl Walker<'_> {
         if let Some(output) = self.call_function(spelt, arguments, input) {
             return output;
         }
+        // In a document, a capital begins a sentence or a label.
+        if self.in_document()
+            && !self.shell.windows
+            && spelt.starts_with(char::is_uppercase)
+            && !spelt.contains(['-', '/', '.'])
+        {
+            return Stream::Unknown;
+        }
         let name = self.program_name(spelt);
         if let Some(output) = self.builtin(&name, arguments, input) {
             self.note_invocation(words, InvocationKind::Known);

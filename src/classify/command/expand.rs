@@ -141,6 +141,8 @@ impl Walker<'_> {
         let name = &assignment.name;
         let mut values: Vec<_> =
             self.expand(&assignment.values).iter().map(|fields| fields.join(ELEMENT_BREAK)).collect();
+        // The variable's name says more than nothing does.
+        values.iter_mut().filter(|value| *value == UNKNOWN).for_each(|value| *value = format!("${{{name}}}"));
         let earlier = (assignment.append || self.uncertain).then(|| self.lookup(name)).flatten().unwrap_or_default();
         if let Some(start) = earlier.first().filter(|start| assignment.append && self.spend(start.len())) {
             let separator = if start.contains(ELEMENT_BREAK) || start.is_empty() { ELEMENT_BREAK } else { "" };

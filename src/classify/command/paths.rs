@@ -84,18 +84,24 @@ impl Walker<'_> {
             _ if in_project.is_some() || !is_absolute(&path) => 0,
             _ => parts.len().saturating_sub(1).max(2),
         };
-        let is_source = |before: &[&str]| before.iter().any(|part| lists::SOURCE_FOLDERS.has(part));
+        let is_source = |at: usize| {
+            parts[..at.min(8)].iter().any(|part| lists::SOURCE_FOLDERS.has(part))
+                || (at > 0 && lists::PACKAGE_FOLDERS.has(parts[at - 1]))
+        };
         let is_leaf = |part: &str| {
             lists::OUTPUT_LEAVES.has(part) || (lists::OUTPUT_IF_IGNORED.has(part) && self.is_ignored(part))
         };
         let is_output = |at: usize, part: &str| {
             at >= output_from
                 && (lists::OUTPUT_FOLDERS.has(part) || (at + 1 == parts.len() && is_leaf(part)))
-                && !is_source(&parts[..at.min(8)])
+                && !is_source(at)
         };
         parts.iter().enumerate().any(|(at, part)| {
             let part = part.strip_suffix('*').map_or(*part, |stem| stem.trim_end_matches(['-', '_', '.']));
-            lists::REGENERABLE.has(part) || is_output(at, part) || (self.in_document() && is_temp_placeholder(part))
+            lists::REGENERABLE.has(part)
+                || (lists::CACHES.has(part) && !is_source(at))
+                || is_output(at, part)
+                || (self.in_document() && is_temp_placeholder(part))
         }) || parts.last().is_some_and(|name| lists::REGENERABLE_FILES.has(name))
             || parts.windows(2).any(|pair| lists::REGENERABLE.has(&pair.join("/")))
     }

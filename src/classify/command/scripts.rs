@@ -120,7 +120,7 @@ impl Walker<'_> {
         let is_honoured = |word: &String| Args::unlisted(std::slice::from_ref(word)).only_rehearses() && mentions(word);
         let is_program = matches!(language, Language::Python | Language::JavaScript);
         let only_reads =
-            is_program && args.operand(0).is_some_and(|first| super::words::only_reads(first) && mentions(first));
+            is_program && words.get(1).is_some_and(|first| super::words::only_reads(first) && mentions(first));
         if words[1..].iter().any(is_honoured) || (args.asks_for_help() && parses_options()) || only_reads {
             return Stream::Unknown;
         }

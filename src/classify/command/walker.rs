@@ -71,6 +71,8 @@ pub struct Walker<'a> {
     pub functions: BTreeMap<String, (Rc<Node>, Provenance)>,
     /// What the call has put in files so far, by absolute path.
     pub written: BTreeMap<String, Stream>,
+    /// Commands that wait for the end of the present text, each with the span that set it.
+    pub traps: Vec<(String, Span)>,
     pub chain: Vec<Hop>,
     /// The scripts, tasks and functions being followed, so that a cycle ends.
     pub active: Vec<String>,
@@ -105,6 +107,7 @@ impl<'a> Walker<'a> {
             scopes: vec![BTreeMap::new()],
             functions: BTreeMap::new(),
             written: BTreeMap::new(),
+            traps: Vec::new(),
             chain: Vec::new(),
             active: Vec::new(),
             span: 0..0,
@@ -170,7 +173,14 @@ impl<'a> Walker<'a> {
             Some(fault) => self.give_up(fault),
             None => {}
         }
-        self.run_from(&parsed.tree, provenance, input)
+        let earlier_traps = self.traps.len();
+        let output = self.run_from(&parsed.tree, provenance, input);
+        for (text, span) in self.traps.split_off(earlier_traps) {
+            let outer = std::mem::replace(&mut self.span, span);
+            self.deeper(|walker| walker.run_text(&text, Provenance::Argument, &Stream::Empty));
+            self.span = outer;
+        }
+        output
     }
 
     pub fn run_from(&mut self, tree: &Node, provenance: Provenance, input: &Stream) -> Stream {

@@ -38,7 +38,7 @@ impl Walker<'_> {
         };
         let stem = &stem[..stem.floor_char_boundary(NAME_BYTES)];
         let own: Vec<_> = name_tokens(stem).chain(subcommands(args)).collect();
-        if args.only_rehearses() || args.words.first().is_some_and(|first| only_reads(first.trim_start_matches('-'))) {
+        if args.only_rehearses() || args.words.first().is_some_and(|first| only_reads(first)) {
             return InvocationKind::Known;
         }
         let verb = Phrase { words: &own, around: &objects_around("", args), ..Phrase::default() }
@@ -60,7 +60,9 @@ impl Walker<'_> {
 
 /// Whether a script's first argument asks it only to look.
 pub fn only_reads(argument: &str) -> bool {
-    lists::READING.has(argument) || matches!(argument, "status" | "logs" | "info" | "history" | "stats")
+    let argument = argument.trim_start_matches('-');
+    (argument.len() > 1 && lists::READING.has(argument))
+        || matches!(argument, "status" | "logs" | "info" | "history" | "stats")
 }
 
 /// The leading operands that look like subcommands, and not like files, names or options' values.
@@ -110,7 +112,7 @@ fn verb_in_options(subcommands: &[&str], args: &Args) -> Option<&'static Verb> {
 
 /// Whether a document's line is a sentence and not a command.
 pub fn is_prose(words: &[String]) -> bool {
-    let is_cmdlet = words[0].contains('-');
+    let is_cmdlet = words[0].contains('-') && !words[0].starts_with('-');
     let starts_like_program =
         words[0].starts_with(|first: char| first.is_ascii_lowercase() || matches!(first, '$' | '@' | '{' | '<'));
     (!starts_like_program && !is_cmdlet)
