@@ -119,14 +119,16 @@ impl Phrase<'_> {
     }
 
     fn verb_at(&self, tokens: &[Token], at: usize) -> Option<&'static Verb> {
-        let others = || {
-            let own = tokens.iter().enumerate().filter(|(other, _)| *other != at).map(|(_, token)| token.text);
-            own.chain(self.around.iter().flat_map(|word| name_tokens(word)))
-        };
+        let own = || tokens.iter().enumerate().filter(|(other, _)| *other != at).map(|(_, token)| token.text);
+        let around = || self.around.iter().flat_map(|word| name_tokens(word));
+        // What a server happens to be called excuses none of its tools.
+        let excuses = || own().chain(around().filter(|_| !self.names_tool));
         VERBS.iter().find(|verb| {
-            let has_object = || (self.live && verb.live) || others().any(|other| has_noun(verb.objects, other));
-            let is_spared =
-                || others().any(|other| has_noun(verb.except, other)) && !others().any(|other| lists::LIVE.has(other));
+            let has_object =
+                || (self.live && verb.live) || own().chain(around()).any(|other| has_noun(verb.objects, other));
+            let is_spared = || {
+                excuses().any(|other| has_noun(verb.except, other)) && !excuses().any(|other| lists::LIVE.has(other))
+            };
             (verb.words.has(tokens[at].text) || (verb.weak.has(tokens[at].text) && has_object()))
                 && (self.live || !is_spared())
         })

@@ -146,7 +146,9 @@ impl Tables {
             }
             let bit = 1 << (tokens::hash(&verb.id) % 31);
             weak.split_whitespace().for_each(|word| self.triggers.entry(word.to_owned()).or_default().1 |= bit);
-            objects.split_whitespace().for_each(|word| self.triggers.entry(word.to_owned()).or_default().0 |= bit);
+            for word in objects.split_whitespace().flat_map(|word| [word.to_owned(), format!("{word}s")]) {
+                self.triggers.entry(word).or_default().0 |= bit;
+            }
             let [words, weak, objects, except] = [words, weak, objects, except].map(|words| self.list(&words));
             rows.push(format!(
                 "Verb {{ id: {id}, category: Category::{:?}, why: {why}, words: {words}, weak: {weak}, objects: {objects}, \

@@ -253,6 +253,11 @@ fn writes_are_seen_however_they_are_made() {
     ] {
         assert!(writes(text).contains(&sandbox.project.join("conf/a.json")), "{text}: {:?}", writes(text));
     }
+    let edit = ToolCall::Mcp {
+        name: "mcp__fs__multi_edit".into(),
+        input: json!({"edits": [{"filePath": "a"}], "paths": ["b"]}),
+    };
+    assert_eq!(analyze(&edit, &event(&sandbox)).writes, ["a", "b"].map(|name| sandbox.project.join(name)));
     assert_eq!(writes("rm ~/a"), [sandbox.home.join("a")]);
     for text in [
         "cat conf/a.json > /dev/null 2>&1",
@@ -314,6 +319,7 @@ fn what_cannot_be_read_says_so() {
         "a=xx; ".to_owned() + &"a=$a$a; ".repeat(80),
         "echo bHM= | base64 -d | sh".to_owned(),
         "eval \"$(echo bHM= | base64 -d)\"".to_owned(),
+        "! ".repeat(2000) + "ls",
         "echo 'unclosed".to_owned(),
         "sh 0.sh".to_owned(),
     ] {

@@ -70,9 +70,21 @@ impl Walker<'_> {
             );
         }
         if own.iter().any(|word| lists::WRITING_TOOLS.has(word)) {
-            let paths =
-                fields.iter().filter(|(key, _)| lists::PATH_FIELDS.has(key)).filter_map(|(_, value)| value.as_str());
-            paths.for_each(|path| self.note_write(path));
+            self.note_path_fields(input, false);
+        }
+    }
+
+    /// The JSON parser bounds this recursion.
+    fn note_path_fields(&mut self, value: &Value, is_path: bool) {
+        match value {
+            Value::String(path) if is_path => self.note_write(path),
+            Value::Array(items) => items.iter().for_each(|item| self.note_path_fields(item, is_path)),
+            Value::Object(fields) => {
+                for (key, value) in fields {
+                    self.note_path_fields(value, lists::PATH_FIELDS.has(plain_key(key).trim_end_matches('s')));
+                }
+            }
+            _ => {}
         }
     }
 
@@ -96,12 +108,16 @@ impl Walker<'_> {
     }
 }
 
-/// The input's fields and those of its objects, each key in lower case without `_` or `-`.
+/// The input's fields and those of its objects, by their plain keys.
 fn fields(input: &Value) -> Vec<(String, &Value)> {
     let top = || input.as_object().into_iter().flatten();
     let nested = top().filter(|(key, _)| {
         matches!(key.as_str(), "params" | "parameters" | "args" | "arguments" | "input" | "request" | "options")
     });
     let all = top().chain(nested.filter_map(|(_, value)| value.as_object()).flatten());
-    all.take(256).map(|(key, value)| (key.to_ascii_lowercase().replace(['_', '-'], ""), value)).collect()
+    all.take(256).map(|(key, value)| (plain_key(key), value)).collect()
+}
+
+fn plain_key(key: &str) -> String {
+    key.to_ascii_lowercase().replace(['_', '-'], "")
 }

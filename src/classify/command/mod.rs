@@ -10,6 +10,7 @@ mod data;
 mod dispatch;
 mod expand;
 mod files;
+mod flow;
 mod http;
 mod mcp;
 mod model;

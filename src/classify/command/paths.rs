@@ -77,7 +77,8 @@ impl Walker<'_> {
         }
         let home = self.home();
         let own_part = in_project.or_else(|| within(&path, home.as_deref()?)).unwrap_or(&path);
-        let parts: Vec<_> = own_part.split('/').filter(|part| !matches!(*part, "*" | "**" | "")).collect();
+        let own_part = own_part.trim_end_matches("/*").trim_end_matches("/**");
+        let parts: Vec<_> = own_part.split('/').filter(|part| !part.is_empty()).collect();
         // Names such as `build` are output in a project; on a server or elsewhere on the disk they may be anything.
         let output_from = match self.shell.machine {
             Machine::Remote => parts.len(),
