@@ -87,6 +87,7 @@ fn name_pattern(name: &str) -> Option<String> {
 }
 
 /// Whether a command is one that `fix` writes, as opposed to one written by hand.
+/// `fix --undo` goes by this, so both openings must stay as users have them in their settings.
 pub fn is_generated(command: &str) -> bool {
     command.starts_with(IF_INSTALLED) || command.starts_with(UNSET_STAGING)
 }
