@@ -136,7 +136,7 @@ fn nor_is_an_mcp_file_tool() {
     let call = |tool, input| sandbox.call("default", tool, input).decision();
     assert_eq!(call("mcp__fs__write_file", json!({"path": LOCAL, "content": "{}"})), "ask");
     assert_eq!(call("mcp__fs__move_file", json!({"source": ".claude", "destination": "x"})), "ask");
-    assert_eq!(call("mcp__fs__editFiles", json!({"filePath": "~/.claude/settings.json"})), "ask");
+    assert_eq!(call("mcp__fs__editFiles", json!({"edits": [{"filePath": "~/.claude/settings.json"}]})), "ask");
     assert_eq!(call("mcp__fs__read_file", json!({"path": SETTINGS})), "pass");
 }
 
