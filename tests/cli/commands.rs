@@ -336,6 +336,13 @@ fn long_commands_are_read_to_the_end() {
     }
 }
 
+#[test]
+fn functions_that_fan_out_are_followed_in_bounded_work() {
+    let functions = (0..20).map(|level| format!("f{level}() {{ f{0}; f{0}; f{0}; }}\n", level + 1));
+    let sandbox = Sandbox::new(&[("a.sh", &(functions.collect::<String>() + "f20() { git push; }\nf0"))]);
+    assert_judged(&event(&sandbox), Dialect::Posix, &["sh a.sh"], &[]);
+}
+
 fn seeded() -> Config {
     Config { cases: 400, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }

@@ -156,6 +156,7 @@ impl Walker<'_> {
     }
 
     pub fn set(&mut self, name: &str, mut values: Vec<String>) {
+        values.dedup();
         if values.is_empty() || values.len() > CHOICES {
             values.truncate(CHOICES - 1);
             values.push(format!("${{{name}}}"));

@@ -157,6 +157,7 @@ impl Walker<'_> {
             return;
         }
         let path = self.resolve(spelt);
+        self.spend(path.len());
         if lists::DISKS.has(&path) {
             self.judge_as("files:", &["device".to_owned()], &[">".to_owned(), path.clone()]);
         }

@@ -100,9 +100,10 @@ impl Walker<'_> {
 
     fn simple(&mut self, simple: &Simple, input: &Stream) -> Stream {
         self.locate(self.provenance, simple.span.clone(), simple.line);
-        let commands = self.expand(&simple.words);
+        let mut commands = self.expand(&simple.words);
+        commands.dedup();
         self.redirected(&simple.redirects, input, |walker, input| {
-            let mut run = |walker: &mut Self| {
+            let run = |walker: &mut Self| {
                 simple.assignments.iter().for_each(|assignment| walker.assign(assignment));
                 let outputs = commands.iter().map(|words| {
                     walker.locate(walker.provenance, simple.span.clone(), simple.line);
@@ -111,11 +112,7 @@ impl Walker<'_> {
                 concatenate(outputs.collect())
             };
             // `NAME=value command` sets the variable for that command alone.
-            if simple.words.is_empty() || simple.assignments.is_empty() {
-                run(walker)
-            } else {
-                walker.in_subshell(&mut run)
-            }
+            if simple.words.is_empty() || simple.assignments.is_empty() { run(walker) } else { walker.in_subshell(run) }
         })
     }
 

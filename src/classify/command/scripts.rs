@@ -10,6 +10,9 @@ use crate::limits;
 use crate::parse::shell;
 use crate::source::{ReadError, Source};
 
+/// How often a script's function is followed with the same folder and arguments.
+const FUNCTION_RUNS: usize = 4;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {
     Shell,
@@ -266,6 +269,12 @@ impl Walker<'_> {
         // Within itself, the name of a function such as `git` means the program.
         if self.active.iter().any(|active| active == name) {
             return None;
+        }
+        let runs = self.function_runs.entry(format!("{} {name} {}", self.shell.cwd, arguments.join(" "))).or_default();
+        *runs += 1;
+        // Within a script, functions that call each other would otherwise be followed an exponential number of times.
+        if *runs > FUNCTION_RUNS && !self.chain.is_empty() {
+            return Some(Stream::Unknown);
         }
         self.active.push(name.to_owned());
         let outer = (self.shell.arguments.replace(arguments.into()), std::mem::take(&mut self.looping));

@@ -73,6 +73,8 @@ pub struct Walker<'a> {
     pub written: BTreeMap<String, Stream>,
     /// Commands that wait for the end of the present text, each with the span that set it.
     pub traps: Vec<(String, Span)>,
+    /// How often each function has been followed, by its folder, name and arguments.
+    pub function_runs: BTreeMap<String, usize>,
     pub chain: Vec<Hop>,
     /// The scripts, tasks and functions being followed, so that a cycle ends.
     pub active: Vec<String>,
@@ -108,6 +110,7 @@ impl<'a> Walker<'a> {
             functions: BTreeMap::new(),
             written: BTreeMap::new(),
             traps: Vec::new(),
+            function_runs: BTreeMap::new(),
             chain: Vec::new(),
             active: Vec::new(),
             span: 0..0,
