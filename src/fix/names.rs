@@ -1,20 +1,57 @@
-//! Short names for a step's command: for a reader, and for the handler's fallback.
+//! Short names for a step's command: for a reader, for the policy, and for the handler's fallback.
 
 use super::calls::{self, file_name, is_destructive, is_plain, is_subcommand};
-use crate::classify::command::{Context, Dialect, Effect, ToolCall};
+use crate::classify::command::{Basis, Context, Dialect, Effect, Origin, ToolCall};
 use crate::classify::document::{Prohibition, Step};
+use crate::policy::Target;
 
 /// How many words of a command are tried in search of those that make it destructive.
 const PROBED_WORDS: usize = 5;
+/// How many words after a program can be its subcommand.
+const SUBCOMMAND_WORDS: usize = 2;
+/// Options that turn a preview into the real thing. An entry that names one leaves the preview alone.
+const GO_OPTIONS: [&str; 8] =
+    ["--apply", "--commit", "--delete", "--deploy", "--execute", "--live", "--publish", "--send"];
+/// The policy entry that a step needs, if the guard, which reads no skills, would not know it.
+pub fn gate(step: &Step, context: &Context) -> Option<Target> {
+    let is_unlisted = step.effect.basis != Basis::Catalog && step.effect.custom.is_empty();
+    let as_event = Context { origin: Origin::Event, ..*context };
+    match step.call.as_ref().filter(|call| is_unlisted && !is_destructive(call, &as_event))? {
+        ToolCall::Mcp { name, .. } => Some(Target::Tool(name.clone())),
+        ToolCall::Shell { .. } => {
+            let by_its_verb =
+                readable(step, context).filter(|name| step.effect.basis == Basis::Words && name.contains(' '));
+            by_its_verb.or_else(|| leading_words(step, context)).map(Target::Command)
+        }
+    }
+    .filter(|target| target.validate().is_ok())
+}
+
+/// A program or script, its subcommand, and the option that makes it act. A script is named without its folder, since
+/// the agent may reach it by any path.
+fn leading_words(step: &Step, context: &Context) -> Option<String> {
+    let words = calls::written_words(step, context);
+    let mut words = words.iter().map(String::as_str);
+    let program = words.next().map(file_name).filter(|program| calls::is_literal(step, program))?;
+    let subcommand = words.clone().take_while(|word| is_subcommand(word) && calls::is_literal(step, word));
+    let option = words.find(|word| GO_OPTIONS.contains(word));
+    Some([program].into_iter().chain(subcommand.take(SUBCOMMAND_WORDS)).chain(option).collect::<Vec<_>>().join(" "))
+}
 
 /// The words by which the handler knows a step where the binary is missing.
 pub fn coarse(step: &Step, context: &Context) -> Option<String> {
     match &step.call {
+        Some(_) if is_spelt_by_its_id(&step.effect) => Some(step.effect.words[..2].join(" ")),
         Some(call) => {
             Some(telling(&name(call, &calls::written_words(step, context), &step.effect, is_subcommand, context)?))
         }
         None => step.effect.operation.starts_with("git.push").then(|| "git push".into()),
     }
+}
+
+/// The commonest steps, such as `git push`, need no search.
+fn is_spelt_by_its_id(effect: &Effect) -> bool {
+    effect.chain.is_empty() && effect.words.len() > 1 && effect.operation.split('.').take(2).eq(&effect.words[..2])
 }
 
 /// The same for what a prohibition forbids.

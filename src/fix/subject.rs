@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::calls;
+use super::{calls, names};
 use crate::audit;
 use crate::classify::command::{Context, CustomOperation, Origin};
 use crate::classify::document::{Document, Step};
@@ -50,7 +50,7 @@ impl<'a> Subject<'a> {
     fn widen(&mut self) {
         let gates_of = |document: &Cow<Document>| {
             let context = self.context(&document.file);
-            self.steps(document).filter_map(|step| calls::gate(step, &context)).collect::<Vec<_>>()
+            self.steps(document).filter_map(|step| names::gate(step, &context)).collect::<Vec<_>>()
         };
         self.gates = self.documents.par_iter().map(gates_of).collect();
         let mut names = Vec::new();

@@ -7,6 +7,7 @@ mod patch;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use encoding_rs::UTF_8;
 pub use patch::Patch;
 
 use super::Error;
@@ -95,7 +96,7 @@ impl Draft {
 
     /// None if the file stays as it is.
     pub fn finish(self, bounds: &Bounds) -> Result<Option<Change>, Error> {
-        if self.text == self.original.as_ref().map(|bytes| Source::decode(&self.path, bytes).text) {
+        if self.text.as_deref() == self.original.as_ref().map(|bytes| UTF_8.decode(bytes).0).as_deref() {
             return Ok(None);
         }
         let target = paths::real(&self.path);

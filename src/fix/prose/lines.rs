@@ -46,7 +46,7 @@ pub fn insert(text: &str, additions: &[(&Slot, &str)]) -> String {
 
 /// The lines that end in our marker, without their line ends. One shown in a code block is not ours.
 pub fn marked(outline: &Outline) -> Vec<Span> {
-    let ends = outline.text.match_indices(MARKER).map(|(at, _)| at + MARKER.len());
+    let ends = memchr::memmem::find_iter(outline.text.as_bytes(), MARKER).map(|at| at + MARKER.len());
     ends.filter(|&end| outline.text[end..outline.line_end(end)].trim().is_empty())
         .filter(|&end| outline.at(end).is_some_and(|block| outline.kind(block) != Kind::Code))
         .map(|end| outline.line_start(end)..outline.line_end(end))

@@ -132,6 +132,17 @@ fn a_step_that_only_the_text_shows_gets_a_policy_entry() {
 }
 
 #[test]
+fn a_policy_entry_leaves_a_scripts_other_uses_alone() {
+    let sandbox =
+        Sandbox::skill("# Rollout\n\nDeploy to production:\n\n```bash\npython3 ops/go.py ship --apply\n```\n");
+    sandbox.fix(&[]);
+    let is_stopped =
+        |command| !sandbox.guard(&sandbox.event("default", "Bash", json!({"command": command}))).stdout.is_empty();
+    assert!(is_stopped("cd ops && python3 go.py ship eu --apply"));
+    assert!(!is_stopped("python3 ops/go.py ship") && !is_stopped("python3 ops/go.py status"));
+}
+
+#[test]
 fn only_a_plain_prohibition_that_nothing_contradicts_is_denied() {
     let denied = |files: &[(&str, &str)]| {
         let sandbox = Sandbox::new(&[&[(SKILL, DEPLOY)], files].concat());
