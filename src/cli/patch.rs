@@ -115,7 +115,9 @@ fn reach(scope: Scope, options: &Options) -> String {
             "A client started in a subfolder skips project settings; the local, user and managed scopes load there."
                 .into()
         }
-        Scope::Local => "Local settings cover you alone, not teammates or CI. Scan with --user to count them.".into(),
+        Scope::Local => {
+            "Local settings cover you alone, so keep them out of git. Scan with --user to count them.".into()
+        }
         Scope::User => "User settings cover you alone, not teammates or CI. Scan with --user to count them.".into(),
         Scope::Plugin => "A plugin's hooks hold only while it is enabled.".into(),
         Scope::Skill => "A skill's hooks start when it is invoked, and miss subagents and its inline shell.".into(),

@@ -1,5 +1,7 @@
 //! `--undo`: takes out what `fix` added, going by the files alone.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 
 use super::files::{Bounds, Draft};
@@ -8,18 +10,24 @@ use super::prose::lines;
 use super::target::Target;
 use super::{COMMENT, Error, Options, Plan, gates, header, settings, skill_hooks};
 use crate::claude::layout::Scope;
-use crate::discover::{self, AgentFile};
+use crate::discover::{self, AgentFile, Project};
 use crate::parse::frontmatter;
+use crate::paths;
 
 pub fn undo(options: &Options) -> Result<Plan, Error> {
     let mut plan = Plan::default();
     let mut targets = Vec::from_iter(options.machine_target()?);
     for project in discover::discover(&options.paths, None)?.projects {
-        plan.roots.push(crate::paths::real(&project.absolute_root));
+        plan.roots.push(paths::real(&project.absolute_root));
         let bounds = options.bounds(&project);
         let parts: Vec<_> = project.files.par_iter().map(|file| undo_document(file, &bounds, options)).collect();
         for part in parts {
             plan.absorb(part?);
+        }
+        if !options.runtime_only && has_other_fixed_files(&project, options)? {
+            plan.notes
+                .about(&project.absolute_root, "keeps its gate for its other skills. Name that folder to undo all.");
+            continue;
         }
         match options.scope {
             None => targets.extend(options.own_targets(&project)),
@@ -32,10 +40,28 @@ pub fn undo(options: &Options) -> Result<Plan, Error> {
     Ok(plan)
 }
 
+/// Undoing one skill must not take the gate from those that the arguments leave out.
+fn has_other_fixed_files(project: &Project, options: &Options) -> Result<bool, Error> {
+    if options.paths.is_empty()
+        || options.paths.iter().any(|path| project.absolute_root.starts_with(paths::absolute(path)))
+    {
+        return Ok(false);
+    }
+    let named: HashSet<_> = project.files.iter().map(|file| &file.absolute).collect();
+    let whole = discover::discover(std::slice::from_ref(&project.absolute_root), None)?.projects;
+    let own = whole.iter().filter(|other| other.absolute_root == project.absolute_root).flat_map(|it| &it.files);
+    let mut others = own.filter(|file| !named.contains(&file.absolute));
+    Ok(others.any(|file| Draft::open(&file.path).is_ok_and(|draft| has_marks(&draft))))
+}
+
+fn has_marks(draft: &Draft) -> bool {
+    draft.text().contains(COMMENT) || draft.text().contains(lines::MARKER)
+}
+
 fn undo_document(file: &AgentFile, bounds: &Bounds, options: &Options) -> Result<Plan, Error> {
     let mut plan = Plan::default();
     let mut draft = match Draft::open(&file.path) {
-        Ok(draft) if draft.text().contains(COMMENT.trim_start_matches('#')) => draft,
+        Ok(draft) if has_marks(&draft) => draft,
         Ok(_) => return Ok(plan),
         Err(_) => {
             plan.notes.about(&file.path, "cannot be read, so it was left alone.");

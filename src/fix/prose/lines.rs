@@ -2,6 +2,7 @@
 //!
 //! A line brings at most one blank line with it: above it, or else, for a paragraph, below it.
 
+use crate::fix::files::line_end;
 use crate::fix::outline::{Kind, Outline};
 use crate::source::Span;
 
@@ -28,7 +29,7 @@ pub enum Gap {
 pub fn insert(text: &str, additions: &[(&Slot, &str)]) -> String {
     let mut additions = additions.to_vec();
     additions.sort_by_key(|(slot, _)| slot.after);
-    let eol = crate::fix::files::line_end(text);
+    let eol = line_end(text);
     let (mut out, mut copied) = (String::new(), 0);
     for (Slot { after, prefix, gap }, sentence) in additions {
         let [above, below] = [Gap::Above, Gap::Below].map(|side| if *gap == side { eol } else { "" });

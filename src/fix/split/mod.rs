@@ -19,6 +19,7 @@ use crate::audit;
 use crate::classify::document::Document;
 use crate::claude::layout::FileKind;
 use crate::discover::{self, AgentFile};
+use crate::paths;
 use crate::source::display_path;
 
 /// `skill` is a skill's folder, its file, a command's file, or a name such as `/deploy`.
@@ -41,7 +42,7 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
     let parts = cut(&draft, &outline, document, lines)?;
 
     let mut plan = Plan::default();
-    plan.roots.push(crate::paths::real(&subject.project.absolute_root));
+    plan.roots.push(paths::real(&subject.project.absolute_root));
     plan.notes.count(document, &subject);
     let bounds = options.bounds(subject.project);
     let wording = &Wording::of(document.language).split;

@@ -1,8 +1,10 @@
 //! Where a skill is cut, and which of its blocks go to one part and which to all.
 
+use std::collections::HashSet;
 use std::iter::successors;
 
 use crate::classify::document::{Checkpoint, Document};
+use crate::fix::files::line_end;
 use crate::fix::outline::{Kind, Outline};
 use crate::source::{Place, Span};
 
@@ -84,7 +86,7 @@ impl<'a> Parts<'a> {
         for definition in self.outline.definitions.iter().map(|span| &self.outline.text[span.clone()]) {
             let has = |wanted: &str| [&body.opening, &body.work, &body.closing].iter().any(|it| it.contains(wanted));
             if definition.split_inclusive(']').next().is_some_and(has) && !has(definition) {
-                let eol = crate::fix::files::line_end(self.outline.text);
+                let eol = line_end(self.outline.text);
                 body.closing = format!("{}{eol}{eol}{definition}", body.closing.trim_end());
             }
         }
@@ -115,7 +117,7 @@ impl<'a> Parts<'a> {
     /// At each sign-off and each checkpoint that a step relies on; and before the first step, if none comes earlier.
     fn natural_cuts(&self) -> Vec<usize> {
         let Document { steps, checkpoints, .. } = self.document;
-        let relied_on: std::collections::HashSet<_> = steps.iter().filter_map(|step| step.checkpoint).collect();
+        let relied_on: HashSet<_> = steps.iter().filter_map(|step| step.checkpoint).collect();
         let stops = checkpoints.iter().enumerate();
         let stops = stops.filter(|(index, stop)| !stop.standing && (stop.phase_gate || relied_on.contains(index)));
         let mut cuts: Vec<_> = stops.filter_map(|(_, stop)| self.cut_after(stop)).collect();

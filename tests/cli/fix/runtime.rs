@@ -77,6 +77,18 @@ fn undo_keeps_later_edits() {
 }
 
 #[test]
+fn undoing_one_skill_leaves_the_gate_to_the_others() {
+    let sandbox = Sandbox::new(&[(SKILL, DEPLOY), (".claude/skills/ship/SKILL.md", PUBLISH)]);
+    let before = sandbox.tree();
+    sandbox.fix(&[]);
+    assert!(sandbox.fix(&["--undo", SKILL]).stderr.contains("keeps its gate"));
+    assert_eq!(sandbox.read(SKILL), DEPLOY);
+    assert_eq!(enforcement(&sandbox.scan()), ["enforced", "enforced"]);
+    sandbox.fix(&["--undo", ".claude/skills"]);
+    assert_eq!(sandbox.tree(), before);
+}
+
+#[test]
 fn a_guard_registered_by_hand_is_neither_doubled_nor_undone() {
     let own =
         r#"{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "skill-audit guard || exit 2"}]}]}}"#;
@@ -134,12 +146,12 @@ fn a_step_that_only_the_text_shows_gets_a_policy_entry() {
 #[test]
 fn a_policy_entry_leaves_a_scripts_other_uses_alone() {
     let sandbox =
-        Sandbox::skill("# Rollout\n\nDeploy to production:\n\n```bash\npython3 ops/go.py ship --apply\n```\n");
+        Sandbox::skill("# Rollout\n\nDeploy to production:\n\n```bash\npython3 ops/go.py wave --apply\n```\n");
     sandbox.fix(&[]);
     let is_stopped =
         |command| !sandbox.guard(&sandbox.event("default", "Bash", json!({"command": command}))).stdout.is_empty();
-    assert!(is_stopped("cd ops && python3 go.py ship eu --apply"));
-    assert!(!is_stopped("python3 ops/go.py ship") && !is_stopped("python3 ops/go.py status"));
+    assert!(is_stopped("cd ops && python3 go.py wave eu --apply"));
+    assert!(!is_stopped("python3 ops/go.py wave") && !is_stopped("python3 ops/go.py status"));
 }
 
 #[test]
