@@ -75,7 +75,7 @@ impl<'a> Parts<'a> {
         let range = start..self.cuts.get(part).copied().unwrap_or(self.units.len());
         let mut own = range.filter(|&unit| !self.units[unit].shared);
         let first = own.next().unwrap_or(start);
-        let last = own.last().unwrap_or(first);
+        let last = own.next_back().unwrap_or(first);
         let text = |unit: usize| &self.outline.text[self.units[unit].span.clone()];
         let shared = |units: Span| units.filter(|&unit| self.units[unit].shared).map(text).collect::<String>();
 
