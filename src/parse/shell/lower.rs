@@ -37,7 +37,7 @@ impl Lower<'_> {
         let redirects: Vec<_> = statement.redirects.into_iter().filter_map(|one| self.redirect(one)).collect();
         let node = match statement.command {
             ast::Command::Simple(command) => {
-                let words = std::iter::once(command.name).chain(command.args).map(|word| self.word(word));
+                let words = self.words(std::iter::once(command.name).chain(command.args)).into_iter();
                 let is_absent = |word: &Word| {
                     word.iter().all(|part| matches!(part, Part::Text { text, quoted: false } if text.is_empty()))
                 };
@@ -259,7 +259,17 @@ impl Lower<'_> {
     }
 
     fn words(&self, words: impl IntoIterator<Item = ast::Word>) -> Vec<Word> {
-        words.into_iter().map(|word| self.word(word)).collect()
+        let mut lowered: Vec<Word> = Vec::new();
+        let mut end = None;
+        for word in words {
+            // The parser cuts `{a}/{b}` in two, where the shell sees one word.
+            let touches = end.replace(word.span.end.offset()) == Some(word.span.start.offset());
+            match lowered.last_mut().filter(|_| touches) {
+                Some(last) => last.extend(self.word(word)),
+                None => lowered.push(self.word(word)),
+            }
+        }
+        lowered
     }
 
     fn word(&self, word: ast::Word) -> Word {
