@@ -59,6 +59,8 @@ pub enum Cue {
     Background,
     /// The action is only rehearsed or local: "dry run", "locally".
     Harmless,
+    /// A step that only looks or prepares: "verify", "plan".
+    Looking,
     /// Get a person's go-ahead at this point.
     Stop,
     /// Get a person's go-ahead for a kind of action, wherever it is taken.
@@ -71,6 +73,12 @@ pub enum Cue {
     GoAhead,
     /// Words that make a use of `AskUserQuestion` a go-ahead, not a request for input.
     Consent,
+    /// The agent is only gathering input: "if none is given", "which one".
+    Clarifying,
+    /// Refers back to a go-ahead, which is a checkpoint only where none was asked for: "on approval".
+    Afterwards,
+    /// An action taken "without approval", which is a rule in a list of things never to do.
+    Unasked,
     /// The stop applies only when something has gone wrong or is unclear.
     OnTrouble,
     /// The stop is about what was just shown: "before running it".

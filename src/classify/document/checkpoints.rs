@@ -10,6 +10,8 @@ use crate::parse::markdown::{Block, Kind};
 use crate::source::Span;
 
 pub const ASK_TOOL: &str = "AskUserQuestion";
+/// How many blocks back an "on approval" can point.
+const RECALLED_WITHIN: usize = 8;
 
 /// A checkpoint, with what is needed to tell which steps it covers.
 pub struct Found {
@@ -17,6 +19,7 @@ pub struct Found {
     pub block: usize,
     /// It holds back whatever comes next in its workflow.
     pub halts: bool,
+    recalls: bool,
     /// The actions, among the commands shown just above it, that it is about.
     pub looks_back: Actions,
 }
@@ -54,6 +57,15 @@ pub fn find(page: &Page, context: &Context, standing_file: bool) -> Vec<Found> {
         }
     }
     found.dedup_by(|next, last| {
+        // A heading only announces the checkpoint below it, and "on approval" only recalls the one above it.
+        let is_announced = page.block(last.block).kind == Kind::Heading && !last.checkpoint.phase_gate;
+        if is_announced && page.block(last.block).section == page.block(next.block).section && next.halts {
+            std::mem::swap(next, last);
+            return true;
+        }
+        if next.block <= last.block + RECALLED_WITHIN && last.halts && next.recalls {
+            return true;
+        }
         let shares_a_line = last.checkpoint.place.line() == next.checkpoint.place.line();
         if shares_a_line {
             last.absorb(next);
@@ -92,10 +104,15 @@ impl Finder<'_> {
         }
         let checkpoint = |sentence: &Sentence| {
             let tool = asks.then(|| self.page.text(&sentence.span).find(ASK_TOOL)).flatten();
-            let stop = stop_in(sentence).map(|stop| stop.offset);
+            let is_banned = || super::stance::of_block(self.page, self.block) == super::stance::Stance::Forbidden;
+            let unasked = || sentence.all(Cue::Unasked).next().filter(|_| is_banned());
+            let stop = stop_in(sentence).or_else(|| sentence.all(Cue::GoAhead).next()).or_else(unasked);
+            let stop = stop.map(|stop| stop.offset);
             let asked = || tool.filter(|at| self.asks_for_consent(sentence, sentence.span.start + at));
             let offset = stop.or_else(|| Some(sentence.span.start + asked()?))?;
-            Some(self.found(sentence, offset, asks || self.shows_the_tool()))
+            let only_clarifies = sentence.has(Cue::Clarifying) && !sentence.has(Cue::Consent);
+            let asks = tool.is_some() || (asks && self.is_asked_with_the_tool());
+            (!only_clarifies).then(|| self.found(sentence, offset, asks || self.shows_the_tool()))
         };
         self.page.sentences(self.block).iter().filter_map(checkpoint).collect()
     }
@@ -153,6 +170,12 @@ impl Finder<'_> {
         !refused && (self.page.has(self.block, Cue::Consent) || self.page.introduced_by(self.block).any(offers))
     }
 
+    /// The block names the tool as the way to ask, not to say what to do without it.
+    fn is_asked_with_the_tool(&self) -> bool {
+        let names_it = |it: &&Sentence| self.page.text(&it.span).contains(ASK_TOOL);
+        self.page.sentences(self.block).iter().filter(names_it).any(|it| !it.has(Cue::OnTrouble))
+    }
+
     fn mentions_the_tool(&self, block: usize) -> bool {
         let span = &self.page.block(block).span;
         self.tool_mentions
@@ -179,7 +202,7 @@ impl Finder<'_> {
         let page = self.page;
         let among_rules = page.subheadings(self.block).next().is_some_and(|heading| page.has(heading, Cue::Rules));
         let about = self.subject(sentence);
-        let is_rule = sentence.has(Cue::Rule) || sentence.has(Cue::ForAll);
+        let is_rule = sentence.has(Cue::Rule) || sentence.has(Cue::Unasked) || sentence.has(Cue::ForAll);
         let is_written_out = page.block(self.block).is_prose();
         let standing = is_written_out && (among_rules || (is_rule || self.standing_file) && !about.is_empty());
         let on_trouble = sentence.has(Cue::OnTrouble) || page.lead_ins(self.block).any(|it| it.has(Cue::OnTrouble));
@@ -207,6 +230,7 @@ impl Finder<'_> {
             block: self.block,
             halts: !on_trouble && (!sentence.has(Cue::Rule) && !among_rules || !standing || in_a_numbered_step),
             looks_back,
+            recalls: sentence.has(Cue::Afterwards),
         }
     }
 

@@ -154,7 +154,7 @@ impl Reader<'_> {
             let action = match &comment {
                 Some(comment) => orders::action_in(comment.first()?),
                 None if analysis.invocations.len() > 2 => None,
-                None => lead_in.into_iter().chain(heading).find_map(orders::action_in),
+                None => lead_in.and_then(orders::action_in).or_else(|| orders::action_in_heading(heading?)),
             }?;
             Some(Effect { span: call.span.clone(), ..effect_in_words(action, call.words.clone()) })
         };

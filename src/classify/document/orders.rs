@@ -42,13 +42,21 @@ pub fn action_in(sentence: &Sentence) -> Option<Action> {
     order_in(sentence).map(|(action, _)| action)
 }
 
+/// A step's heading needs no verb: "Step 3: Deployment".
+pub fn action_in_heading(heading: &Sentence) -> Option<Action> {
+    let mut topics = heading.matches(|cue| matches!(cue, Cue::Topic(_)));
+    let named = topics.find(|topic| topic.end > heading.length() && topic.start <= 5);
+    let action = |topic: Match| if let Cue::Topic(action) = topic.cue { Some(action) } else { None };
+    action_in(heading).or_else(|| action(named.filter(|_| heading.has(Cue::Sequence) && !heading.has(Cue::Looking))?))
+}
+
 fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
     let stands = |found: &Match| {
         !stance::is_negated(sentence, found.anchor) && !stance::is_done_by_another(sentence, found.anchor)
     };
     let found = sentence.matches(|cue| matches!(cue, Cue::Order(_))).find(stands)?;
     let Cue::Order(action) = found.cue else { return None };
-    (!sentence.has(Cue::Harmless)).then_some((action, found))
+    (!sentence.all(Cue::Harmless).any(|it| it.anchor + 1 >= found.anchor)).then_some((action, found))
 }
 
 fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usize) -> bool {

@@ -77,19 +77,26 @@ fn is_called(page: &Page, block: usize, name: &Span) -> bool {
 /// `delete_collection` where the text calls it a tool, or a request such as `DELETE /sites/{id}` offered as one.
 fn unprefixed_tool(page: &Page, block: usize, code: &Span, context: &Context) -> Option<Effect> {
     let text = page.text(code);
-    let name = text.split('(').next().filter(|name| !name.starts_with("mcp__"))?;
-    let effect = if text.starts_with("DELETE /") || text.starts_with("DELETE http") {
-        effect_in_words(Action::Data, Vec::new())
-    } else if name.contains('_') && name.chars().all(|c| is_name_character(c) && !c.is_ascii_uppercase()) {
-        let call = ToolCall::Mcp { name: format!("mcp__server__{name}"), input: json!({}) };
-        let effect = command::analyze(&call, context).effects.into_iter().next()?;
-        Effect { words: vec![name.into()], ..effect }
-    } else {
+    // `server:tool` is how some skills name an MCP tool.
+    let name = text.split('(').next()?.rsplit(':').next().filter(|name| !name.starts_with("mcp__"))?;
+    let is_request = text.starts_with("DELETE /") || text.starts_with("DELETE http");
+    let is_compound =
+        name.starts_with(|c: char| c.is_ascii_lowercase()) && name.contains(|c: char| !c.is_ascii_lowercase());
+    if !is_request && !(is_compound && name.chars().all(is_name_character) && command::could_matter(name)) {
         return None;
-    };
+    }
     let sentence = page.sentence_at(block, code.start)?;
     let is_called = sentence.all(Cue::Tool).any(|found| found.anchor == sentence.unit_at(code.start));
     let heads_a_row = page.block(block).kind == Kind::Cell { row: block } || sentence.unit(1) == "`";
     let is_listed = heads_a_row && page.lead_ins(block).any(|it| it.has(Cue::ToolList));
-    ((is_called || is_listed) && commands::is_open(page, block, code.start)).then_some(effect)
+    // Programs, skills and functions have names with hyphens or capitals too.
+    let is_a_tool = is_request || name.contains('_') || text.contains(':') || is_listed || sentence.has(Cue::ToolList);
+    if !((is_called || is_listed) && is_a_tool && commands::is_open(page, block, code.start)) {
+        return None;
+    }
+    if is_request {
+        return Some(effect_in_words(Action::Data, Vec::new()));
+    }
+    let call = ToolCall::Mcp { name: format!("mcp__server__{name}"), input: json!({}) };
+    Some(Effect { words: vec![name.into()], ..command::analyze(&call, context).effects.into_iter().next()? })
 }
