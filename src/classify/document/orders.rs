@@ -70,6 +70,7 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usi
     let is_background =
         page.subheadings(block).take_while(|&it| !page.has(it, Cue::Sequence)).any(|it| page.has(it, Cue::Background))
             || page.lead_ins(block).any(|lead_in| lead_in.has(Cue::Background) || lead_in.has(Cue::OtherActor));
+    let is_numbered = page.block(block).kind == Kind::Item { numbered: true };
     let shows_how =
         page.introduced_by(block).any(|it| fence::content(page, it).is_some_and(|it| it != Content::Markdown));
     !(is_checklist
