@@ -30,6 +30,6 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
         } else {
             "a real pause, but only if the model asks"
         };
-        found.push(steps::finding(&CHECK, project, step, message).related(&checkpoint.place, label).help(steps::FIX));
+        found.push(steps::finding(&CHECK, step, message).related(&checkpoint.place, label).help(steps::FIX));
     }
 }

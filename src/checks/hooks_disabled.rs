@@ -9,8 +9,8 @@ pub static CHECK: Check = Check {
     id: "hooks-disabled",
     severity: Severity::Error,
     what: "`disableAllHooks` or `allowManagedHooksOnly` switches off a gate.",
-    why: "`disableAllHooks` in user, project or local settings silences every hook but the managed ones, and `false` in \
-          another file does not undo it. `allowManagedHooksOnly` does the same for a whole organisation. The gate is \
+    why: "`disableAllHooks` in user, project or local settings silences every hook but the managed ones, and a project's \
+          `false` does not undo a user's `true`. `allowManagedHooksOnly` does the same for a whole organisation. The gate is \
           still there to read, and never runs. Deny and ask rules are not affected.\n\n\
           Remove the switch, or move the gate to managed settings with `skill-audit fix --scope managed`.",
     before: &[GUARD, (".claude/settings.local.json", "{\"disableAllHooks\": true}\n")],

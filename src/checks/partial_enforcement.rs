@@ -24,7 +24,8 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
         let (Enforcement::Partial, Some(gate), Some(gap)) = (verdict.enforcement, &verdict.gate, &verdict.gap) else {
             continue;
         };
-        if verdict.accepted {
+        // A step that is refused outright is `blocked-step`'s to report.
+        if verdict.accepted || verdict.refused_by.is_some() {
             continue;
         }
         let help = match (gate.kind, gate.scope) {
@@ -34,6 +35,6 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
             _ => "Run `skill-audit fix --write` to close the gap.",
         };
         let message = format!("{} is stopped, but not in every case", steps::name(step));
-        found.push(steps::finding(&CHECK, project, step, message).related(&gate.place, gap).help(help));
+        found.push(steps::finding(&CHECK, step, message).related(&gate.place, gap).help(help));
     }
 }

@@ -26,6 +26,6 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
         let Some(checkpoint) = cover.filter(|checkpoint| checkpoint.kind == CheckpointKind::Prose) else { continue };
         let message = format!("only words stand before {}", steps::name(step));
         let label = if checkpoint.standing { "the model can overlook this rule" } else { "the model can skip this" };
-        found.push(steps::finding(&CHECK, project, step, message).related(&checkpoint.place, label).help(steps::FIX));
+        found.push(steps::finding(&CHECK, step, message).related(&checkpoint.place, label).help(steps::FIX));
     }
 }

@@ -4,7 +4,6 @@ use super::{Check, Finding};
 use crate::classify::command::ToolCall;
 use crate::classify::document::{Checkpoint, Step};
 use crate::enforce::{AssessedFile, AssessedProject, Verdict};
-use crate::source::display_path;
 
 const NAME_CHARS: usize = 60;
 
@@ -21,12 +20,10 @@ pub fn open(project: &AssessedProject) -> impl Iterator<Item = (&AssessedFile, &
 }
 
 /// A finding on a step, labelled with what the step does and the scripts that lead there.
-pub fn finding(check: &'static Check, project: &AssessedProject, step: &Step, message: String) -> Finding {
+pub fn finding(check: &'static Check, step: &Step, message: String) -> Finding {
     let effect = &step.effect;
-    let hops = effect.chain.iter().map(|hop| {
-        let path = hop.path.strip_prefix(&project.project.absolute_root).unwrap_or(&hop.path);
-        format!("{}:{}", display_path(path), hop.line)
-    });
+    let hops =
+        effect.chain.iter().map(|hop| format!("{}:{}", hop.path.file_name().unwrap_or_default().display(), hop.line));
     let label = match hops.collect::<Vec<_>>().join(" → ") {
         chain if chain.is_empty() => effect.why.to_string(),
         chain => format!("{chain} runs `{}`. {}", shorten(&effect.words.join(" ")), effect.why),
@@ -39,14 +36,13 @@ pub fn name(step: &Step) -> String {
     match &step.call {
         Some(ToolCall::Mcp { name, .. }) => format!("`{name}`"),
         Some(_) => format!("`{}`", shorten(step.place.excerpt.trim_start_matches('!').trim_matches('`'))),
-        None => format!("\"{}\"", shorten(&step.place.excerpt)),
+        None => format!("\"{}\"", shorten(&step.place.excerpt.replace(['*', '`'], ""))),
     }
 }
 
 pub fn shorten(text: &str) -> String {
     let line = text.split_whitespace().filter(|word| *word != "\\").collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(NAME_CHARS) {
-        Some((cut, _)) => format!("{}…", line[..cut].trim_end()),
-        None => line,
-    }
+    let Some((limit, _)) = line.char_indices().nth(NAME_CHARS) else { return line };
+    let cut = line[..limit].rfind(' ').filter(|space| *space > limit / 2).unwrap_or(limit);
+    format!("{} …", &line[..cut])
 }

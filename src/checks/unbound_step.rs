@@ -23,7 +23,7 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
             let message = format!("{} names no command for the guard to stop", steps::name(step));
             let help = "Write the command in the step. If it is a tool of your own, also name it in \
                         `.claude/skill-audit.toml`: `[[gate]]` with `command = \"…\"`.";
-            found.push(steps::finding(&CHECK, project, step, message).help(help));
+            found.push(steps::finding(&CHECK, step, message).help(help));
         }
     }
 }

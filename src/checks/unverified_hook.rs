@@ -43,7 +43,7 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
         let Some(gate) = verdict.gate.as_ref().filter(|_| is_unverified) else { continue };
         let why = verdict.gap.as_deref().unwrap_or_default();
         found.push(
-            steps::finding(&CHECK, project, step, format!("a hook may or may not stop {}: {why}", steps::name(step)))
+            steps::finding(&CHECK, step, format!("a hook may or may not stop {}: {why}", steps::name(step)))
                 .related(&gate.place, "its answer is unknown")
                 .help("Run `skill-audit verify` to see what the hook answers."),
         );

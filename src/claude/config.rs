@@ -6,10 +6,8 @@ use std::path::{Path, PathBuf};
 use super::hook::{Handler, Status};
 use super::layout::{self, Machine, Scope};
 use super::permission::Rule;
-use super::settings::Settings;
+use super::settings::{Cost, Settings};
 use crate::discover::{Project, ProjectKind};
-use crate::parse::json;
-use crate::parse::tree::Node;
 use crate::source::{Place, Source, Unreadable};
 
 /// Where people put hooks in the belief that the client looks there.
@@ -53,12 +51,12 @@ impl Config {
     }
 
     /// The files whose word counts.
-    pub fn counted(&self) -> impl Iterator<Item = &Settings> {
+    pub fn counted(&self) -> impl Iterator<Item = &Settings> + Clone {
         self.loaded().filter(|file| self.personal || file.scope != Scope::Local)
     }
 
     /// The files that the client heeds on this machine, counted or not.
-    pub fn loaded(&self) -> impl Iterator<Item = &Settings> {
+    pub fn loaded(&self) -> impl Iterator<Item = &Settings> + Clone {
         self.files.iter().filter(|file| !file.is_dropped())
     }
 
@@ -70,7 +68,7 @@ impl Config {
 
     /// What becomes of a well-formed handler in this scope.
     pub fn hook_status(&self, scope: Scope) -> Status {
-        match self.counted().find_map(|file| hooks_switch(file, scope)) {
+        match hooks_switch(self.counted(), scope) {
             Some(switch) => Status::Disabled(switch.clone()),
             None if scope == Scope::Local && !self.personal => Status::Uncounted,
             None => Status::Live,
@@ -79,7 +77,14 @@ impl Config {
 
     /// The setting that switches off a scope's hooks on this machine, counted or not.
     pub fn hooks_switch(&self, scope: Scope) -> Option<&Place> {
-        self.loaded().find_map(|file| hooks_switch(file, scope))
+        hooks_switch(self.loaded(), scope)
+    }
+
+    /// The `disableSkillShellExecution` that counts, unless a file that outranks it says `false`.
+    pub fn inline_shell_switch(&self) -> Option<(&Place, Scope)> {
+        let deciding = self.counted().filter(|file| file.enables_inline_shell || file.disable_inline_shell.is_some());
+        let file = deciding.max_by_key(|file| (file.scope == Scope::Managed, file.scope))?;
+        Some((file.disable_inline_shell.as_ref()?, file.scope))
     }
 
     fn add_project(&mut self, project: &Project) {
@@ -100,25 +105,13 @@ impl Config {
         let first = self.files.len();
         self.add(&root.join(layout::PLUGIN_HOOKS), Scope::Plugin);
         if let Some(manifest) = self.read(&root.join(layout::PLUGIN_MANIFEST)) {
-            match json::parse(&manifest.text) {
-                Ok(parsed) => self.add_manifest_hooks(root, &manifest, parsed.as_ref()),
-                Err(_) => self.files.push(Settings::parse(&manifest, Scope::Plugin)),
-            }
+            let (settings, named) = Settings::of_manifest(&manifest);
+            self.files.push(settings);
+            named.iter().for_each(|name| self.add(&root.join(name), Scope::Plugin));
         }
         let plugin = &mut self.files[first..];
-        if plugin.iter().any(Settings::is_dropped) {
+        if plugin.iter().flat_map(|file| &file.faults).any(|fault| fault.cost == Cost::Plugin) {
             plugin.iter_mut().for_each(Settings::drop_handlers);
-        }
-    }
-
-    /// A manifest holds its hooks, or names one or more files of them.
-    fn add_manifest_hooks(&mut self, root: &Path, manifest: &Source, parsed: Option<&Node>) {
-        let Some(hooks) = parsed.and_then(|parsed| parsed.entry("hooks")) else { return };
-        if hooks.node.is_map() {
-            self.files.push(Settings::of_hooks(manifest, hooks, Scope::Plugin));
-        }
-        for name in hooks.node.items().iter().chain([&hooks.node]).filter_map(Node::as_str) {
-            self.add(&root.join(name.trim_start_matches("./")), Scope::Plugin);
         }
     }
 
@@ -151,12 +144,15 @@ impl Config {
     }
 }
 
-/// Only managed settings can switch managed hooks off.
-fn hooks_switch(file: &Settings, scope: Scope) -> Option<&Place> {
-    match scope {
-        Scope::Managed => file.disable_all_hooks.as_ref().filter(|_| file.scope == Scope::Managed),
+/// Only managed settings can switch managed hooks off, and only local settings can undo a project's switch.
+fn hooks_switch<'a>(mut files: impl Iterator<Item = &'a Settings> + Clone, scope: Scope) -> Option<&'a Place> {
+    let undone = files.clone().any(|file| file.scope == Scope::Local && file.enables_hooks);
+    files.find_map(|file| match (file.scope, scope) {
+        (Scope::Managed, Scope::Managed) => file.disable_all_hooks.as_ref(),
+        (_, Scope::Managed) => None,
+        (Scope::Project, _) if undone => None,
         _ => file.disable_all_hooks.as_ref().or(file.managed_hooks_only.as_ref()),
-    }
+    })
 }
 
 /// The managed settings file, then its drop-ins by name.

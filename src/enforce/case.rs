@@ -76,10 +76,8 @@ impl<'a> Case<'a> {
     }
 
     fn by_inline_switch(&self) -> Option<Verdict> {
-        let mut files = self.project.config.counted().filter(|_| self.inline);
-        files.find_map(|file| {
-            Some(Gate::new(GateKind::NoInlineShell, file.disable_inline_shell.as_ref()?, file.scope).stops(None))
-        })
+        let (place, scope) = self.project.config.inline_shell_switch().filter(|_| self.inline)?;
+        Some(Gate::new(GateKind::NoInlineShell, place, scope).stops(None))
     }
 
     fn by_invocation(&self) -> Option<Verdict> {

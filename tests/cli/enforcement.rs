@@ -78,7 +78,11 @@ fn a_repositorys_settings_do_not_ship_with_its_plugin() {
     assert_eq!(verdict(&[manifest, skill, (SETTINGS, GUARD)]), "partial");
     assert_eq!(verdict(&[manifest, skill, ("hooks/hooks.json", GUARD)]), "enforced");
     assert_eq!(verdict(&[manifest, (SKILL, PUSH), ("hooks/hooks.json", GUARD)]), "none");
-    assert_eq!(verdict(&[(manifest.0, GUARD), skill]), "enforced");
+    let inline = GUARD.replacen('{', r#"{"name": "p", "#, 1);
+    assert_eq!(verdict(&[(manifest.0, &inline), skill]), "enforced");
+    for unloadable in ["{}", r#"{"name": "p", "agents": "./agents/"}"#, r#"{"name": "p", "hooks": "more.json"}"#] {
+        assert_eq!(verdict(&[(manifest.0, unloadable), skill, ("hooks/hooks.json", GUARD)]), "none", "{unloadable}");
+    }
 }
 
 #[test]

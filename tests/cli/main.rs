@@ -5,6 +5,7 @@ mod approvals;
 mod catalog;
 mod checks;
 mod commands;
+mod conformance;
 mod discovery;
 mod documents;
 mod enforcement;

@@ -21,6 +21,7 @@ pub struct Call<'a> {
     /// Empty for an MCP tool.
     pub line: &'a str,
     commands: OnceCell<Vec<Command>>,
+    spellings: OnceCell<Vec<String>>,
 }
 
 pub(super) struct Command {
@@ -40,7 +41,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn of(tool: &'a str, line: &'a str) -> Self {
-        Self { tool, line: line.trim(), commands: OnceCell::new() }
+        Self { tool, line: line.trim(), commands: OnceCell::new(), spellings: OnceCell::new() }
     }
 
     pub fn is_mcp(&self) -> bool {
@@ -51,6 +52,14 @@ impl<'a> Call<'a> {
         self.commands.get_or_init(|| split(self.line, self.tool))
     }
 
+    /// Every text that a deny or ask rule is tried against.
+    pub(super) fn spellings(&self) -> &[String] {
+        self.spellings.get_or_init(|| {
+            let written = self.commands().iter().flat_map(Command::spellings);
+            written.map(|text| super::normalize(&text, self.tool).into_owned()).collect()
+        })
+    }
+
     /// The words of each simple command.
     pub fn words(&self) -> impl Iterator<Item = &[String]> {
         self.commands().iter().map(|command| command.words.as_slice())
@@ -58,8 +67,8 @@ impl<'a> Call<'a> {
 }
 
 impl Command {
-    /// Every spelling that a deny or ask rule is tried against.
-    pub fn spellings(&self) -> impl Iterator<Item = String> {
+    /// As written, unquoted, without its wrappers, and without the folder of its program.
+    fn spellings(&self) -> impl Iterator<Item = String> {
         let wrapped = self.words.first().is_some_and(|program| WRAPPERS.contains(&file_name(program)));
         let starts = 0..self.words.len().min(if wrapped { WRAPPER_WORDS } else { 1 });
         let unwrapped = starts.flat_map(|start| {

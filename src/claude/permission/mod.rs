@@ -4,6 +4,7 @@ mod call;
 mod slip;
 mod split;
 
+use std::borrow::Cow;
 use std::path::Path;
 
 pub use call::Call;
@@ -56,9 +57,10 @@ impl Pattern {
         if self.tool != call.tool || call.is_mcp() {
             return false;
         }
-        let caught = |text: &str| command_fits(specifier, text, call.tool);
-        let whole_line = !specifier.ends_with(":*") && !call.line.contains(['\n', '>']) && caught(call.line);
-        whole_line || call.commands().iter().any(|command| command.spellings().any(|text| caught(&text)))
+        let specifier = normalize(specifier, call.tool);
+        let as_a_whole = !specifier.ends_with(":*") && !call.line.contains(['\n', '>']);
+        let whole_line = as_a_whole && command_fits(&specifier, &normalize(call.line, call.tool));
+        whole_line || call.spellings().iter().any(|text| command_fits(&specifier, text))
     }
 
     /// Whether it is about every call of this tool.
@@ -89,26 +91,28 @@ pub fn granting<'r>(allowed: &[&'r Rule], call: &Call) -> Option<&'r Rule> {
     let specified = || allowed.iter().filter(|rule| rule.pattern.tool == call.tool && !call.is_mcp());
     specified().next()?;
     let grants = call.commands().iter().filter(|command| !command.is_read_only()).map(|command| {
-        specified()
-            .find(|rule| rule.pattern.specifier.as_ref().is_some_and(|it| command_fits(it, &command.text, call.tool)))
+        let text = normalize(&command.text, call.tool);
+        let covers = |specifier: &String| command_fits(&normalize(specifier, call.tool), &text);
+        specified().find(|rule| rule.pattern.specifier.as_ref().is_some_and(covers))
     });
     grants.collect::<Option<Vec<_>>>()?.last().map(|rule| **rule)
 }
 
-fn command_fits(specifier: &str, command: &str, tool: &str) -> bool {
-    let [specifier, command] = [specifier, command].map(|text| normalize(text, tool));
+fn command_fits(specifier: &str, command: &str) -> bool {
     match specifier.strip_suffix(":*") {
         Some(prefix) => command.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with(' ')),
         // A lone ` *` at the end also stands for no more words.
-        None => fits(&specifier, &command) || specifier.strip_suffix(" *") == Some(&command),
+        None => fits(specifier, command) || specifier.strip_suffix(" *") == Some(command),
     }
 }
 
-fn normalize(text: &str, tool: &str) -> String {
-    let mut characters: Vec<char> = text.chars().map(|c| if c == '\t' { ' ' } else { c }).collect();
-    characters.dedup_by(|a, b| *a == ' ' && *b == ' ');
-    let text = String::from_iter(characters);
-    if tool == tools::POWERSHELL { text.to_lowercase() } else { text }
+/// Runs of blanks count as one space, and PowerShell ignores letter case.
+fn normalize<'t>(text: &'t str, tool: &str) -> Cow<'t, str> {
+    let mut text = Cow::from(text);
+    if text.contains('\t') || text.contains("  ") {
+        text = text.split([' ', '\t']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").into();
+    }
+    if tool == tools::POWERSHELL { text.to_lowercase().into() } else { text }
 }
 
 #[cfg(test)]

@@ -30,7 +30,9 @@ impl Pattern {
             }
             tools::BASH | tools::POWERSHELL => {
                 let (cause, meant) = command_slip(specifier)?;
-                write(cause, format!("{tool}({meant})"))
+                let or_any =
+                    specifier.strip_suffix(" :*").map(|words| format!(", or `{tool}({words} *)` for any words"));
+                Some(Slip::new(cause, format!("Write `{tool}({meant})`{}.", or_any.unwrap_or_default())))
             }
             _ => None,
         }
@@ -41,7 +43,7 @@ fn command_slip(specifier: &str) -> Option<(&'static str, String)> {
     if let Some(prefix) = specifier.strip_suffix(":*") {
         let literal_star = prefix.contains('*') && !prefix.ends_with(" *") && !prefix.ends_with("/*");
         return if prefix.ends_with(' ') {
-            Some(("with a space before `:*`, the rule waits for a second one", format!("{prefix}*")))
+            Some(("a final `:*` is no colon, and after a space it matches nothing", format!("{specifier}*")))
         } else {
             literal_star
                 .then(|| ("before a final `:*`, a `*` is not a wildcard", format!("{}*", prefix.trim_end_matches('*'))))

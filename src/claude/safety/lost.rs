@@ -1,5 +1,7 @@
 //! Restrictions that an author wrote and the client will not apply.
 
+use std::cell::OnceCell;
+
 use super::{AGENT_DISALLOWED_TOOLS, AGENT_TOOLS, DISALLOWED_TOOLS, HOOKS, USER_ONLY, hooks_ignored, is_true};
 use crate::claude::hook::GATING_EVENTS;
 use crate::claude::layout::{FileKind, Scope};
@@ -8,6 +10,9 @@ use crate::discover::AgentFile;
 use crate::parse::frontmatter::{Frontmatter, Mend, WrittenKey};
 use crate::parse::tree::Entry;
 use crate::source::{Place, Source};
+
+/// Each may cost a parse, and no real header has this many.
+const MOST_ATTEMPTS: usize = 16;
 
 #[derive(Debug, Clone)]
 pub struct LostKey {
@@ -25,14 +30,17 @@ pub struct LostKey {
 /// Parses the header only if a line of it looks like a restriction.
 pub fn lost_keys(file: &AgentFile, frontmatter: &Frontmatter) -> Vec<LostKey> {
     let Some(source) = frontmatter.source() else { return Vec::new() };
-    let header = Header { file, frontmatter, source };
-    frontmatter.written_keys().filter_map(|written| header.lost(header.meant(&written)?, &written)).collect()
+    let header = Header { file, frontmatter, source, has_gate: OnceCell::new() };
+    let attempts = frontmatter.written_keys().filter_map(|written| Some((header.meant(&written)?, written)));
+    attempts.take(MOST_ATTEMPTS).filter_map(|(key, written)| header.lost(key, &written)).collect()
 }
 
 struct Header<'a> {
     file: &'a AgentFile,
     frontmatter: &'a Frontmatter,
     source: &'a Source,
+    /// Whether it names an event on which a hook can stop a call.
+    has_gate: OnceCell<bool>,
 }
 
 impl Header<'_> {
@@ -50,7 +58,8 @@ impl Header<'_> {
         if is("disallowedtools") {
             Some(if is_agent { AGENT_DISALLOWED_TOOLS } else { DISALLOWED_TOOLS })
         } else if top_level && letters.eq_ignore_ascii_case(HOOKS) {
-            self.frontmatter.written_keys().any(|key| GATING_EVENTS.contains(&key.name)).then_some(HOOKS)
+            let has_gate = || self.frontmatter.written_keys().any(|key| GATING_EVENTS.contains(&key.name));
+            self.has_gate.get_or_init(has_gate).then_some(HOOKS)
         } else if is_agent {
             (top_level && (is("allowedtools") || letters.eq_ignore_ascii_case(AGENT_TOOLS))).then_some(AGENT_TOOLS)
         } else {

@@ -2,11 +2,13 @@
 
 mod fault;
 mod hooks;
+mod manifest;
 mod schema;
 
 use std::path::Path;
 use std::sync::Arc;
 
+use encoding_rs::UTF_16BE;
 pub use fault::{Cost, Fault, FaultKind};
 
 use super::hook::{GATING_EVENTS, Handler, Status};
@@ -30,7 +32,10 @@ pub struct Settings {
     pub managed_hooks_only: Option<Place>,
     pub managed_rules_only: Option<Place>,
     pub disable_inline_shell: Option<Place>,
-    /// `"defaultMode": "bypassPermissions"`.
+    /// These two switches are set to `false`, which can undo another file's `true`.
+    pub enables_hooks: bool,
+    pub enables_inline_shell: bool,
+    /// `"defaultMode": "bypassPermissions"`, in a scope where the client heeds it.
     pub bypass_by_default: Option<Place>,
     /// The skills that `skillOverrides` keeps from the model.
     pub user_only_skills: Vec<(String, Place)>,
@@ -42,21 +47,17 @@ impl Settings {
     /// With [`Scope::Plugin`], the text is a plugin's hooks file. Compiles no regex and opens no file.
     pub fn parse(source: &Source, scope: Scope) -> Self {
         let mut reader = Reader::new(source, scope);
-        match json::parse(&source.text) {
-            Ok(None) => {}
-            Ok(Some(root)) => reader.root(&root),
-            Err(error) => reader.settings.faults.push(Fault {
-                place: source.place(error.span),
-                kind: FaultKind::Syntax,
-                cost: reader.file_cost(),
-                cause: format!("not valid JSON ({})", error.message.to_lowercase()),
-                advice: "Mend the JSON here; the client allows no comments or trailing commas.".into(),
-            }),
+        let is_misread = |bom| bom == UTF_16BE || scope == Scope::Plugin;
+        if source.bom.is_some_and(is_misread) {
+            reader.fault(0..1, Cost::File, "it starts with a byte-order mark", "Save it as UTF-8 without that mark.");
+        }
+        if let Some(root) = reader.parse(Cost::File) {
+            reader.root(&root);
         }
         reader.finish()
     }
 
-    /// The `hooks` key of a skill's header or of a plugin's manifest.
+    /// The `hooks` key of a skill's or an agent's header.
     pub fn of_hooks(source: &Source, hooks: &Entry, scope: Scope) -> Self {
         let mut reader = Reader::new(source, scope);
         reader.hooks(hooks);
@@ -97,6 +98,8 @@ impl<'a> Reader<'a> {
             managed_hooks_only: None,
             managed_rules_only: None,
             disable_inline_shell: None,
+            enables_hooks: false,
+            enables_inline_shell: false,
             bypass_by_default: None,
             user_only_skills: Vec::new(),
             env: Vec::new(),
@@ -109,6 +112,19 @@ impl<'a> Reader<'a> {
             self.settings.drop_handlers();
         }
         self.settings
+    }
+
+    fn parse(&mut self, cost: Cost) -> Option<Node> {
+        json::parse(&self.source.text).unwrap_or_else(|error| {
+            self.settings.faults.push(Fault {
+                place: self.source.place(error.span),
+                kind: FaultKind::Syntax,
+                cost,
+                cause: format!("not valid JSON ({})", error.message.to_lowercase()),
+                advice: "Mend the JSON here; the client allows no comments or trailing commas.".into(),
+            });
+            None
+        })
     }
 
     fn root(&mut self, root: &Node) {
@@ -149,6 +165,9 @@ impl<'a> Reader<'a> {
         self.settings.disable_inline_shell = self.flag(root, "disableSkillShellExecution");
         self.settings.managed_hooks_only = self.flag(root, "allowManagedHooksOnly").filter(|_| managed);
         self.settings.managed_rules_only = self.flag(root, "allowManagedPermissionRulesOnly").filter(|_| managed);
+        let is_off = |key| root.get(key).and_then(Node::as_bool) == Some(false);
+        self.settings.enables_hooks = is_off("disableAllHooks");
+        self.settings.enables_inline_shell = is_off("disableSkillShellExecution");
         let entries = |key| root.get(key).map_or(&[][..], Node::entries).iter();
         self.settings.user_only_skills = entries("skillOverrides")
             .filter(|skill| matches!(skill.node.as_str(), Some("user-invocable-only" | "off")))
@@ -160,7 +179,8 @@ impl<'a> Reader<'a> {
 
     fn permissions(&mut self, permissions: &Node) {
         let bypass = permissions.entry("defaultMode").filter(|mode| mode.node.as_str() == Some("bypassPermissions"));
-        self.settings.bypass_by_default = bypass.map(|mode| self.source.place(mode.span()));
+        let heeded = matches!(self.settings.scope, Scope::Managed | Scope::User);
+        self.settings.bypass_by_default = bypass.filter(|_| heeded).map(|mode| self.source.place(mode.span()));
         for (key, behavior) in [("deny", Behavior::Deny), ("ask", Behavior::Ask), ("allow", Behavior::Allow)] {
             for node in permissions.get(key).map_or(&[][..], Node::items) {
                 let Some(text) = node.as_str() else { continue };

@@ -1,6 +1,6 @@
 //! Why the client reads less of a header than its author wrote.
 
-use super::{Frontmatter, Header, retry};
+use super::{Frontmatter, Header, is_utf16, retry};
 use crate::parse::tree::SyntaxError;
 use crate::source::{Place, Source, Span};
 
@@ -29,6 +29,9 @@ pub(super) fn of(header: &Header) -> Option<Loss> {
         Some(Loss { place, cause: cause.into(), advice, mend })
     };
     let opening = bounds.opening.clone();
+    if is_utf16(source) {
+        return loss(opening, "the file is saved as UTF-16", "Save the file as UTF-8.", None);
+    }
     if opening.start > 0 {
         let blank = source.text[..opening.start].trim().is_empty();
         let cause = "the header counts only if the file starts with it";

@@ -56,10 +56,10 @@ impl Frontmatter {
     pub fn parse(source: &Source) -> Self {
         let Some(bounds) = Bounds::find(&source.text) else { return Self::default() };
         let body_start = bounds.body_start;
-        let block = bounds.client_block(&source.text);
+        let block = bounds.client_block(&source.text).filter(|_| !is_utf16(source));
         let end = block.as_ref().map_or(0, |block| block.end + 3).max(body_start);
         let mut head = Source::new("", &source.text[..end]);
-        head.path = source.path.clone();
+        (head.path, head.bom) = (source.path.clone(), source.bom);
         Self { body_start, header: Some(Arc::new(Header { source: head, bounds, block, parsed: OnceLock::new() })) }
     }
 
@@ -103,6 +103,11 @@ impl Frontmatter {
 /// Where the Markdown of a file begins.
 pub fn body_start(text: &str) -> usize {
     Bounds::find(text).map_or(0, |bounds| bounds.body_start)
+}
+
+/// The client reads Markdown as UTF-8, whatever its byte-order mark says.
+fn is_utf16(source: &Source) -> bool {
+    source.bom.is_some_and(|encoding| encoding != encoding_rs::UTF_8)
 }
 
 impl Header {

@@ -106,6 +106,15 @@ fn keys_keep_their_lines_through_the_retry() {
 }
 
 #[test]
+fn a_utf16_file_has_no_header_for_the_client() {
+    let text = format!("\u{feff}---\n{FLAG}\n---\n");
+    let parse = |bytes: &[u8]| Frontmatter::parse(&Source::decode("SKILL.md".as_ref(), bytes));
+    let wide = parse(&text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert!(wide.keys().is_empty() && wide.loss().unwrap().cause.contains("UTF-16"));
+    assert_eq!(parse(text.as_bytes()).keys().len(), 1);
+}
+
+#[test]
 fn an_alias_bomb_is_refused() {
     let levels: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
     let frontmatter = parse(&format!("---\na0: &a0 x\n{levels}---\n"));

@@ -1,0 +1,41 @@
+//! A plugin's manifest, as far as it registers hooks or keeps the plugin from loading.
+
+use super::{Cost, Reader, Settings};
+use crate::claude::layout::Scope;
+use crate::parse::tree::Node;
+use crate::source::Source;
+
+/// The keys that hold paths, and how each path must end.
+const PATH_KEYS: [(&str, &str); 4] = [("hooks", ".json"), ("agents", ".md"), ("commands", ""), ("skills", "")];
+
+impl Settings {
+    /// The hooks that a manifest holds, and the files of hooks that it names, from the plugin's root.
+    pub fn of_manifest(source: &Source) -> (Self, Vec<String>) {
+        let mut reader = Reader::new(source, Scope::Plugin);
+        let files = reader.parse(Cost::Plugin).map(|root| reader.manifest(&root)).unwrap_or_default();
+        (reader.finish(), files)
+    }
+}
+
+impl Reader<'_> {
+    fn manifest(&mut self, root: &Node) -> Vec<String> {
+        if root.get("name").and_then(Node::as_str).is_none() {
+            self.fault(
+                root.span.start..root.span.start + 1,
+                Cost::Plugin,
+                "it has no `name`",
+                "Give the plugin a `name`.",
+            );
+        }
+        let values = |key| root.get(key).into_iter().flat_map(|value| value.items().iter().chain([value]));
+        for (key, ending) in PATH_KEYS {
+            let is_sound = |path: &str| (path.starts_with("./") || path == ".") && path.ends_with(ending);
+            for path in values(key).filter(|value| value.as_str().is_some_and(|path| !is_sound(path))) {
+                let cause = format!("the client takes no such path under `{key}`");
+                self.fault(path.span.clone(), Cost::Plugin, cause, format!("Write each path as `./NAME{ending}`."));
+            }
+        }
+        values("hooks").for_each(|events| self.events(events));
+        values("hooks").filter_map(|value| Some(value.as_str()?.strip_prefix("./")?.to_owned())).collect()
+    }
+}
