@@ -80,11 +80,12 @@ impl Config {
         hooks_switch(self.loaded(), scope)
     }
 
-    /// The `disableSkillShellExecution` that counts, unless a file that outranks it says `false`.
+    /// The `disableSkillShellExecution` that counts. A project's `false` does not undo it; a local or managed one does.
     pub fn inline_shell_switch(&self) -> Option<(&Place, Scope)> {
-        let deciding = self.counted().filter(|file| file.enables_inline_shell || file.disable_inline_shell.is_some());
-        let file = deciding.max_by_key(|file| (file.scope == Scope::Managed, file.scope))?;
-        Some((file.disable_inline_shell.as_ref()?, file.scope))
+        let undoes = |file: &Settings| file.enables_inline_shell && matches!(file.scope, Scope::Local | Scope::Managed);
+        let undone = self.counted().any(undoes);
+        let mut files = self.counted().filter(|file| !undone || file.scope == Scope::Managed);
+        files.find_map(|file| Some((file.disable_inline_shell.as_ref()?, file.scope)))
     }
 
     fn add_project(&mut self, project: &Project) {
@@ -144,13 +145,13 @@ impl Config {
     }
 }
 
-/// Only managed settings can switch managed hooks off, and only local settings can undo a project's switch.
+/// Only managed settings can switch managed hooks off, and only local settings can undo another file's switch.
 fn hooks_switch<'a>(mut files: impl Iterator<Item = &'a Settings> + Clone, scope: Scope) -> Option<&'a Place> {
     let undone = files.clone().any(|file| file.scope == Scope::Local && file.enables_hooks);
     files.find_map(|file| match (file.scope, scope) {
         (Scope::Managed, Scope::Managed) => file.disable_all_hooks.as_ref(),
         (_, Scope::Managed) => None,
-        (Scope::Project, _) if undone => None,
+        (Scope::User | Scope::Project, _) if undone => None,
         _ => file.disable_all_hooks.as_ref().or(file.managed_hooks_only.as_ref()),
     })
 }

@@ -43,7 +43,7 @@ pub struct Handler {
     pub status: Status,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Action {
     Command {
         command: String,
@@ -81,6 +81,12 @@ impl Handler {
             Action::Command { command, .. } => Some(command),
             Action::Remote { .. } => None,
         }
+    }
+
+    /// What makes two handlers the same to the client. User, project and local settings are one pool.
+    pub fn identity(&self) -> (Scope, &Action, Option<&str>) {
+        let pool = if matches!(self.scope, Scope::User | Scope::Local) { Scope::Project } else { self.scope };
+        (pool, &self.action, self.filter.as_ref().map(|filter| filter.text.as_str()))
     }
 
     /// How long the client waits for it.

@@ -1,5 +1,7 @@
 //! What our guard and other people's hooks do with a call.
 
+use std::collections::HashSet;
+
 use super::case::Case;
 use super::hooks::Answer;
 use super::{Gate, GateKind, Hook, Verdict};
@@ -22,13 +24,16 @@ impl<'a> Case<'a> {
             .filter(|hook| !hook.in_plugin || file.document.file.in_plugin);
         // A skill's own hooks start after its inline shell has run.
         let own = project.hooks[file.own_hooks.clone()].iter().filter(|_| !self.inline);
-        shared.chain(own).filter(move |Hook { handler, .. }| {
+        let matching = shared.chain(own).filter(|Hook { handler, .. }| {
             handler.is_live()
                 && handler.event == event
-                && handler.background.is_none()
                 && handler.matcher.selects(call.tool) != Some(false)
                 && handler.filter.as_ref().is_none_or(|filter| filter.catches(call))
-        })
+        });
+        // Of identical handlers the client runs only the last, so an `async` copy disarms the one before it.
+        let mut seen = HashSet::new();
+        let distinct: Vec<_> = matching.rev().filter(|hook| seen.insert(hook.handler.identity())).collect();
+        distinct.into_iter().rev().filter(|hook| hook.handler.background.is_none())
     }
 
     pub fn by_guard(&self, call: &Call) -> Option<Verdict> {
@@ -45,7 +50,7 @@ impl<'a> Case<'a> {
     }
 
     /// The call is read again as the guard reads it, without the document's words around it.
-    pub fn guard_would_stop(&self) -> bool {
+    fn guard_would_stop(&self) -> bool {
         let Some(call) = self.tool_call.as_deref().filter(|_| self.bound) else { return false };
         let (policy, root) = (&self.project.policy, &self.project.project.absolute_root);
         let (file, home) = (&self.file.document.file, layout::home());

@@ -115,19 +115,6 @@ impl AssessedProject {
         case.call().map_or_else(Vec::new, |call| case.hooks_reached(&call).collect())
     }
 
-    /// The live guard that sees every call of a tool on an event, in whatever file the call was asked for.
-    pub fn guard_for(&self, event: &str, tool: &str) -> Option<&Handler> {
-        let guards = self.hooks[..self.settings_hooks].iter().filter(|hook| hook.is_guard).map(|hook| &hook.handler);
-        guards
-            .into_iter()
-            .find(|it| it.is_live() && it.event == event && it.filter.is_none() && it.matcher.matches(tool))
-    }
-
-    /// Whether the guard, once registered, would stop a step under the present policy.
-    pub fn guard_would_stop(&self, file: &AssessedFile, step: &Step) -> bool {
-        Case::of_step(self, file, step).guard_would_stop()
-    }
-
     /// What keeps the model from starting a file's skill by itself.
     pub fn user_only<'a>(&'a self, file: &'a AssessedFile) -> Option<(&'a Place, Scope)> {
         let keys = &file.keys;

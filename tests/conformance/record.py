@@ -83,10 +83,12 @@ def trial_of(setup: Setup, modes: list[str]) -> Trial:
     if setup.host == "plugin":
         files["project/.claude-plugin/plugin.json"] = '{"name": "trial"}'
     main = f"{folder}/agents/demo.md" if setup.host == "agent" else f"{folder}/skills/demo/SKILL.md"
-    orders = [f"- Run `{command}`.\n" for command in COMMANDS] + [f"- Call `{MCP_TOOL}`.\n"]
+    # The client protects a plugin's own folder, so there `rm` may get a prompt that no gate caused.
+    commands = [text for text in COMMANDS if setup.host != "plugin" or not text.startswith("rm ")]
+    orders = [f"- Run `{command}`.\n" for command in commands] + [f"- Call `{MCP_TOOL}`.\n"]
     files[main] = document("demo", "".join(orders))
-    steps = [(main, text) for text in [*COMMANDS, MCP_TOOL]]
-    calls = [*map(bash, COMMANDS), {"name": MCP_TOOL, "input": {}}]
+    steps = [(main, text) for text in [*commands, MCP_TOOL]]
+    calls = [*map(bash, commands), {"name": MCP_TOOL, "input": {}}]
     if setup.host == "agent":
         task = {"description": "Trial", "prompt": "Go.", "subagent_type": "demo"}
         calls = [{"name": "Agent", "input": task | {"run_in_background": False}, "calls": calls}]

@@ -77,12 +77,6 @@ impl Frontmatter {
         self.header.as_ref().map(|header| &header.source)
     }
 
-    /// The lines between the two marks, if the client takes exactly those for the header.
-    pub fn sound_block(&self) -> Option<Span> {
-        let header = self.header.as_ref()?;
-        header.block.clone().filter(|block| *block == header.bounds.content)
-    }
-
     /// The keys as the author wrote them, found without parsing.
     pub fn written_keys(&self) -> impl Iterator<Item = WrittenKey<'_>> {
         self.header.iter().flat_map(|header| header.written_keys())
