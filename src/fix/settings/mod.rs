@@ -113,9 +113,20 @@ pub fn mend_bare_handlers(draft: &mut Draft, scope: Scope) -> bool {
         .collect();
     mends.sort_by_key(|(span, _)| span.start);
     for (span, mended) in mends.iter().rev() {
-        draft.text.get_or_insert_default().replace_range(span.clone(), mended);
+        let mended = if matches!(scope, Scope::Project | Scope::Local) { anchored(mended) } else { (*mended).clone() };
+        draft.text.get_or_insert_default().replace_range(span.clone(), &mended);
     }
     !mends.is_empty()
+}
+
+/// A handler's JSON with its script named from the project's root. After a `cd`, a relative path would make the hook
+/// that we wake either let every call through or block them all.
+fn anchored(handler: &str) -> String {
+    let starts = [" .claude/", " ./.claude/", ": \".claude/", ": \"./.claude/"];
+    starts.into_iter().fold(handler.into(), |json, start| {
+        let before = start.trim_end_matches(".claude/").trim_end_matches("./");
+        json.replace(start, &format!(r#"{before}\"$CLAUDE_PROJECT_DIR\"/.claude/"#))
+    })
 }
 
 /// A gate in a file that the client drops would only look like one.

@@ -127,6 +127,16 @@ fn a_bare_string_handler_is_mended_for_good() {
 }
 
 #[test]
+fn a_mended_hook_finds_its_script_from_any_folder() {
+    let bare = r#"{"hooks": {"PreToolUse": [{"hooks": ["python3 .claude/a.py", "./.claude/b.sh ~/.claude/c"]}]}}"#;
+    let sandbox = Sandbox::new(&[(SETTINGS, bare)]);
+    sandbox.fix(&[]);
+    let handlers = &sandbox.json(SETTINGS)["hooks"]["PreToolUse"][0]["hooks"];
+    assert_eq!(handlers[0]["command"], r#"python3 "$CLAUDE_PROJECT_DIR"/.claude/a.py"#);
+    assert_eq!(handlers[1]["command"], r#""$CLAUDE_PROJECT_DIR"/.claude/b.sh ~/.claude/c"#);
+}
+
+#[test]
 fn a_step_that_only_the_text_shows_gets_a_policy_entry() {
     let skill = "# Rollout\n\n1. Deploy to production:\n\n   ```bash\n   ./ops/go.sh <region>\n   ```\n";
     for policy in [None, Some(""), Some("default = \"ask\""), Some("[scan]\r\nexclude = []\r\n")] {
