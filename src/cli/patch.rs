@@ -94,7 +94,9 @@ pub fn advise(plan: &Plan, options: &Options) {
 fn limits(plan: &Plan, options: &Options) -> Vec<String> {
     let mut limits: Vec<_> = plan.notes.scopes.iter().map(|&scope| reach(scope, options)).collect();
     if options.rules_only {
-        limits.push("Rules match text: other spellings and scripts escape them, and dry runs may prompt.".into());
+        limits.push(
+            "Rules match text: other spellings escape them, and dry runs may prompt. Scan to see what is left.".into(),
+        );
     }
     limits.push("Where a person would be asked, an unattended run is refused.".into());
     if let [first, others @ ..] = &plan.notes.unbound[..] {

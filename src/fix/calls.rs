@@ -11,7 +11,11 @@ const RUNNERS: [&str; 14] = [
 /// The simple command, as the document has it, that leads to a step's effect.
 pub fn invocation(step: &Step, context: &Context) -> Option<Invocation> {
     let mut invocations = command::analyze(step.call.as_ref()?, context).invocations;
-    let own = |it: &Invocation| step.effect.chain.is_empty() && it.words == step.effect.words;
+    let own = |it: &Invocation| {
+        step.effect.chain.is_empty()
+            && it.words.first() == step.effect.words.first()
+            && step.effect.words.starts_with(&it.words)
+    };
     let around = |it: &Invocation| it.span.start < step.effect.span.end && step.effect.span.start < it.span.end;
     let index = invocations.iter().position(own).or_else(|| invocations.iter().position(around))?;
     Some(invocations.swap_remove(index))

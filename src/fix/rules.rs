@@ -24,7 +24,7 @@ pub fn ask(step: &Step, context: &Context) -> Option<String> {
         ToolCall::Mcp { name, .. } => return is_whole_tool_name(name).then(|| name.clone()),
         ToolCall::Shell { dialect, .. } => *dialect,
     };
-    let words = calls::invocation(step, context)?.words;
+    let words = calls::invocation(step, context).map_or_else(|| step.effect.words.clone(), |it| it.words);
     let fixed = words.iter().take_while(|word| calls::is_literal(step, word)).count();
     let is_enough =
         |&count: &usize| is_destructive(&ToolCall::Shell { dialect, command: words[..count].join(" ") }, context);

@@ -208,6 +208,10 @@ fn rules_only_needs_no_binary() {
     assert_eq!(settings["hooks"], Value::Null);
     assert_eq!(enforcement(&sandbox.scan()), ["partial", "partial"]);
     assert_eq!(sandbox.read(SKILL), DEPLOY);
+
+    let piped = Sandbox::skill("# Tidy\n\n```bash\nls -td old_* | tail -n +6 | xargs rm -rf\n```\n");
+    piped.fix(&["--rules-only"]);
+    assert_eq!(enforcement(&piped.scan()), ["partial"]);
 }
 
 #[test]
