@@ -77,7 +77,7 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usi
         || defines_a_name
         || is_question
         || is_a_rule
-        || is_background
+        || (is_background && !is_numbered)
         || shows_how
         || page.block(block).quoted)
         && is_in_a_procedure(page, block)
