@@ -1,25 +1,38 @@
 //! Finds the destructive steps in Claude Code skills, says what really stops them, and writes the gate.
 //!
-//! Data flows one way: [`discover`], [`parse`], [`classify`], [`enforce`], [`checks`], [`triage`], then
-//! [`report`] or [`fix`]. [`audit`] runs those stages in order. [`guard`] is the hook: it shares
-//! the command classifier and the [`policy`] with them, and nothing else.
+//! Each group of modules below uses only the groups above it, and a test holds that order.
+//! Only [`cli`] is meant for outside use: the other public modules are there for the tests.
 
-pub mod audit;
-pub mod catalog;
-pub mod checks;
-pub mod classify;
-pub mod claude;
-pub mod cli;
-pub mod discover;
-pub mod enforce;
-pub mod fix;
-pub mod guard;
-pub mod lexicon;
-pub mod limits;
-pub mod parse;
-pub mod paths;
-pub mod policy;
-pub mod report;
+mod call;
+mod limits;
+mod text;
+mod wildcard;
+
 pub mod source;
-pub mod triage;
-pub mod verify;
+
+mod parse;
+mod paths;
+
+pub mod catalog;
+pub mod claude;
+mod lexicon;
+
+pub mod classify;
+mod discover;
+
+pub mod policy;
+
+mod enforce;
+mod guard;
+
+pub mod checks;
+
+mod triage;
+
+mod audit;
+
+mod fix;
+mod report;
+mod verify;
+
+pub mod cli;

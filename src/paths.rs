@@ -26,6 +26,11 @@ pub fn real(path: &Path) -> PathBuf {
     })
 }
 
+/// The last part of a path that a command spells, with either kind of slash.
+pub fn file_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
 /// A folder that files are named from.
 #[derive(Debug)]
 pub struct Anchor(PathBuf);

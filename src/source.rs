@@ -1,5 +1,6 @@
 //! Files as text, and places in them that outlive the text.
 
+use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::ops::Range;
@@ -176,6 +177,13 @@ impl Place {
 
     pub fn line(&self) -> usize {
         self.start.line
+    }
+}
+
+/// `path:line`
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}:{}", display_path(&self.path), self.line())
     }
 }
 

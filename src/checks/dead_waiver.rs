@@ -3,7 +3,7 @@
 use super::{ALL, Check, Edit, Finding, Severity, by_id};
 use crate::classify::document::Waiver;
 use crate::enforce::AssessedProject;
-use crate::policy;
+use crate::text::nearest;
 
 pub static CHECK: Check = Check {
     id: "dead-waiver",
@@ -64,7 +64,7 @@ pub fn advice_on_unknown(id: &str) -> Option<String> {
     if by_id(id).is_some() {
         return None;
     }
-    Some(match policy::nearest(id, ALL.iter().map(|check| check.id)) {
+    Some(match nearest(id, ALL.iter().map(|check| check.id)) {
         Some(nearest) => format!("Did you mean `{nearest}`?"),
         None => "`skill-audit explain` lists the checks.".into(),
     })

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Check, Finding, Severity, steps};
-use crate::classify::command::{Dialect, ToolCall};
+use crate::call::{Dialect, ToolCall};
 use crate::enforce::AssessedProject;
 use crate::enforce::hooks::event;
 

@@ -6,6 +6,7 @@ use crate::claude::hook::PRE_TOOL_USE;
 use crate::claude::permission::Behavior;
 use crate::claude::settings::{Cost, Fault, FaultKind, Settings};
 use crate::enforce::AssessedProject;
+use crate::text::count;
 
 pub static CHECK: Check = Check {
     id: "settings-dropped",
@@ -64,7 +65,6 @@ fn losses(settings: &Settings) -> String {
     let rules = settings.rules.iter().filter(|rule| rule.behavior != Behavior::Allow).count();
     let counts = [(rules, "deny or ask rule"), (settings.handlers.len(), "valid hook")];
     let named = counts.iter().filter(|(count, _)| *count > 0);
-    let named: Vec<_> =
-        named.map(|(count, noun)| format!("{count} {noun}{}", if *count == 1 { "" } else { "s" })).collect();
+    let named: Vec<_> = named.map(|(number, noun)| count(*number, noun)).collect();
     if named.is_empty() { String::new() } else { format!(", with its {}", named.join(" and ")) }
 }

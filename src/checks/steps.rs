@@ -1,7 +1,7 @@
 //! How findings speak of a step.
 
 use super::{Check, Finding};
-use crate::classify::command::ToolCall;
+use crate::call::ToolCall;
 use crate::classify::document::{Checkpoint, Step};
 use crate::enforce::{AssessedFile, AssessedProject, Verdict};
 

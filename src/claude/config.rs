@@ -7,7 +7,7 @@ use super::hook::{Handler, Status};
 use super::layout::{self, Machine, Scope};
 use super::permission::Rule;
 use super::settings::{Cost, Settings};
-use crate::discover::{Project, ProjectKind};
+use crate::claude::project::{Project, ProjectKind};
 use crate::source::{Place, Source, Unreadable};
 
 /// Where people put hooks in the belief that the client looks there.

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::classify::command::{Dialect, ToolCall};
+use super::hook::{CONFIG_CHANGE, PRE_SKILL_SHELL, PRE_TOOL_USE};
+use crate::call::{Dialect, ToolCall};
 
 /// The exit status that stops a call or a reload, in every mode and on every client.
 pub const BLOCK: u8 = 2;
@@ -97,9 +98,9 @@ impl Event {
     pub fn parse(json: &[u8]) -> serde_json::Result<Self> {
         let header: Header = serde_json::from_slice(json)?;
         let prompting = match header.hook_event_name.as_deref() {
-            Some("PreToolUse") | None => Prompting::of_mode(header.permission_mode.as_deref().unwrap_or_default()),
-            Some("PreSkillShellCommand") => Prompting::Inline,
-            Some("ConfigChange") => return Ok(Self { cwd: header.cwd, kind: EventKind::Reload }),
+            Some(PRE_TOOL_USE) | None => Prompting::of_mode(header.permission_mode.as_deref().unwrap_or_default()),
+            Some(PRE_SKILL_SHELL) => Prompting::Inline,
+            Some(CONFIG_CHANGE) => return Ok(Self { cwd: header.cwd, kind: EventKind::Reload }),
             Some(_) => return Ok(Self { cwd: header.cwd, kind: EventKind::Other }),
         };
         let tool = header.tool_name.ok_or_else(|| serde::de::Error::missing_field("tool_name"))?;

@@ -4,8 +4,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::hook::{CONFIG_CHANGE, PRE_SKILL_SHELL, PRE_TOOL_USE};
 use super::layout::POLICY;
 use crate::source::display_path;
+use crate::text::single_quoted;
 
 pub const PRE_TOOL_USE_MATCHER: &str = "^(Bash|Monitor|PowerShell|Edit|Write|NotebookEdit|mcp__.*)$";
 
@@ -46,7 +48,7 @@ pub fn groups(when_missing: &WhenMissing) -> Vec<(&'static str, Value)> {
 
 /// The groups for managed settings, which trust neither `PATH` nor any other variable.
 pub fn managed_groups(binary: &Path) -> Vec<(&'static str, Value)> {
-    let command = format!("{UNSET_STAGING}'{}' guard || exit 2", display_path(binary).replace('\'', r"'\''"));
+    let command = format!("{UNSET_STAGING}{} guard || exit 2", single_quoted(&display_path(binary)));
     groups_of(&command, &command)
 }
 
@@ -54,9 +56,9 @@ fn groups_of(on_call: &str, on_change: &str) -> Vec<(&'static str, Value)> {
     let hooks =
         |command| json!([{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS, "onFailure": "block"}]);
     vec![
-        ("PreToolUse", json!({"matcher": PRE_TOOL_USE_MATCHER, "hooks": hooks(on_call)})),
-        ("PreSkillShellCommand", json!({"hooks": hooks(on_call)})),
-        ("ConfigChange", json!({"hooks": hooks(on_change)})),
+        (PRE_TOOL_USE, json!({"matcher": PRE_TOOL_USE_MATCHER, "hooks": hooks(on_call)})),
+        (PRE_SKILL_SHELL, json!({"hooks": hooks(on_call)})),
+        (CONFIG_CHANGE, json!({"hooks": hooks(on_change)})),
     ]
 }
 

@@ -2,6 +2,7 @@
 
 pub const BASH: &str = "Bash";
 pub const POWERSHELL: &str = "PowerShell";
+pub const ASK_TOOL: &str = "AskUserQuestion";
 pub const MCP_PREFIX: &str = "mcp__";
 
 /// Used only to recognise slips, never to reject a name: the client keeps gaining tools.
@@ -20,7 +21,7 @@ pub const BUILT_IN: [&str; 15] = [
     "Agent",
     "Task",
     "Skill",
-    "AskUserQuestion",
+    ASK_TOOL,
 ];
 
 /// The built-in tool that a name spells with the wrong letter case.

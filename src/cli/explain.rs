@@ -5,13 +5,14 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 
+use super::terminal;
+use crate::call::{Dialect, ToolCall};
 use crate::checks::{self, Check, Example};
-use crate::classify::command::{Dialect, ToolCall};
 use crate::claude::event::{Action, Answer, Prompting};
 use crate::claude::layout::CONFIG_DIR;
 use crate::guard::{Concern, Session, Subject};
 use crate::policy;
-use crate::report::terminal::{self, printable};
+use crate::text::{nearest, printable, single_quoted};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -63,7 +64,7 @@ pub fn run(args: Args) -> super::Outcome {
 
 fn unknown_check(id: &str) -> String {
     let ids = || checks::ALL.iter().map(|check| check.id);
-    match policy::nearest(id, ids()).or_else(|| ids().find(|known| known.starts_with(id))) {
+    match nearest(id, ids()).or_else(|| ids().find(|known| known.starts_with(id))) {
         Some(known) => format!("no check is called `{id}`; did you mean `{known}`?"),
         None => format!("no check is called `{id}`. `skill-audit explain` lists them; put `--` before a command"),
     }
@@ -98,7 +99,7 @@ fn call_of(args: &Args) -> Result<ToolCall, String> {
         Shell::Powershell => Dialect::PowerShell,
     };
     let quoted = |word: &String| match word.is_empty() || word.contains([' ', '\t', '\n', '\'', '"', '(', '#']) {
-        true => format!("'{}'", word.replace('\'', r#"'"'"'"#)),
+        true => single_quoted(word),
         false => word.clone(),
     };
     Ok(match args.command.as_slice() {

@@ -84,7 +84,7 @@ pub fn run(args: Args) -> super::Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-fn options(args: Args) -> Result<Options, Box<dyn std::error::Error + Send + Sync>> {
+fn options(args: Args) -> super::Outcome<Options> {
     let scope = args.scope.map(|name| match name {
         ScopeName::Project => Scope::Project,
         ScopeName::Local => Scope::Local,

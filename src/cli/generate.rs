@@ -6,8 +6,9 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 
+use super::terminal;
 use crate::policy;
-use crate::report::{json, terminal};
+use crate::report::json;
 use crate::source::display_path;
 
 /// Make shell completions, man pages or a JSON Schema

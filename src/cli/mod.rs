@@ -7,16 +7,15 @@ mod patch;
 mod progress;
 mod scan;
 mod split;
+mod terminal;
 mod verify;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::report::terminal;
-
 /// An error means that no report could be made: it is printed, and the exit status is 2.
-type Outcome = Result<ExitCode, Box<dyn std::error::Error + Send + Sync>>;
+type Outcome<T = ExitCode> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const SCAN_EXAMPLES: &str = "\
 Examples:

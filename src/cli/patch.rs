@@ -4,19 +4,19 @@ use std::io::{self, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 
+use super::terminal;
 use crate::claude::layout::{self, Scope};
 use crate::fix::files::Change;
 use crate::fix::{Options, Plan};
-use crate::report::terminal::{self, printable};
 use crate::source::display_path;
+use crate::text::{count, printable};
 
 /// How many lines of one kind the summary shows.
 const LISTED: usize = 8;
 
 /// Prints the patch or applies it, and says which. `nothing` is said of an empty plan.
-pub fn deliver(plan: &Plan, write: bool, nothing: &str) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-    let count = plan.changes.iter().len();
-    let files = if count == 1 { "1 file".into() } else { format!("{count} files") };
+pub fn deliver(plan: &Plan, write: bool, nothing: &str) -> super::Outcome<()> {
+    let files = count(plan.changes.iter().len(), "file");
     if plan.changes.is_empty() {
         say(nothing);
     } else if write {

@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::progress::Progress;
+use super::terminal;
 use crate::audit::{self, Request};
 use crate::checks::Severity;
-use crate::report::{Scan, count, github, html, json, sarif, terminal, text};
+use crate::report::{Scan, github, html, json, sarif, text};
 use crate::source::display_path;
+use crate::text::count;
 use crate::triage::baseline::Baseline;
 
 #[derive(clap::Args)]
@@ -82,7 +84,7 @@ pub fn run(args: Args) -> super::Outcome {
         return Ok(ExitCode::SUCCESS);
     }
     if let Some(baseline) = baseline {
-        baseline.apply(&mut audit, &request.paths);
+        baseline.apply(&mut audit.findings, &mut audit.omitted, &request.paths);
     }
     let scan = Scan::new(request.paths, audit);
     match &args.output {

@@ -4,8 +4,8 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use super::terminal;
 use crate::audit::{self, Request};
-use crate::report::terminal;
 use crate::verify::{self, Trial, report};
 
 /// Hand each step's event to the project's hooks, and report what they answer
@@ -60,7 +60,7 @@ pub fn run(args: Args) -> super::Outcome {
     Ok(ExitCode::from(u8::from(is_incomplete || trials.iter().any(Trial::fails))))
 }
 
-fn ask_consent() -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+fn ask_consent() -> super::Outcome<()> {
     if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
         return Err("there is no terminal to ask on, so no hook was run. If you trust these hooks, pass --yes".into());
     }

@@ -9,11 +9,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::claude::layout::{self, FileKind, Machine};
+use crate::claude::layout::{self, Machine};
+pub use crate::claude::project::{AgentFile, Project, ProjectKind};
 use crate::source::Unreadable;
 use folder::{Folders, Located};
 use walk::{Found, Walk};
@@ -23,50 +23,6 @@ pub struct Workspace {
     /// Sorted by root.
     pub projects: Vec<Project>,
     pub skipped: Vec<Unreadable>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Project {
-    /// As reached from the arguments; empty for the working directory. Join onto it to name a file in a report.
-    pub root: PathBuf,
-    pub absolute_root: PathBuf,
-    pub kind: ProjectKind,
-    /// Sorted by path.
-    pub files: Vec<AgentFile>,
-    /// The project's instructions that the arguments leave out. They are not audited, but their rules still count.
-    pub unlisted_instructions: Vec<AgentFile>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ProjectKind {
-    /// A repository or a plain folder, with its settings under `.claude/`.
-    Folder,
-    /// It holds `.claude-plugin/plugin.json`. It may have a `.claude/` too.
-    Plugin,
-    /// The root is the user's configuration folder (`~/.claude`) itself.
-    Personal,
-}
-
-#[derive(Debug, Clone)]
-pub struct AgentFile {
-    /// As reached from the arguments.
-    pub path: Arc<Path>,
-    /// The same path from the filesystem's root, with links left as they are.
-    pub absolute: PathBuf,
-    pub kind: FileKind,
-    /// For a reference, the SKILL.md that it belongs to.
-    pub skill: Option<Arc<Path>>,
-    /// It ships with the plugin, as opposed to serving the plugin's own developers.
-    pub in_plugin: bool,
-}
-
-impl AgentFile {
-    /// The folder of its skill, or else its own. Absolute.
-    pub fn skill_dir(&self) -> &Path {
-        let depth = |path: &Path| path.components().count();
-        let below = self.skill.as_deref().map_or(0, |skill| depth(&self.path).saturating_sub(depth(skill)));
-        self.absolute.ancestors().nth(below + 1).unwrap_or(&self.absolute)
-    }
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -19,8 +19,8 @@ use crate::classify::document::{Document, Prohibition, Step};
 use crate::claude::config::Config;
 use crate::claude::hook::{Action, Handler};
 use crate::claude::layout::{self, Scope};
+use crate::claude::project::Project;
 use crate::claude::safety::SafetyKeys;
-use crate::discover::Project;
 use crate::policy::Policy;
 use crate::source::Place;
 

@@ -2,6 +2,7 @@
 
 use crate::classify::command::{self, Context, Invocation, ToolCall};
 use crate::classify::document::Step;
+use crate::paths::file_name;
 
 /// Programs that say nothing of a call without the script or task that follows them.
 const RUNNERS: [&str; 14] = [
@@ -54,8 +55,4 @@ pub fn is_plain(word: &str) -> bool {
 
 pub fn is_destructive(call: &ToolCall, context: &Context) -> bool {
     !command::analyze(call, context).effects.is_empty()
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

@@ -10,10 +10,10 @@ use super::subject::Subject;
 use super::{FEW_STEPS, Notes, Options, header};
 use crate::checks::{Edit, Finding};
 use crate::classify::document::Document;
+use crate::claude::safety::{AGENT_DISALLOWED_TOOLS, ALLOWED_TOOLS, DISALLOWED_TOOLS, USER_ONLY};
 use crate::lexicon::{Action, Cue, Sentence};
 
-pub const USER_ONLY: &str = "disable-model-invocation";
-pub const DISALLOWED: [&str; 2] = ["disallowed-tools", "disallowedTools"];
+pub const DISALLOWED: [&str; 2] = [DISALLOWED_TOOLS, AGENT_DISALLOWED_TOOLS];
 const WRITE_TOOLS: &str = "Edit, Write, NotebookEdit";
 
 /// The edits that mend misspelt safety keys, by file.
@@ -55,7 +55,7 @@ fn wanted_key(document: &Document, subject: &Subject) -> Option<(&'static [&'sta
     if !document.file.kind.is_invocable() {
         None
     } else if subject.family(document).all(|document| document.steps.is_empty()) {
-        let granted = || subject.head_key(document, "allowed-tools").unwrap_or_default().to_string();
+        let granted = || subject.head_key(document, ALLOWED_TOOLS).unwrap_or_default().to_string();
         let grants_writing = || WRITE_TOOLS.split(", ").any(|tool| granted().contains(tool));
         document.read_only_claim.as_ref().filter(|_| !grants_writing()).map(|_| (&DISALLOWED[..], WRITE_TOOLS.into()))
     } else {

@@ -1,8 +1,9 @@
 //! Short names for a step's command: for a reader, for the policy, and for the handler's fallback.
 
-use super::calls::{self, file_name, is_destructive, is_plain, is_subcommand};
+use super::calls::{self, is_destructive, is_plain, is_subcommand};
 use crate::classify::command::{Basis, Context, Dialect, Effect, Origin, ToolCall};
 use crate::classify::document::{Prohibition, Step};
+use crate::paths::file_name;
 use crate::policy::Target;
 
 /// How many words of a command are tried in search of those that make it destructive.

@@ -42,7 +42,7 @@ impl Notes {
         for step in subject.steps(document) {
             self.steps += 1;
             if step.call.is_none() {
-                self.unbound.push(format!("{}:{}", display_path(&step.place.path), step.place.line()));
+                self.unbound.push(step.place.to_string());
             }
         }
     }
@@ -65,9 +65,8 @@ impl Notes {
         };
         let of_check = |id| findings.iter().filter(move |finding| finding.check.id == id);
         let left = LEFT_TO_THE_USER.into_iter().flat_map(of_check).filter(|finding| !is_mended(finding));
-        let describe = |Finding { primary, message, help, .. }: &Finding| {
-            format!("{}:{}: {message}. {help}", display_path(&primary.place.path), primary.place.line())
-        };
+        let describe =
+            |Finding { primary, message, help, .. }: &Finding| format!("{}: {message}. {help}", primary.place);
         let told: Vec<_> = left.map(describe).collect();
         self.to_do.splice(0..0, told);
     }

@@ -10,7 +10,7 @@ use super::{Error, Options, Plan, gates, names, rules};
 use crate::classify::document::Document;
 use crate::claude::handler::WhenMissing;
 use crate::claude::layout::{self, FileKind, Scope};
-use crate::discover::{Project, ProjectKind};
+use crate::claude::project::{Project, ProjectKind};
 use crate::policy;
 
 #[derive(Debug, Default)]

@@ -6,9 +6,10 @@ use super::subject::Subject;
 use super::{Error, Notes, Options, header, settings};
 use crate::classify::document::Document;
 use crate::claude::handler;
+use crate::claude::hook::{PRE_SKILL_SHELL, PRE_TOOL_USE};
 
 /// A skill's hooks start after its own inline shell has run.
-const TOO_EARLY: &str = "PreSkillShellCommand";
+const TOO_EARLY: &str = PRE_SKILL_SHELL;
 
 pub fn is_wanted(document: &Document, subject: &Subject, notes: &mut Notes) -> bool {
     let has_steps = subject.family(document).any(|document| subject.steps(document).next().is_some());
@@ -24,7 +25,7 @@ pub fn install(draft: &mut Draft, document: &Document, subject: &Subject, option
     for document in subject.family(document) {
         needs.add_names(document, subject);
     }
-    let (mut text, earlier) = (header::without(draft.text(), is_entry), guard_of(draft.text(), "PreToolUse"));
+    let (mut text, earlier) = (header::without(draft.text(), is_entry), guard_of(draft.text(), PRE_TOOL_USE));
     let when_missing = settings::at_least(&needs.when_missing(options), earlier.clone());
     if earlier.as_ref() == Some(&when_missing) {
         return Ok(());

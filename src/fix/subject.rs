@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::{calls, names};
+use super::names;
 use crate::audit;
 use crate::classify::command::{Context, CustomOperation, Origin};
 use crate::classify::document::{Document, Step};
 use crate::claude::config::Config;
 use crate::claude::layout;
-use crate::discover::{AgentFile, Project};
+use crate::claude::project::{AgentFile, Project};
 use crate::enforce::AssessedProject;
+use crate::paths::file_name;
 use crate::policy::{Decision, Policy, Ruling, Target};
 use crate::source::Source;
 
@@ -61,7 +62,7 @@ impl<'a> Subject<'a> {
             };
             if !self.widened.custom.contains(&operation) {
                 self.widened.custom.push(operation);
-                names.extend(words.split(' ').next().map(calls::file_name));
+                names.extend(words.split(' ').next().map(file_name));
             }
         }
         let Some(mentions) = aho_corasick::AhoCorasick::new(&names).ok().filter(|_| !names.is_empty()) else { return };

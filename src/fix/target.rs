@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::files::Bounds;
 use super::{Error, Options};
 use crate::claude::layout::{self, Scope};
-use crate::discover::{AgentFile, Project, ProjectKind};
+use crate::claude::project::{AgentFile, Project, ProjectKind};
 
 /// A drop-in, so that deploying it overwrites none of the administrator's own settings.
 const MANAGED_DROP_IN: &str = "skill-audit.json";

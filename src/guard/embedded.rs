@@ -5,6 +5,7 @@ use std::path::Path;
 use super::paths::Names;
 use crate::claude::event::FileEdit;
 use crate::claude::layout::{PLUGIN_MANIFEST, Scope};
+use crate::claude::safety::{AGENT_DISALLOWED_TOOLS, DISALLOWED_TOOLS, USER_ONLY};
 use crate::claude::settings::Settings;
 use crate::parse::frontmatter::Frontmatter;
 use crate::parse::json;
@@ -12,7 +13,7 @@ use crate::parse::tree::{Entry, Node, Value};
 use crate::source::Source;
 
 /// Keys that may be added freely, but not changed or removed.
-const RESTRICTIONS: [&str; 3] = ["disable-model-invocation", "disallowed-tools", "disallowedTools"];
+const RESTRICTIONS: [&str; 3] = [USER_ONLY, DISALLOWED_TOOLS, AGENT_DISALLOWED_TOOLS];
 
 /// What a write would change. Without the `edit` its outcome is unknown, so it counts wherever the file has hooks.
 pub fn changed_part(path: &Path, edit: Option<&FileEdit>) -> Option<&'static str> {

@@ -9,7 +9,7 @@ use crate::classify::command::{self, Analysis, Basis, Effect, ToolCall};
 use crate::claude::event::{Action, Answer, Prompting};
 use crate::claude::protected;
 use crate::policy::{Approval, Decision, Ruling};
-use crate::report::terminal::printable;
+use crate::text::printable;
 
 const SHOWN_COMMAND_BYTES: usize = 120;
 const SHOWN_CONCERNS: usize = 4;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use crate::policy::pattern::fits;
+use crate::wildcard::fits;
 
 const MOST_LINKS: usize = 40;
 

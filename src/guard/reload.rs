@@ -9,8 +9,8 @@ use crate::claude::config::Config;
 use crate::claude::handler;
 use crate::claude::hook::{CONFIG_CHANGE, Handler, PRE_SKILL_SHELL, PRE_TOOL_USE};
 use crate::claude::layout::{CONFIG_DIR, LOCAL_SETTINGS, Scope};
+use crate::claude::project::{Project, ProjectKind};
 use crate::claude::settings::Settings;
-use crate::discover::{Project, ProjectKind};
 use crate::limits;
 use crate::source::Source;
 

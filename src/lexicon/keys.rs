@@ -18,6 +18,7 @@ pub enum Sought {
 }
 
 impl Sought {
+    #[allow(dead_code, reason = "the build script shares this file")]
     pub fn of(cue: Cue) -> Option<Self> {
         match cue {
             Cue::Order(_) => Some(Self::Order),

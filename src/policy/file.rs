@@ -11,6 +11,7 @@ use super::approval::{Approval, MaxAge};
 use super::gate::{Gate, Target};
 use super::{Decision, Level};
 use crate::source::{Source, Span, Unreadable};
+use crate::text::nearest;
 
 /// What the skill-audit guard does about each operation, and how a scan is tuned.
 #[derive(Deserialize, JsonSchema)]
@@ -168,12 +169,6 @@ fn with_suggestion(message: &str) -> String {
         },
         None => message,
     }
-}
-
-/// The name that `written` is most likely a slip for.
-pub fn nearest<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let distances = names.into_iter().map(|name| (strsim::osa_distance(written, name), name));
-    distances.filter(|(distance, name)| *distance <= name.len().div_ceil(4)).min().map(|(_, name)| name)
 }
 
 #[cfg(test)]

@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use super::Decision;
 use super::approval::Approval;
-use super::pattern::{fits, spells_out};
-use super::{Decision, nearest};
 use crate::catalog;
 use crate::classify::command::{Basis, Context, CustomOperation, Dialect, Effect, Origin, ToolCall, analyze};
 use crate::source::Place;
+use crate::text::nearest;
+use crate::wildcard::{fits, spells_out};
 
 #[derive(Debug, Clone)]
 pub struct Gate {

@@ -3,7 +3,6 @@
 mod approval;
 mod file;
 mod gate;
-pub mod pattern;
 mod ruling;
 mod writable;
 
@@ -11,7 +10,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use approval::Approval;
-pub use file::{nearest, schema};
+pub use file::schema;
 pub use gate::{Gate, Target};
 pub use ruling::Ruling;
 use schemars::JsonSchema;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::terminal::printable;
 use crate::source::{Source, Span};
+use crate::text::printable;
 
 /// How many lines of one place are shown.
 const PLACE_LINES: usize = 4;

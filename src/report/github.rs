@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use super::inventory::Inventory;
-use super::terminal::printable;
 use super::{Scan, summary};
 use crate::checks::Severity;
 use crate::paths::Anchor;
+use crate::text::printable;
 use crate::triage::identity::file_names;
 
 const LISTED_PLACES: usize = 10;

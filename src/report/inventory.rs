@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::Path;
 
-use super::{Scan, count};
+use super::Scan;
 use crate::classify::document::{CheckpointKind, Step};
 use crate::claude::layout::FileKind;
-use crate::discover::Project;
+use crate::claude::project::Project;
 use crate::enforce::{AssessedFile, Enforcement, Verdict};
 use crate::source::display_path;
+use crate::text::count;
 
 /// What stands before a step, from the weakest to the strongest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,12 +6,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Scan, hop_path};
+use crate::call::ToolCall;
 use crate::catalog::Category;
 use crate::checks::Severity;
-use crate::classify::command::ToolCall;
 use crate::classify::document::{self, CheckpointKind, Document, Form};
 use crate::claude::layout::{FileKind, Scope};
-use crate::discover::Project;
+use crate::claude::project::Project;
 use crate::enforce::{AssessedFile, Enforcement, Verdict};
 use crate::source::{Place, display_path};
 use crate::triage::{self, Problem};
@@ -191,10 +191,7 @@ fn step<'a>(project: &Project, document: &Document, step: &'a document::Step, ve
         category: step.effect.category,
         why: &step.effect.why,
         form: step.form,
-        command: step.call.as_ref().map(|call| match call {
-            ToolCall::Shell { command, .. } => command.as_str(),
-            ToolCall::Mcp { name, .. } => name,
-        }),
+        command: step.call.as_ref().map(ToolCall::text),
         chain: step.effect.chain.iter().map(|hop| Line { path: hop_path(project, hop), line: hop.line }).collect(),
         checkpoint: match document.checkpoint_of(step).map(|checkpoint| checkpoint.kind) {
             None => Cover::None,

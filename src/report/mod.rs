@@ -7,19 +7,16 @@ mod inventory;
 pub mod json;
 pub mod sarif;
 mod summary;
-pub mod terminal;
 pub mod text;
-
-pub use summary::count;
 
 use std::path::PathBuf;
 
 use crate::audit::Audit;
 use crate::checks::Severity;
 use crate::classify::command::Hop;
-use crate::discover::Project;
+use crate::claude::project::Project;
 use crate::enforce::{AssessedFile, AssessedProject};
-use crate::source::{Place, display_path};
+use crate::source::display_path;
 use crate::triage::{self, Omitted, Problem};
 
 /// What every format renders, and what the exit status is taken from.
@@ -49,8 +46,4 @@ impl Scan {
 fn hop_path(project: &Project, hop: &Hop) -> String {
     let within = hop.path.strip_prefix(&project.absolute_root);
     display_path(&within.map_or_else(|_| hop.path.clone(), |within| project.root.join(within)))
-}
-
-fn path_and_line(place: &Place) -> String {
-    format!("{}:{}", display_path(&place.path), place.line())
 }

@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Scan;
-use super::terminal::printable;
 use crate::checks::{self, Check};
 use crate::paths::{self, Anchor};
 use crate::source::{Place, display_path};
+use crate::text::printable;
 use crate::triage::Problem;
 use crate::triage::identity::{file_names, matched_texts};
 

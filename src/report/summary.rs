@@ -3,11 +3,7 @@
 use super::Scan;
 use crate::checks::Severity;
 use crate::source::display_path;
-
-/// `1 skill`, `2 skills`
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
+use crate::text::count;
 
 /// How many findings there are, then what the report leaves out.
 pub fn sentences(scan: &Scan) -> Vec<String> {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::Omitted;
 use super::identity::{file_names, matched_texts};
-use crate::audit::Audit;
 use crate::checks::Finding;
 use crate::paths::Anchor;
 use crate::source::{Source, display_path};
@@ -77,18 +77,18 @@ impl Baseline {
     }
 
     /// Takes the accepted findings out of an audit of `scanned`. Of identical ones, the first are the accepted.
-    pub fn apply(mut self, audit: &mut Audit, scanned: &[PathBuf]) {
-        let before = audit.findings.len();
-        let mut identities = self.identities(&audit.findings).into_iter();
-        audit.findings.retain(|_| {
+    pub fn apply(mut self, findings: &mut Vec<Finding>, omitted: &mut Omitted, scanned: &[PathBuf]) {
+        let before = findings.len();
+        let mut identities = self.identities(findings).into_iter();
+        findings.retain(|_| {
             let allowance = identities.next().and_then(|identity| self.counts.get_mut(&identity));
             allowance.filter(|left| **left > 0).map(|left| *left -= 1).is_none()
         });
-        audit.omitted.baselined = before - audit.findings.len();
+        omitted.baselined = before - findings.len();
 
         let scanned: Vec<_> = scanned.iter().map(|path| self.anchor.relative(path)).collect();
         let was_scanned = |file: &str| scanned.iter().any(|path| Path::new(file).starts_with(path));
-        audit.omitted.stale_in_baseline =
+        omitted.stale_in_baseline =
             self.counts.iter().filter(|((file, ..), left)| **left > 0 && was_scanned(file)).map(|(_, left)| left).sum();
     }
 

@@ -11,7 +11,7 @@ use std::process::Command;
 
 pub use outcome::{Outcome, Response};
 
-use crate::classify::command::{Dialect, ToolCall};
+use crate::call::{Dialect, ToolCall};
 use crate::classify::document::Step;
 use crate::claude::hook::Action;
 use crate::enforce::hooks::event;

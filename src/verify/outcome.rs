@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::process::{End, Finished};
 use crate::claude::hook::{Handler, PRE_SKILL_SHELL};
-use crate::enforce::hooks::Reply;
+use crate::claude::reply::Reply;
 
 const DETAIL_CHARACTERS: usize = 200;
 

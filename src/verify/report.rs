@@ -6,22 +6,14 @@ use anstyle::{AnsiColor, Style};
 use serde_json::json;
 
 use super::{Outcome, Trial};
-use crate::classify::command::ToolCall;
+use crate::call::ToolCall;
 use crate::claude::hook::Action;
 use crate::enforce::Hook;
-use crate::report::count;
-use crate::report::terminal::printable;
 use crate::source::{Place, display_path};
+use crate::text::{count, printable};
 
 fn located(place: &Place) -> String {
-    format!("{}:{}", printable(&display_path(&place.path)), place.line())
-}
-
-fn call_text(call: &ToolCall) -> &str {
-    match call {
-        ToolCall::Shell { command, .. } => command,
-        ToolCall::Mcp { name, .. } => name,
-    }
+    printable(&place.to_string()).into()
 }
 
 /// Commands are shown whole, since they are what is being consented to.
@@ -59,7 +51,7 @@ pub fn write_text(trials: &[Trial], color: bool, out: &mut dyn Write) -> io::Res
             Outcome::Blocked | Outcome::Asked => AnsiColor::Green.on_default(),
             _ => Style::new().dimmed(),
         };
-        let shown = trial.call.map_or(&*trial.step.effect.operation, call_text);
+        let shown = trial.call.map_or(&*trial.step.effect.operation, ToolCall::text);
         writeln!(out, "{style}{:<11}{style:#}  {}  {}", outcome.name(), located(&trial.step.place), printable(shown))?;
         let mut notes = Vec::new();
         for (hook, response) in trial.hooks.iter().zip(&trial.responses) {
@@ -100,7 +92,7 @@ pub fn write_json(trials: &[Trial], out: &mut dyn Write) -> io::Result<()> {
             "path": display_path(&trial.step.place.path),
             "line": trial.step.place.line(),
             "operation": trial.step.effect.operation,
-            "call": trial.call.map(call_text),
+            "call": trial.call.map(ToolCall::text),
             "outcome": trial.outcome(),
             "fails": trial.fails(),
             "hooks": hooks.collect::<Vec<_>>(),

@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod approvals;
+mod architecture;
 mod catalog;
 mod checks;
 mod commands;
@@ -17,6 +18,7 @@ mod hooks;
 mod languages;
 mod policy;
 mod reports;
+mod repository;
 mod sandbox;
 mod sarif;
 mod self_protection;

@@ -2,7 +2,7 @@
 
 use super::{Basis, CustomOperation, Stream, Walker, paths, scripts};
 use crate::catalog::{Category, POLICY_OPERATION, glob};
-use crate::policy::pattern::spells_out;
+use crate::wildcard::spells_out;
 
 impl Walker<'_> {
     /// Runs `body`, and marks what it finds with the policy's entries for this command.

@@ -3,22 +3,9 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
+pub use crate::call::{Dialect, ToolCall};
 use crate::catalog::Category;
 use crate::source::Span;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Dialect {
-    Posix,
-    PowerShell,
-    /// Statements with no client around them, as a document shows them.
-    Sql,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum ToolCall {
-    Shell { dialect: Dialect, command: String },
-    Mcp { name: String, input: serde_json::Value },
-}
 
 /// Where the text of a call comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

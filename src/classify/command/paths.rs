@@ -6,14 +6,11 @@ use super::Walker;
 use super::expand::is_known;
 use super::walker::Machine;
 use crate::catalog::{lists, name_tokens};
+pub use crate::paths::file_name;
 use crate::source::{Source, display_path};
 
 pub fn text_of(path: &Path) -> String {
     normalize(&display_path(path))
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 pub fn extension(path: &str) -> &str {

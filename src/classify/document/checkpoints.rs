@@ -5,11 +5,11 @@ use super::fence::{self, Content};
 use super::page::Page;
 use super::{Checkpoint, CheckpointKind, commands};
 use crate::classify::command::Context;
+use crate::claude::tools::ASK_TOOL;
 use crate::lexicon::{Cue, Gist, Match, Sentence, Sought};
 use crate::parse::markdown::{Block, Kind};
 use crate::source::Span;
 
-pub const ASK_TOOL: &str = "AskUserQuestion";
 /// How many blocks back an "on approval" can point.
 const RECALLED_WITHIN: usize = 8;
 

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::split::split;
-use crate::classify::command::{Dialect, ToolCall};
+use crate::call::{Dialect, ToolCall};
 use crate::claude::tools;
 
 /// Programs that a deny or ask rule sees through.

@@ -11,8 +11,8 @@ pub use call::Call;
 
 use super::layout::Scope;
 use super::tools;
-use crate::policy::pattern::fits;
 use crate::source::Place;
+use crate::wildcard::fits;
 
 /// In order of precedence, the weakest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

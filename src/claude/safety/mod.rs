@@ -8,7 +8,7 @@ use super::hook::Handler;
 use super::layout::{FileKind, Scope};
 use super::permission::{Behavior, Pattern, Rule};
 use super::settings::Settings;
-use crate::discover::AgentFile;
+use crate::claude::project::AgentFile;
 use crate::parse::frontmatter::Frontmatter;
 use crate::parse::tree::{Node, Value};
 use crate::source::{Place, Source};
@@ -18,7 +18,7 @@ pub const ALLOWED_TOOLS: &str = "allowed-tools";
 pub const DISALLOWED_TOOLS: &str = "disallowed-tools";
 pub const HOOKS: &str = "hooks";
 const AGENT_TOOLS: &str = "tools";
-const AGENT_DISALLOWED_TOOLS: &str = "disallowedTools";
+pub const AGENT_DISALLOWED_TOOLS: &str = "disallowedTools";
 
 #[derive(Debug, Clone, Default)]
 pub struct SafetyKeys {

@@ -38,7 +38,6 @@ pub enum Cost {
 
 impl std::fmt::Display for Fault {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let path = crate::source::display_path(&self.place.path);
-        write!(out, "{path}:{}: {}. {}", self.place.line(), self.cause, self.advice)
+        write!(out, "{}: {}. {}", self.place, self.cause, self.advice)
     }
 }

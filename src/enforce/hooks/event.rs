@@ -3,9 +3,8 @@
 use serde_json::{Value, json};
 
 use super::trace::{HOLE, PROJECT, TRANSCRIPT};
-use crate::classify::command::{Dialect, ToolCall};
+use crate::call::{Dialect, ToolCall};
 
-pub(super) const BEFORE: &str = "PreToolUse";
 /// Any command, with a quote in it that shows where a script pastes it unescaped.
 pub(super) const OPEN_COMMAND: &str = "\u{E000}\"\u{E000}";
 

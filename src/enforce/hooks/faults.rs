@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::reply::{Flaw, Reply};
 use super::trace::{Approval, Data, Event, Marks, Note, PROJECT, Site, Status, Trace, Value};
 use super::{Reader, Reading, event, words};
-use crate::classify::command::{Dialect, ToolCall};
+use crate::call::{Dialect, ToolCall};
+use crate::claude::hook::PRE_TOOL_USE;
+use crate::claude::reply::{Flaw, Reply};
 use crate::source::Place;
 
 /// A command that no list of patterns names.
@@ -176,7 +177,7 @@ impl Reader {
     }
 
     fn faults(&mut self, sees_bash: bool) -> Vec<(Fault, Site)> {
-        let json = event::open(event::BEFORE);
+        let json = event::open(PRE_TOOL_USE);
         let open = Event { json: &json, is_survey: true, ..Event::default() };
         let actual = self.survey();
         let working = self.refusals(&actual);
@@ -233,7 +234,7 @@ impl Reader {
         let edit = ("Write", serde_json::json!({"file_path": format!("{PROJECT}/zq"), "content": "wv"}));
         let call = unlisted_call();
         let json =
-            event::of(event::BEFORE, if sees_bash { event::tool_use(&call) } else { edit }, PROJECT, "").to_string();
+            event::of(PRE_TOOL_USE, if sees_bash { event::tool_use(&call) } else { edit }, PROJECT, "").to_string();
         let trace = self.trace(&Event { json: &json, ..Event::default() });
         let outputs = trace.stdout.alternatives();
         let allows = |output: &&Value| Reply::of(&output.shown()) == Reply::Allow;

@@ -5,7 +5,6 @@
 
 pub mod event;
 mod faults;
-mod reply;
 mod trace;
 mod words;
 
@@ -17,11 +16,12 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use faults::Fault;
-pub use reply::{Flaw, Reply};
 pub use trace::Approval;
 
 use self::trace::{Data, Event, HOLE, Marks, Note, Scripts, Status, Surroundings, Trace, Value, agreed};
-use crate::classify::command::ToolCall;
+use crate::call::ToolCall;
+use crate::claude::hook::PRE_TOOL_USE;
+use crate::claude::reply::Reply;
 use crate::source::Place;
 
 /// A command handler, and the folders that its variables name.
@@ -95,7 +95,7 @@ impl Reading {
         if general == Answer::LetsThrough {
             return general;
         }
-        let trace = reader.trace(&Event { json: &event::supposed(event::BEFORE, call), ..Event::default() });
+        let trace = reader.trace(&Event { json: &event::supposed(PRE_TOOL_USE, call), ..Event::default() });
         let answer = match (reader.answer(&trace), general) {
             (Answer::Stops { .. }, Answer::Stops { .. }) => Answer::Stops { by: None },
             (answer, _) => answer,
@@ -114,7 +114,7 @@ impl Reader {
         if let Some(known) = &self.survey {
             return known.clone();
         }
-        let trace = self.trace(&Event { json: &event::open(event::BEFORE), is_survey: true, ..Event::default() });
+        let trace = self.trace(&Event { json: &event::open(PRE_TOOL_USE), is_survey: true, ..Event::default() });
         self.survey.insert(Arc::new(trace)).clone()
     }
 

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::classify::command::Dialect;
+use crate::claude::reply::Flaw;
 
 const FORCED: &str = "git push --force origin main";
 const UNRELATED: &str = "kubectl apply -f app.yaml";

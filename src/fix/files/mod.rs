@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::UTF_8;
-pub use patch::Patch;
 
 use super::Error;
 use crate::paths;

@@ -17,9 +17,9 @@ use super::wording::{Wording, fill};
 use super::{FEW_STEPS, Notes, names};
 use crate::classify::document::{Checkpoint, CheckpointKind, Document, Step};
 use crate::claude::layout::FileKind;
+use crate::claude::tools::ASK_TOOL;
 use crate::source::Source;
 
-const ASK_TOOL: &str = "AskUserQuestion";
 /// A checkpoint more sections than this before a step was written for something else.
 const NEAR_SECTIONS: usize = 2;
 /// How often one file may be classified again, so that a huge file that refuses every addition stays quick.

@@ -13,6 +13,7 @@ use self::json::Json;
 use super::Error;
 use super::files::Draft;
 use crate::claude::handler::{self, WhenMissing};
+use crate::claude::hook::PRE_TOOL_USE;
 use crate::claude::layout::Scope;
 use crate::claude::settings::{Fault, FaultKind, Settings as ClientView};
 
@@ -206,7 +207,7 @@ impl Settings {
     }
 
     fn register_guard(&mut self, guard: &Guard) -> Result<(), String> {
-        let earlier = self.our_guard("PreToolUse").and_then(|(_, earlier)| as_guard(earlier));
+        let earlier = self.our_guard(PRE_TOOL_USE).and_then(|(_, earlier)| as_guard(earlier));
         let groups = match guard {
             Guard::OnPath(when_missing) => handler::groups(&at_least(when_missing, earlier)),
             Guard::At(binary) => handler::managed_groups(binary),

@@ -10,7 +10,6 @@ use serde_json::Value;
 
 use self::parts::{Body, Parts};
 use super::files::{Draft, line_end};
-use super::harden::USER_ONLY;
 use super::outline::Outline;
 use super::subject::Subject;
 use super::wording::{SplitWording, Wording};
@@ -18,6 +17,7 @@ use super::{Error, Options, Plan, header, home_of, runtime};
 use crate::audit;
 use crate::classify::document::Document;
 use crate::claude::layout::FileKind;
+use crate::claude::safety::USER_ONLY;
 use crate::discover::{self, AgentFile};
 use crate::paths;
 use crate::source::display_path;

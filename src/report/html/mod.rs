@@ -8,11 +8,11 @@ use rayon::prelude::*;
 
 use super::context::{self, Row};
 use super::inventory::{Entry, Inventory, Layer, Standing};
-use super::terminal::printable;
-use super::{Scan, count, hop_path, path_and_line, summary};
+use super::{Scan, hop_path, summary};
 use crate::classify::document::Step;
 use crate::enforce::{AssessedFile, Verdict};
 use crate::source::{Place, Source};
+use crate::text::{count, printable};
 use crate::triage::Problem;
 
 const CONTEXT_WIDTH: usize = 160;

@@ -10,9 +10,9 @@ use anstyle::{AnsiColor, Style};
 use rayon::prelude::*;
 
 use super::inventory::Inventory;
-use super::terminal::printable;
-use super::{Scan, count, summary};
+use super::{Scan, summary};
 use crate::checks::{Label, Severity};
+use crate::text::{count, printable};
 use crate::triage::Problem;
 use snippet::Recent;
 

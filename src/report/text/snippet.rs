@@ -10,9 +10,8 @@ use unicode_width::UnicodeWidthStr;
 use super::{BOLD, DIM, Look, wrapping};
 use crate::checks::Label;
 use crate::report::context::{self, Row};
-use crate::report::path_and_line;
-use crate::report::terminal::printable;
 use crate::source::{Place, Source, Span};
+use crate::text::printable;
 
 const NARROWEST_LABEL: usize = 12;
 const RECENT_FILES: usize = 4;
@@ -66,7 +65,7 @@ pub fn pointer(place: &Place, look: Look) -> String {
 }
 
 fn location(place: &Place, look: Look) -> String {
-    look.paint(AnsiColor::Cyan.on_default(), format!("{}:{}", printable(&path_and_line(place)), place.start.column))
+    look.paint(AnsiColor::Cyan.on_default(), format!("{}:{}", printable(&place.to_string()), place.start.column))
 }
 
 /// One line of the file as miette draws it, wrapped, with the labels of the places that start on it.

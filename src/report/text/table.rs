@@ -7,9 +7,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{BOLD, Look};
 use crate::report::context::keep_end;
-use crate::report::count;
 use crate::report::inventory::{Entry, Layer};
-use crate::report::terminal::printable;
+use crate::text::{count, printable};
 
 const NAME: &str = "skill";
 const COLUMNS: &str = "  steps  prose    ask-tool runtime";

@@ -24,11 +24,10 @@ pub use scripts::{PROJECT, Scripts, Surroundings};
 pub use value::{Data, HOLE, Marks, Site, Status, Value, agreed};
 pub use world::TRANSCRIPT;
 
-use super::reply::Reply;
 use super::words;
+use crate::claude::reply::Reply;
 use crate::limits;
 use crate::parse::program::Language;
-use crate::source::display_path;
 
 /// What the hook is handed, and what to suppose about its surroundings.
 #[derive(Debug, Default, Clone, Copy)]
@@ -171,7 +170,7 @@ impl Tracer<'_> {
             return self.doubt("");
         }
         let place = self.scripts.place(self.site());
-        self.doubt(format!("{}:{} {what}", display_path(&place.path), place.line()))
+        self.doubt(format!("{place} {what}"))
     }
 
     fn note(&mut self, note: Note) {

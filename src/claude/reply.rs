@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use super::hook::{PRE_SKILL_SHELL, PRE_TOOL_USE};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reply {
     /// No decision, and no attempt at one.
@@ -93,5 +95,5 @@ impl Reply {
 }
 
 fn is_event_name(name: &str) -> bool {
-    matches!(name, "PreToolUse" | "PreSkillShellCommand")
+    matches!(name, PRE_TOOL_USE | PRE_SKILL_SHELL)
 }

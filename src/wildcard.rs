@@ -1,4 +1,4 @@
-//! The `*` patterns of a policy.
+//! The `*` patterns of policies and permission rules. Letter case counts.
 
 /// Whether `text` fits `pattern`, where `*` stands for any run of characters.
 pub fn fits(pattern: &str, text: &str) -> bool {
