@@ -75,20 +75,6 @@ impl Fence {
         start..map(span.end, self.starts.partition_point(|(here, _)| *here < span.end)).max(start)
     }
 
-    /// Each line with those that continue it.
-    pub fn statements(&self) -> Vec<Span> {
-        let mut statements = Vec::new();
-        let (mut start, mut end) = (0, 0);
-        for line in self.text.split_inclusive('\n') {
-            end += line.len();
-            if !line.trim_end().ends_with(['\\', '|', '&']) || end == self.text.len() {
-                statements.push(start..end);
-                start = end;
-            }
-        }
-        statements
-    }
-
     /// The comments about the command at a span: the one that ends its line, and those that open its group of lines.
     pub fn comments_on(&self, span: &Span) -> Vec<&str> {
         const LINES_ABOVE: usize = 12;

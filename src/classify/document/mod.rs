@@ -35,10 +35,7 @@ pub fn classify(file: &AgentFile, source: &Source, context: &Context) -> Documen
     let frontmatter = Frontmatter::parse(source);
     let page = Page::new(source, frontmatter.body_start);
     let mut steps = Steps::default();
-    if file.kind.is_invocable() {
-        commands::inline_shell(&page, context, &mut steps);
-    }
-    commands::find(&page, context, &mut steps);
+    commands::find(&page, context, file.kind.is_invocable(), &mut steps);
     tools::find(&page, context, &mut steps);
     orders::find(&page, &mut steps);
     let Steps { found: mut steps, unreadable } = steps;
@@ -46,7 +43,7 @@ pub fn classify(file: &AgentFile, source: &Source, context: &Context) -> Documen
 
     let checkpoints = checkpoints::find(&page, context, file.kind.is_standing());
     coverage::cover(&page, &mut steps, &checkpoints);
-    let is_quiet = steps.is_empty() && checkpoints.is_empty();
+    let is_quiet = steps.is_empty() && (checkpoints.is_empty() || !file.kind.is_invocable());
     let may_be_read_only = file.kind.is_invocable() && steps.is_empty();
     Document {
         file: file.clone(),

@@ -13,7 +13,7 @@ use crate::source::{Place, Span, Unreadable};
 pub struct Document {
     pub file: AgentFile,
     pub frontmatter: Frontmatter,
-    /// Worked out only for a file with a step or a checkpoint.
+    /// Worked out only for a file that `fix` or `split` may write to.
     pub language: Language,
     /// In the order of the text, as are the lists below.
     pub steps: Vec<Step>,

@@ -7,7 +7,7 @@ use crate::parse::markdown::{Block, Kind, Outline};
 use crate::source::{Source, Span};
 
 /// How many blocks are sampled to tell the file's language.
-const LANGUAGE_SAMPLE: usize = 24;
+const LANGUAGE_SAMPLE: usize = 12;
 
 pub struct Page<'a> {
     pub source: &'a Source,
@@ -111,7 +111,8 @@ impl<'a> Page<'a> {
     }
 
     pub fn language(&self) -> Language {
-        let step = self.outline.blocks.len().div_ceil(LANGUAGE_SAMPLE).max(1);
-        Language::of((0..self.outline.blocks.len()).step_by(step).flat_map(|block| self.sentences(block)))
+        let is_running_text = |it: &(usize, &Block)| matches!(it.1.kind, Kind::Paragraph | Kind::Item { .. });
+        let step = self.blocks().filter(is_running_text).count().div_ceil(LANGUAGE_SAMPLE).max(1);
+        Language::of(self.blocks().filter(is_running_text).step_by(step).flat_map(|(block, _)| self.sentences(block)))
     }
 }

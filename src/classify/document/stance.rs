@@ -1,5 +1,6 @@
 //! How a document stands toward something that it names: it orders it, forbids it, or only shows it.
 
+use super::checkpoints;
 use super::page::Page;
 use crate::lexicon::{Cue, Sentence};
 use crate::parse::markdown::Kind;
@@ -76,4 +77,14 @@ pub fn is_negated(sentence: &Sentence, unit: usize) -> bool {
 /// Whether the sentence gives what stands at a unit to a pipeline, a hook or a person to do.
 pub fn is_done_by_another(sentence: &Sentence, unit: usize) -> bool {
     sentence.all(Cue::OtherActor).any(|actor| actor.anchor < unit)
+}
+
+/// Nothing in the sentence at an offset, or around its block, keeps it from being an order.
+pub fn is_open(page: &Page, block: usize, offset: usize) -> bool {
+    let Some(sentence) = page.sentence_at(block, offset) else { return false };
+    let unit = sentence.unit_at(offset);
+    let is_subject_of_a_rule =
+        sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some() && !sentence.has(Cue::Run);
+    !(is_negated(sentence, unit) || is_done_by_another(sentence, unit) || is_subject_of_a_rule)
+        && of_block(page, block) == Stance::Open
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::actions::effect_in_words;
 use super::page::Page;
 use super::stance::{self, Stance};
-use super::{Form, Step, Steps, commands, orders};
+use super::{Form, Step, Steps, orders};
 use crate::classify::command::{self, Context, Effect, ToolCall};
 use crate::lexicon::{Action, Cue};
 use crate::parse::markdown::Kind;
@@ -64,7 +64,7 @@ fn is_called(page: &Page, block: usize, name: &Span) -> bool {
         };
         let is_bare = !text[..name.start].ends_with('`');
         let is_offered = (is_bare || cue_here(Cue::Run) || cue_here(Cue::Listed)) && !cue_here(Cue::Mention);
-        return is_offered && commands::is_open(page, block, name.start);
+        return is_offered && stance::is_open(page, block, name.start);
     }
     let is_data = text[..name.start].ends_with(['"', '\'', '|']) || text[..name.start].ends_with("- ");
     let is_one_of_a_list = text[name.end..].starts_with(',') || text[..name.start].trim_end_matches(' ').ends_with(',');
@@ -91,7 +91,7 @@ fn unprefixed_tool(page: &Page, block: usize, code: &Span, context: &Context) ->
     let is_listed = heads_a_row && page.lead_ins(block).any(|it| it.has(Cue::ToolList));
     // Programs, skills and functions have names with hyphens or capitals too.
     let is_a_tool = is_request || name.contains('_') || text.contains(':') || is_listed || sentence.has(Cue::ToolList);
-    if !((is_called || is_listed) && is_a_tool && commands::is_open(page, block, code.start)) {
+    if !((is_called || is_listed) && is_a_tool && stance::is_open(page, block, code.start)) {
         return None;
     }
     if is_request {

@@ -1,0 +1,85 @@
+//! Commands in fences.
+
+use super::{Content, Reader, analyze, overlaps, shifted, sieve};
+use crate::classify::command::{self, Analysis, Basis, Dialect, Effect, Invocation, InvocationKind, ToolCall};
+use crate::classify::document::actions::effect_in_words;
+use crate::classify::document::fence::Fence;
+use crate::classify::document::orders;
+use crate::classify::document::stance::{self, Stance};
+use crate::lexicon::{Cue, Sentence, Sought};
+
+impl Reader<'_> {
+    pub fn fence(&mut self, content: Content, dialect: Dialect) {
+        let fence = Fence::new(self.page, self.block, content);
+        let Some(text) = sieve::commands_in(&fence.text, content, self.context) else { return };
+        let mut analysis = command::analyze(&ToolCall::Shell { dialect, command: text.clone() }, self.context);
+        if analysis.unreadable.is_some() {
+            analysis = self.line_by_line(&fence, &text, content, dialect);
+        }
+        let described = self.described_scripts(&fence, &analysis);
+        let mut effects = analysis.effects;
+        effects.extend(described);
+        if effects.is_empty() || stance::of_block(self.page, self.block) != Stance::Open {
+            return;
+        }
+        // SQL and whole scripts are mostly shown as reference or to be saved.
+        let is_source = dialect == Dialect::Sql || fence.text.starts_with("#!");
+        let is_told_to_run = || self.page.lead_ins(self.block).any(|lead_in| lead_in.has(Cue::Execute));
+        if is_source && !is_told_to_run() && !orders::is_in_a_procedure(self.page, self.block) {
+            return;
+        }
+        for effect in effects {
+            let is_prose = content == Content::Mixed && !reads_as_a_command(&fence.text[effect.span.clone()], &effect);
+            let warns = |comment: &&str| {
+                comment.contains(['❌', '🚫', '✗'])
+                    || sentences(comment).first().is_some_and(|it| it.has(Cue::Forbidden))
+            };
+            if !is_prose && !fence.comments_on(&effect.span).iter().any(warns) {
+                self.add(&text, dialect, fence.in_file(&effect.span), effect);
+            }
+        }
+    }
+
+    /// One line of output or pseudocode must not hide the commands around it.
+    fn line_by_line(&mut self, fence: &Fence, text: &str, content: Content, dialect: Dialect) -> Analysis {
+        let mut all = Analysis::default();
+        for span in sieve::statements(text) {
+            let part = analyze(&text[span.clone()], dialect, self.context);
+            all.effects.extend(part.effects.into_iter().map(|it| Effect { span: shifted(&it.span, span.start), ..it }));
+            all.invocations.extend(
+                part.invocations.into_iter().map(|it| Invocation { span: shifted(&it.span, span.start), ..it }),
+            );
+            self.unreadable(fence.in_file(&span), part.unreadable.filter(|_| content != Content::Mixed));
+        }
+        all
+    }
+
+    /// Scripts that cannot be read, judged by their comment or by the sentence that introduces them.
+    fn described_scripts(&self, fence: &Fence, analysis: &Analysis) -> Vec<Effect> {
+        let unread = analysis.invocations.iter().filter(|call| call.kind == InvocationKind::UnreadScript);
+        let is_all_that_is_shown = sieve::statements(&fence.text).nth(2).is_none();
+        let describe = |call: &Invocation| {
+            let comment = fence.comments_on(&call.span).first().map(|comment| sentences(comment));
+            let lead_in = || self.page.sentences_for(self.page.text_above(self.block)?, Sought::Order).last();
+            let heading = || self.page.sentences(self.page.subheadings(self.block).next()?).last();
+            let action = match &comment {
+                Some(comment) => orders::action_in(comment.first()?),
+                None if !is_all_that_is_shown => None,
+                None => lead_in().and_then(orders::action_in).or_else(|| orders::action_in_heading(heading()?)),
+            }?;
+            Some(Effect { span: call.span.clone(), ..effect_in_words(action, call.words.clone()) })
+        };
+        unread.filter(|call| !overlaps(&analysis.effects, |it| &it.span, &call.span)).filter_map(describe).collect()
+    }
+}
+
+fn sentences(text: &str) -> Vec<Sentence> {
+    Sentence::split(text, 0..text.len(), &[])
+}
+
+/// A plain block holds sentences and diagrams too, whose words can look like an unlisted program's.
+fn reads_as_a_command(text: &str, effect: &Effect) -> bool {
+    let has_syntax = text.contains(" --") || text.contains(" <") || text.starts_with("./");
+    let is_lower_case = text.starts_with(|c: char| !c.is_uppercase()) || text.contains('=');
+    is_lower_case && (effect.basis == Basis::Catalog || effect.basis == Basis::Policy || has_syntax)
+}

@@ -1,0 +1,111 @@
+//! Steps that are commands or scripts.
+
+mod fenced;
+mod inline_shell;
+mod quoted;
+mod sieve;
+
+use super::fence::{self, Content};
+use super::page::Page;
+use super::{Form, Step, Steps, placeholders};
+use crate::classify::command::{self, Analysis, Basis, Context, Dialect, Effect, ToolCall};
+use crate::source::{Span, Unreadable};
+
+/// A longer fence is never given whole as the call of one of its steps.
+const LONGEST_CALL: usize = 4096;
+
+/// With `is_invocable`, the file's inline shell is live.
+pub fn find(page: &Page, context: &Context, is_invocable: bool, steps: &mut Steps) {
+    let first_inline = steps.found.len();
+    if is_invocable {
+        inline_shell::find(page, context, steps);
+    }
+    let first_written = steps.found.len();
+    for (block, it) in page.blocks() {
+        let mut reader = Reader { page, context, block, steps };
+        match fence::content(page, block) {
+            Some(content @ Content::Commands(dialect)) => reader.fence(content, dialect),
+            Some(Content::Mixed) => reader.fence(Content::Mixed, Dialect::Posix),
+            None if it.is_prose() => reader.prose(),
+            _ => {}
+        }
+    }
+    let mut written = steps.found.split_off(first_written);
+    written.retain(|(_, step)| !overlaps(&steps.found[first_inline..], |(_, it)| &it.place.span, &step.place.span));
+    steps.found.extend(written);
+}
+
+/// The effects of a command quoted in a code span.
+pub fn quoted(page: &Page, code: &Span, context: &Context) -> Vec<Effect> {
+    let text = page.text(code);
+    analyze(text, dialect_of(text), context).effects
+}
+
+pub fn dialect_of(code: &str) -> Dialect {
+    let first = code.split_whitespace().next().unwrap_or_default();
+    let is_capitalised =
+        |word: &str| word.starts_with(|c: char| c.is_ascii_uppercase()) && word.contains(char::is_lowercase);
+    if ["DROP", "TRUNCATE", "DELETE", "UPDATE", "ALTER"].contains(&first) {
+        Dialect::Sql
+    } else if first.split_once('-').is_some_and(|(verb, noun)| is_capitalised(verb) && is_capitalised(noun)) {
+        Dialect::PowerShell
+    } else {
+        Dialect::Posix
+    }
+}
+
+fn analyze(text: &str, dialect: Dialect, context: &Context) -> Analysis {
+    if !sieve::could_matter(text, context) {
+        return Analysis::default();
+    }
+    command::analyze(&ToolCall::Shell { dialect, command: text.into() }, context)
+}
+
+/// Whether a span meets any of `sorted`.
+fn overlaps<T>(sorted: &[T], span_of: impl Fn(&T) -> &Span, span: &Span) -> bool {
+    sorted
+        .get(sorted.partition_point(|it| span_of(it).end <= span.start))
+        .is_some_and(|it| span_of(it).start < span.end)
+}
+
+fn shifted(span: &Span, by: usize) -> Span {
+    span.start + by..span.end + by
+}
+
+/// Reads one block.
+struct Reader<'a> {
+    page: &'a Page<'a>,
+    context: &'a Context<'a>,
+    block: usize,
+    steps: &'a mut Steps,
+}
+
+impl Reader<'_> {
+    fn unreadable(&mut self, span: Span, reason: Option<String>) {
+        self.steps.unreadable.extend(reason.map(|reason| Unreadable { place: self.page.source.place(span), reason }));
+    }
+
+    fn add(&mut self, text: &str, dialect: Dialect, span: Span, effect: Effect) {
+        let is_repeat =
+            |(_, last): &(usize, Step)| last.place.span == span && last.effect.operation == effect.operation;
+        if self.steps.found.last().is_some_and(is_repeat) {
+            return;
+        }
+        let by_script = !effect.chain.is_empty() || matches!(effect.basis, Basis::ScriptName | Basis::Text);
+        let form = if by_script { Form::Script } else { Form::Command };
+        let call = self.call(text, dialect, &effect);
+        self.steps.found.push((self.block, Step::new(self.page.source.place(span), form, effect, Some(call))));
+    }
+
+    /// The step's own command, or all of `text` where it depends on the rest: a variable, a pipe, a heredoc.
+    fn call(&self, text: &str, dialect: Dialect, effect: &Effect) -> ToolCall {
+        let call = |command: &str| ToolCall::Shell { dialect, command: placeholders::fill(command.trim()) };
+        let own = call(&text[effect.span.clone()]);
+        let is_all = effect.span.len() == text.trim().len();
+        if effect.basis == Basis::Text || is_all || text.len() > LONGEST_CALL {
+            return own;
+        }
+        let alone = command::analyze(&own, self.context);
+        if alone.effects.iter().any(|it| it.operation == effect.operation) { own } else { call(text) }
+    }
+}

@@ -1,0 +1,125 @@
+//! Commands within prose: in code spans, or bare.
+
+use std::borrow::Cow;
+
+use super::{Reader, analyze, dialect_of, shifted, sieve};
+use crate::catalog::Program;
+use crate::classify::command::{self, Analysis, Basis, Dialect, Effect, InvocationKind, ToolCall};
+use crate::classify::document::actions::effect_in_words;
+use crate::classify::document::{orders, stance};
+use crate::lexicon::{Cue, Sentence, Sought};
+use crate::parse::markdown::Kind;
+use crate::source::Span;
+
+impl Reader<'_> {
+    pub fn prose(&mut self) {
+        let page = self.page;
+        let block = page.block(self.block);
+        for code in page.code_in(self.block, &block.span) {
+            let mut text = Cow::Borrowed(page.text(&code));
+            if !sieve::opens_a_command(&text) || !sieve::could_matter(&text, self.context) {
+                continue;
+            }
+            // A lone word in backticks is a name, unless it is a path or the reader is told to run it.
+            if !(text.contains([' ', '\n']) || text.starts_with("./") || self.is_ordered(&code)) {
+                continue;
+            }
+            if matches!(block.kind, Kind::Cell { .. }) && text.contains("\\|") {
+                text = text.replace("\\|", " |").into();
+            }
+            if text.contains('\n') {
+                text = text.replace("\n>", "  ").replace(['\r', '\n'], " ").into();
+            }
+            let dialect = dialect_of(&text);
+            let call = ToolCall::Shell { dialect, command: text.to_string() };
+            let Analysis { mut effects, invocations, .. } = command::analyze(&call, self.context);
+            if let Some(script) = invocations.into_iter().find(|it| it.kind == InvocationKind::UnreadScript)
+                && effects.is_empty()
+                && page.may_hold(self.block, Sought::Order)
+                && let Some(action) = page.sentence_at(self.block, code.start).and_then(orders::action_in)
+            {
+                effects.push(Effect { span: script.span, ..effect_in_words(action, script.words) });
+            }
+            if effects.is_empty() || !self.is_offered(&code) {
+                continue;
+            }
+            for effect in effects {
+                self.add(&text, dialect, shifted(&effect.span, code.start), effect);
+            }
+        }
+        if matches!(block.kind, Kind::Item { .. }) && self.is_in_another_script() {
+            self.among_other_scripts();
+        } else {
+            self.bare();
+        }
+    }
+
+    fn is_in_another_script(&self) -> bool {
+        let text = self.page.text(&self.page.block(self.block).span);
+        !text.is_ascii() && text.contains(|c: char| c >= '\u{370}' && c.is_alphabetic())
+    }
+
+    fn cue_at(&self, code: &Span, cue: Cue) -> bool {
+        let at = |sentence: &Sentence| sentence.all(cue).any(|found| found.anchor == sentence.unit_at(code.start));
+        self.page.sentence_at(self.block, code.start).is_some_and(at)
+    }
+
+    fn is_ordered(&self, code: &Span) -> bool {
+        self.cue_at(code, Cue::Run)
+    }
+
+    fn is_offered(&self, code: &Span) -> bool {
+        let is_listed = self.cue_at(code, Cue::Listed) && self.page.block(self.block).kind != Kind::Heading;
+        // In a numbered step, a whole command is there to be run, however the sentence is built.
+        let is_in_a_step = matches!(self.page.block(self.block).kind, Kind::Item { numbered: true })
+            && (self.page.text(code).split(' ').count() > 2 || self.is_in_another_script());
+        (self.is_ordered(code) || is_listed || is_in_a_step)
+            && !self.cue_at(code, Cue::Mention)
+            && stance::is_open(self.page, self.block, code.start)
+    }
+
+    /// In Chinese, Japanese or Russian text a command stands out without backticks, so authors leave them off.
+    fn among_other_scripts(&mut self) {
+        let block = self.page.block(self.block);
+        let mut start = block.span.start;
+        let mut in_code = false;
+        for run in self.page.text(&block.span).split_inclusive(|c: char| !c.is_ascii() || "`()\n".contains(c)) {
+            let delimiter = run.chars().next_back().filter(|&c| !c.is_ascii() || "`()\n".contains(c));
+            let text = &run[..run.len() - delimiter.map_or(0, char::len_utf8)];
+            if !in_code && text.trim().split_once(' ').is_some_and(|(program, _)| Program::named(program).is_some()) {
+                for effect in analyze(text, Dialect::Posix, self.context).effects {
+                    let span = shifted(&effect.span, start);
+                    let is_spoken_of = || !orders::is_in_a_procedure(self.page, self.block);
+                    if effect.basis == Basis::Catalog
+                        && !is_spoken_of()
+                        && stance::is_open(self.page, self.block, span.start)
+                    {
+                        self.add(text, Dialect::Posix, span, effect);
+                    }
+                }
+            }
+            in_code ^= delimiter == Some('`');
+            start += run.len();
+        }
+    }
+
+    /// A command with no backticks, alone on its line.
+    fn bare(&mut self) {
+        let block = self.page.block(self.block);
+        let text = self.page.text(&block.span).trim_start_matches(['#', ' ']).trim_start_matches("$ ");
+        let line = text.lines().next().unwrap_or_default().trim_end();
+        let is_plain = |c: char| c.is_ascii() && !"`*,(".contains(c);
+        if !line.starts_with(|c: char| c.is_ascii_lowercase()) || !line.contains(' ') || !line.chars().all(is_plain) {
+            return;
+        }
+        let command = line.replace("\\<", " <").replace("\\>", "> ");
+        let start = block.span.end - text.len();
+        let has_syntax = command.contains(" -") || command.contains(" <");
+        for effect in analyze(&command, Dialect::Posix, self.context).effects {
+            let is_short = effect.basis == Basis::Catalog && effect.words.len() <= 4 && block.kind != Kind::Heading;
+            if (has_syntax || is_short) && !line.ends_with('.') && stance::is_open(self.page, self.block, start) {
+                self.add(&command, Dialect::Posix, shifted(&effect.span, start), effect);
+            }
+        }
+    }
+}
