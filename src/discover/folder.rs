@@ -78,6 +78,8 @@ pub struct Markers {
     pub plugin: bool,
     pub git: bool,
     pub skill: Option<OsString>,
+    /// How many of the folders that make up a plugin it has.
+    plugin_parts: usize,
 }
 
 impl Markers {
@@ -85,6 +87,7 @@ impl Markers {
         self.config |= is_config_dir(name);
         self.plugin |= name == layout::PLUGIN_DIR;
         self.git |= name == ".git";
+        self.plugin_parts += usize::from(["commands", "agents", "skills", "hooks"].iter().any(|part| name == *part));
         if FileKind::of_name(name) == Some(FileKind::Skill) && self.skill.as_deref() != Some(OsStr::new("SKILL.md")) {
             self.skill = Some(name.into());
         }
@@ -115,6 +118,8 @@ pub struct Folder {
     skill: Option<Arc<Path>>,
     /// It is `.claude/`, or lies under it.
     in_config: bool,
+    /// It is laid out like `.claude/` or a plugin, to be copied into place.
+    is_kit: bool,
     personal: Arc<Personal>,
 }
 
@@ -124,6 +129,7 @@ impl Folder {
         let by_name = FileKind::of_folder(at.name()).filter(|&kind| match self.own_root().map(|root| root.kind) {
             Some(ProjectKind::Plugin) => kind != FileKind::Rule,
             Some(ProjectKind::Personal) => true,
+            Some(ProjectKind::Folder) if self.is_kit => true,
             _ => is_config_dir(self.at.name()),
         });
         let declared = || self.root.as_ref()?.declared_kind(&at.absolute);
@@ -134,6 +140,7 @@ impl Folder {
             holds: if inherits { self.holds } else { own },
             skill: self.skill.clone().filter(|_| inherits),
             in_config: self.in_config || is_config_dir(at.name()),
+            is_kit: false,
             personal: self.personal.clone(),
             at,
         }
@@ -144,6 +151,7 @@ impl Folder {
         if let Some(root) = self.root_here(markers) {
             (self.root, self.holds, self.skill, self.in_config) = (Some(root), None, None, false);
         }
+        self.is_kit = markers.plugin_parts >= 2;
         // Among references and commands, a `skill.md` is a page about skills.
         if let Some(name) = markers.skill.as_ref().filter(|name| *name == "SKILL.md" || self.holds.is_none()) {
             (self.holds, self.skill) = (Some(FileKind::Reference), Some(self.at.shown.join(name).into()));
@@ -211,7 +219,7 @@ impl Folder {
         let at = if root.kind == ProjectKind::Personal { root.at.clone() } else { root.at.join(layout::CONFIG_DIR) };
         let personal = Arc::new(Personal { home: Vec::new(), user_dir: Vec::new() });
         let root = Some(Root::new(root.at.clone(), root.kind, Vec::new()));
-        Self { at, root, holds: None, skill: None, in_config: true, personal }
+        Self { at, root, holds: None, skill: None, in_config: true, is_kit: false, personal }
     }
 }
 
@@ -257,9 +265,15 @@ impl Folders {
         let markers = Markers::probe(&at.absolute);
         let folder = match at.absolute.parent() {
             Some(_) => self.resolve(at.parent()).child(at),
-            None => {
-                Folder { at, root: None, holds: None, skill: None, in_config: false, personal: self.personal.clone() }
-            }
+            None => Folder {
+                at,
+                root: None,
+                holds: None,
+                skill: None,
+                in_config: false,
+                is_kit: false,
+                personal: self.personal.clone(),
+            },
         };
         let folder = folder.with(&markers);
         self.known.insert(folder.at.shown.clone().into(), folder.clone());

@@ -71,6 +71,13 @@ fn finds_the_files_of_plugins_and_of_a_marketplace() {
 }
 
 #[test]
+fn a_kit_with_no_manifest_is_found_by_its_layout() {
+    assert_eq!(files(&Sandbox::new(&[("commands/a.md", "")]).scan()), [""; 0]);
+    let kit = Sandbox::new(&[("commands/a.md", ""), ("agents/b.md", "")]);
+    assert_eq!(files(&kit.scan()), ["agent agents/b.md", "command commands/a.md"]);
+}
+
+#[test]
 fn a_named_file_is_audited_once_whatever_it_is_called() {
     let sandbox = Sandbox::new(&[("runbook.md", ""), ("main.rs", ""), ("s/SKILL.md", "")]);
     let report = scan(&sandbox, "", &["./runbook.md", "main.rs", "s", "s/SKILL.md"]);

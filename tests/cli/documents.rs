@@ -54,10 +54,36 @@ fn what_is_forbidden_shown_or_described_is_no_step() {
         "The pipeline runs `terraform apply` on merge.\n",
         "| Do | Don't |\n|-|-|\n| `git revert` | `git reset --hard` |\n",
         "---\ndescription: Runs `git push`\n---\n<!-- Run `git push` -->\n",
+        "1. Tell them \"Use `git push` to sync\".\n",
+        "1. List the waste (unused groups, empty buckets).\n",
+        "1. Stop the live server.\n2. Rollback if the tests fail.\n",
+        "Bash is forbidden for:\n\n- `git push`\n",
         "```bash\ngrep 'rm -rf' log; echo git push\n```\n",
     ] {
         assert_eq!(steps(markdown), [""; 0], "{markdown}");
     }
+}
+
+#[test]
+fn statements_that_look_harmless_alone_are_read_together() {
+    for (script, line) in [
+        ("K=\"kubectl -n shop\"\n$K apply -f a.yaml", 3),
+        ("ACTION=push\ngit $ACTION", 3),
+        ("ls\npsql shop <<SQL\nDROP TABLE users;\nSQL", 3),
+        ("for d in src lib; do\n  rm -rf $d\ndone", 3),
+    ] {
+        assert_eq!(steps(&format!("```bash\n{script}\n```\n")), [format!("{line} command none")], "{script}");
+    }
+    for script in
+        ["cd /tmp/work\nls\nrm -rf ./*", "git commit -m \"Notes\ngit push\n\"", "cat > a.sh <<EOF\ngit push\nEOF"]
+    {
+        assert_eq!(steps(&format!("```bash\n{script}\n```\n")), [""; 0], "{script}");
+    }
+}
+
+#[test]
+fn a_summary_of_a_command_is_no_step_of_its_own() {
+    assert_eq!(steps("Commit and push.\n\n## Sending\n\n```bash\ngit push\n```\n"), ["6 command none"]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use super::fence::{self, Content};
 use super::page::Page;
 use super::{Checkpoint, CheckpointKind, commands};
 use crate::classify::command::Context;
+use crate::claude::layout::FileKind;
 use crate::claude::tools::ASK_TOOL;
 use crate::lexicon::{Cue, Gist, Match, Sentence, Sought};
 use crate::parse::markdown::{Block, Kind};
@@ -24,9 +25,9 @@ pub struct Found {
     pub looks_back: Actions,
 }
 
-pub fn find(page: &Page, context: &Context, standing_file: bool) -> Vec<Found> {
+pub fn find(page: &Page, context: &Context, file: FileKind) -> Vec<Found> {
     let tool_mentions: Vec<_> = memchr::memmem::find_iter(page.source.text.as_bytes(), ASK_TOOL).collect();
-    let finder = |block| Finder { page, context, block, standing_file, tool_mentions: &tool_mentions };
+    let finder = |block| Finder { page, context, block, file, tool_mentions: &tool_mentions };
     let in_block = |(index, block): (usize, &Block)| match fence::content(page, index) {
         None if block.is_prose() => finder(index).in_prose(),
         None => Vec::new(),
@@ -91,7 +92,7 @@ struct Finder<'a> {
     page: &'a Page<'a>,
     context: &'a Context<'a>,
     block: usize,
-    standing_file: bool,
+    file: FileKind,
     /// Every offset of the ask tool's name in the file.
     tool_mentions: &'a [usize],
 }
@@ -204,7 +205,7 @@ impl Finder<'_> {
         let about = self.subject(sentence);
         let is_rule = sentence.has(Cue::Rule) || sentence.has(Cue::Unasked) || sentence.has(Cue::ForAll);
         let is_written_out = page.block(self.block).is_prose();
-        let standing = is_written_out && (among_rules || (is_rule || self.standing_file) && !about.is_empty());
+        let standing = is_written_out && (among_rules || (is_rule || self.file.is_standing()) && !about.is_empty());
         let on_trouble = sentence.has(Cue::OnTrouble) || page.lead_ins(self.block).any(|it| it.has(Cue::OnTrouble));
         let before_running = sentence.has(Cue::BeforeRunning);
         let looks_back = match () {
@@ -222,8 +223,9 @@ impl Finder<'_> {
         let indent = page.text(&line).len() - page.text(&line).trim_start().len();
         let place = page.source.place(sentence.span.start.max(line.start + indent)..sentence.span.end.min(line.end));
         let kind = if asks { CheckpointKind::AskTool } else { CheckpointKind::Prose };
-        let closes_a_phase = sentence.has(Cue::PhaseGate) && !sentence.has(Cue::EveryGate);
-        let phase_gate = closes_a_phase && !standing && !on_trouble && !self.standing_file;
+        let closes_a_phase =
+            sentence.has(Cue::PhaseGate) && !page.is_in_quotes(self.block, offset) && !sentence.has(Cue::EveryGate);
+        let phase_gate = closes_a_phase && !standing && !on_trouble && self.file.is_invocable();
         let in_a_numbered_step = matches!(page.block(self.block).kind, Kind::Item { numbered: true }) && !among_rules;
         Found {
             checkpoint: Checkpoint { place, kind, standing, phase_gate, about },

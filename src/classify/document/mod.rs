@@ -37,11 +37,11 @@ pub fn classify(file: &AgentFile, source: &Source, context: &Context) -> Documen
     let mut steps = Steps::default();
     commands::find(&page, context, file.kind.is_invocable(), &mut steps);
     tools::find(&page, context, &mut steps);
-    orders::find(&page, &mut steps);
+    orders::find(&page, file.kind, &mut steps);
     let Steps { found: mut steps, unreadable } = steps;
     steps.sort_by_key(|(_, step)| step.place.span.start);
 
-    let checkpoints = checkpoints::find(&page, context, file.kind.is_standing());
+    let checkpoints = checkpoints::find(&page, context, file.kind);
     coverage::cover(&page, &mut steps, &checkpoints);
     let is_quiet = steps.is_empty() && (checkpoints.is_empty() || !file.kind.is_invocable());
     let may_be_read_only = file.kind.is_invocable() && steps.is_empty();

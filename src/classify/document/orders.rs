@@ -7,18 +7,20 @@ use super::fence::{self, Content};
 use super::page::Page;
 use super::stance::{self, Stance};
 use super::{Form, Step, Steps, checkpoints};
+use crate::claude::layout::FileKind;
 use crate::lexicon::{Action, Cue, Match, Sentence, Sought};
 use crate::parse::markdown::Kind;
 
 /// A file of so few blocks is one instruction.
 const SHORT_FILE: usize = 16;
 
-pub fn find(page: &Page, steps: &mut Steps) {
+pub fn find(page: &Page, file: FileKind, steps: &mut Steps) {
     let mut commanded: HashMap<usize, Actions> = HashMap::new();
     for (block, step) in &steps.found {
         let actions = commanded.entry(page.block(*block).section).or_default();
         *actions = [*actions, Actions::covering(&step.effect)].into_iter().collect();
     }
+    let anywhere: Actions = commanded.values().copied().collect();
     let with_a_command: HashSet<usize> = steps.found.iter().map(|&(block, _)| block).collect();
     for (block, it) in page.blocks().filter(|(_, it)| matches!(it.kind, Kind::Paragraph | Kind::Item { .. })) {
         let first =
@@ -28,8 +30,12 @@ pub fn find(page: &Page, steps: &mut Steps) {
         let is_its_own_step = it.kind == Kind::Item { numbered: true };
         let explains =
             !is_its_own_step && commanded.get(&it.section).is_some_and(|it| it.overlaps(Actions::one(action)));
-        let has_a_command = explains || page.introduced_by(block).chain([block]).any(|it| with_a_command.contains(&it));
-        if !has_a_command && is_an_instruction(page, block, sentence, found.offset) {
+        let sums_up = !is_its_own_step && !is_under_a_step(page, block) && anywhere.overlaps(Actions::one(action));
+        // A reference page teaches, unless it is laid out as steps to take.
+        let only_teaches = file == FileKind::Reference && !(is_its_own_step && is_under_a_step(page, block));
+        let has_a_command =
+            explains || sums_up || page.introduced_by(block).chain([block]).any(|it| with_a_command.contains(&it));
+        if !has_a_command && !only_teaches && is_an_instruction(page, block, sentence, found.offset) {
             let line = page.source.line_span(page.source.line_of(found.offset));
             let place = page.source.place(found.offset..sentence.span.end.min(line.end));
             steps.found.push((block, Step::new(place, Form::Prose, effect_in_words(action, Vec::new()), None)));
@@ -54,7 +60,9 @@ fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
     let stands = |found: &Match| {
         !stance::is_negated(sentence, found.anchor) && !stance::is_done_by_another(sentence, found.anchor)
     };
-    let found = sentence.matches(|cue| matches!(cue, Cue::Order(_))).find(stands)?;
+    // Of two readings of one verb, the longer knows more: "push", and "push to the registry".
+    let orders = sentence.matches(|cue| matches!(cue, Cue::Order(_))).filter(stands);
+    let found = orders.min_by_key(|found| (found.anchor, std::cmp::Reverse(found.end)))?;
     let Cue::Order(action) = found.cue else { return None };
     (!sentence.all(Cue::Harmless).any(|it| it.anchor + 1 >= found.anchor)).then_some((action, found))
 }
@@ -63,9 +71,8 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usi
     let text = page.text(&page.block(block).span);
     let is_checklist = text.starts_with("[ ]") || text.starts_with("[x]");
     let defines_a_name = sentence.unit(1) == "`" && matches!(sentence.unit(2), "—" | ":" | "→");
-    let before = &page.source.text[page.block(block).span.start..offset];
-    let is_in_quotes = before.matches(['"', '“', '”', '「', '」']).count() % 2 == 1;
-    let is_question = sentence.unit(sentence.length()) == "?" || is_in_quotes;
+    let is_question = sentence.unit(sentence.length()) == "?";
+    let is_an_aside = page.is_in_quotes(block, offset) || page.is_in_brackets(block, offset);
     let is_a_rule = sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some();
     let is_background =
         page.subheadings(block).take_while(|&it| !page.has(it, Cue::Sequence)).any(|it| page.has(it, Cue::Background))
@@ -76,6 +83,7 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usi
     !(is_checklist
         || defines_a_name
         || is_question
+        || is_an_aside
         || is_a_rule
         || (is_background && !is_numbered)
         || shows_how
@@ -87,10 +95,13 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usi
 /// Outside a numbered list or a step's section, an imperative is nearly always advice or a summary.
 pub fn is_in_a_procedure(page: &Page, block: usize) -> bool {
     let is_numbered = |block: usize| page.block(block).kind == Kind::Item { numbered: true };
-    let frames_steps = |heading: usize| page.has(heading, Cue::Sequence) || page.has(heading, Cue::Procedure);
     let is_all_there_is = page.outline.blocks.len() <= SHORT_FILE && page.block(block).kind == Kind::Paragraph;
     is_numbered(block)
         || page.outline.parents(block).any(is_numbered)
-        || page.subheadings(block).any(frames_steps)
+        || is_under_a_step(page, block)
         || is_all_there_is
+}
+
+fn is_under_a_step(page: &Page, block: usize) -> bool {
+    page.subheadings(block).any(|heading| page.has(heading, Cue::Sequence) || page.has(heading, Cue::Procedure))
 }

@@ -75,6 +75,23 @@ impl<'a> Page<'a> {
         self.sentences(block).iter().any(|sentence| sentence.has(cue))
     }
 
+    pub fn is_in_quotes(&self, block: usize, offset: usize) -> bool {
+        self.marks_before(block, offset, &["\"", "“", "”", "「", "」"]) % 2 == 1
+    }
+
+    pub fn is_in_brackets(&self, block: usize, offset: usize) -> bool {
+        self.marks_before(block, offset, &["(", "（"]) > self.marks_before(block, offset, &[")", "）"])
+    }
+
+    /// Counted outside code spans, and only nearby, so that a huge paragraph stays linear.
+    fn marks_before(&self, block: usize, offset: usize, marks: &[&str]) -> usize {
+        const NEARBY: usize = 600;
+        let start =
+            self.source.text.floor_char_boundary(offset.saturating_sub(NEARBY)).max(self.block(block).span.start);
+        let outside_code = self.text(&(start.min(offset)..offset)).split('`').step_by(2);
+        outside_code.map(|text| marks.iter().map(|mark| text.matches(mark).count()).sum::<usize>()).sum()
+    }
+
     /// The headings over a block, innermost first.
     pub fn headings(&self, block: usize) -> impl Iterator<Item = usize> {
         self.outline.enclosing(self.block(block).section).filter_map(|section| self.outline.sections[section].heading)

@@ -86,5 +86,6 @@ pub fn is_open(page: &Page, block: usize, offset: usize) -> bool {
     let is_subject_of_a_rule =
         sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some() && !sentence.has(Cue::Run);
     !(is_negated(sentence, unit) || is_done_by_another(sentence, unit) || is_subject_of_a_rule)
+        && !page.is_in_quotes(block, offset)
         && of_block(page, block) == Stance::Open
 }
