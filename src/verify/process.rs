@@ -68,6 +68,7 @@ mod platform {
     use std::os::fd::OwnedFd;
     use std::os::unix::net::UnixStream;
     use std::os::unix::process::CommandExt;
+    use std::sync::atomic::Ordering;
 
     use rustix::process::{Pid, Signal, kill_process_group};
 
@@ -81,12 +82,47 @@ mod platform {
     pub use towards_child as from_child;
 
     pub fn spawn_group(command: &mut Command) -> io::Result<Child> {
-        command.process_group(0).spawn()
+        interruption::forward();
+        let child = command.process_group(0).spawn()?;
+        interruption::GROUP.store(child.id().cast_signed(), Ordering::SeqCst);
+        Ok(child)
     }
 
     pub fn kill_group(child: &mut Child) {
         // It fails only where the whole group has ended.
         let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
+        interruption::GROUP.store(0, Ordering::SeqCst);
+    }
+
+    /// In a group of its own, a hook does not get the terminal's Ctrl-C, and would outlive us.
+    #[allow(unsafe_code)]
+    mod interruption {
+        use std::sync::atomic::{AtomicI32, Ordering};
+
+        /// The running hook's group, or 0.
+        pub static GROUP: AtomicI32 = AtomicI32::new(0);
+
+        pub fn forward() {
+            for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT] {
+                // SAFETY: `end` makes only async-signal-safe calls.
+                unsafe {
+                    if libc::signal(signal, end as extern "C" fn(libc::c_int) as libc::sighandler_t) == libc::SIG_IGN {
+                        libc::signal(signal, libc::SIG_IGN);
+                    }
+                }
+            }
+        }
+
+        extern "C" fn end(signal: libc::c_int) {
+            // SAFETY: these calls are async-signal-safe, and touch no memory.
+            unsafe {
+                if let group @ 1.. = GROUP.load(Ordering::SeqCst) {
+                    libc::killpg(group, libc::SIGKILL);
+                }
+                libc::signal(signal, libc::SIG_DFL);
+                libc::raise(signal);
+            }
+        }
     }
 }
 
