@@ -1,7 +1,8 @@
 //! Runs the stages of a scan in order.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 
 use rayon::iter::Either;
 use rayon::prelude::*;
@@ -35,6 +36,14 @@ pub struct Audit {
 }
 
 impl Audit {
+    fn of(unreadable: &[Unreadable]) -> Self {
+        Self {
+            projects: Vec::new(),
+            findings: unreadable.iter().map(checks::unreadable::finding).collect(),
+            omitted: Omitted { unaudited: unreadable.len(), ..Omitted::default() },
+        }
+    }
+
     fn merge(mut self, other: Self) -> Self {
         self.projects.extend(other.projects);
         self.findings.extend(other.findings);
@@ -80,12 +89,14 @@ pub fn audit(request: &Request, progress: &(dyn Fn(usize) + Sync)) -> Result<Aud
     let total = file_count(&jobs);
     let strays = hand_out(skipped, &mut jobs);
 
-    let rest = Audit {
-        projects: Vec::new(),
-        findings: strays.iter().map(checks::unreadable::finding).collect(),
-        omitted: Omitted { excluded_files: discovered - total, unaudited: strays.len(), ..Omitted::default() },
+    let mut rest = Audit::of(&strays);
+    rest.omitted.excluded_files = discovered - total;
+    let audit_or_report = |job: Job| {
+        let root = job.project.absolute_root.clone();
+        contained(&root, || audit_project(job, &excludes, &|| progress(total)))
+            .unwrap_or_else(|fault| Audit::of(&[fault]))
     };
-    let audits: Vec<_> = jobs.into_par_iter().map(|job| audit_project(job, &excludes, &|| progress(total))).collect();
+    let audits: Vec<_> = jobs.into_par_iter().map(audit_or_report).collect();
     let mut audit = audits.into_iter().fold(rest, Audit::merge);
     triage::sort(&mut audit.findings);
     Ok(audit)
@@ -127,7 +138,13 @@ fn audit_project(job: Job, excludes: &Excludes, done: &(dyn Fn() + Sync)) -> Aud
 
 fn classify_file(file: &AgentFile, project: &Project, policy: &Policy) -> Result<Document, Unreadable> {
     let source = Source::read(&file.path).map_err(|error| Unreadable::file(&file.path, error))?;
-    Ok(classify_source(file, &source, project, policy))
+    contained(&file.path, || classify_source(file, &source, project, policy))
+}
+
+/// A fault of ours costs the file or project that set it off, and not the whole scan.
+fn contained<T>(path: &Path, work: impl FnOnce() -> T) -> Result<T, Unreadable> {
+    let reason = "it set off a fault in skill-audit; please report that, with the message printed on stderr";
+    catch_unwind(AssertUnwindSafe(work)).map_err(|_| Unreadable::file(path, reason))
 }
 
 /// Classifies one file's text within its project.
@@ -141,4 +158,18 @@ pub fn classify_source(file: &AgentFile, source: &Source, project: &Project, pol
         ..Context::new(Origin::Document, &project.absolute_root)
     };
     document::classify(file, source, &context)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_within_a_project_becomes_a_finding() {
+        let folder = tempfile::TempDir::new().unwrap();
+        std::fs::write(folder.path().join("SKILL.md"), "Run `git push`.").unwrap();
+        let audit = audit(&Request { paths: vec![folder.path().into()], user: false }, &|_| panic!()).unwrap();
+        let checks: Vec<_> = audit.findings.iter().map(|finding| finding.check.id).collect();
+        assert_eq!((checks, audit.omitted.unaudited), (vec!["unreadable"], 1));
+    }
 }
