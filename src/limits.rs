@@ -10,6 +10,12 @@ pub const IMPORT_DEPTH: usize = 5;
 pub const SCRIPT_DEPTH: usize = 6;
 /// How deep substitutions may nest in shell text before it is refused unparsed.
 pub const SHELL_NESTING: usize = 8;
+/// How many parentheses, or words such as `time` that lead a command, may be open at once in shell text.
+pub const SHELL_OPENINGS: usize = 256;
+/// The most words in one command or shell script, heredocs included.
+pub const SHELL_WORDS: usize = 200_000;
+/// The largest baseline that is read.
+pub const BASELINE_BYTES: u64 = 256 << 20;
 /// The most script text that is read for one of other people's hooks.
 pub const HOOK_BYTES: usize = 512 << 10;
 /// How deep a hook's syntax may nest, and how deep its evaluation, calls included.

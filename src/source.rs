@@ -23,8 +23,8 @@ pub enum ReadError {
     Io(#[from] io::Error),
     #[error("it is not a regular file")]
     NotAFile,
-    #[error("it is larger than the limit of {} MiB", limits::FILE_BYTES >> 20)]
-    TooLarge,
+    #[error("it is larger than the limit of {} MiB", limit >> 20)]
+    TooLarge { limit: u64 },
 }
 
 impl ReadError {
@@ -35,16 +35,20 @@ impl ReadError {
 
 /// The bytes of a regular file within the size limit.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
+    read_up_to(limits::FILE_BYTES, path)
+}
+
+pub fn read_up_to(limit: u64, path: &Path) -> Result<Vec<u8>, ReadError> {
     // Asked before opening, because opening a named pipe blocks.
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(ReadError::NotAFile);
     }
-    if metadata.len() > limits::FILE_BYTES {
-        return Err(ReadError::TooLarge);
+    if metadata.len() > limit {
+        return Err(ReadError::TooLarge { limit });
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    File::open(path)?.take(limits::FILE_BYTES).read_to_end(&mut bytes)?;
+    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

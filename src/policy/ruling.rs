@@ -2,6 +2,8 @@
 //!
 //! Within a file, an entry gives way to a narrower one; of those that remain, and across files, the strictest wins.
 
+use std::collections::BTreeSet;
+
 use super::{Decision, Gate, Layer, Policy};
 use crate::classify::command::{Basis, Effect};
 use crate::source::Place;
@@ -72,7 +74,9 @@ impl Layer {
             true => named.into_iter().filter(|gate| decides(gate)).collect(),
             false => named,
         };
-        named.iter().copied().filter(|wide| !named.iter().any(|gate| gate.narrows(wide, effect))).collect()
+        let mut seen = BTreeSet::new();
+        let distinct: Vec<_> = named.iter().filter(|gate| seen.insert((&gate.target, gate.passes()))).collect();
+        named.iter().copied().filter(|wide| !distinct.iter().any(|gate| gate.narrows(wide, effect))).collect()
     }
 
     fn default_ruling(&self) -> Option<Ruling> {

@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::Omitted;
 use super::identity::{file_names, matched_texts};
 use crate::checks::Finding;
+use crate::limits;
 use crate::paths::Anchor;
-use crate::source::{Source, display_path};
+use crate::source::{Source, display_path, read_up_to};
 
 const VERSION: u32 = 1;
 
@@ -57,7 +58,8 @@ impl Baseline {
 
     pub fn read(path: &Path) -> Result<Self, BadBaseline> {
         let bad = |reason: String| BadBaseline { path: display_path(path), reason };
-        let text = Source::decode(path, &std::fs::read(path).map_err(|error| bad(error.to_string()))?).text;
+        let bytes = read_up_to(limits::BASELINE_BYTES, path).map_err(|error| bad(error.to_string()))?;
+        let text = Source::decode(path, &bytes).text;
         // The version is read first, because it explains whatever else fails to parse.
         let Saved::<serde::de::IgnoredAny> { version, .. } =
             serde_json::from_str(&text).map_err(|error| bad(error.to_string()))?;

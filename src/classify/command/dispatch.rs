@@ -2,7 +2,7 @@
 
 use super::expand::{DECODED, is_known};
 use super::scripts::{has_script_extension, is_shown_as_script};
-use super::walker::Machine;
+use super::walker::{Machine, STEP_COST};
 use super::{Invocation, InvocationKind, Stream, Walker, paths, words};
 use crate::catalog::{Args, Judged, Program, Setting, UNLISTED_FAMILY, lists};
 
@@ -10,7 +10,7 @@ impl Walker<'_> {
     pub fn command(&mut self, words: &[String], input: &Stream) -> Stream {
         // An empty variable, or `"$@"` with no arguments, leaves nothing in its place.
         let words = &words[words.iter().take_while(|word| word.is_empty()).count()..];
-        if words.is_empty() || !self.spend(words.len()) {
+        if words.is_empty() || !self.spend(words.iter().map(|word| word.len() + STEP_COST).sum()) {
             return Stream::Empty;
         }
         self.deeper(|walker| walker.with_custom(words, |walker| walker.dispatch(words, input)))

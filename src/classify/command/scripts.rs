@@ -238,9 +238,12 @@ impl Walker<'_> {
     /// Installed software is not read, nor for a document anything outside its project and plugin.
     pub fn read_own(&mut self, path: &str) -> Option<Rc<str>> {
         let folders = [Some(self.context.root), self.context.skill_dir, self.context.plugin_root];
-        let own = folders.into_iter().flatten().find_map(|folder| paths::within(path, &paths::text_of(folder)));
+        let own = folders
+            .into_iter()
+            .flatten()
+            .find_map(|folder| Some((folder, paths::within(path, &paths::text_of(folder))?)));
         let is_installed = match own {
-            Some(rest) => rest.split('/').any(|part| lists::INSTALLED.has(part)),
+            Some((_, rest)) => rest.split('/').any(|part| lists::INSTALLED.has(part)),
             None if self.in_document() => true,
             None => {
                 let in_home = self.home().and_then(|home| paths::within(path, &home));
@@ -254,9 +257,15 @@ impl Walker<'_> {
         if is_binary(path) {
             return None;
         }
-        match Source::read(Path::new(path)) {
+        // As text, a folder's name loses the bytes that are not UTF-8.
+        let file = own.map_or_else(|| path.into(), |(folder, rest)| folder.join(rest.trim_start_matches('/')));
+        let hides_code = |error: &ReadError| match error {
+            ReadError::TooLarge { .. } => paths::extension(path) != "sql",
+            _ => has_script_extension(path) && file.exists() && !file.is_dir(),
+        };
+        match Source::read(&file) {
             Ok(source) => self.spend(source.text.len()).then(|| source.text.replace("\r\n", "\n").into()),
-            Err(error @ ReadError::TooLarge) if paths::extension(path) != "sql" => {
+            Err(error) if hides_code(&error) => {
                 self.give_up(format!("{} cannot be read: {error}", paths::file_name(path)));
                 None
             }

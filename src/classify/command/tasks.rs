@@ -1,6 +1,7 @@
 //! Follows Make targets, package scripts, just recipes and other tasks.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::scripts::Language;
 use super::walker::{Machine, Provenance};
@@ -14,7 +15,7 @@ const WORKSPACE_PACKAGES: usize = 500;
 
 struct TaskFile {
     path: String,
-    tasks: Tasks,
+    tasks: Rc<Tasks>,
 }
 
 impl Walker<'_> {
@@ -233,13 +234,17 @@ impl Walker<'_> {
             Some(Stream::Text(text)) => text.clone(),
             _ => self.read_own(&path)?,
         };
-        let tasks = match (runs, paths::extension(&path)) {
+        if let Some((_, tasks)) = self.task_files.get(&path).filter(|(known, _)| *known == text) {
+            return Some(TaskFile { path, tasks: tasks.clone() });
+        }
+        let tasks = Rc::new(match (runs, paths::extension(&path)) {
             (Runs::Make, _) => tasks::make(&text),
             (Runs::Just, _) => tasks::just(&text),
             (_, "yml" | "yaml") => tasks::taskfile(&text)?,
             (_, "json" | "jsonc") => tasks::json(&text)?,
             _ => tasks::toml(&text)?,
-        };
+        });
+        self.task_files.insert(path.clone(), (text, tasks.clone()));
         Some(TaskFile { path, tasks })
     }
 }

@@ -10,10 +10,11 @@ use super::{Analysis, Basis, Context, Dialect, Effect, Hop, Origin};
 use crate::catalog::{Category, Operation};
 use crate::limits;
 use crate::parse::shell::{self, Fault, Node, Parsed};
+use crate::parse::tasks::Tasks;
 use crate::source::Span;
 
-/// What one command costs of [`limits::COMMAND_WORK`], beside its bytes.
-const STEP_COST: usize = 64;
+/// What one command or word costs of [`limits::COMMAND_WORK`], beside its bytes.
+pub const STEP_COST: usize = 64;
 
 /// What flows through a pipe.
 #[derive(Debug, Clone, PartialEq)]
@@ -75,6 +76,8 @@ pub struct Walker<'a> {
     pub traps: Vec<(String, Span)>,
     /// How often each function has been followed, by its folder, name and arguments.
     pub function_runs: BTreeMap<String, usize>,
+    /// Each task file that has been parsed, by its path, with the text that it had then.
+    pub task_files: BTreeMap<String, (Rc<str>, Rc<Tasks>)>,
     pub chain: Vec<Hop>,
     /// The scripts, tasks and functions being followed, so that a cycle ends.
     pub active: Vec<String>,
@@ -111,6 +114,7 @@ impl<'a> Walker<'a> {
             written: BTreeMap::new(),
             traps: Vec::new(),
             function_runs: BTreeMap::new(),
+            task_files: BTreeMap::new(),
             chain: Vec::new(),
             active: Vec::new(),
             span: 0..0,

@@ -104,6 +104,10 @@ pub enum Part {
 pub enum Fault {
     #[error("it nests substitutions more than {} deep", limits::SHELL_NESTING)]
     TooDeep,
+    #[error("it opens more than {} parentheses or commands within each other", limits::SHELL_OPENINGS)]
+    TooManyOpenings,
+    #[error("it has more than {} words", limits::SHELL_WORDS)]
+    TooLong,
     #[error("it is not valid shell ({0})")]
     Syntax(String),
 }
@@ -117,8 +121,8 @@ pub struct Parsed {
 
 /// Reads POSIX, Bash or Zsh text. With `placeholders`, `<name>` is a word and not two redirections.
 pub fn parse(text: &str, placeholders: bool) -> Parsed {
-    if prepare::nests_too_deep(text) {
-        return Parsed { tree: Node::Sequence(Vec::new()), fault: Some(Fault::TooDeep) };
+    if let Some(fault) = prepare::past_limit(text) {
+        return Parsed { tree: Node::Sequence(Vec::new()), fault: Some(fault) };
     }
     let text = prepare::mask(text, placeholders);
     match lower::parse(&text, 0, 0) {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::Fault;
 use crate::limits;
 use crate::source::Span;
 
@@ -9,8 +10,47 @@ use crate::source::Span;
 const MASKED: &[u8] = b"\0<> |'()&";
 const PLACEHOLDER_BYTES: usize = 80;
 
-/// The parser's time is exponential in this depth, and its own limits do not bound it.
-pub fn nests_too_deep(text: &str) -> bool {
+/// Why the text must be kept from the parser, whose own limits bound neither its time, its memory nor its stack.
+pub fn past_limit(text: &str) -> Option<Fault> {
+    if nests_too_deep(text) {
+        Some(Fault::TooDeep)
+    } else if text.len() > limits::SHELL_OPENINGS && opens_too_much(text) {
+        Some(Fault::TooManyOpenings)
+    } else {
+        has_too_many_words(text).then_some(Fault::TooLong)
+    }
+}
+
+/// Each word takes about a kilobyte as a tree.
+fn has_too_many_words(text: &str) -> bool {
+    let mut words = text.split([' ', '\t', '\n', ';', '|', '&', '$', '<', '>']).filter(|word| !word.is_empty());
+    text.len() > limits::SHELL_WORDS && words.nth(limits::SHELL_WORDS).is_some()
+}
+
+/// The parser looks ahead from each open parenthesis, and recurses at each word that takes a whole command after it.
+fn opens_too_much(text: &str) -> bool {
+    let mut parentheses = 0usize;
+    let is_too_deep = |at: usize| {
+        parentheses = if text.as_bytes()[at] == b'(' { parentheses + 1 } else { parentheses.saturating_sub(1) };
+        parentheses > limits::SHELL_OPENINGS
+    };
+    let mut prefixes = 0;
+    let has_too_many = |line: &str| {
+        let mut goes_on = true;
+        for word in line.split_ascii_whitespace().take_while(|word| !word.starts_with('#')) {
+            let is_prefix = matches!(word, "time" | "coproc" | "function" | ")") || word.ends_with("()");
+            prefixes += usize::from(is_prefix);
+            goes_on = is_prefix || word.ends_with(['|', '\\']);
+        }
+        let count = prefixes;
+        prefixes *= usize::from(goes_on);
+        count > limits::SHELL_OPENINGS
+    };
+    memchr::memchr2_iter(b'(', b')', text.as_bytes()).any(is_too_deep) || text.lines().any(has_too_many)
+}
+
+/// The parser's time is exponential in this depth.
+fn nests_too_deep(text: &str) -> bool {
     let bytes = text.as_bytes();
     // The closer awaited, and how many substitutions are open with it.
     let mut open: Vec<(u8, usize)> = Vec::new();

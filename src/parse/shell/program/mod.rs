@@ -16,7 +16,7 @@ use crate::parse::program::{Expansion, Index, Kind, Leave, Node, Operator, Shell
 pub fn parse(text: &str) -> Node {
     // A chain of `&&` or `|` is a tree as deep as it is long, and is dropped by recursion.
     let links = text.matches("&&").count() + text.matches("||").count() + text.matches('|').count() / 2;
-    if super::prepare::nests_too_deep(text) || links > limits::HOOK_LINKS {
+    if super::prepare::past_limit(text).is_some() || links > limits::HOOK_LINKS {
         return Kind::Unread.at(0);
     }
     let parsed = Parser::new(text).parse();
