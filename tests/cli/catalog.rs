@@ -1,13 +1,10 @@
 //! Every example in `rules/`, as the guard and the scanner see it.
 
-use std::fs;
-use std::path::Path;
-
 use serde_json::json;
 use skill_audit::catalog::{could_matter, is_operation, operation_ids};
 use skill_audit::classify::command::{Analysis, Context, Dialect, Origin, ToolCall, analyze};
-use toml::{Table, Value};
 
+use crate::repository::catalog_entries;
 use crate::sandbox::Sandbox;
 
 struct Example {
@@ -17,18 +14,10 @@ struct Example {
     operation: Option<String>,
 }
 
-fn entries(section: &str) -> Vec<Value> {
-    let files =
-        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("rules")).unwrap().map(|entry| entry.unwrap().path());
-    let tables =
-        files.filter(|path| path.is_file()).map(|path| fs::read_to_string(path).unwrap().parse::<Table>().unwrap());
-    tables.filter_map(|mut table| table.remove(section)).flat_map(|list| list.as_array().unwrap().clone()).collect()
-}
-
 fn examples() -> Vec<Example> {
     let mut examples = Vec::new();
     for section in ["operation", "verb", "wrapper"] {
-        for entry in entries(section) {
+        for entry in catalog_entries(section) {
             for (field, gates) in [("gate", true), ("pass", false)] {
                 let operation =
                     entry.get("id").filter(|_| section == "operation").map(|id| id.as_str().unwrap().to_owned());
@@ -121,7 +110,7 @@ fn the_prefilter_hides_no_gate_example_and_skips_ordinary_text() {
 #[test]
 fn every_writer_example_writes_its_path() {
     let sandbox = Sandbox::new(&[]);
-    for entry in entries("writer") {
+    for entry in catalog_entries("writer") {
         for (text, path) in entry["examples"].as_table().unwrap() {
             let analysis = see(&sandbox, Origin::Event, text);
             match path.as_str().unwrap() {

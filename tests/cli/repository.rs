@@ -21,3 +21,10 @@ pub fn files_under(folder: &str, extension: &str) -> Vec<String> {
     files.sort();
     files
 }
+
+/// The `[[section]]` entries of `rules/*.toml`, in the catalog's order.
+pub fn catalog_entries(section: &str) -> Vec<toml::Value> {
+    let files = files_under("rules", "toml").into_iter().filter(|name| !name.starts_with("rules/languages/"));
+    let tables = files.map(|name| fs::read_to_string(path(&name)).unwrap().parse::<toml::Table>().unwrap());
+    tables.filter_map(|mut table| table.remove(section)).flat_map(|list| list.as_array().unwrap().clone()).collect()
+}

@@ -7,6 +7,8 @@ use assert_cmd::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::repository;
+
 pub const BINARY: &str = env!("CARGO_BIN_EXE_skill-audit");
 
 pub struct Sandbox {
@@ -44,8 +46,13 @@ impl Sandbox {
 
     /// A copy of `fixtures/NAME`, with `_claude` and `_CLAUDE.md` given their live names.
     pub fn fixture(name: &str) -> Self {
+        Self::fixture_at(name, "")
+    }
+
+    /// The same, in a folder of the project.
+    pub fn fixture_at(name: &str, folder: &str) -> Self {
         let sandbox = Self::new(&[]);
-        copy_live(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name), &sandbox.project);
+        copy_live(&repository::path("fixtures").join(name), &sandbox.project.join(folder));
         sandbox
     }
 

@@ -18,7 +18,7 @@ pub use coverage::apply_project_rules;
 pub use model::*;
 
 use crate::classify::command::Context;
-use crate::discover::AgentFile;
+use crate::claude::project::AgentFile;
 use crate::lexicon::{Cue, Sought};
 use crate::parse::frontmatter::Frontmatter;
 use crate::source::{Place, Source, Unreadable};

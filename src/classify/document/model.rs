@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::actions::Actions;
 use crate::classify::command::{Effect, ToolCall};
-use crate::discover::AgentFile;
+use crate::claude::project::AgentFile;
 use crate::lexicon::Language;
 use crate::parse::frontmatter::Frontmatter;
 use crate::source::{Place, Span, Unreadable};
