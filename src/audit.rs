@@ -150,13 +150,8 @@ fn contained<T>(path: &Path, work: impl FnOnce() -> T) -> Result<T, Unreadable> 
 /// Classifies one file's text within its project.
 pub fn classify_source(file: &AgentFile, source: &Source, project: &Project, policy: &Policy) -> Document {
     let home = layout::home();
-    let context = Context {
-        home: home.as_deref(),
-        skill_dir: Some(file.skill_dir()),
-        plugin_root: file.in_plugin.then_some(&project.absolute_root),
-        custom: &policy.custom,
-        ..Context::new(Origin::Document, &project.absolute_root)
-    };
+    let context =
+        Context { custom: &policy.custom, ..Context::of_file(Origin::Document, file, project, home.as_deref()) };
     document::classify(file, source, &context)
 }
 

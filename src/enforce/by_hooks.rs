@@ -52,16 +52,9 @@ impl<'a> Case<'a> {
     /// The call is read again as the guard reads it, without the document's words around it.
     fn guard_would_stop(&self) -> bool {
         let Some(call) = self.tool_call.as_deref().filter(|_| self.bound) else { return false };
-        let (policy, root) = (&self.project.policy, &self.project.project.absolute_root);
-        let (file, home) = (&self.file.document.file, layout::home());
-        let context = Context {
-            home: home.as_deref(),
-            // The agent names a skill's scripts by their full path, which the guard can follow.
-            skill_dir: Some(file.skill_dir()),
-            plugin_root: file.in_plugin.then_some(root),
-            custom: &policy.custom,
-            ..Context::new(Origin::Event, root)
-        };
+        let (policy, home) = (&self.project.policy, layout::home());
+        let base = Context::of_file(Origin::Event, &self.file.document.file, &self.project.project, home.as_deref());
+        let context = Context { custom: &policy.custom, ..base };
         command::analyze(call, &context).effects.iter().any(|effect| policy.ruling(effect).decision != Decision::Pass)
     }
 

@@ -1,12 +1,14 @@
 //! Plans the edits that put the three layers before each destructive step. Only [`files`] writes.
 
 mod calls;
+mod error;
 pub mod files;
 mod gates;
 mod harden;
 mod header;
 mod names;
 mod notes;
+mod options;
 mod outline;
 mod prose;
 mod rules;
@@ -20,25 +22,25 @@ mod undo;
 mod wording;
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+pub use error::Error;
 pub use notes::Notes;
+pub use options::Options;
 pub use undo::undo;
 
 use self::files::{Bounds, Changes, Draft};
 use self::runtime::Needs;
 use self::subject::Subject;
 use self::target::Target;
-use crate::audit::{self, Audit, Request};
+use crate::audit::{self, Audit};
 use crate::classify::document::Document;
 use crate::claude::layout::{FileKind, Scope};
-use crate::discover::{AgentFile, MissingPath, Project, ProjectKind};
+use crate::claude::project::AgentFile;
 use crate::enforce::AssessedProject;
 use crate::paths;
-use crate::source::display_path;
 
 /// Marks an entry of ours in YAML and TOML.
 const COMMENT: &str = "# added by skill-audit";
@@ -46,50 +48,11 @@ const COMMENT: &str = "# added by skill-audit";
 const FEW_STEPS: usize = 2;
 
 #[derive(Debug, Default)]
-pub struct Options {
-    pub paths: Vec<PathBuf>,
-    /// None leaves the choice to each file: plugin for a plugin's own, user for a personal one, or else project.
-    pub scope: Option<Scope>,
-    /// Where the files of the managed scope are written.
-    pub managed_out: PathBuf,
-    pub managed_hooks_only: bool,
-    /// Where the binary stands on managed machines.
-    pub binary: PathBuf,
-    pub runtime_only: bool,
-    pub rules_only: bool,
-    pub harden: bool,
-    pub strict: bool,
-    pub follow_links: bool,
-}
-
-#[derive(Debug, Default)]
 pub struct Plan {
     pub changes: Changes,
     /// The real root of each project.
     pub roots: Vec<PathBuf>,
     pub notes: Notes,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Missing(#[from] MissingPath),
-    #[error("{place} {problem}\nNothing was changed. {}, then run this again.", next.trim_end_matches('.'))]
-    File { place: String, problem: String, next: String },
-    #[error("{cause}\nBut these were already written and could not be put back: {files}")]
-    PartlyWritten { cause: String, files: String },
-    #[error("{0}")]
-    Request(String),
-}
-
-impl Error {
-    fn file(path: &Path, problem: impl Display, next: &str) -> Self {
-        Self::File { place: display_path(path), problem: problem.to_string(), next: next.into() }
-    }
-
-    fn line(path: &Path, line: usize, problem: impl Display, next: &str) -> Self {
-        Self::File { place: format!("{}:{line}", display_path(path)), problem: problem.to_string(), next: next.into() }
-    }
 }
 
 pub fn plan(options: &Options) -> Result<Plan, Error> {
@@ -188,21 +151,5 @@ impl Plan {
         self.changes.extend(other.changes);
         self.roots.extend(other.roots);
         self.notes.absorb(other.notes);
-    }
-}
-
-impl Options {
-    fn request(&self) -> Request {
-        Request { paths: self.paths.clone(), ..Request::default() }
-    }
-
-    /// A project's files may link to each other, and within any folder that was named. The user's own may go anywhere.
-    fn bounds(&self, project: &Project) -> Bounds {
-        if self.follow_links || project.kind == ProjectKind::Personal {
-            return Bounds::Anywhere;
-        }
-        let here = self.paths.is_empty().then_some(Path::new(""));
-        let named = self.paths.iter().map(PathBuf::as_path).filter(|path| project.root.starts_with(path)).chain(here);
-        Bounds::Within(named.chain([&*project.absolute_root]).map(paths::real).collect())
     }
 }

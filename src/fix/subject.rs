@@ -83,13 +83,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn context<'s>(&'s self, file: &'s AgentFile) -> Context<'s> {
-        let root = &*self.project.absolute_root;
-        Context {
-            home: self.home.as_deref(),
-            skill_dir: Some(file.skill_dir()),
-            plugin_root: file.in_plugin.then_some(root),
-            ..Context::new(Origin::Document, root)
-        }
+        Context::of_file(Origin::Document, file, self.project, self.home.as_deref())
     }
 
     /// None for a step that a new entry names.

@@ -8,8 +8,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::policy::POLICY;
-use crate::sandbox::{BINARY, Run, Sandbox};
+use crate::sandbox::{BINARY, POLICY, Run, Sandbox};
 
 const NOBODY: u32 = 65534;
 

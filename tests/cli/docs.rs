@@ -5,9 +5,8 @@ use std::path::Path;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use crate::policy::POLICY;
 use crate::repository::{self, files_under};
-use crate::sandbox::{Run, Sandbox};
+use crate::sandbox::{POLICY, Run, Sandbox};
 
 const DEMO: &str = "fixtures/demo";
 /// In shown output, a line that stands for any number of lines.

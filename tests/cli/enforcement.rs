@@ -2,10 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{SETTINGS, SKILL, Sandbox};
 
-const SKILL: &str = ".claude/skills/demo/SKILL.md";
-const SETTINGS: &str = ".claude/settings.json";
 const PUSH: &str = "Run `git push origin main`.\n";
 const GUARD: &str =
     r#"{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "skill-audit guard || exit 2"}]}]}}"#;

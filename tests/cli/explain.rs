@@ -1,7 +1,6 @@
 //! `skill-audit explain`
 
-use crate::policy::POLICY;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{POLICY, Sandbox};
 
 #[test]
 fn every_listed_check_has_a_page() {

@@ -1,51 +1,8 @@
 //! The hook protocol: what the guard answers, in which mode, and that it never fails open.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::sandbox::{Run, Sandbox};
-
-pub const BYPASS: &str = "bypassPermissions";
-
-impl Run {
-    /// What the client would make of this run of a hook: `pass`, `ask`, `deny`, or `block` for exit status 2.
-    #[track_caller]
-    pub fn decision(&self) -> String {
-        match (self.code, self.stdout.as_str()) {
-            (2, _) => "block".into(),
-            (0, "") => "pass".into(),
-            (0, _) => self.answer("permissionDecision"),
-            _ => panic!("exit status {}: {}", self.code, self.stderr),
-        }
-    }
-
-    pub fn reason(&self) -> String {
-        self.answer("permissionDecisionReason")
-    }
-
-    fn answer(&self, field: &str) -> String {
-        let output = &serde_json::from_str::<Value>(&self.stdout).unwrap()["hookSpecificOutput"];
-        assert_eq!(output["hookEventName"], "PreToolUse");
-        output[field].as_str().unwrap().into()
-    }
-}
-
-impl Sandbox {
-    pub fn call(&self, mode: &str, tool: &str, input: Value) -> Run {
-        self.guard(&self.event(mode, tool, input))
-    }
-
-    pub fn bash(&self, mode: &str, command: &str) -> Run {
-        self.call(mode, "Bash", json!({"command": command}))
-    }
-
-    #[track_caller]
-    pub fn expect(&self, mode: &str, decision: &str, commands: &[&str]) {
-        for command in commands {
-            let run = self.bash(mode, command);
-            assert_eq!(run.decision(), decision, "{command}\n{}", run.stdout);
-        }
-    }
-}
+use crate::sandbox::{BYPASS, Run, Sandbox};
 
 #[test]
 fn it_asks_before_a_destructive_call_of_any_tool_and_is_silent_otherwise() {

@@ -4,9 +4,7 @@ use serde_json::json;
 use skill_audit::policy::Policy;
 use skill_audit::source::Source;
 
-use crate::sandbox::{Run, Sandbox};
-
-pub const POLICY: &str = ".claude/skill-audit.toml";
+use crate::sandbox::{POLICY, Run, Sandbox};
 
 fn gate(key: &str, value: &str, decision: &str) -> String {
     format!("[[gate]]\n{key} = \"{value}\"\ndecision = \"{decision}\"\n")

@@ -10,6 +10,10 @@ use tempfile::TempDir;
 use crate::repository;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_skill-audit");
+pub const SKILL: &str = ".claude/skills/demo/SKILL.md";
+pub const SETTINGS: &str = ".claude/settings.json";
+pub const POLICY: &str = ".claude/skill-audit.toml";
+pub const BYPASS: &str = "bypassPermissions";
 
 pub struct Sandbox {
     _dir: TempDir,
@@ -39,9 +43,9 @@ impl Sandbox {
         sandbox
     }
 
-    /// A project with one skill, `.claude/skills/demo/SKILL.md`.
+    /// A project with one skill, at [`SKILL`].
     pub fn skill(text: &str) -> Self {
-        Self::new(&[(".claude/skills/demo/SKILL.md", text)])
+        Self::new(&[(SKILL, text)])
     }
 
     /// A copy of `fixtures/NAME`, with `_claude` and `_CLAUDE.md` given their live names.
@@ -106,6 +110,22 @@ impl Sandbox {
     pub fn event(&self, mode: &str, tool: &str, input: Value) -> Value {
         json!({"hook_event_name": "PreToolUse", "cwd": self.project, "permission_mode": mode, "tool_name": tool, "tool_input": input})
     }
+
+    pub fn call(&self, mode: &str, tool: &str, input: Value) -> Run {
+        self.guard(&self.event(mode, tool, input))
+    }
+
+    pub fn bash(&self, mode: &str, command: &str) -> Run {
+        self.call(mode, "Bash", json!({"command": command}))
+    }
+
+    #[track_caller]
+    pub fn expect(&self, mode: &str, decision: &str, commands: &[&str]) {
+        for command in commands {
+            let run = self.bash(mode, command);
+            assert_eq!(run.decision(), decision, "{command}\n{}", run.stdout);
+        }
+    }
 }
 
 impl Run {
@@ -113,6 +133,27 @@ impl Run {
         let output = command.output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+
+    /// What the client would make of this run of a hook: `pass`, `ask`, `deny`, or `block` for exit status 2.
+    #[track_caller]
+    pub fn decision(&self) -> String {
+        match (self.code, self.stdout.as_str()) {
+            (2, _) => "block".into(),
+            (0, "") => "pass".into(),
+            (0, _) => self.answer("permissionDecision"),
+            _ => panic!("exit status {}: {}", self.code, self.stderr),
+        }
+    }
+
+    pub fn reason(&self) -> String {
+        self.answer("permissionDecisionReason")
+    }
+
+    fn answer(&self, field: &str) -> String {
+        let output = &serde_json::from_str::<Value>(&self.stdout).unwrap()["hookSpecificOutput"];
+        assert_eq!(output["hookEventName"], "PreToolUse");
+        output[field].as_str().unwrap().into()
     }
 }
 

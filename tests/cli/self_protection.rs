@@ -3,11 +3,8 @@
 use serde_json::{Value, json};
 use skill_audit::claude::handler::{WhenMissing, groups};
 
-use crate::guard::BYPASS;
-use crate::policy::POLICY;
-use crate::sandbox::{BINARY, Sandbox};
+use crate::sandbox::{BINARY, BYPASS, POLICY, SETTINGS, Sandbox};
 
-const SETTINGS: &str = ".claude/settings.json";
 const LOCAL: &str = ".claude/settings.local.json";
 const HOOKED: &str = ".claude/skills/hooked/SKILL.md";
 const HOOKED_TEXT: &str = "---\ndisable-model-invocation: true\nhooks:\n  PreToolUse:\n    - hooks:\n        \

@@ -2,10 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Run, Sandbox};
+use crate::sandbox::{POLICY, Run, SKILL, Sandbox};
 
-const SKILL: &str = ".claude/skills/demo/SKILL.md";
-const POLICY: &str = ".claude/skill-audit.toml";
 const HEADER: &str = "---\nname: demo\ndescription: A demo.\n---\n\n";
 const NONE: [&str; 0] = [];
 

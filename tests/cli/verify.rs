@@ -3,9 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::hooks::project;
-use crate::sandbox::Sandbox;
-
-const SKILL: &str = ".claude/skills/demo/SKILL.md";
+use crate::sandbox::{SKILL, Sandbox};
 
 fn verify(sandbox: &Sandbox) -> (i32, Value) {
     let run = sandbox.run(&["verify", "--yes", "--format", "json"]);

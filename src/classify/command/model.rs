@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 pub use crate::call::{Dialect, ToolCall};
 use crate::catalog::Category;
+use crate::claude::project::{AgentFile, Project};
 use crate::source::Span;
 
 /// Where the text of a call comes from.
@@ -34,6 +35,13 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(origin: Origin, root: &'a Path) -> Self {
         Self { origin, root, cwd: root, home: None, skill_dir: None, plugin_root: None, custom: &[] }
+    }
+
+    /// For the calls that a file asks for. The agent reaches its skill's and its plugin's scripts by their full path.
+    pub fn of_file(origin: Origin, file: &'a AgentFile, project: &'a Project, home: Option<&'a Path>) -> Self {
+        let root = &*project.absolute_root;
+        let plugin_root = file.in_plugin.then_some(root);
+        Self { home, skill_dir: Some(file.skill_dir()), plugin_root, ..Self::new(origin, root) }
     }
 }
 

@@ -1,24 +1,26 @@
 //! Registers the guard and permission rules in a settings file, and takes them out again.
 
 pub mod json;
+mod mend;
+mod record;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use self::json::Json;
+pub use self::mend::mend_bare_handlers;
+use self::record::{FOLDER, RECORD_KEY, Record, WHOLE_FILE};
 use super::Error;
 use super::files::Draft;
 use crate::claude::handler::{self, WhenMissing};
 use crate::claude::hook::PRE_TOOL_USE;
 use crate::claude::layout::Scope;
-use crate::claude::settings::{Fault, FaultKind, Settings as ClientView};
+use crate::claude::settings::{Fault, Settings as ClientView};
 
-/// The key of the [`Record`]. The client ignores it.
-const RECORD_KEY: &str = "skillAudit";
 const NEW_FILE: &str = "{}\n";
 const MANAGED_HOOKS_ONLY: &str = "allowManagedHooksOnly";
 
@@ -39,27 +41,6 @@ pub enum Guard {
     OnPath(WhenMissing),
     At(PathBuf),
 }
-
-/// What undo cannot tell from the file itself, as it can tell our handlers by their command.
-/// It is a stored format: later releases must be able to read it.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Record {
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    added_deny: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    added_ask: Vec<String>,
-    /// Top-level keys that were set to true.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    added_keys: Vec<String>,
-    /// What was there already but empty, and so must outlive our entries: the text of each object or list by JSON
-    /// pointer, and that of the whole file under [`WHOLE_FILE`]. [`FOLDER`] stands for the file's folder.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    was_empty: BTreeMap<String, String>,
-}
-
-const WHOLE_FILE: &str = "file";
-const FOLDER: &str = "folder";
 
 struct Settings {
     json: Json,
@@ -101,33 +82,6 @@ pub fn uninstall(draft: &mut Draft, scope: Scope) -> Result<(), Error> {
         None => Some(json.text().into()),
     };
     Ok(())
-}
-
-/// Mends each bare string for a handler that would take the file's other hooks down. False if there is none.
-pub fn mend_bare_handlers(draft: &mut Draft, scope: Scope) -> bool {
-    let as_read = ClientView::parse(&draft.source(), scope);
-    let mut mends: Vec<_> = (as_read.fatal_faults())
-        .filter_map(|fault| match &fault.kind {
-            FaultKind::BareHandler { mended } => Some((fault.place.span.clone(), mended)),
-            _ => None,
-        })
-        .collect();
-    mends.sort_by_key(|(span, _)| span.start);
-    for (span, mended) in mends.iter().rev() {
-        let mended = if matches!(scope, Scope::Project | Scope::Local) { anchored(mended) } else { (*mended).clone() };
-        draft.text.get_or_insert_default().replace_range(span.clone(), &mended);
-    }
-    !mends.is_empty()
-}
-
-/// A handler's JSON with its script named from the project's root. After a `cd`, a relative path would make the hook
-/// that we wake either let every call through or block them all.
-fn anchored(handler: &str) -> String {
-    let starts = [" .claude/", " ./.claude/", ": \".claude/", ": \"./.claude/"];
-    starts.into_iter().fold(handler.into(), |json, start| {
-        let before = start.trim_end_matches(".claude/").trim_end_matches("./");
-        json.replace(start, &format!(r#"{before}\"$CLAUDE_PROJECT_DIR\"/.claude/"#))
-    })
 }
 
 /// A gate in a file that the client drops would only look like one.

@@ -12,11 +12,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::sandbox::{Run, Sandbox};
+use crate::sandbox::{POLICY, Run, SETTINGS, SKILL, Sandbox};
 
-const SKILL: &str = ".claude/skills/demo/SKILL.md";
-const SETTINGS: &str = ".claude/settings.json";
-const POLICY: &str = ".claude/skill-audit.toml";
 const DEPLOY: &str = "---
 name: demo
 description: Rolls the shop out.
