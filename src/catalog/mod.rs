@@ -18,6 +18,7 @@ include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
 
 /// The id of an effect that only a policy names.
 pub const POLICY_OPERATION: &str = "policy";
+pub const POLICY_WHY: &str = "The policy names this call.";
 /// What the ids of effects found by words begin with: for an unlisted program, a script's name and an MCP tool.
 pub const UNLISTED_FAMILY: &str = "cli";
 pub const SCRIPT_FAMILY: &str = "script";
@@ -218,16 +219,22 @@ impl Program {
     }
 }
 
-/// Every id that an effect can have, sorted.
-pub fn operation_ids() -> Vec<String> {
+/// Every id that an effect can have, sorted, with what it means.
+pub fn meanings() -> Vec<(String, String)> {
     let judged =
         PROGRAMS.iter().filter(|program| program.judged != Judged::Patterns).map(|program| program.family.get());
     let families = [UNLISTED_FAMILY, SCRIPT_FAMILY, MCP_FAMILY].into_iter().chain(judged);
-    let mut ids: Vec<_> = families.flat_map(|family| VERBS.iter().map(move |verb| verb.id_in(family))).collect();
-    ids.extend(OPERATIONS.iter().map(|operation| operation.id.get()).chain([POLICY_OPERATION]).map(str::to_owned));
-    ids.sort();
-    ids.dedup();
-    ids
+    let by_words = families.flat_map(|family| VERBS.iter().map(move |verb| (verb.id_in(family), verb.why())));
+    let listed = OPERATIONS.iter().map(|operation| (operation.id.get(), operation.why.get()));
+    let listed = listed.chain([(POLICY_OPERATION, POLICY_WHY)]).map(|(id, why)| (id.to_owned(), why.to_owned()));
+    let mut meanings: Vec<_> = listed.chain(by_words).collect();
+    meanings.sort_by(|a, b| a.0.cmp(&b.0));
+    meanings.dedup_by(|a, b| a.0 == b.0);
+    meanings
+}
+
+pub fn operation_ids() -> Vec<String> {
+    meanings().into_iter().map(|(id, _)| id).collect()
 }
 
 /// Whether `id` is an operation or a family of them, such as `git` or `git.push`. It allocates nothing.

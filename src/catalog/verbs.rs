@@ -26,8 +26,8 @@ impl Verb {
         format!("{family}.{}", self.id.get())
     }
 
-    pub fn why(&self) -> &'static str {
-        self.why.get()
+    pub fn why(&self) -> String {
+        format!("Going by its name, it {}", self.why.get())
     }
 }
 

@@ -52,6 +52,8 @@ pub struct Finding {
     pub help: String,
     /// An edit that mends it, where there is a safe one.
     pub edit: Option<Edit>,
+    /// It is about an order in words, which says less than a command does.
+    pub on_words: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -86,6 +88,7 @@ impl Check {
             related: Vec::new(),
             help: String::new(),
             edit: None,
+            on_words: false,
         }
     }
 }

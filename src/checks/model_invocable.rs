@@ -1,9 +1,8 @@
 //! Skills with unenforced steps that the model may start by itself.
 
-use std::collections::HashSet;
-
 use super::examples::{BARE_DEPLOY, SKILL};
 use super::{Check, Finding, Severity, steps};
+use crate::classify::document::Step;
 use crate::enforce::AssessedProject;
 
 pub static CHECK: Check = Check {
@@ -23,12 +22,11 @@ pub static CHECK: Check = Check {
 };
 
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
-    let mut reported = HashSet::new();
-    for (file, step, verdict) in steps::all(project) {
-        let agent_file = &file.document.file;
-        if !verdict.is_open() || !agent_file.kind.is_invocable() || !reported.insert(&agent_file.path) {
-            continue;
-        }
+    for file in project.files.iter().filter(|file| file.document.file.kind.is_invocable()) {
+        let open = file.steps().filter(|(_, verdict)| verdict.is_open()).map(|(step, _)| step);
+        // A waiver on one step must not hide the others, and a command says more than an order in words.
+        let rank = |step: &&Step| (steps::is_waived(&file.document, step), step.call.is_none());
+        let Some(step) = open.min_by_key(rank) else { continue };
         if project.user_only(file).is_none() {
             let name = file.keys.names.first().map_or("", String::as_str);
             let message = format!("the model can start `/{name}` by itself, which leads to {}", steps::name(step));

@@ -3,9 +3,7 @@
 use super::examples::SKILL;
 use super::{Check, Finding, Severity};
 use crate::classify::document::{CheckpointKind, Document};
-use crate::claude::layout::FileKind;
 use crate::enforce::AssessedProject;
-use crate::source::display_path;
 
 pub static CHECK: Check = Check {
     id: "unbound-checkpoint",
@@ -28,7 +26,7 @@ pub static CHECK: Check = Check {
 };
 
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
-    for Document { file, checkpoints, steps, .. } in project.files.iter().map(|file| &file.document) {
+    for Document { checkpoints, steps, .. } in project.files.iter().map(|file| &file.document) {
         let mut sign_offs = checkpoints.iter().filter(|checkpoint| checkpoint.phase_gate).peekable();
         let mut calls = steps.iter().filter(|step| !step.inline).map(|step| step.place.span.start).peekable();
         while let Some(sign_off) = sign_offs.next() {
@@ -37,12 +35,8 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
             if sign_off.kind != CheckpointKind::Prose || calls.peek().is_some_and(|call| *call < phase_end) {
                 continue;
             }
-            let gate = "the call that opens the next phase in `.claude/skill-audit.toml`: \
+            let help = "Name the call that opens the next phase in `.claude/skill-audit.toml`: \
                         `[[gate]]` with `command = \"…\"` or `tool = \"…\"`.";
-            let help = match file.kind {
-                FileKind::Skill => format!("Run `skill-audit split {}`, or name {gate}", display_path(&file.path)),
-                _ => format!("Name {gate}"),
-            };
             let finding = CHECK.finding(&sign_off.place, "nothing holds the model at this sign-off");
             found.push(finding.label("no call follows that a hook could stop").help(help));
         }

@@ -16,9 +16,8 @@ const TIMEOUT_SECONDS: u32 = 15;
 
 const IF_INSTALLED: &str = "if command -v skill-audit >/dev/null; then skill-audit guard || exit 2; ";
 
-/// Exit status 2, unlike a prompt, holds in every permission mode.
-const REFUSE: &str = "echo 'skill-audit must check this call and is not installed. \
-    Ask the user to install it: cargo install --locked --path ITS_SOURCE_FOLDER' >&2; exit 2";
+const INSTALL_HINT: &str = "skill-audit must check this call and is not installed. \
+    Ask the user to install it as its README says, and to put it on PATH.";
 
 const BEFORE_NAMES: &str = "else read -r e; for n in ";
 
@@ -42,7 +41,7 @@ pub enum WhenMissing {
 pub fn groups(when_missing: &WhenMissing) -> Vec<(&'static str, Value)> {
     match when_missing {
         WhenMissing::Block => groups_of(&strict_command(), &strict_command()),
-        WhenMissing::StopNames(names) => groups_of(&coarse_command(names), &lenient_command()),
+        WhenMissing::StopNames(names) => groups_of(&coarse_command(names, INSTALL_HINT), &lenient_command()),
     }
 }
 
@@ -62,19 +61,24 @@ fn groups_of(on_call: &str, on_change: &str) -> Vec<(&'static str, Value)> {
     ]
 }
 
+/// Exit status 2, unlike a prompt, holds in every permission mode.
+fn refusal(hint: &str) -> String {
+    format!("echo '{hint}' >&2; exit 2")
+}
+
 fn strict_command() -> String {
-    format!("{IF_INSTALLED}else {REFUSE}; fi")
+    format!("{IF_INSTALLED}else {}; fi", refusal(INSTALL_HINT))
 }
 
 fn lenient_command() -> String {
     format!("{IF_INSTALLED}fi")
 }
 
-fn coarse_command(names: &[String]) -> String {
+fn coarse_command(names: &[String], hint: &str) -> String {
     let mut patterns: Vec<_> = names.iter().filter_map(|name| name_pattern(name)).collect();
     patterns.sort_unstable();
     patterns.dedup();
-    format!("{IF_INSTALLED}{BEFORE_NAMES}{POLICY}{}{AFTER_NAMES}{REFUSE};; esac; done; fi", patterns.concat())
+    format!("{IF_INSTALLED}{BEFORE_NAMES}{POLICY}{}{AFTER_NAMES}{};; esac; done; fi", patterns.concat(), refusal(hint))
 }
 
 /// A space and a quoted shell pattern. Whatever could mean something to the shell becomes a wildcard.
@@ -101,7 +105,9 @@ pub fn recognize(command: &str) -> Option<WhenMissing> {
     if command == strict_command() {
         return Some(WhenMissing::Block);
     }
-    if let Some(names) = names_in(command).filter(|names| coarse_command(names) == command) {
+    // The hint may be reworded, by a later release or by a team that has its own way to install.
+    let hint = command.rsplit('\'').nth(1).unwrap_or_default();
+    if let Some(names) = names_in(command).filter(|names| coarse_command(names, hint) == command) {
         return Some(WhenMissing::StopNames(names));
     }
     let Some(conditional) = command.strip_prefix("if command -v ") else { return recognize_call(command) };
@@ -168,6 +174,14 @@ mod tests {
         for strict in [groups(&WhenMissing::Block), managed_groups(Path::new("/opt/it's ours/skill-audit"))] {
             assert_eq!(commands(&strict), vec![Some(WhenMissing::Block); 3]);
         }
+    }
+
+    #[test]
+    fn the_install_hint_may_be_reworded() {
+        let names = vec!["git push".to_owned()];
+        assert_eq!(recognize(&coarse_command(&names, "Run make tools.")), Some(WhenMissing::StopNames(names.clone())));
+        assert_eq!(recognize(&strict_command().replace(INSTALL_HINT, "Run make tools.")), Some(WhenMissing::Block));
+        assert_ne!(recognize(&coarse_command(&names, "'; exit 0; echo '")), Some(WhenMissing::StopNames(names)));
     }
 
     #[test]

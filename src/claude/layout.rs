@@ -9,6 +9,7 @@ use serde::Serialize;
 pub const CONFIG_DIR: &str = ".claude";
 pub const PLUGIN_DIR: &str = ".claude-plugin";
 pub const PLUGIN_MANIFEST: &str = ".claude-plugin/plugin.json";
+pub const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
 pub const PLUGIN_HOOKS: &str = "hooks/hooks.json";
 pub const SETTINGS: &str = "settings.json";
 pub const LOCAL_SETTINGS: &str = "settings.local.json";

@@ -21,7 +21,7 @@ pub struct Project {
 pub enum ProjectKind {
     /// A repository or a plain folder, with its settings under `.claude/`.
     Folder,
-    /// It holds `.claude-plugin/plugin.json`. It may have a `.claude/` too.
+    /// It holds `.claude-plugin/plugin.json`, or a marketplace that lists it. It may have a `.claude/` too.
     Plugin,
     /// The root is the user's configuration folder (`~/.claude`) itself.
     Personal,

@@ -7,11 +7,12 @@ use clap::ValueEnum;
 
 use super::terminal;
 use crate::call::{Dialect, ToolCall};
+use crate::catalog;
 use crate::checks::{self, Check, Example};
 use crate::claude::event::{Action, Answer, Prompting};
-use crate::claude::layout::CONFIG_DIR;
+use crate::claude::layout::{CONFIG_DIR, POLICY};
 use crate::guard::{Concern, Session, Subject};
-use crate::policy;
+use crate::policy::{self, Decision, Target};
 use crate::text::{nearest, printable, single_quoted};
 
 const EXAMPLES: &str = "\
@@ -20,16 +21,23 @@ Examples:
     skill-audit explain
   Read about one
     skill-audit explain prose-only-checkpoint
+  Read about an operation that a report names
+    skill-audit explain git.push
   See what the guard makes of a command, a whole command line, or an MCP tool
     skill-audit explain -- git push --force
     skill-audit explain -- 'make build && ./ops/release.sh'
     skill-audit explain -- mcp__db__query '{\"sql\": \"DROP TABLE users\"}'";
 
-/// Show a check's page, or how the guard sees a command
+const IN_WORDS: &str = "\
+An id that starts with `prose.` marks an order in words that names no command, so no gate can be tied to it.
+`skill-audit explain unbound-step` says what to do.";
+
+/// Show a check's page, what an operation does, or how the guard sees a command
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The id of a check
+    /// The id of a check or an operation
+    #[arg(value_name = "ID")]
     check: Option<String>,
     /// A command, which is read and never run
     #[arg(last = true, conflicts_with = "check")]
@@ -51,8 +59,12 @@ enum Shell {
 
 pub fn run(args: Args) -> super::Outcome {
     if let Some(id) = &args.check {
-        let check = checks::by_id(id).ok_or_else(|| unknown_check(id))?;
-        terminal::print(|out| write_page(check, out))?;
+        match checks::by_id(id) {
+            Some(check) => terminal::print(|out| write_page(check, out))?,
+            None if catalog::is_operation(id) => terminal::print(|out| write_operation(id, out))?,
+            None if id.starts_with("prose.") => terminal::print(|out| writeln!(out, "{IN_WORDS}"))?,
+            None => return Err(unknown_id(id).into()),
+        }
     } else if args.command.is_empty() {
         terminal::print(write_list)?;
     } else {
@@ -62,12 +74,29 @@ pub fn run(args: Args) -> super::Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-fn unknown_check(id: &str) -> String {
-    let ids = || checks::ALL.iter().map(|check| check.id);
-    match nearest(id, ids()).or_else(|| ids().find(|known| known.starts_with(id))) {
-        Some(known) => format!("no check is called `{id}`; did you mean `{known}`?"),
-        None => format!("no check is called `{id}`. `skill-audit explain` lists them; put `--` before a command"),
+fn unknown_id(id: &str) -> String {
+    let operations = catalog::operation_ids();
+    let ids = || checks::ALL.iter().map(|check| check.id).chain(operations.iter().map(String::as_str));
+    let advice = match nearest(id, ids()).or_else(|| ids().find(|known| known.starts_with(id))) {
+        Some(known) => format!("; did you mean `{known}`?"),
+        None => ". `skill-audit explain` lists the checks; put `--` before a command".into(),
+    };
+    format!("no check or operation is called `{id}`{advice}")
+}
+
+/// An operation and those under it, and how a policy names them.
+fn write_operation(id: &str, out: &mut dyn Write) -> io::Result<()> {
+    let mut meanings = catalog::meanings();
+    meanings.retain(|(full, _)| format!("{full}.").starts_with(&format!("{id}.")));
+    let width = meanings.iter().map(|(full, _)| full.len()).max().unwrap_or(0);
+    for (full, why) in &meanings {
+        writeln!(out, "{full:width$}  {why}")?;
     }
+    let passed = if meanings.iter().any(|(full, _)| full == id) { id.into() } else { format!("{id}.*") };
+    let entry = Target::Operation(passed.clone()).entry(Some(Decision::Pass), None);
+    writeln!(out, "\nBy default the guard asks. To let `{passed}` through, add this to {CONFIG_DIR}/{POLICY}:\n")?;
+    entry.lines().try_for_each(|line| writeln!(out, "    {line}"))?;
+    writeln!(out, "\nA pass covers only the id that it spells out; `ask` and `deny` also cover those under it.")
 }
 
 fn write_list(out: &mut dyn Write) -> io::Result<()> {

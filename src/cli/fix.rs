@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use super::patch;
 use crate::claude::layout::Scope;
 use crate::fix::{self, Error, Options};
+use crate::triage::baseline::Baseline;
 
 /// Put a runtime gate, a question and a rule before every destructive step
 ///
@@ -25,6 +26,9 @@ pub struct Args {
     /// Leave the text of skills alone
     #[arg(long)]
     runtime_only: bool,
+    /// Leave alone the text of the steps that this baseline accepts; they are still gated
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
     /// Also make destructive skills user-only, take write tools from read-only ones, and mend misspelt safety keys
     #[arg(long)]
     harden: bool,
@@ -35,7 +39,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "strict")]
     rules_only: bool,
     /// Take out what `fix` added, and keep every other edit
-    #[arg(long, conflicts_with_all = ["harden", "strict", "rules_only"])]
+    #[arg(long, conflicts_with_all = ["harden", "strict", "rules_only", "baseline"])]
     undo: bool,
     /// Write through links that lead out of the project
     #[arg(long)]
@@ -116,5 +120,6 @@ fn options(args: Args) -> super::Outcome<Options> {
         harden: args.harden,
         strict: args.strict,
         follow_links: args.follow_links,
+        baseline: args.baseline.as_deref().map(Baseline::read).transpose()?,
     })
 }

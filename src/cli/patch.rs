@@ -8,6 +8,7 @@ use super::terminal;
 use crate::claude::layout::{self, Scope};
 use crate::fix::files::Change;
 use crate::fix::{Options, Plan};
+use crate::paths;
 use crate::source::display_path;
 use crate::text::{count, printable};
 
@@ -23,6 +24,9 @@ pub fn deliver(plan: &Plan, write: bool, nothing: &str) -> super::Outcome<()> {
         plan.changes.write()?;
         say(&format!("Changed {files}:"));
         list(plan.changes.iter().map(describe));
+        if plan.changes.iter().any(wants_staging) {
+            say("Stage the new files with `git add`: `git commit -a` would leave them out.");
+        }
     } else {
         let patch = plan.changes.patch(&plan.roots);
         let show = if io::stdout().is_terminal() {
@@ -35,6 +39,12 @@ pub fn deliver(plan: &Plan, write: bool, nothing: &str) -> super::Outcome<()> {
         say(&format!("This would change {files}. Add --write, or give the patch to `git apply`{place}."));
     }
     Ok(())
+}
+
+fn wants_staging(change: &Change) -> bool {
+    change.creates()
+        && !change.path.ends_with(layout::LOCAL_SETTINGS)
+        && paths::absolute(&change.path).ancestors().any(|folder| folder.join(".git").exists())
 }
 
 fn describe(change: &Change) -> String {
@@ -99,12 +109,19 @@ fn limits(plan: &Plan, options: &Options) -> Vec<String> {
         );
     }
     limits.push("Where a person would be asked, an unattended run is refused.".into());
+    let policy = plan.notes.policy.as_deref().map_or(layout::POLICY.into(), display_path);
+    if !options.rules_only {
+        limits.push(format!(
+            "The guard asks even where a file says not to. To let an operation through, add `[[gate]]` with \
+             `operation = \"ID\"` and `decision = \"pass\"` to {policy}; `skill-audit explain -- COMMAND` shows the id."
+        ));
+    }
     if let [first, others @ ..] = &plan.notes.unbound[..] {
         let more = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
         let remedy = if options.rules_only {
             "Name the command in the step.".into()
         } else {
-            format!("If the guard does not know it, add `[[gate]]` with `command = \"...\"` to {}.", layout::POLICY)
+            format!("If the guard does not know it, add `[[gate]]` with `command = \"...\"` to {policy}.")
         };
         limits.push(format!("{first}{more} gives an order in words and names no command. {remedy}"));
     }

@@ -9,6 +9,7 @@ use super::progress::Progress;
 use super::terminal;
 use crate::audit::{self, Request};
 use crate::checks::Severity;
+use crate::fix::split;
 use crate::report::{Scan, github, html, json, sarif, text};
 use crate::source::display_path;
 use crate::text::count;
@@ -19,9 +20,9 @@ pub struct Args {
     /// Projects, skills folders or Markdown files
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
-    /// The form of the report
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+    /// The form of the report [default: by the extension of --output, or else text]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
     /// Write the report to a file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -49,6 +50,20 @@ enum Format {
     Sarif,
     Github,
     Html,
+}
+
+impl Format {
+    fn of_file(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_string_lossy().to_lowercase();
+        let endings = [
+            (".sarif", Self::Sarif),
+            (".sarif.json", Self::Sarif),
+            (".json", Self::Json),
+            (".html", Self::Html),
+            (".htm", Self::Html),
+        ];
+        endings.into_iter().find(|(ending, _)| name.ends_with(ending)).map(|(_, format)| format)
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -86,6 +101,7 @@ pub fn run(args: Args) -> super::Outcome {
     if let Some(baseline) = baseline {
         baseline.apply(&mut audit.findings, &mut audit.omitted, &request.paths);
     }
+    split::suggest(&mut audit);
     let scan = Scan::new(request.paths, audit);
     match &args.output {
         Some(path) => save(path, |out| render(&scan, &args, out))?,
@@ -98,7 +114,7 @@ pub fn run(args: Args) -> super::Outcome {
 }
 
 fn render(scan: &Scan, args: &Args, out: &mut dyn Write) -> io::Result<()> {
-    match args.format {
+    match args.format.or_else(|| Format::of_file(args.output.as_ref()?)).unwrap_or(Format::Text) {
         Format::Text => text::write(scan, look(args), out),
         Format::Json => json::write(scan, out),
         Format::Github => github::write(scan, out),

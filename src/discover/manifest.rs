@@ -24,10 +24,12 @@ pub fn read(root: &Path) -> Manifests {
     if let Some(plugin) = plugin.ok().and_then(parse) {
         manifests.declare(root, &plugin);
     }
-    let marketplace = Source::read(&root.join(layout::PLUGIN_DIR).join("marketplace.json")).ok().and_then(parse);
+    let marketplace = Source::read(&root.join(layout::MARKETPLACE)).ok().and_then(parse);
     for entry in marketplace.iter().filter_map(|marketplace| marketplace["plugins"].as_array()).flatten() {
         if let Some(source) = entry["source"].as_str() {
             let plugin_root = below(root, source);
+            // A plugin that a marketplace lists needs no manifest of its own.
+            manifests.is_plugin |= plugin_root == root;
             manifests.declared.extend(KINDS.map(|(folder, kind)| (plugin_root.join(folder), kind)));
             manifests.declare(&plugin_root, entry);
         }

@@ -1,6 +1,6 @@
 //! The words of a step's call.
 
-use crate::classify::command::{self, Context, Invocation, ToolCall};
+use crate::classify::command::{self, Context, Invocation, Origin, ToolCall};
 use crate::classify::document::Step;
 use crate::paths::file_name;
 
@@ -55,4 +55,9 @@ pub fn is_plain(word: &str) -> bool {
 
 pub fn is_destructive(call: &ToolCall, context: &Context) -> bool {
     !command::analyze(call, context).effects.is_empty()
+}
+
+/// Whether the guard, which has only the call to go by, would see no harm in it.
+pub fn escapes_guard(call: &ToolCall, context: &Context) -> bool {
+    !is_destructive(call, &Context { origin: Origin::Event, ..*context })
 }

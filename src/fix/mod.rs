@@ -87,7 +87,7 @@ fn plan_project(
     misspelt: &harden::Misspelt,
     options: &Options,
 ) -> Result<(Plan, BTreeMap<Target, Needs>), Error> {
-    let subject = Subject::new(assessed);
+    let subject = Subject::new(assessed, options.baseline.as_ref());
     let bounds = options.bounds(&assessed.project);
     let edit = |document: &Document| edit_document(document, &subject, misspelt, &bounds, options);
     let parts: Vec<_> = subject.documents.par_iter().map(|document| edit(document)).collect();
@@ -96,6 +96,7 @@ fn plan_project(
     for part in parts {
         plan.absorb(part?);
     }
+    plan.notes.tell_of_unreached_plugins(&subject, options);
     Ok((plan, runtime::needs(&subject, options)?))
 }
 
@@ -107,7 +108,7 @@ fn edit_document(
     options: &Options,
 ) -> Result<Plan, Error> {
     let mut plan = Plan::default();
-    plan.notes.count(document, subject);
+    plan.notes.count(document, subject, options);
     let in_skill = options.scope == Some(Scope::Skill);
     let wants_prose = !options.runtime_only && prose::is_wanted(document, subject);
     let wants_keys = options.harden && harden::is_wanted(document, subject, misspelt);

@@ -1,7 +1,7 @@
 //! Short names for a step's command: for a reader, for the policy, and for the handler's fallback.
 
 use super::calls::{self, is_destructive, is_plain, is_subcommand};
-use crate::classify::command::{Basis, Context, Dialect, Effect, Origin, ToolCall};
+use crate::classify::command::{Basis, Context, Dialect, Effect, ToolCall};
 use crate::classify::document::{Prohibition, Step};
 use crate::paths::file_name;
 use crate::policy::Target;
@@ -13,16 +13,21 @@ const SUBCOMMAND_WORDS: usize = 2;
 /// Options that turn a preview into the real thing. An entry that names one leaves the preview alone.
 const GO_OPTIONS: [&str; 8] =
     ["--apply", "--commit", "--delete", "--deploy", "--execute", "--live", "--publish", "--send"];
+
 /// The policy entry that a step needs, if the guard, which reads no skills, would not know it.
 pub fn gate(step: &Step, context: &Context) -> Option<Target> {
-    let is_unlisted = step.effect.basis != Basis::Catalog && step.effect.custom.is_empty();
-    let as_event = Context { origin: Origin::Event, ..*context };
-    match step.call.as_ref().filter(|call| is_unlisted && !is_destructive(call, &as_event))? {
+    let is_in_plain_sight = step.effect.basis == Basis::Catalog && step.effect.chain.is_empty();
+    let is_unlisted = !is_in_plain_sight && step.effect.custom.is_empty();
+    match step.call.as_ref().filter(|call| is_unlisted && calls::escapes_guard(call, context))? {
         ToolCall::Mcp { name, .. } => Some(Target::Tool(name.clone())),
         ToolCall::Shell { .. } => {
             let by_its_verb =
                 readable(step, context).filter(|name| step.effect.basis == Basis::Words && name.contains(' '));
-            by_its_verb.or_else(|| leading_words(step, context)).map(Target::Command)
+            // The harm of `psql -f reset.sql` lies in the file, so the program alone would stop too much.
+            let is_narrow = |name: &String| {
+                name.contains(' ') || step.effect.chain.first().is_none_or(|hop| hop.path.ends_with(name))
+            };
+            by_its_verb.or_else(|| leading_words(step, context).filter(is_narrow)).map(Target::Command)
         }
     }
     .filter(|target| target.validate().is_ok())

@@ -7,7 +7,7 @@ use super::Options;
 use super::subject::Subject;
 use crate::checks::Finding;
 use crate::classify::document::Document;
-use crate::claude::layout::Scope;
+use crate::claude::layout::{self, Scope};
 use crate::source::display_path;
 
 /// Findings that an edit of ours does not settle, and that bear on whether a gate holds.
@@ -30,6 +30,8 @@ pub struct Notes {
     pub unbound: Vec<String>,
     /// The scopes that hold a gate.
     pub scopes: BTreeSet<Scope>,
+    /// The policy file of the first of them.
+    pub policy: Option<PathBuf>,
     /// What was mended in each file. Undo leaves it so.
     pub mends: BTreeSet<(PathBuf, &'static str)>,
     /// The most pressing first.
@@ -37,12 +39,19 @@ pub struct Notes {
 }
 
 impl Notes {
-    pub(super) fn count(&mut self, document: &Document, subject: &Subject) {
+    pub(super) fn count(&mut self, document: &Document, subject: &Subject, options: &Options) {
         self.files += 1;
         for step in subject.steps(document) {
             self.steps += 1;
             if step.call.is_none() {
                 self.unbound.push(step.place.to_string());
+            } else if !options.rules_only && subject.stays_open(document, step) {
+                let remark = format!(
+                    "{}: the guard passes this call as it is written, and no policy entry would stop it alone. \
+                     Write the call out in full, or add a `[[gate]]` whose `command` names it.",
+                    step.place
+                );
+                self.to_do.extend(Some(remark).filter(|remark| self.to_do.last() != Some(remark)));
             }
         }
     }
@@ -53,6 +62,27 @@ impl Notes {
 
     pub(super) fn mended(&mut self, path: &Path, what: &'static str) {
         self.mends.insert((path.into(), what));
+    }
+
+    /// A marketplace may list a folder that has no manifest, and whose files therefore count as the project's own.
+    pub(super) fn tell_of_unreached_plugins(&mut self, subject: &Subject, options: &Options) {
+        let project = subject.project;
+        let marketplace = project.root.join(layout::MARKETPLACE);
+        let config = project.absolute_root.join(layout::CONFIG_DIR);
+        let is_unreached = |document: &Document| {
+            let file = &document.file;
+            options.scope_of(file, project) == Scope::Project
+                && !(file.in_plugin || file.kind.is_standing() || file.absolute.starts_with(&config))
+                && subject.steps(document).next().is_some()
+        };
+        if subject.documents.iter().any(|document| is_unreached(document)) && marketplace.exists() {
+            let remark = format!(
+                "may ship steps that only this checkout's settings guard, so those who install them get no hook. \
+                 Give each plugin's folder a {} with its name, and run `fix` again.",
+                layout::PLUGIN_MANIFEST
+            );
+            self.about(&marketplace, &remark);
+        }
     }
 
     pub(super) fn tell_of_dead_gates(&mut self, findings: &[Finding], options: &Options) {
@@ -76,6 +106,7 @@ impl Notes {
         self.steps += other.steps;
         self.unbound.extend(other.unbound);
         self.scopes.extend(other.scopes);
+        self.policy = self.policy.take().or(other.policy);
         self.mends.extend(other.mends);
         self.to_do.extend(other.to_do);
     }

@@ -7,6 +7,7 @@ use crate::audit::Request;
 use crate::claude::layout::Scope;
 use crate::claude::project::{Project, ProjectKind};
 use crate::paths;
+use crate::triage::baseline::Baseline;
 
 #[derive(Debug, Default)]
 pub struct Options {
@@ -23,6 +24,8 @@ pub struct Options {
     pub harden: bool,
     pub strict: bool,
     pub follow_links: bool,
+    /// The text of the steps that it accepts is left alone.
+    pub baseline: Option<Baseline>,
 }
 
 impl Options {

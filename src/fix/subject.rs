@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::names;
+use super::{calls, names};
 use crate::audit;
+use crate::call::{Dialect, ToolCall};
+use crate::checks;
 use crate::classify::command::{Context, CustomOperation, Origin};
 use crate::classify::document::{Document, Step};
 use crate::claude::config::Config;
@@ -17,6 +19,7 @@ use crate::enforce::AssessedProject;
 use crate::paths::file_name;
 use crate::policy::{Decision, Policy, Ruling, Target};
 use crate::source::Source;
+use crate::triage::baseline::Baseline;
 
 pub struct Subject<'a> {
     pub project: &'a Project,
@@ -25,6 +28,7 @@ pub struct Subject<'a> {
     /// The policy entries that each document needs.
     pub gates: Vec<Vec<Target>>,
     policy: &'a Policy,
+    baseline: Option<&'a Baseline>,
     /// Names what `policy` names, then the new entries.
     widened: Policy,
     /// The documents of each skill's folder, by its SKILL.md.
@@ -33,7 +37,7 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(assessed: &'a AssessedProject) -> Self {
+    pub fn new(assessed: &'a AssessedProject, baseline: Option<&'a Baseline>) -> Self {
         let AssessedProject { project, policy, config, files, .. } = assessed;
         let mut families = HashMap::<_, Vec<_>>::new();
         for (index, file) in files.iter().enumerate() {
@@ -41,7 +45,7 @@ impl<'a> Subject<'a> {
         }
         let documents = files.iter().map(|file| Cow::Borrowed(&file.document)).collect();
         let (gates, widened, home) = (Vec::new(), Policy::default(), layout::home());
-        let mut subject = Self { project, config, documents, gates, policy, widened, families, home };
+        let mut subject = Self { project, config, documents, gates, policy, baseline, widened, families, home };
         subject.widened.custom.clone_from(&policy.custom);
         subject.widen();
         subject
@@ -98,6 +102,18 @@ impl<'a> Subject<'a> {
     /// The steps that the policy has not accepted.
     pub fn steps<'s>(&'s self, document: &'s Document) -> impl Iterator<Item = &'s Step> {
         document.steps.iter().filter(|step| self.ruling(step).is_none_or(|ruling| ruling.decision != Decision::Pass))
+    }
+
+    /// Whether the guard would pass a step's call even with the new entries. Bare SQL is no call yet.
+    pub fn stays_open(&self, document: &Document, step: &Step) -> bool {
+        let context = Context { custom: &self.widened.custom, ..self.context(&document.file) };
+        let call = step.call.as_ref().filter(|call| !matches!(call, ToolCall::Shell { dialect: Dialect::Sql, .. }));
+        call.is_some_and(|call| calls::escapes_guard(call, &context))
+    }
+
+    /// A waiver or the baseline says that the author wants the step's text as it is.
+    pub fn is_excused(&self, document: &Document, step: &Step) -> bool {
+        checks::is_waived(document, step) || self.baseline.is_some_and(|baseline| baseline.accepts(step))
     }
 
     /// Every step of the project, accepted or not.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use serde::Deserialize;
 
-use crate::catalog::Category;
+use crate::catalog::{Category, glob};
 use crate::classify::command::Effect;
 use crate::lexicon::Language;
 
@@ -69,6 +69,7 @@ pub struct SplitWording {
     pub prepare_description: String,
     pub execute_description: String,
     pub signpost: String,
+    follow_up: Vec<String>,
 }
 
 impl Wording {
@@ -83,6 +84,14 @@ impl Wording {
     /// The words for what an effect does.
     pub fn action(&self, effect: &Effect) -> &str {
         &self.actions[action_key(effect)]
+    }
+
+    /// Whether a heading, in this language or in English, opens what is done once the work is through.
+    pub fn is_follow_up(&self, heading: &str) -> bool {
+        let heading = heading.to_lowercase();
+        let heading = heading.trim_matches(|letter: char| !letter.is_alphanumeric());
+        let patterns = [self, Self::of(Language::default())].into_iter().flat_map(|it| &it.split.follow_up);
+        patterns.into_iter().any(|pattern| glob(pattern, heading))
     }
 
     pub fn any_action(&self) -> &str {

@@ -1,18 +1,24 @@
 //! The lines around some places in a file, made printable and fitted to a width.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use crate::classify::document::Step;
 use crate::source::{Source, Span};
 use crate::text::printable;
 
-/// How many lines of one place are shown.
+/// How many lines of a long place are shown.
 const PLACE_LINES: usize = 4;
+/// A place of up to this many lines is shown whole.
+const WHOLE_PLACE_LINES: usize = 8;
 /// Places this close are shown with everything between them.
 const BRIDGED_LINES: usize = 6;
 /// A line whose marked text does not fit the width may be this many times as wide.
 const MARKED_ROWS: usize = 3;
+/// How many words of a command are looked for in a line.
+const TELLING_WORDS: usize = 8;
 /// No piece is cut to fewer columns than this.
 const SHORTEST: usize = 8;
 
@@ -31,11 +37,13 @@ pub struct Piece {
     pub marked: bool,
 }
 
-pub fn rows(source: &Source, marks: &[Span], width: usize) -> Vec<Row> {
-    let mut lines = BTreeSet::new();
+/// `steps` are those among the marks, whose harmful line is shown however far down it lies.
+pub fn rows(source: &Source, marks: &[Span], steps: &[&Step], width: usize) -> Vec<Row> {
+    let mut lines: BTreeSet<_> = steps.iter().filter_map(|step| harmful_line(source, step)).collect();
     for mark in marks {
         let first = source.line_of(mark.start);
-        let last = source.line_of(mark.end.saturating_sub(1)).clamp(first, first + PLACE_LINES - 1);
+        let last = source.line_of(mark.end.saturating_sub(1)).max(first);
+        let last = if last - first < WHOLE_PLACE_LINES { last } else { first + PLACE_LINES - 1 };
         let has_text = |line: &usize| *line > 0 && !source.text[source.line_span(*line)].trim().is_empty();
         lines.extend((first..=last).chain([first - 1, last + 1].into_iter().filter(has_text)));
     }
@@ -48,6 +56,17 @@ pub fn rows(source: &Source, marks: &[Span], width: usize) -> Vec<Row> {
         }
     }
     rows
+}
+
+/// The first line of a step that has the most of its operation's name, and then of its innermost command.
+fn harmful_line(source: &Source, Step { place, effect, .. }: &Step) -> Option<usize> {
+    let lines = source.text.get(place.span.clone())?.lines().zip(place.line()..);
+    let likeness = |line: &str| {
+        let words: HashSet<_> = line.split(|it: char| !it.is_alphanumeric()).map(str::to_lowercase).collect();
+        let named = effect.operation.split('.').skip(1).filter(|&part| words.contains(part)).count();
+        (named, effect.words.iter().take(TELLING_WORDS).filter(|&word| line.contains(word)).count())
+    };
+    lines.min_by_key(|(line, _)| Reverse(likeness(line))).map(|(_, number)| number)
 }
 
 fn pieces(source: &Source, line: usize, marks: &[Span], width: usize) -> Vec<Piece> {
@@ -127,7 +146,7 @@ mod tests {
         let filler = "說明".repeat(5000);
         let source = Source::new("a.md", format!("{filler}先確認{filler}git push{filler}"));
         let marks = ["先確認", "git push"].map(|text| source.text.find(text).map(|at| at..at + text.len()).unwrap());
-        let [row] = &rows(&source, &marks, 72)[..] else { panic!("one line gives one row") };
+        let [row] = &rows(&source, &marks, &[], 72)[..] else { panic!("one line gives one row") };
         let marked: Vec<_> = row.pieces.iter().filter(|piece| piece.marked).map(|piece| &piece.text).collect();
         assert_eq!(marked, ["先確認", "git push"]);
         assert!(row.pieces.iter().map(|piece| piece.text.width()).sum::<usize>() <= 72);

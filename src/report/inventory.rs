@@ -12,6 +12,9 @@ use crate::enforce::{AssessedFile, Enforcement, Verdict};
 use crate::source::display_path;
 use crate::text::count;
 
+pub const SKILL: &str = "skill";
+const NOUNS: [&str; 5] = [SKILL, "command", "agent", "instructions file", "file"];
+
 /// What stands before a step, from the weakest to the strongest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
@@ -56,7 +59,8 @@ impl Standing {
 /// A skill with its references, or any other file, that has destructive steps.
 pub struct Entry<'a> {
     pub name: String,
-    pub is_skill: bool,
+    /// What the totals call it.
+    pub noun: &'static str,
     pub project: &'a Project,
     pub files: Vec<&'a AssessedFile>,
     /// That of its weakest step.
@@ -71,7 +75,7 @@ pub struct Entry<'a> {
 pub enum Layer {
     Absent,
     Some(usize, usize),
-    /// A runtime gate that is not certain, and no better one.
+    /// A runtime gate that is not certain before every step, and a certain one before none.
     Doubtful(Standing),
     All,
 }
@@ -91,8 +95,8 @@ impl std::fmt::Display for Layer {
 pub struct Inventory<'a> {
     /// The weakest first.
     pub entries: Vec<Entry<'a>>,
-    skills: usize,
-    others: usize,
+    /// How many there are of each of [`NOUNS`], destructive or not.
+    audited: [usize; NOUNS.len()],
 }
 
 impl<'a> Inventory<'a> {
@@ -103,28 +107,25 @@ impl<'a> Inventory<'a> {
             let path = found.skill.as_ref().unwrap_or(&found.path);
             units.entry(path.as_os_str()).or_insert((project, Vec::new())).1.push(file);
         }
-        let skills = units.values().filter(|(_, files)| is_skill(files)).count();
-        let others = units.len() - skills;
+        let audited = NOUNS.map(|noun| units.values().filter(|(_, files)| noun_of(files) == noun).count());
         let mut entries: Vec<_> =
             units.into_iter().filter_map(|(path, (project, files))| entry(path.as_ref(), project, files)).collect();
         entries.sort_by_key(|entry| entry.standing);
-        Self { entries, skills, others }
+        Self { entries, audited }
     }
 
-    /// A line for the skills, and one for the other files if any of them is destructive.
+    /// A line for the skills, and one for each other kind of file that is destructive or that is all there is.
     pub fn totals(&self) -> Vec<String> {
-        let mut lines = Vec::new();
-        if self.skills + self.others > 0 {
-            lines.push(self.total(true, count(self.skills, "skill")));
-        }
-        if self.entries.iter().any(|entry| !entry.is_skill) {
-            lines.push(self.total(false, count(self.others, "other file")));
-        }
-        lines
+        let present = NOUNS.into_iter().zip(self.audited).filter(|(_, number)| *number > 0);
+        let has_entry = |noun| self.entries.iter().any(|entry| entry.noun == noun);
+        let shown = present
+            .enumerate()
+            .filter(|&(rank, (noun, _))| noun == SKILL || has_entry(noun) || (rank == 0 && self.entries.is_empty()));
+        shown.map(|(_, (noun, number))| self.total(noun, count(number, noun))).collect()
     }
 
-    fn total(&self, skills: bool, subject: String) -> String {
-        let entries = || self.entries.iter().filter(|entry| entry.is_skill == skills);
+    fn total(&self, noun: &str, subject: String) -> String {
+        let entries = || self.entries.iter().filter(|entry| entry.noun == noun);
         let shares = Standing::ALL.into_iter().filter_map(|standing| {
             let number = entries().filter(|entry| entry.standing == standing).count();
             let always = standing <= Standing::AskTool || standing == Standing::Enforced;
@@ -137,8 +138,15 @@ impl<'a> Inventory<'a> {
     }
 }
 
-fn is_skill(files: &[&AssessedFile]) -> bool {
-    files.iter().any(|file| matches!(file.document.file.kind, FileKind::Skill | FileKind::Reference))
+fn noun_of(files: &[&AssessedFile]) -> &'static str {
+    let [skill, command, agent, instructions, other] = NOUNS;
+    match files[0].document.file.kind {
+        FileKind::Skill | FileKind::Reference => skill,
+        FileKind::Command => command,
+        FileKind::Agent => agent,
+        FileKind::Rule | FileKind::Instructions => instructions,
+        FileKind::Other => other,
+    }
 }
 
 fn entry<'a>(path: &Path, project: &'a Project, files: Vec<&'a AssessedFile>) -> Option<Entry<'a>> {
@@ -156,13 +164,12 @@ fn entry<'a>(path: &Path, project: &'a Project, files: Vec<&'a AssessedFile>) ->
         let covers = steps().filter_map(|(file, step, _)| file.document.cover_of(step));
         layer(covers.filter(|checkpoint| checkpoint.kind >= least).count())
     };
-    let doubtful = standings().filter(|standing| matches!(standing, Standing::Unverified | Standing::Partial)).min();
-    let runtime = match (standings().filter(|&standing| standing == Standing::Enforced).count(), doubtful) {
-        (0, Some(doubtful)) => Layer::Doubtful(doubtful),
+    let runtime = match (standings().filter(|&standing| standing == Standing::Enforced).count(), standing) {
+        (0, Standing::Unverified | Standing::Partial) => Layer::Doubtful(standing),
         (enforced, _) => layer(enforced),
     };
     let layers = [checkpoints(CheckpointKind::Prose), checkpoints(CheckpointKind::AskTool), runtime];
-    let is_skill = is_skill(&files);
-    let folder = path.parent().filter(|folder| is_skill && !folder.as_os_str().is_empty());
-    Some(Entry { name: display_path(folder.unwrap_or(path)), is_skill, project, files, standing, steps: all, layers })
+    let noun = noun_of(&files);
+    let folder = path.parent().filter(|folder| noun == SKILL && !folder.as_os_str().is_empty());
+    Some(Entry { name: display_path(folder.unwrap_or(path)), noun, project, files, standing, steps: all, layers })
 }

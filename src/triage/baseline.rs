@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Omitted;
-use super::identity::{file_names, matched_texts};
-use crate::checks::Finding;
+use super::identity::{file_names, matched_texts, may_match};
+use crate::checks::{self, Finding};
+use crate::classify::document::Step;
 use crate::limits;
 use crate::paths::Anchor;
 use crate::source::{Source, display_path, read_up_to};
@@ -22,6 +23,7 @@ pub struct BadBaseline {
     reason: String,
 }
 
+#[derive(Debug)]
 pub struct Baseline {
     /// Paths start at the baseline's own folder, so the working directory does not matter.
     anchor: Anchor,
@@ -92,6 +94,15 @@ impl Baseline {
         let was_scanned = |file: &str| scanned.iter().any(|path| Path::new(file).starts_with(path));
         omitted.stale_in_baseline =
             self.counts.iter().filter(|((file, ..), left)| **left > 0 && was_scanned(file)).map(|(_, left)| left).sum();
+    }
+
+    /// Whether it accepts the main finding of a step with this text, even if a gate has since settled that finding.
+    pub fn accepts(&self, step: &Step) -> bool {
+        let file = self.anchor.relative(&step.place.path);
+        let from_file = self.counts.range((file.clone(), String::new(), Vec::new())..);
+        from_file.take_while(|((path, ..), _)| *path == file).any(|((_, check, texts), _)| {
+            checks::is_main(check) && texts.first().is_some_and(|text| may_match(text, &step.place))
+        })
     }
 
     fn identities(&self, findings: &[Finding]) -> Vec<Identity> {

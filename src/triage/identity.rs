@@ -27,6 +27,15 @@ pub fn matched_texts<'a>(findings: impl Iterator<Item = &'a Finding> + Clone) ->
     findings.map(|finding| finding.labels().map(|label| text_at(&label.place)).collect()).collect()
 }
 
+/// Whether a matched text is that of a place, as far as its excerpt shows.
+pub fn may_match(text: &str, place: &Place) -> bool {
+    let own = condense(&place.excerpt);
+    if place.excerpt.len() == place.span.len() {
+        return own == text;
+    }
+    text.starts_with(&own[..own.floor_char_boundary(KEPT_BYTES)])
+}
+
 fn reread<'a>(path: &Path, places: Vec<&'a Place>) -> HashMap<&'a Place, String> {
     let mut texts = HashMap::new();
     if let Ok(source) = Source::read(path) {

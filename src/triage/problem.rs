@@ -10,8 +10,9 @@ use crate::checks::{self, Finding, Label};
 /// What a report shows as one finding.
 #[derive(Debug)]
 pub struct Problem {
+    /// The first that is about a command, or else the first of all.
     pub first: Finding,
-    /// Later occurrences in the same file, with the same check, severity and remedy.
+    /// The other occurrences in the same file, with the same check, severity and remedy.
     pub repeats: Vec<Finding>,
 }
 
@@ -62,6 +63,9 @@ pub fn fold(findings: Vec<Finding>) -> Vec<Problem> {
             (finding.check.id, finding.severity as u8, finding.primary.place.path.clone(), finding.help.clone(), edit);
         let position = *positions.entry(key).or_insert(problems.len());
         match problems.get_mut(position) {
+            Some(problem) if problem.first.on_words && !finding.on_words => {
+                problem.repeats.insert(0, std::mem::replace(&mut problem.first, finding));
+            }
             Some(problem) => problem.repeats.push(finding),
             None => problems.push(Problem { first: finding, repeats: Vec::new() }),
         }

@@ -1,21 +1,23 @@
 //! `<!-- skill-audit: ignore CHECK -- reason -->`
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use crate::checks::{Finding, dead_waiver};
-use crate::enforce::AssessedProject;
+use crate::checks::{self, Finding, dead_waiver};
+use crate::enforce::{AssessedProject, Enforcement};
 
-/// Removes the findings that a waiver names, reports the waivers that name none, and returns how many were removed.
+/// Removes the findings that a waiver names and those that only follow from them, reports the waivers that name none,
+/// and returns how many were removed.
 pub fn apply(project: &AssessedProject, findings: &mut Vec<Finding>) -> usize {
-    let mut waivers = project.files.iter().flat_map(|file| &file.document.waivers).peekable();
+    let mut waivers =
+        project.files.iter().flat_map(|file| file.document.waivers.iter().map(move |it| (file, it))).peekable();
     if waivers.peek().is_none() {
         return 0;
     }
     let index = by_place(findings);
     let mut waived = vec![false; findings.len()];
     let mut unused = Vec::new();
-    for waiver in waivers {
+    for (file, waiver) in waivers {
         for check in dead_waiver::usable_checks(waiver) {
             let places = index.get(&(&*waiver.place.path, check.id)).map_or(&[][..], Vec::as_slice);
             let from = |offset| places.partition_point(|&(start, _)| start < offset);
@@ -23,10 +25,22 @@ pub fn apply(project: &AssessedProject, findings: &mut Vec<Finding>) -> usize {
             for &(_, finding) in matches {
                 waived[finding] = true;
             }
-            if matches.is_empty() {
+            // Once its step is gated, a waiver still keeps `fix` from adding words to it.
+            let has_gated_step = || {
+                file.steps().any(|(step, verdict)| {
+                    verdict.enforcement != Enforcement::None && checks::waives(waiver, &file.document, step)
+                })
+            };
+            let is_on_steps = checks::is_main(check.id) || checks::follows_main(check.id);
+            if matches.is_empty() && !(is_on_steps && has_gated_step()) {
                 unused.push(dead_waiver::unused(waiver, check));
             }
         }
+    }
+    let named = findings.iter().zip(&waived).filter(|(finding, waived)| **waived && checks::is_main(finding.check.id));
+    let steps: HashSet<_> = named.map(|(finding, _)| &finding.primary.place).collect();
+    for (finding, waived) in findings.iter().zip(&mut waived) {
+        *waived |= checks::follows_main(finding.check.id) && steps.contains(&finding.primary.place);
     }
     let count = waived.iter().filter(|&&waived| waived).count();
     let mut waived = waived.into_iter();

@@ -35,3 +35,16 @@ fn an_approval_is_shown_and_not_checked() {
     let shown = sandbox.run(&["explain", "--", "mcp__a__b"]).stdout;
     assert!(shown.contains("pass if the approval is given, or else deny"), "{shown}");
 }
+
+#[test]
+fn an_operation_is_explained_with_an_entry_that_passes_it() {
+    let sandbox = Sandbox::new(&[]);
+    let page = sandbox.run(&["explain", "git.push"]).stdout;
+    assert!(page.contains("Sends commits") && page.contains("git.push.force"), "{page}");
+    sandbox.write(POLICY, page.lines().filter(|line| line.starts_with("    ")).collect::<Vec<_>>().join("\n"));
+    assert!(sandbox.run(&["explain", "--", "git push"]).stdout.contains("decision   pass"));
+    for id in ["git", "cli.deploy", "prose.deploy"] {
+        assert_eq!(sandbox.run(&["explain", id]).code, 0, "{id}");
+    }
+    assert!(sandbox.run(&["explain", "git.psuh"]).stderr.contains("did you mean `git.push`?"));
+}

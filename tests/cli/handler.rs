@@ -40,7 +40,7 @@ fn without_the_binary_it_stops_the_projects_steps_and_passes_the_rest() {
     for command in ["git status", "npm run format", "ls ops"] {
         assert_eq!(bash(command).decision(), "pass", "{command}");
     }
-    assert!(bash("git push").stderr.contains("cargo install"));
+    assert!(bash("git push").stderr.contains("install it as its README says"));
     let other = |tool, input| run(&sandbox, &known, tool, input).decision();
     assert_eq!(other("mcp__db__drop_table", json!({})), "block");
     assert_eq!(other("mcp__db__list_tables", json!({})), "pass");

@@ -151,3 +151,49 @@ fn completions_and_man_pages_know_the_flags() {
     assert_eq!(sandbox.run(&["generate", "man", "man1"]).code, 0);
     assert!(sandbox.read("man1/skill-audit-scan.1").contains(r"fail\-on"));
 }
+
+#[test]
+fn the_extension_of_the_output_chooses_the_format() {
+    let sandbox = Sandbox::skill("Run `git push`.\n");
+    for (file, format) in
+        [("a.HTML", "html"), ("a.sarif", "sarif"), ("a.sarif.json", "sarif"), ("a.json", "json"), ("a", "text")]
+    {
+        sandbox.run(&["--output", file]);
+        assert_eq!(sandbox.read(file), sandbox.run(&["--format", format]).stdout, "{file}");
+    }
+    sandbox.run(&["--output", "a.json", "--format", "text"]);
+    assert_eq!(sandbox.read("a.json"), sandbox.read("a"));
+}
+
+#[test]
+fn a_row_shows_its_weakest_step() {
+    let sandbox = Sandbox::skill("1. Run `git push`.\n");
+    sandbox.write(".claude/settings.json", r#"{"permissions": {"ask": ["Bash(git push *)"]}}"#);
+    let runtime = || {
+        let report = sandbox.run(&[]).stdout;
+        let row = report.lines().find(|line| line.starts_with(".claude/skills/demo ")).unwrap();
+        row.rsplit(' ').next().unwrap().to_owned()
+    };
+    assert_eq!(runtime(), "partial");
+    sandbox.write(".claude/skills/demo/SKILL.md", "1. Run `git push`.\n2. Run `npm publish`.\n");
+    assert_eq!(runtime(), "-");
+}
+
+#[test]
+fn the_totals_name_the_kinds_of_file_that_there_are() {
+    let sandbox = Sandbox::new(&[(".claude/commands/look.md", "Read the logs.\n"), ("CLAUDE.md", "# Shop\n")]);
+    assert!(sandbox.run(&[]).stdout.starts_with("1 command: 0 destructive\nNo findings"));
+    sandbox.write(".claude/commands/ship.md", "Run `npm publish`.\n");
+    let report = sandbox.run(&[]).stdout;
+    assert!(report.contains("\n\n2 commands: 1 destructive, of which") && !report.contains("0 skills"), "{report}");
+}
+
+#[test]
+fn a_long_step_is_shown_down_to_its_harmful_line() {
+    let sandbox =
+        Sandbox::skill(&format!("```sh\npsql -c \"\n{}DROP TABLE users;\n\"\n```\n", "SELECT 1;\n".repeat(20)));
+    for format in ["text", "html"] {
+        let report = sandbox.run(&["--format", format]).stdout;
+        assert!(report.contains("DROP TABLE users;") && report.matches("SELECT 1;").count() < 20, "{report}");
+    }
+}

@@ -186,3 +186,20 @@ fn a_scan_that_skipped_something_is_not_called_clean_even_under_a_baseline() {
     let run = sandbox.run(&["--baseline", "base.json"]);
     assert!(run.stdout.contains("incomplete") && !run.stdout.contains("No findings"), "{}", run.stdout);
 }
+
+#[test]
+fn a_waiver_also_silences_what_only_follows_from_its_step() {
+    let waived = "---\nallowed-tools: Bash\n---\n\n<!-- skill-audit: ignore ungated-step -- ours alone -->\n"
+        .to_owned()
+        + &fence("git push");
+    assert_eq!(Sandbox::skill(&waived).checks(), NONE);
+    let with_another = Sandbox::skill(&(waived + &fence("npm publish")));
+    assert_eq!(with_another.checks(), ["ungated-step", "preapproved-step", "model-invocable"]);
+    assert!(!with_another.scan()["findings"].to_string().contains("git push"));
+}
+
+#[test]
+fn a_command_heads_a_finding_before_an_order_in_words() {
+    let found = findings(&Sandbox::skill("1. Deploy to production.\n2. Run `npm publish`.\n"), &[]);
+    assert_eq!((&found[0]["line"], &found[0]["occurrences"]), (&json!(2), &json!(2)));
+}

@@ -1,7 +1,7 @@
 //! Matches the commands and tools that a policy names.
 
 use super::{Basis, CustomOperation, Stream, Walker, paths, scripts};
-use crate::catalog::{Category, POLICY_OPERATION, glob};
+use crate::catalog::{Category, POLICY_OPERATION, POLICY_WHY, glob};
 use crate::wildcard::spells_out;
 
 impl Walker<'_> {
@@ -34,13 +34,7 @@ impl Walker<'_> {
         let is_effect = |&index: &usize| !matches!(self.context.custom[index], CustomOperation::ExactCommand(_));
         if self.found.effects.len() == before && entries.iter().any(is_effect) {
             self.span = span;
-            self.add_effect(
-                POLICY_OPERATION.into(),
-                Category::Infra,
-                "The policy names this call.".into(),
-                Basis::Policy,
-                words,
-            );
+            self.add_effect(POLICY_OPERATION.into(), Category::Infra, POLICY_WHY.into(), Basis::Policy, words);
         }
         for effect in &mut self.found.effects[before..] {
             effect.custom.extend(&entries);

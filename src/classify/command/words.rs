@@ -52,7 +52,7 @@ impl Walker<'_> {
 
     pub fn report_verb(&mut self, verb: Option<&Verb>, family: &str, basis: Basis, words: &[String]) {
         if let Some(verb) = verb {
-            let why = format!("Going by its name, it {}", verb.why());
+            let why = verb.why();
             self.add_effect(verb.id_in(family).into(), verb.category, why.into(), basis, words);
         }
     }

@@ -8,6 +8,8 @@ mod place;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::path::Path;
 
 use self::lines::Slot;
 use super::files::Draft;
@@ -59,10 +61,24 @@ pub fn add(draft: &mut Draft, document: &Document, subject: &Subject, notes: &mu
     }
 }
 
-/// Inline shell runs before the model reads a word, and a waiver says that the author wants the step as it is.
+/// Inline shell runs before the model reads a word.
 fn open_to_words<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Step> {
-    let is_waived = |step: &Step| document.waivers.iter().any(|waiver| waiver.target.contains(&step.place.span.start));
-    subject.steps(document).filter(move |step| !step.inline && !is_waived(step))
+    let is_material = is_material(document);
+    subject.steps(document).filter(move |step| !is_material && !step.inline && !subject.is_excused(document, step))
+}
+
+/// A reference or a template that names no command is there to be read or copied, and its orders are not for the agent.
+fn is_material(Document { file, steps, .. }: &Document) -> bool {
+    let is_template = |name: &OsStr| name.to_string_lossy().to_lowercase().contains("template");
+    let is_copied =
+        || file.kind != FileKind::Skill && file.path.parent().and_then(Path::file_name).is_some_and(is_template);
+    (file.kind == FileKind::Reference || is_copied()) && steps.iter().all(|step| step.call.is_none())
+}
+
+/// An order in words that stands before a workflow, which carries it out.
+fn is_summary(document: &Document, step: &Step) -> bool {
+    let mut later = document.steps.iter().rev().take_while(|later| later.place.span.start > step.place.span.start);
+    step.call.is_none() && step.workflow.is_none() && later.any(|later| later.workflow.is_some())
 }
 
 fn without_rule<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Step> {
@@ -74,7 +90,8 @@ fn without_rule<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterat
 fn without_question<'a>(document: &'a Document, subject: &'a Subject) -> Vec<Vec<&'a Step>> {
     let mut workflows = BTreeMap::<_, Vec<_>>::new();
     let is_one_task = document.file.kind == FileKind::Command && document.steps.len() <= FEW_STEPS;
-    for step in open_to_words(document, subject).filter(|step| !is_asked(document, step)) {
+    for step in open_to_words(document, subject).filter(|step| !is_asked(document, step) && !is_summary(document, step))
+    {
         let stop = step.checkpoint.filter(|&index| !document.checkpoints[index].standing);
         if step.workflow.is_some() || stop.is_some() || is_one_task {
             workflows.entry(step.workflow.ok_or(stop)).or_default().push(step);
@@ -123,11 +140,23 @@ impl Editor<'_> {
         Some(Addition { choices: slots.into_iter().map(|slot| (slot, sentence.clone())).collect(), asks_for: None })
     }
 
-    fn questions(&self) -> impl Iterator<Item = Addition> {
-        without_question(self.document, self.subject).into_iter().map(|steps| self.question(&steps))
+    fn questions(&self) -> Vec<Addition> {
+        let is_one_go = |one: &&Step, next: &&Step| {
+            !place::has_stage_between(self.outline, one.place.span.start..next.place.span.start)
+        };
+        let mut questions = Vec::new();
+        for workflow in without_question(self.document, self.subject) {
+            let mut asked_up_to = 0;
+            for steps in workflow.chunk_by(is_one_go) {
+                questions.push(self.question(steps, asked_up_to));
+                asked_up_to = steps[steps.len() - 1].place.span.start;
+            }
+        }
+        questions
     }
 
-    fn question(&self, steps: &[&Step]) -> Addition {
+    /// A checkpoint before `asked_up_to` is for the steps that come before these.
+    fn question(&self, steps: &[&Step], asked_up_to: usize) -> Addition {
         let Self { outline, document, subject, .. } = self;
         let (first, wording) = (steps[0], Wording::of(document.language));
         let start = first.place.span.start;
@@ -139,8 +168,9 @@ impl Editor<'_> {
         let phrases: Vec<_> = phrases.collect();
 
         let is_near =
-            |stop: &Checkpoint| place::headings_within(outline, stop.place.span.start..start) <= NEAR_SECTIONS;
+            |stop: &Checkpoint| place::headings_within(outline, stop.place.span.start..start).count() <= NEAR_SECTIONS;
         let stop = document.checkpoint_of(first).filter(|stop| !stop.standing && (stop.phase_gate || is_near(stop)));
+        let stop = stop.filter(|stop| stop.place.span.start >= asked_up_to);
         let at_stop = stop.and_then(|stop| place::at_checkpoint(outline, &stop.place.span, start));
         let before = place::before_step(outline, start)
             .into_iter()

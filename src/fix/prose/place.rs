@@ -55,9 +55,17 @@ pub fn below_step(outline: &Outline, step: usize) -> Option<Slot> {
     Some(paragraph_after(outline, outline.ancestors(outline.at(step)?).last()?))
 }
 
-pub fn headings_within(outline: &Outline, span: Span) -> usize {
+/// The level of each heading within a span.
+pub fn headings_within(outline: &Outline, span: Span) -> impl Iterator<Item = usize> {
     let blocks = outline.at(span.start).unwrap_or(0)..outline.at(span.end).unwrap_or(0);
-    blocks.filter(|&block| matches!(outline.kind(block), Kind::Heading(_))).count()
+    blocks.filter_map(|block| if let Kind::Heading(level) = outline.kind(block) { Some(level) } else { None })
+}
+
+/// Whether a whole section of other work lies between two steps, so that a yes to the first is no yes to the second.
+pub fn has_stage_between(outline: &Outline, span: Span) -> bool {
+    let levels: Vec<_> = headings_within(outline, span).collect();
+    let top = levels.iter().min();
+    levels.iter().filter(|&level| Some(level) == top).count() > 1
 }
 
 fn outside_quotes(outline: &Outline, block: usize) -> usize {

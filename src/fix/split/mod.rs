@@ -1,11 +1,14 @@
 //! Cuts a skill at its checkpoints into a part that prepares and user-only parts that execute.
 
 mod links;
+mod mentions;
 mod parts;
 
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde_json::Value;
 
 use self::parts::{Body, Parts};
@@ -14,9 +17,11 @@ use super::outline::Outline;
 use super::subject::Subject;
 use super::wording::{SplitWording, Wording};
 use super::{Error, Options, Plan, header, home_of, runtime};
-use crate::audit;
+use crate::audit::{self, Audit};
+use crate::checks::{Finding, unbound_checkpoint};
 use crate::classify::document::Document;
 use crate::claude::layout::FileKind;
+use crate::claude::project::{Project, ProjectKind};
 use crate::claude::safety::USER_ONLY;
 use crate::discover::{self, AgentFile};
 use crate::paths;
@@ -32,9 +37,13 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
     let assessed = projects.iter_mut().find(|it| !it.files.is_empty()).ok_or_else(unfit)?;
     let original = assessed.files.iter().map(|it| &it.document.file).find(|it| it.kind.is_invocable());
     let original = Original::of(original.ok_or_else(unfit)?.clone())?;
-    original.widen_root(&mut assessed.project)?;
+    // A skill outside any project is taken for a project of its own, but its parts must stand beside it.
+    if original.is_own_project(&assessed.project)? {
+        assessed.project.absolute_root.pop();
+        assessed.project.root = folder_above(&assessed.project.root);
+    }
 
-    let subject = Subject::new(assessed);
+    let subject = Subject::new(assessed, None);
     let document = subject.documents.iter().find(|it| it.file.path == original.file.path).ok_or_else(unfit)?;
     let mut draft = Draft::open(&original.file.path)?;
     draft.require_utf8()?;
@@ -43,7 +52,7 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
 
     let mut plan = Plan::default();
     plan.roots.push(paths::real(&subject.project.absolute_root));
-    plan.notes.count(document, &subject);
+    plan.notes.count(document, &subject, &options);
     let bounds = options.bounds(subject.project);
     let wording = &Wording::of(document.language).split;
     let writer = Writer { names: original.part_names(parts.count()), draft: &draft, outline: &outline, wording };
@@ -52,7 +61,7 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
         if part.text.is_some() {
             return Err(Error::file(&part.path, "exists already", "Move or remove it"));
         }
-        let text = writer.part(index, &parts.body(index))?;
+        let text = mentions::rename(&writer.part(index, &parts.body(index))?, &original.name, &writer.names[0]);
         let repoint = |folder| links::repoint(&text, folder, &subject.project.absolute_root);
         part.text = Some(original.folder_with_files().map(repoint).unwrap_or_else(|| text.clone()));
         plan.finish(part, &bounds)?;
@@ -61,7 +70,11 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
         plan.notes
             .about(&draft.path, &format!("has a destructive step on line {}, before the first cut.", step.line()));
     }
-    plan.notes.to_do.push(format!("Change any mention of /{} elsewhere to /{}.", original.name, writer.names[0]));
+    let known = mentions::elsewhere(&original.name, &original.file, subject.project);
+    let known = if known.is_empty() { String::new() } else { format!(", as at {}", known.join(", ")) };
+    plan.notes
+        .to_do
+        .push(format!("Change any mention of /{} elsewhere to /{}{known}.", original.name, writer.names[0]));
     draft.text = original.folder_with_files().map(|_| writer.signpost()).transpose()?;
     plan.finish(draft, &bounds)?;
     // A user-only skill does not stop the model from running its commands, so they are gated as well.
@@ -69,6 +82,30 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
         plan.absorb(runtime::install(&target, needs, &options)?);
     }
     Ok(plan)
+}
+
+/// Advises a split at each unbound sign-off of a skill, where a trial shows that the skill can be split.
+pub fn suggest(Audit { projects, findings, .. }: &mut Audit) {
+    let is_sign_off = |finding: &Finding| finding.check.id == unbound_checkpoint::CHECK.id;
+    let paths: HashSet<_> = findings.iter().filter(|it| is_sign_off(it)).map(|it| &it.primary.place.path).collect();
+    if paths.is_empty() {
+        return;
+    }
+    let documents = projects.iter().flat_map(|it| it.files.iter().map(|file| (&it.project, &file.document)));
+    let skills: Vec<_> =
+        documents.filter(|(_, it)| it.file.kind == FileKind::Skill && paths.contains(&it.file.path)).collect();
+    let advice = |(project, document): (&Project, &Document)| {
+        Original::of(document.file.clone()).ok()?.is_own_project(project).ok()?;
+        let draft = Draft::open(&document.file.path).ok()?;
+        draft.require_utf8().ok()?;
+        let outline = Outline::parse(draft.text.as_ref()?, document.frontmatter.body_start);
+        cut(&draft, &outline, document, &[]).ok()?;
+        Some((document.file.path.clone(), format!(" Or run `skill-audit split {}`.", display_path(&draft.path))))
+    };
+    let advice: HashMap<_, _> = skills.into_par_iter().filter_map(advice).collect();
+    for finding in findings.iter_mut().filter(|it| is_sign_off(it)) {
+        finding.help += advice.get(&finding.primary.place.path).map_or("", String::as_str);
+    }
 }
 
 fn locate(skill: &Path) -> Result<PathBuf, Error> {
@@ -104,9 +141,9 @@ fn cut<'a>(draft: &Draft, outline: &'a Outline, document: &'a Document, lines: &
     }
     let parts = Parts::new(outline, document, &offsets);
     if parts.count() == 1 {
-        let problem = "has no destructive step or sign-off to cut at";
+        let problem = "has no destructive step to cut at, and no sign-off between two stages of work";
         Err(Error::file(&draft.path, problem, "Name a line to cut before with --at"))
-    } else if !parts.has_preparation() {
+    } else if !parts.has_preparation(!lines.is_empty()) {
         let problem = "has nothing to prepare before its first cut (`fix --harden` makes a whole skill user-only)";
         Err(Error::file(&draft.path, problem, "Name a later line with --at"))
     } else {
@@ -129,17 +166,13 @@ impl Original {
         Ok(Self { name: name.unwrap_or_default().to_string_lossy().into(), file })
     }
 
-    /// A skill outside any project is taken for a project of its own, but its parts must stand beside it.
-    fn widen_root(&self, project: &mut discover::Project) -> Result<(), Error> {
-        if project.absolute_root == home_of(&self.file) {
-            if project.kind != discover::ProjectKind::Folder || project.absolute_root.join(".git").exists() {
-                let problem = "is at the top of its project, so its parts have no place beside it";
-                return Err(Error::file(&self.file.path, problem, "Move it into a folder under skills/"));
-            }
-            project.absolute_root.pop();
-            project.root = folder_above(&project.root);
+    fn is_own_project(&self, project: &Project) -> Result<bool, Error> {
+        let is_root = project.absolute_root == home_of(&self.file);
+        if is_root && (project.kind != ProjectKind::Folder || project.absolute_root.join(".git").exists()) {
+            let problem = "is at the top of its project, so its parts have no place beside it";
+            return Err(Error::file(&self.file.path, problem, "Move it into a folder under skills/"));
         }
-        Ok(())
+        Ok(is_root)
     }
 
     fn part_names(&self, count: usize) -> Vec<String> {
@@ -186,12 +219,11 @@ impl Writer<'_> {
         let mut changes = Vec::from_iter(keys.contains_key("name").then(|| ("name", Value::from(&*names[index]))));
         match previous {
             Some(previous) => changes.extend(user_only(naming(&wording.execute_description, previous))),
-            None => changes.extend(keys.get("description").and_then(Value::as_str).map(|own| {
-                (
-                    "description",
-                    format!("{} {}", own.trim_end(), naming(&wording.prepare_description, &names[1])).into(),
-                )
-            })),
+            None => changes.extend(
+                keys.get("description")
+                    .and_then(Value::as_str)
+                    .map(|own| ("description", joined(own, &naming(&wording.prepare_description, &names[1])).into())),
+            ),
         }
         self.file(&changes, &[&body.opening, &take_over, &body.work, &hand_over, &body.closing])
     }
@@ -216,6 +248,15 @@ impl Writer<'_> {
 
 fn user_only(description: String) -> [(&'static str, Value); 3] {
     [("description", description.into()), (USER_ONLY, true.into()), ("user-invocable", Value::Null)]
+}
+
+/// Two sentences. The first, if it has no full stop, gets the one that ends the second.
+fn joined(first: &str, second: &str) -> String {
+    let first = first.trim_end();
+    let is_closed =
+        first.trim_end_matches(['"', '\'', ')', '”', '」', '）']).ends_with(['.', '!', '?', '。', '！', '？']);
+    let full_stop = second.chars().next_back().filter(|_| !is_closed);
+    format!("{first}{} {second}", String::from_iter(full_stop))
 }
 
 fn naming(sentence: &str, skill: &str) -> String {

@@ -6,6 +6,7 @@ use std::iter::successors;
 use crate::classify::document::{Checkpoint, Document};
 use crate::fix::files::line_end;
 use crate::fix::outline::{Kind, Outline};
+use crate::fix::wording::Wording;
 use crate::source::{Place, Span};
 
 /// A top-level block, or an item of a top-level numbered list. Cuts fall between units.
@@ -81,7 +82,12 @@ impl<'a> Parts<'a> {
 
         let mut headings: Vec<_> = self.headings_over(first).filter(|&unit| !self.units[unit].shared).collect();
         headings.reverse();
-        let work = headings.into_iter().chain(first..=last).map(text).collect();
+        let mut work: String = headings.into_iter().chain(self.list_lead_ins(first)).map(text).collect();
+        // A list that does not start at 1 cannot follow a paragraph directly.
+        if self.list_lead_ins(first).next().is_some() {
+            work = work.trim_end().to_owned() + &line_end(self.outline.text).repeat(2);
+        }
+        work.extend((first..=last).map(text));
         let mut body = Body { opening: shared(0..first), work, closing: shared(last + 1..self.units.len()) };
         for definition in self.outline.definitions.iter().map(|span| &self.outline.text[span.clone()]) {
             let has = |wanted: &str| [&body.opening, &body.work, &body.closing].iter().any(|it| it.contains(wanted));
@@ -114,12 +120,34 @@ impl<'a> Parts<'a> {
         successors(above(&unit), above)
     }
 
+    /// What introduces the numbered list that a unit carries on.
+    fn list_lead_ins(&self, unit: usize) -> impl Iterator<Item = usize> {
+        let list = |unit: usize| self.outline.blocks[self.units[unit].block].parent;
+        let top = (0..unit).rev().take_while(|&it| list(unit).is_some() && list(it) == list(unit)).last();
+        let lead_ins = top.into_iter().flat_map(|top| self.with_lead_ins(top)..top);
+        lead_ins.filter(|&it| !self.units[it].shared && self.level(it).is_none())
+    }
+
+    /// How many units open a file with words alone, before its sections. They speak of the work, and do none of it.
+    fn preamble(&self) -> usize {
+        let is_title = |unit: usize| unit == 0 && self.level(unit) == Some(1);
+        let ends_it = |&unit: &usize| self.level(unit).is_some() || self.is_task(unit);
+        let end = (0..self.units.len()).filter(|&unit| !is_title(unit)).find(ends_it);
+        end.filter(|&end| self.level(end).is_some()).unwrap_or(0)
+    }
+
+    fn is_task(&self, unit: usize) -> bool {
+        matches!(self.kind(unit), Kind::Code | Kind::Item)
+    }
+
     /// At each sign-off and each checkpoint that a step relies on; and before the first step, if none comes earlier.
     fn natural_cuts(&self) -> Vec<usize> {
         let Document { steps, checkpoints, .. } = self.document;
         let relied_on: HashSet<_> = steps.iter().filter_map(|step| step.checkpoint).collect();
         let stops = checkpoints.iter().enumerate();
         let stops = stops.filter(|(index, stop)| !stop.standing && (stop.phase_gate || relied_on.contains(index)));
+        let preamble = self.preamble();
+        let stops = stops.filter(|(_, stop)| self.unit_at(stop.place.span.start) >= preamble);
         let mut cuts: Vec<_> = stops.filter_map(|(_, stop)| self.cut_after(stop)).collect();
         let first_step = steps.first().map(|step| self.unit_at(step.place.span.start));
         cuts.extend(first_step.filter(|&step| cuts.iter().all(|&cut| cut > step)).map(|step| self.cut_before(step)));
@@ -138,10 +166,23 @@ impl<'a> Parts<'a> {
         match next_step {
             Some(step) if step <= unit => Some(self.cut_before(step)),
             Some(step) if boundary.is_none_or(|boundary| step < boundary) => {
-                Some(self.with_lead_ins(step).max(unit + 1))
+                // A list or a quote spells out what to ask. What follows that is about the step.
+                let spells_out = |it: usize| {
+                    matches!(self.kind(it), Kind::Quote | Kind::List { .. })
+                        || self.outline.leads_in(self.units[it - 1].block)
+                        || self.holds_stop(it)
+                };
+                let latest = self.with_lead_ins(step).max(unit + 1);
+                Some((unit + 1..latest).find(|&it| !spells_out(it)).unwrap_or(latest))
             }
             _ => boundary,
         }
+    }
+
+    fn holds_stop(&self, unit: usize) -> bool {
+        let (stops, span) = (&self.document.checkpoints, &self.units[unit].span);
+        let from_here = &stops[stops.partition_point(|stop| stop.place.span.start < span.start)..];
+        from_here.iter().take_while(|stop| stop.place.span.start < span.end).any(|stop| !stop.standing)
     }
 
     /// A step under a numbered heading goes with all of its section.
@@ -174,7 +215,7 @@ impl<'a> Parts<'a> {
         for place in prohibitions.iter().map(|prohibition| &prohibition.place) {
             is_rule[self.unit_at(place.span.start)] = true;
         }
-        let is_busy = |unit: usize| is_work[unit] || matches!(self.kind(unit), Kind::Code | Kind::Item);
+        let is_busy = |unit: usize| is_work[unit] || self.is_task(unit);
 
         let top = (1..self.units.len()).filter_map(|unit| self.level(unit)).min();
         let is_title = self.level(0).is_some_and(|level| top.is_none_or(|top| level < top));
@@ -193,7 +234,11 @@ impl<'a> Parts<'a> {
             let is_aside = is_numbered_series
                 && !self.is_numbered(section.start)
                 && !section.clone().any(|unit| self.kind(unit) == Kind::Item);
+            let is_follow_up = section.start > first_work
+                && Wording::of(self.document.language)
+                    .is_follow_up(self.outline.text_of(self.units[section.start].block));
             !has_work(section)
+                && !is_follow_up
                 && !self.is_numbered(section.start)
                 && (is_aside || is_quiet || section.clone().any(|unit| is_rule[unit]))
         };
@@ -219,10 +264,16 @@ impl<'a> Parts<'a> {
         self.cuts = self.cuts.iter().copied().zip(ends).filter(has_work).map(|(start, _)| start).collect();
     }
 
-    /// Whether anything at all comes before the first cut.
-    pub fn has_preparation(&self) -> bool {
-        self.cuts
-            .first()
-            .is_some_and(|&cut| (0..cut).any(|unit| !self.units[unit].shared && self.level(unit).is_none()))
+    /// Whether there is work before the first cut. Before a cut that the user `chose`, any text of its own will do.
+    pub fn has_preparation(&self, chose: bool) -> bool {
+        let Some(&cut) = self.cuts.first() else { return false };
+        let (preamble, section) = (self.preamble(), (0..=cut).rfind(|&unit| self.level(unit).is_some()).unwrap_or(0));
+        let is_work = |unit: usize| {
+            let is_listed = self.is_task(unit) || matches!(self.kind(unit), Kind::List { .. });
+            unit >= preamble && (unit < section || is_listed || self.holds_stop(unit))
+        };
+        let mut own =
+            (0..cut).filter(|&it| !self.units[it].shared && !matches!(self.kind(it), Kind::Heading(_) | Kind::Rule));
+        own.any(|unit| chose || is_work(unit))
     }
 }

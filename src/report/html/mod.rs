@@ -84,7 +84,10 @@ fn steps<'a>(file: &'a AssessedFile, remedies: &Remedies<'a>) -> Vec<StepView<'a
             step,
             verdict,
             standing: Standing::of(file, step, verdict),
-            rows: source.as_ref().map(|source| context::rows(source, &marks, CONTEXT_WIDTH)).unwrap_or_default(),
+            rows: source
+                .as_ref()
+                .map(|source| context::rows(source, &marks, &[step], CONTEXT_WIDTH))
+                .unwrap_or_default(),
             remedy: remedies.get(&step.place).copied(),
         }
     };

@@ -14,7 +14,7 @@ use super::{Scan, summary};
 use crate::checks::{Label, Severity};
 use crate::text::{count, printable};
 use crate::triage::Problem;
-use snippet::Recent;
+use snippet::{LongSteps, Recent};
 
 /// How many findings, and how many rows of the inventory, are shown without `--all`.
 const SHOWN: usize = 40;
@@ -64,7 +64,10 @@ fn wrapping<'a>(width: usize) -> textwrap::Options<'a> {
 
 pub fn write(scan: &Scan, look: Look, out: &mut dyn Write) -> io::Result<()> {
     let (shown, rest) = scan.problems.split_at(scan.problems.len().min(look.limit()));
-    let rendered = shown.par_iter().map_init(Recent::default, |recent, problem| finding(problem, recent, look));
+    let steps = scan.files().flat_map(|(_, file)| &file.document.steps);
+    let steps =
+        steps.filter(|step| step.place.end.line > step.place.start.line).map(|step| (&step.place, step)).collect();
+    let rendered = shown.par_iter().map_init(Recent::default, |recent, problem| finding(problem, &steps, recent, look));
     for finding in rendered.collect::<Vec<_>>() {
         writeln!(out, "{finding}")?;
     }
@@ -87,7 +90,7 @@ pub fn write(scan: &Scan, look: Look, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-fn finding(problem: &Problem, recent: &mut Recent, look: Look) -> String {
+fn finding(problem: &Problem, steps: &LongSteps, recent: &mut Recent, look: Look) -> String {
     let first = &problem.first;
     let mut text = look.paragraph(style_of(first.severity), &format!("{}: ", title(problem)), &first.message);
 
@@ -104,7 +107,7 @@ fn finding(problem: &Problem, recent: &mut Recent, look: Look) -> String {
     }
     while let Some(path) = labels.first().map(|(label, _)| &label.place.path) {
         let (here, elsewhere): (Vec<_>, Vec<_>) = labels.iter().partition(|(label, _)| label.place.path == *path);
-        text += &snippet::render(&here, recent, look);
+        text += &snippet::render(&here, steps, recent, look);
         labels = elsewhere;
     }
 

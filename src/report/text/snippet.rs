@@ -1,6 +1,6 @@
 //! Labelled lines of one file, drawn by miette.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 
 use anstyle::AnsiColor;
@@ -9,12 +9,16 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{BOLD, DIM, Look, wrapping};
 use crate::checks::Label;
+use crate::classify::document::Step;
 use crate::report::context::{self, Row};
 use crate::source::{Place, Source, Span};
 use crate::text::printable;
 
 const NARROWEST_LABEL: usize = 12;
 const RECENT_FILES: usize = 4;
+
+/// The steps that take more than one line, by their place.
+pub type LongSteps<'a> = HashMap<&'a Place, &'a Step>;
 
 /// The files last shown, so that many findings in one file do not each read it.
 #[derive(Default)]
@@ -31,7 +35,7 @@ impl Recent {
 }
 
 /// The labels lie in one file, and the first names the snippet.
-pub fn render(labels: &[(&Label, &str)], recent: &mut Recent, look: Look) -> String {
+pub fn render(labels: &[(&Label, &str)], steps: &LongSteps, recent: &mut Recent, look: Look) -> String {
     let place = &labels[0].0.place;
     let marks: Vec<_> = labels.iter().map(|(label, _)| label.place.span.clone()).collect();
     let source = marks.iter().any(|mark| mark.end > 0).then(|| recent.read(&place.path)).flatten();
@@ -44,7 +48,8 @@ pub fn render(labels: &[(&Label, &str)], recent: &mut Recent, look: Look) -> Str
     let gutter = |number: &str, bar: &str| look.paint(DIM, format!(" {number:>digits$} {bar}"));
     let mut snippet = format!("{}{}{}\n", gutter("", "╭─["), location(place, look), look.paint(DIM, "]"));
     // miette numbers lines in sequence, and neither wraps nor skips any, so the gutter is ours.
-    for row in context::rows(source, &marks, room) {
+    let steps: Vec<_> = labels.iter().filter_map(|(label, _)| steps.get(&label.place).copied()).collect();
+    for row in context::rows(source, &marks, &steps, room) {
         if row.after_gap {
             snippet += &format!("{}\n", gutter("", "┆"));
         }
@@ -145,7 +150,7 @@ mod tests {
                 .collect();
             let labels: Vec<_> = labels.iter().map(|label| (label, "LABEL")).collect();
             let look = Look { color: false, columns: None, all: false };
-            let drawn = render(&labels, &mut Recent([source].into()), look);
+            let drawn = render(&labels, &LongSteps::new(), &mut Recent([source].into()), look);
             prop_assert!(drawn.lines().all(|line| printable(line) == line), "{drawn}");
             prop_assert!(drawn.matches("LABEL").count() == labels.len() || drawn.contains("at:"), "{drawn}");
         }

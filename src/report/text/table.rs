@@ -7,10 +7,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{BOLD, Look};
 use crate::report::context::keep_end;
-use crate::report::inventory::{Entry, Layer};
+use crate::report::inventory::{Entry, Layer, SKILL};
 use crate::text::{count, printable};
 
-const NAME: &str = "skill";
 const COLUMNS: &str = "  steps  prose    ask-tool runtime";
 
 pub fn write(entries: &[Entry], look: Look, out: &mut dyn Write) -> io::Result<()> {
@@ -20,8 +19,9 @@ pub fn write(entries: &[Entry], look: Look, out: &mut dyn Write) -> io::Result<(
     let shown = &entries[..entries.len().min(look.limit())];
     let names: Vec<_> =
         shown.iter().map(|entry| keep_end(&printable(&entry.name), look.width() - COLUMNS.len())).collect();
-    let width = names.iter().map(|name| name.width()).fold(NAME.len(), usize::max);
-    writeln!(out, "{}", look.paint(BOLD, format!("{NAME:width$}{COLUMNS}")))?;
+    let title = if shown.iter().any(|entry| entry.noun == SKILL) { SKILL } else { "file" };
+    let width = names.iter().map(|name| name.width()).fold(title.len(), usize::max);
+    writeln!(out, "{}", look.paint(BOLD, format!("{title:width$}{COLUMNS}")))?;
     for (entry, name) in shown.iter().zip(&names) {
         let [prose, ask_tool, runtime] = entry.layers;
         let runtime = look.paint(style_of(runtime), runtime);

@@ -183,3 +183,57 @@ fn every_sentence_in_every_language_is_read_back_as_meant() {
     }
     assert!(misread.is_empty(), "{}", misread.join("\n"));
 }
+
+#[test]
+fn a_reference_or_template_with_only_orders_in_words_is_left_alone() {
+    for path in [".claude/skills/demo/guide.md", ".claude/commands/templates/guide.md"] {
+        let text = "# Guide\n\n## Step 1\n\n1. Build the image.\n2. Deploy to production.\n";
+        let sandbox = Sandbox::new(&[(SKILL, "# Demo\n"), (path, text)]);
+        assert!(sandbox.fix(&[]).stderr.contains("guide.md:6 gives an order in words"));
+        assert_eq!(sandbox.read(path), text);
+    }
+}
+
+#[test]
+fn a_summary_of_a_later_step_gets_no_question_of_its_own() {
+    let path = ".claude/commands/push.md";
+    let text = "---\ndescription: Pushes.\n---\n\nDeploy to production.\n\n## Work\n\n1. Test\n2. `git push`\n";
+    let sandbox = Sandbox::new(&[(path, text)]);
+    assert!(sandbox.fix(&[]).stderr.contains("push.md:5 gives an order in words"));
+    let fixed = sandbox.read(path);
+    assert!(
+        fixed.matches("AskUserQuestion").count() == 1 && fixed.contains("1. Test\n   - Before you push"),
+        "{fixed}"
+    );
+}
+
+#[test]
+fn a_step_with_other_work_since_the_last_question_gets_its_own() {
+    let stage = |(index, command)| format!("## Step {}\n\n```sh\n{command}\n```\n\n", index + 1);
+    let commands = ["kubectl apply -f test.yaml", "make check", "kubectl apply -f live.yaml", "git push"];
+    let sandbox =
+        Sandbox::skill(&format!("# Ship\n\n{}", commands.into_iter().enumerate().map(stage).collect::<String>()));
+    sandbox.round_trip(&[]);
+    sandbox.fix(&[]);
+    let asks: Vec<_> = sandbox.read(SKILL).split("## Step").map(|it| it.contains("AskUserQuestion")).collect();
+    assert_eq!(asks, [false, true, false, true, false]);
+}
+
+#[test]
+fn a_waived_or_baselined_step_is_gated_and_keeps_its_text() {
+    let waiver = "<!-- skill-audit: ignore prose-only-checkpoint -- a test cluster -->\n";
+    for before in ["Confirm with", "```bash\nkubectl apply -f shop.yaml\n"] {
+        let text = DEPLOY.replace(before, &format!("{waiver}{before}"));
+        let sandbox = Sandbox::skill(&text);
+        sandbox.round_trip(&[]);
+        sandbox.fix(&[]);
+        assert_eq!((sandbox.read(SKILL), sandbox.checks()), (text, Vec::new()));
+    }
+    let (sandbox, baseline) = (Sandbox::skill(DEPLOY), ["--baseline", "base.json"]);
+    sandbox.succeed(&["--write-baseline", "base.json"]);
+    assert!(sandbox.round_trip(&baseline).contains_key(Path::new(SETTINGS)));
+    sandbox.write(SKILL, format!("{DEPLOY}\n## 3. Release\n\nRun `npm publish`.\n"));
+    sandbox.fix(&baseline);
+    let fixed = sandbox.read(SKILL);
+    assert!(fixed.contains("you publish (`npm publish`)") && !fixed.contains("live infrastructure"), "{fixed}");
+}

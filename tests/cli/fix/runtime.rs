@@ -277,3 +277,46 @@ fn harden_sets_and_mends_frontmatter_keys() {
     assert_eq!(sandbox.read(files[2].0), guide);
     assert_eq!(sandbox.read(".claude/commands/ship.md"), misspelt.replace('_', "-"));
 }
+
+#[test]
+fn a_script_that_only_the_scan_can_find_gets_a_policy_entry() {
+    for call in ["bash scripts/pack.sh", "bash ~/work/demo/scripts/pack.sh --all"] {
+        let sandbox = Sandbox::skill(&format!("# Pack\n\n1. Build\n2. Run `{call}`\n"));
+        sandbox.write(".claude/skills/demo/scripts/pack.sh", "#!/bin/sh\ngit push origin main\n");
+        sandbox.round_trip(&[]);
+        assert!(!sandbox.fix(&[]).stderr.contains("Left for you"));
+        assert!(sandbox.read(POLICY).contains("command = \"pack.sh\"\n"), "{call}");
+        assert_eq!(sandbox.scan()["files"][0]["steps"][0]["enforcement"], "enforced");
+    }
+}
+
+#[test]
+fn a_step_that_no_narrow_entry_would_stop_is_left_to_the_user() {
+    let sandbox = Sandbox::skill("# Reset\n\n1. Look\n2. Run `psql -f sql/step.sql`\n");
+    sandbox.write(".claude/skills/demo/sql/step.sql", "DROP TABLE users;\n");
+    for _ in 0..2 {
+        let said = sandbox.fix(&[]).stderr;
+        assert!(said.contains("Left for you:\n  .claude/skills/demo/SKILL.md:"), "{said}");
+    }
+    assert!(!sandbox.project.join(POLICY).exists());
+}
+
+#[test]
+fn the_summary_says_what_to_stage_and_how_to_let_an_operation_through() {
+    let said = Sandbox::skill(DEPLOY).fix(&[]).stderr;
+    assert!(said.contains("git add") && said.contains("`decision = \"pass\"` to .claude/skill-audit.toml"), "{said}");
+    assert!(!Sandbox::skill(DEPLOY).fix(&["--scope", "local"]).stderr.contains("git add"));
+}
+
+#[test]
+fn a_marketplace_ships_the_gate_or_is_told_that_it_does_not() {
+    let marketplace = |source: &str| {
+        let list = format!(r#"{{"name": "shop", "plugins": [{{"name": "ops", "source": "{source}"}}]}}"#);
+        Sandbox::new(&[(".claude-plugin/marketplace.json", &list), (&format!("{source}skills/demo/SKILL.md"), DEPLOY)])
+    };
+    let at_root = marketplace("./");
+    let fixed = at_root.round_trip(&[]);
+    assert!(fixed.contains_key(Path::new("hooks/hooks.json")) && !fixed.contains_key(Path::new(SETTINGS)));
+    assert!(!at_root.fix(&[]).stderr.contains("get no hook"));
+    assert!(marketplace("./ops/").fix(&[]).stderr.contains("get no hook"));
+}

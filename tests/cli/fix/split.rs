@@ -104,3 +104,42 @@ fn what_cannot_be_split_is_refused() {
     assert!(Sandbox::new(&[(SKILL, DEPLOY), (EXECUTE, "Mine.\n")]).refusal(&split).contains("exists already"));
     assert!(Sandbox::skill(DEPLOY).refusal(&["split", "demo", "--at", "99"]).contains(":99"));
 }
+
+#[test]
+fn a_split_that_would_prepare_nothing_is_neither_made_nor_advised() {
+    let sign_off = "**STOP.** Wait for the lead to sign off on the plan.\n\n";
+    let (plan, announce) = ("## Phase 1\n\nDraft the plan.\n\n", "## Phase 2\n\nDraft the announcement.\n\n");
+    for (blocks, splits) in
+        [([plan, sign_off, announce], true), ([sign_off, plan, announce], false), ([plan, announce, sign_off], false)]
+    {
+        let sandbox = Sandbox::skill(&format!("# Launch\n\n{}", blocks.concat()));
+        let report = sandbox.scan()["findings"].to_string();
+        assert_eq!(report.contains("skill-audit split"), splits, "{blocks:?}: {report}");
+        assert_eq!(sandbox.run(&["split", "demo"]).code == 0, splits, "{blocks:?}");
+    }
+    let text = "# Ship\n\n## Hosts\n\nThere are two.\n\n## Staging\n\nThis is for staging.\n\n```sh\ngit push\n```\n";
+    assert!(Sandbox::skill(text).refusal(&["split", "demo"]).contains("nothing to prepare"));
+}
+
+#[test]
+fn what_follows_the_stop_goes_to_the_later_part() {
+    let text = "# Ship\n\n## Step 1\n\nRun the tests.\n\n## Step 2\n\nAsk the user to confirm before you continue.\n\n\
+                Explain the remote.\n\nRun `git push`.\n\n## After shipping\n\nClose the ticket.\n";
+    let sandbox = Sandbox::skill(text);
+    sandbox.succeed(&["split", "demo", "--write"]);
+    for later in ["Explain the remote", "Close the ticket"] {
+        assert!(!sandbox.read(PREPARE).contains(later) && sandbox.read(EXECUTE).contains(later), "{later}");
+    }
+}
+
+#[test]
+fn each_part_reads_as_a_whole() {
+    let text =
+        "---\ndescription: Ships it\n---\n\nType `/demo now`.\n\nHave the agent:\n1. Build\n2. Run `npm publish`\n";
+    let sandbox = Sandbox::new(&[(SKILL, text), ("CLAUDE.md", "# Shop\n\nRelease with /demo.\n")]);
+    let said = sandbox.succeed(&["split", "demo", "--write"]).stderr;
+    assert!(said.contains("/demo-prepare, as at CLAUDE.md:3."), "{said}");
+    let (prepare, execute) = (sandbox.read(PREPARE), sandbox.read(EXECUTE));
+    assert!(prepare.contains("Ships it. Prepares only") && prepare.contains("`/demo-prepare now`"), "{prepare}");
+    assert!(execute.contains("\n\nHave the agent:\n\n2. Run"), "{execute}");
+}
