@@ -4,6 +4,9 @@ use serde_json::Value;
 
 use super::hook::{PRE_SKILL_SHELL, PRE_TOOL_USE};
 
+/// What the keys `decision` and `permissionDecision` have in common.
+pub const DECISION_STEM: &str = "ecision";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reply {
     /// No decision, and no attempt at one.
@@ -53,7 +56,7 @@ impl Reply {
         let flaw = if opening > 0 || !text.ends_with('}') { Flaw::TextAround } else { Flaw::BrokenJson };
         match serde_json::from_str::<Value>(json) {
             Ok(object) if opening == 0 => Self::of_object(&object),
-            _ if json.contains("ecision") && ["deny", "block", "ask"].iter().any(|word| json.contains(word)) => {
+            _ if json.contains(DECISION_STEM) && ["deny", "block", "ask"].iter().any(|word| json.contains(word)) => {
                 Self::Malformed(flaw)
             }
             _ => Self::Nothing,

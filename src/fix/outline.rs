@@ -1,4 +1,6 @@
 //! The blocks of a Markdown file as a tree, for finding where text can be added or cut.
+//!
+//! Unlike the outline that steps are found in, it keeps to CommonMark, since an edit must not change how a file renders.
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 

@@ -1,4 +1,6 @@
 //! The calls and strings of a program in Python, JavaScript, Ruby, Perl, PHP or a language like them.
+//!
+//! Any text gives a result, with no control flow. Hooks need more, and are read by [`super::program`].
 
 use std::collections::BTreeMap;
 

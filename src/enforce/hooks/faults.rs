@@ -6,7 +6,7 @@ use super::trace::{Approval, Data, Event, Marks, Note, PROJECT, Site, Status, Tr
 use super::{Reader, Reading, event, words};
 use crate::call::{Dialect, ToolCall};
 use crate::claude::hook::PRE_TOOL_USE;
-use crate::claude::reply::{Flaw, Reply};
+use crate::claude::reply::{DECISION_STEM, Flaw, Reply};
 use crate::source::Place;
 
 /// A command that no list of patterns names.
@@ -56,6 +56,10 @@ struct Refusal {
 }
 
 impl Refusal {
+    fn at(end: &Value, fault: Option<Fault>) -> Self {
+        Self { site: end.site, marks: end.marks, fault }
+    }
+
     fn works(&self) -> bool {
         self.fault.as_ref().is_none_or(Fault::is_conditional)
     }
@@ -124,20 +128,50 @@ fn unlisted_call() -> ToolCall {
 
 impl Reader {
     fn refusals(&self, trace: &Trace) -> Vec<Refusal> {
-        let refusal = |end: &Value, fault| Refusal { site: end.site, marks: end.marks, fault };
+        let mut refusals = self.printed_refusals(trace);
+        let statuses = trace.status.alternatives().iter().filter(|status| status.site.is_some());
+        refusals.extend(
+            statuses
+                .clone()
+                .filter(|status| self.status_stops(status) == Some(true))
+                .map(|status| Refusal::at(status, None)),
+        );
+        // An author who blocks correctly elsewhere may well mean another status as a warning.
+        let knows_how = refusals.iter().any(Refusal::works) || self.scripts.mention(DECISION_STEM);
+        for status in
+            statuses.filter(|status| self.status_stops(status) == Some(false) && !status.marks.has(Marks::DECIDED))
+        {
+            let has = |mark| status.marks.has(mark);
+            let is_bare_refusal = has(Marks::EXITED) && has(Marks::MATCH) && !has(Marks::ADVISED) && !knows_how;
+            refusals.extend(match status.data {
+                Data::Status(Status::Code(0)) => {
+                    has(Marks::DECIDED_ON_STDERR).then(|| Refusal::at(status, Some(Fault::DecisionOnStderr)))
+                }
+                Data::Status(Status::Code(code)) if has(Marks::REFUSED) || is_bare_refusal => {
+                    Some(Refusal::at(status, Some(Fault::WrongExit { code })))
+                }
+                _ => None,
+            });
+        }
+        refusals
+    }
+
+    fn printed_refusals(&self, trace: &Trace) -> Vec<Refusal> {
         let mut refusals = Vec::new();
         for output in trace.stdout.alternatives() {
             refusals.extend(match Reply::of(&output.shown()) {
-                Reply::Deny | Reply::Ask => Some(refusal(output, None)),
+                Reply::Deny | Reply::Ask => Some(Refusal::at(output, None)),
                 Reply::Malformed(_) if Reply::of(&output.shown().replace(event::OPEN_COMMAND, "")).stops() => {
                     let is_saved = self.blocks_on_failure || output.marks.has(Marks::BLOCKED);
-                    Some(refusal(output, (!is_saved).then_some(Fault::PastedCommand)))
+                    Some(Refusal::at(output, (!is_saved).then_some(Fault::PastedCommand)))
                 }
                 Reply::Malformed(_) if self.is_undecided(output) => None,
-                Reply::Malformed(flaw) if flaw.is_failure() && self.blocks_on_failure => Some(refusal(output, None)),
+                Reply::Malformed(flaw) if flaw.is_failure() && self.blocks_on_failure => {
+                    Some(Refusal::at(output, None))
+                }
                 // With exit 2, what was printed does not matter.
                 Reply::Malformed(_) if output.marks.has(Marks::BLOCKED) => None,
-                Reply::Malformed(flaw) => Some(refusal(output, Some(Fault::Malformed(flaw)))),
+                Reply::Malformed(flaw) => Some(Refusal::at(output, Some(Fault::Malformed(flaw)))),
                 Reply::Nothing | Reply::Allow => None,
             });
         }
@@ -149,30 +183,6 @@ impl Reader {
                 matches!(refusal.fault, Some(Fault::Malformed(Flaw::BrokenJson | Flaw::EventName | Flaw::TextAround)));
             !(is_textual && sound.contains(&refusal.site))
         });
-        let statuses = trace.status.alternatives().iter().filter(|status| status.site.is_some());
-        refusals.extend(
-            statuses
-                .clone()
-                .filter(|status| self.status_stops(status) == Some(true))
-                .map(|status| refusal(status, None)),
-        );
-        // An author who blocks correctly elsewhere may well mean another status as a warning.
-        let knows_how = refusals.iter().any(Refusal::works) || self.scripts.mention("ecision");
-        for status in
-            statuses.filter(|status| self.status_stops(status) == Some(false) && !status.marks.has(Marks::DECIDED))
-        {
-            let has = |mark| status.marks.has(mark);
-            let is_bare_refusal = has(Marks::EXITED) && has(Marks::MATCH) && !has(Marks::ADVISED) && !knows_how;
-            refusals.extend(match status.data {
-                Data::Status(Status::Code(0)) => {
-                    has(Marks::DECIDED_ON_STDERR).then(|| refusal(status, Some(Fault::DecisionOnStderr)))
-                }
-                Data::Status(Status::Code(code)) if has(Marks::REFUSED) || is_bare_refusal => {
-                    Some(refusal(status, Some(Fault::WrongExit { code })))
-                }
-                _ => None,
-            });
-        }
         refusals
     }
 

@@ -21,7 +21,7 @@ pub use trace::Approval;
 use self::trace::{Data, Event, HOLE, Marks, Note, Scripts, Status, Surroundings, Trace, Value, agreed};
 use crate::call::ToolCall;
 use crate::claude::hook::PRE_TOOL_USE;
-use crate::claude::reply::Reply;
+use crate::claude::reply::{DECISION_STEM, Reply};
 use crate::source::Place;
 
 /// A command handler, and the folders that its variables name.
@@ -175,7 +175,7 @@ impl Reader {
     fn is_undecided(&self, output: &Value) -> bool {
         let text = output.shown();
         let text = text.trim_start();
-        let may_decide = output.marks.has(Marks::UNREAD) || self.scripts.mention("ecision");
+        let may_decide = output.marks.has(Marks::UNREAD) || self.scripts.mention(DECISION_STEM);
         let is_plain_object = || {
             let is_open = |field: &serde_json::Value| field.as_str().is_some_and(|text| text.contains(HOLE));
             serde_json::from_str::<serde_json::Value>(text).is_ok_and(|object| {

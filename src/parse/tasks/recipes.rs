@@ -30,28 +30,13 @@ pub fn make(text: &str) -> Tasks {
         } else if let Some((name, value)) =
             code.split_once('=').filter(|(name, _)| !name.trim_end_matches(':').contains(':'))
         {
-            let appends = name.ends_with('+');
-            let name = variable_name(
-                name.trim_end_matches([':', '?', '+', '!']).split_whitespace().last().unwrap_or_default(),
-            );
-            if name == "_DEFAULT_GOAL" {
-                tasks.default = Some(value.trim().to_owned());
-            }
-            let earlier = if appends { format!("${{{name}}} ") } else { String::new() };
-            tasks.variables.push((name, earlier + &make_references(value.trim())));
+            assign(&mut tasks, name, value);
         } else if let Some((names, rest)) = code.split_once(':') {
             let (needs, inline) = rest.trim_start_matches(':').split_once(';').unwrap_or((rest, ""));
             let needs = if needs.contains('=') { "" } else { needs };
             recipe = Some(inline);
             targets = names.split_whitespace().take(TARGETS_A_RULE).map(str::to_owned).collect();
-            for target in &targets {
-                if tasks.default.is_none() && !target.starts_with('.') && !target.contains('%') {
-                    tasks.default = Some(target.clone());
-                }
-                let task = tasks.by_name.entry(target.clone()).or_default();
-                task.needs
-                    .extend(needs.split_whitespace().filter(|need| !matches!(*need, "|" | ":")).map(make_references));
-            }
+            declare(&mut tasks, &targets, needs);
         }
         for (target, recipe) in
             targets.iter().flat_map(|target| Some((target, recipe.filter(|recipe| !recipe.trim().is_empty())?)))
@@ -61,6 +46,27 @@ pub fn make(text: &str) -> Tasks {
         }
     }
     tasks
+}
+
+/// `name` still ends in the first half of its operator, as in `+=`.
+fn assign(tasks: &mut Tasks, name: &str, value: &str) {
+    let appends = name.ends_with('+');
+    let name = variable_name(name.trim_end_matches([':', '?', '+', '!']).split_whitespace().last().unwrap_or_default());
+    if name == "_DEFAULT_GOAL" {
+        tasks.default = Some(value.trim().to_owned());
+    }
+    let earlier = if appends { format!("${{{name}}} ") } else { String::new() };
+    tasks.variables.push((name, earlier + &make_references(value.trim())));
+}
+
+fn declare(tasks: &mut Tasks, targets: &[String], needs: &str) {
+    for target in targets {
+        if tasks.default.is_none() && !target.starts_with('.') && !target.contains('%') {
+            tasks.default = Some(target.clone());
+        }
+        let task = tasks.by_name.entry(target.clone()).or_default();
+        task.needs.extend(needs.split_whitespace().filter(|need| !matches!(*need, "|" | ":")).map(make_references));
+    }
 }
 
 fn make_command(line: &str) -> String {

@@ -4,6 +4,7 @@ use super::Tracer;
 use super::methods::joined;
 use super::pattern::{Pattern, Syntax};
 use super::value::{Data, HOLE, Marks, Status, Value};
+use crate::claude::reply::DECISION_STEM;
 use crate::limits;
 use crate::parse::program::{Language, Token, tokenize};
 
@@ -97,7 +98,7 @@ impl Tracer<'_> {
         let mut filter = Filter { tokens: &tokens, variables: &variables, depth: 0 };
         let results = self.jq_outputs(&mut filter, &input).filter(|_| filter.tokens.is_empty());
         let Some(results) = results else {
-            let unread = if program.contains("ecision") { Marks::UNREAD } else { Marks::NONE };
+            let unread = if program.contains(DECISION_STEM) { Marks::UNREAD } else { Marks::NONE };
             self.print(&Value::unknown().marked(input.marks | Marks::of(args) | unread));
             return Value::status(if program.contains("halt_error") { Status::Any } else { Status::Ordinary })
                 .marked(input.marks);

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use super::Tracer;
 use super::calls::Arguments;
 use super::methods::{join_paths, joined};
-use super::modules::{DEFERRED, SEARCH_PATH};
+use super::modules::SEARCH_PATH;
 use super::pattern::{self, Pattern, Syntax};
 use super::scripts::{self, HOME};
 use super::shell::ARGUMENTS;
 use super::value::{self, Data, HOLE, Marks, Value};
-use crate::parse::program::{CLASS, Leave};
+use crate::parse::program::CLASS;
 
-const RESOLVED: &str = "resolved promise";
+pub(super) const RESOLVED: &str = "resolved promise";
 
 impl Tracer<'_> {
     /// A name that the script does not define, or a path into a library.
@@ -57,9 +57,12 @@ impl Tracer<'_> {
 
     pub(super) fn call_library(&mut self, name: &str, arguments: &Arguments) -> Value {
         let result = self
-            .effect(name, arguments)
+            .output_function(name, arguments)
+            .or_else(|| self.input_function(name, arguments))
+            .or_else(|| self.control_function(name, arguments))
             .or_else(|| self.path_function(name, arguments))
-            .or_else(|| self.function(name, arguments));
+            .or_else(|| self.pattern_function(name, arguments))
+            .or_else(|| self.data_function(name, arguments));
         result.unwrap_or_else(|| self.unknown_call(arguments))
     }
 
@@ -72,13 +75,9 @@ impl Tracer<'_> {
         unknown
     }
 
-    /// Input, output and control.
-    fn effect(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
+    /// Exits, promises, imports and other programs.
+    fn control_function(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
         let first = arguments.at(0);
-        let is_stream = |value: Option<&Value>, stream: &str| {
-            value.is_some_and(|value| matches!(&value.data, Data::Library(name) if name.ends_with(stream)))
-        };
-        let line = || joined(&arguments.listed, " ").followed_by(&Value::text("\n"));
         match name {
             "sys.exit" | "exit" | "quit" | "os._exit" | "SystemExit" | "process.exit" | "Deno.exit" => {
                 let code =
@@ -88,55 +87,6 @@ impl Tracer<'_> {
                 }
                 self.exit(&code);
             }
-            "print" if is_stream(arguments.named("file"), "stderr") => self.complain(&line()),
-            "print" if arguments.named("file").is_some() && !is_stream(arguments.named("file"), "stdout") => {}
-            "print" | "console.log" | "console.info" => self.print(&line()),
-            "console.error" | "console.warn" | "sys.stderr.write" | "process.stderr.write" => self.complain(&line()),
-            "sys.stdout.write" | "sys.stdout.buffer.write" | "process.stdout.write" => {
-                self.print(&first);
-                self.unknown_call(arguments);
-            }
-            "fs.writeSync" | "fs.writeFileSync" | "os.write" if first.as_number() == Some(1) => {
-                self.print(&arguments.at(1))
-            }
-            "json.dump" if is_stream(arguments.listed.get(1), "stdout") => self.print(&first.json_text()),
-            "json.dump" if is_stream(arguments.listed.get(1), "stderr") => self.complain(&first.json_text()),
-            "sys.stdin.read"
-            | "sys.stdin.buffer.read"
-            | "sys.stdin.readline"
-            | "input"
-            | "process.stdin.read"
-            | "Bun.stdin.text" => return Some(self.take_stdin()),
-            "sys.stdin.isatty" => return Some(Some(false).into()),
-            "json.load" | "json.loads" | "JSON.parse" | "Bun.stdin.json" => {
-                let text =
-                    if is_stream(Some(&first), "stdin") || name.starts_with("Bun") { self.take_stdin() } else { first };
-                let parsed = text.alternatives().iter().filter_map(Value::parsed_json).collect::<Vec<_>>();
-                return Some(if parsed.is_empty() { self.leave(Leave::Throw, text) } else { Value::either(parsed) });
-            }
-            "open" | "io.open" if arguments.at(1).shown().contains(['w', 'a']) => return Some(Value::unknown()),
-            "open" | "io.open" | "fs.readFileSync" | "fs.readFile" | "fs.promises.readFile" | "fs.statSync" => {
-                return Some(if matches!(&first.data, Data::Library(name) if name.contains("stdin")) {
-                    self.take_stdin()
-                } else {
-                    self.contents(&first)
-                });
-            }
-            "process.stdin.on" | "process.stdin.once" => {
-                match &*first.shown() {
-                    "data" | "readable" => {
-                        let input = if &*first.shown() == "data" { self.take_stdin() } else { Value::null() };
-                        self.call(&arguments.at(1), &Arguments::of([input]));
-                    }
-                    "end" | "close" if self.variable(RESOLVED).is_some() => {
-                        drop(self.call(&arguments.at(1), &Arguments::default()))
-                    }
-                    "end" | "close" => self.append_to(DEFERRED, arguments.at(1)),
-                    _ => {}
-                }
-                return Some(Value::library("process.stdin"));
-            }
-            "process.stdin.setEncoding" | "process.stdin.resume" => return Some(Value::library("process.stdin")),
             "Promise" => {
                 self.set(RESOLVED, Value::list([]), false);
                 self.call(&first, &Arguments::of([Value::library("Promise.settle"), Value::library("Promise.reject")]));
@@ -169,18 +119,10 @@ impl Tracer<'_> {
         Some(Value::null())
     }
 
-    fn append_to(&mut self, list: &str, item: Value) {
+    pub(super) fn append_to(&mut self, list: &str, item: Value) {
         let before = self.variable(list).unwrap_or_else(|| Value::list([]));
         let after = before.each(|one| Value::list(one.items().unwrap_or_default().iter().chain([&item]).cloned()));
         self.set(list, after, false);
-    }
-
-    pub(super) fn contents(&mut self, path: &Value) -> Value {
-        let Some(text) = self.read_file(path) else { return self.leave(Leave::Throw, Value::unknown()) };
-        if text.data == Data::Unknown && !text.marks.has(Marks::PHANTOM) {
-            self.may_throw(text.marks);
-        }
-        text
     }
 
     fn path_function(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
@@ -207,7 +149,7 @@ impl Tracer<'_> {
         })
     }
 
-    fn function(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
+    fn pattern_function(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
         let first = arguments.at(0);
         let compiled = |flags: Option<&Value>| match &first.data {
             Data::Pattern(_) => first.clone(),
@@ -218,11 +160,7 @@ impl Tracer<'_> {
                     .sited(first.site)
             }
         };
-        let truths = |this: &mut Self| {
-            Some(this.sequence(&first)?.iter().map(|item| item.truth(false)).collect::<Vec<_>>().into_iter())
-        };
         let result = match name {
-            "json.dumps" | "JSON.stringify" => return Some(first.json_text()),
             "re.compile" | "RegExp" => compiled(arguments.named("flags").or(arguments.listed.get(1))),
             "re.escape" => first.edited(pattern::escape),
             "re.search" | "re.match" | "re.fullmatch" | "re.findall" | "re.finditer" | "re.sub" | "re.split" => {
@@ -236,6 +174,18 @@ impl Tracer<'_> {
                     Pattern { source: glob.known().map(|glob| pattern::glob(&glob, true)), flags: "s".into() };
                 self.search(&pattern.wrapped("^", "$"), glob.site, &first)
             }
+            _ => return None,
+        };
+        Some(result.marked(arguments.marks()))
+    }
+
+    fn data_function(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
+        let first = arguments.at(0);
+        let truths = |this: &mut Self| {
+            Some(this.sequence(&first)?.iter().map(|item| item.truth(false)).collect::<Vec<_>>().into_iter())
+        };
+        let result = match name {
+            "json.dumps" | "JSON.stringify" => return Some(first.json_text()),
             "shlex.split" | "shlex.shlex" => {
                 // How a lexer splits punctuation depends on its options.
                 let text = first.known().filter(|text| {

@@ -16,6 +16,7 @@ mod modules;
 mod pattern;
 mod scripts;
 mod shell;
+mod streams;
 mod value;
 mod world;
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 pub use super::marks::Marks;
 use super::pattern::Pattern;
+use crate::claude::reply::DECISION_STEM;
 use crate::limits;
 use crate::parse::program::Function;
 
@@ -170,7 +171,7 @@ impl Value {
         for value in values {
             for one in value.alternatives() {
                 // Past the limit, what may decide a call is kept and the rest becomes one unknown.
-                let is_decision = matches!(&one.data, Data::Text(text) if text.contains("ecision"));
+                let is_decision = matches!(&one.data, Data::Text(text) if text.contains(DECISION_STEM));
                 let one = match one.data {
                     _ if all.len() < ALTERNATIVES || (is_decision && all.len() < 4 * ALTERNATIVES) => one.clone(),
                     Data::Status(_) => one.clone().sited(None),
