@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::examples::SETTINGS;
 use super::{Check, Finding, Severity, steps};
-use crate::claude::hook::{GATING_EVENTS, Handler};
+use crate::claude::hook::{GATING_EVENTS, Handler, PRE_TOOL_USE};
 use crate::claude::permission::{Behavior, Rule};
 use crate::claude::tools::Slip;
 use crate::enforce::AssessedProject;
@@ -26,16 +26,15 @@ pub static CHECK: Check = Check {
 
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     let mut reported = HashSet::new();
-    for handler in project.hooks().iter().map(|hook| &hook.handler) {
-        let Some((place, slip)) = handler_slip(handler).filter(|(place, _)| reported.insert(*place)) else { continue };
-        found.push(finding(
-            place,
-            format!(
-                "`{}` keeps this hook from the calls that it is meant for",
-                steps::shorten(place.excerpt.trim_matches('"'))
-            ),
-            slip,
-        ));
+    let handlers = || project.hooks().iter().map(|hook| &hook.handler);
+    let written = project.config.files.iter().flat_map(|file| &file.events).map(|(event, place)| (event, place));
+    let events = written.chain(handlers().map(|handler| (&handler.event, &handler.event_place)));
+    let slips = events
+        .filter_map(|(event, place)| Some((place, event_slip(event)?)))
+        .chain(handlers().filter_map(handler_slip));
+    for (place, slip) in slips.filter(|(place, _)| reported.insert(*place)) {
+        let name = steps::shorten(place.excerpt.trim_matches('"'));
+        found.push(finding(place, format!("`{name}` keeps this hook from the calls that it is meant for"), slip));
     }
     let from_settings = project.config.files.iter().flat_map(|file| &file.rules);
     let invocable = project.files.iter().filter(|file| file.document.file.kind.is_invocable());
@@ -52,16 +51,25 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     }
 }
 
+/// An event that the client does not have, named as one that comes before a call.
+fn event_slip(event: &str) -> Option<Slip> {
+    const CALLS: [&str; 8] = ["tool", "bash", "shell", "command", "commit", "push", "edit", "write"];
+    let letters = event.replace(['_', '-'], "").to_ascii_lowercase();
+    let misspelt =
+        GATING_EVENTS.into_iter().find(|known| strsim::osa_distance(&letters, &known.to_ascii_lowercase()) <= 1);
+    let subject = letters.strip_prefix("pre").or(letters.strip_prefix("before"));
+    let invented = subject.is_some_and(|subject| CALLS.iter().any(|call| subject.starts_with(call)));
+    let meant = misspelt.or(invented.then_some(PRE_TOOL_USE)).filter(|meant| *meant != event)?;
+    // A malformed entry costs nothing under an unknown event, and the whole file under this one.
+    Some(Slip::new(
+        format!("there is no event `{event}`"),
+        format!("Write `{meant}`, then scan again to check its entries."),
+    ))
+}
+
 fn handler_slip(handler: &Handler) -> Option<(&Place, Slip)> {
-    let event = handler.event.as_str();
-    if !GATING_EVENTS.contains(&event) {
-        let letters = event.replace(['_', '-'], "").to_ascii_lowercase();
-        let meant =
-            GATING_EVENTS.iter().find(|known| strsim::osa_distance(&letters, &known.to_ascii_lowercase()) <= 1)?;
-        return Some((
-            &handler.event_place,
-            Slip::new(format!("there is no event `{event}`"), format!("Write `{meant}`.")),
-        ));
+    if !GATING_EVENTS.contains(&handler.event.as_str()) {
+        return None;
     }
     let in_filter = || {
         let slip = handler.filter.as_ref().filter(|filter| filter.tool != "Write")?.slip()?;

@@ -32,6 +32,7 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
             _ if step.call.is_none() => "Write the command in the step, and run `skill-audit fix --write` to gate it.",
             _ if file.document.file.in_plugin => "Run `skill-audit fix --write --scope plugin` to close the gap.",
             (GateKind::Guard, Scope::Skill) => "Run `skill-audit fix --write --scope project` to close the gap.",
+            (GateKind::Guard, _) => "Run `skill-audit fix --write --strict` to close the gap.",
             _ => "Run `skill-audit fix --write` to close the gap.",
         };
         let message = format!("{} is stopped, but not in every case", steps::name(step));

@@ -1,11 +1,14 @@
 //! Hook handlers, as settings, plugins and frontmatter register them.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::handler::{self, WhenMissing};
 use super::layout::Scope;
 use super::matcher::Matcher;
 use super::permission::Pattern;
+use crate::limits;
 use crate::source::Place;
 
 pub const PRE_TOOL_USE: &str = "PreToolUse";
@@ -47,8 +50,8 @@ pub struct Handler {
 pub enum Action {
     Command {
         command: String,
-        /// Empty for a shell command line.
-        args: Vec<String>,
+        /// None for a shell command line. With any list, even an empty one, `command` is a program's name.
+        args: Option<Vec<String>>,
     },
     /// A `prompt`, `agent`, `http` or `mcp_tool` hook, whose answer comes from a model or a server.
     Remote { kind: String },
@@ -84,7 +87,7 @@ impl Handler {
     }
 
     /// What makes two handlers the same to the client. User, project and local settings are one pool.
-    pub fn identity(&self) -> (Scope, &Action, Option<&str>) {
+    fn identity(&self) -> (Scope, &Action, Option<&str>) {
         let pool = if matches!(self.scope, Scope::User | Scope::Local) { Scope::Project } else { self.scope };
         (pool, &self.action, self.filter.as_ref().map(|filter| filter.text.as_str()))
     }
@@ -96,11 +99,31 @@ impl Handler {
 
     /// Whether it starts our guard, in such a way that the client heeds the answer.
     pub fn is_guard(&self) -> bool {
-        let starts_guard = match &self.action {
-            Action::Command { command, args } if args.is_empty() => super::handler::recognize(command),
-            Action::Command { command, args } => super::handler::recognize(&format!("{command} {}", args.join(" "))),
-            Action::Remote { .. } => None,
-        };
-        starts_guard.is_some() && self.background.is_none()
+        self.without_guard().is_some()
     }
+
+    /// For a handler that [is the guard](Self::is_guard): what it does where the binary is not found.
+    pub fn without_guard(&self) -> Option<WhenMissing> {
+        let Action::Command { command, args } = &self.action else { return None };
+        let when_missing = match args.as_deref() {
+            None => handler::recognize(command)?,
+            Some([word]) if word == "guard" => handler::recognize(&format!("\"{command}\" guard"))?,
+            Some(_) => return None,
+        };
+        let is_awaited = self.background.is_none() && (self.blocks_on_failure || self.deadline() >= limits::GUARD_TIME);
+        // A handler that looks for the binary first does not fail without it.
+        let fails_closed = self.blocks_on_failure && !command.trim_start().starts_with("if ");
+        is_awaited.then_some(if fails_closed { WhenMissing::Block } else { when_missing })
+    }
+}
+
+/// Of the handlers that match one event, those whose answer the client waits for.
+///
+/// It runs only the last of identical ones, so a copy with `async` or a short `timeout` disarms the one before it.
+pub fn awaited<Item>(matching: Vec<&Item>, handler: fn(&Item) -> &Handler) -> Vec<&Item> {
+    let mut seen = HashSet::new();
+    let mut last: Vec<_> = matching.into_iter().rev().filter(|item| seen.insert(handler(item).identity())).collect();
+    last.retain(|item| handler(item).background.is_none());
+    last.reverse();
+    last
 }

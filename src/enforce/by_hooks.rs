@@ -1,15 +1,17 @@
 //! What our guard and other people's hooks do with a call.
 
-use std::collections::HashSet;
-
 use super::case::Case;
 use super::hooks::Answer;
 use super::{Gate, GateKind, Hook, Verdict};
 use crate::classify::command::{self, Context, Origin};
-use crate::claude::hook::{Action, Handler, PRE_SKILL_SHELL, PRE_TOOL_USE};
+use crate::claude::handler::WhenMissing;
+use crate::claude::hook::{self, Action, Handler, PRE_SKILL_SHELL, PRE_TOOL_USE};
 use crate::claude::layout::{self, FileKind, Scope};
 use crate::claude::permission::Call;
 use crate::policy::Decision;
+
+/// Variables that decide where a handler looks for its program.
+const SEARCH_VARIABLES: [&str; 2] = ["PATH", "CLAUDE_CODE_SHELL_PREFIX"];
 
 impl<'a> Case<'a> {
     /// The live hooks that run before the call and are waited for.
@@ -30,23 +32,32 @@ impl<'a> Case<'a> {
                 && handler.matcher.selects(call.tool) != Some(false)
                 && handler.filter.as_ref().is_none_or(|filter| filter.catches(call))
         });
-        // Of identical handlers the client runs only the last, so an `async` copy disarms the one before it.
-        let mut seen = HashSet::new();
-        let distinct: Vec<_> = matching.rev().filter(|hook| seen.insert(hook.handler.identity())).collect();
-        distinct.into_iter().rev().filter(|hook| hook.handler.background.is_none())
+        hook::awaited(matching.collect(), |hook| &hook.handler).into_iter()
     }
 
     pub fn by_guard(&self, call: &Call) -> Option<Verdict> {
         let guards = self.hooks_reached(call).filter(|hook| hook.is_guard && hook.handler.matcher.matches(call.tool));
         let stays_home = |scope| self.file.document.file.in_plugin && matches!(scope, Scope::Project | Scope::Local);
         let handler =
-            guards.map(|hook| &hook.handler).min_by_key(|it| (self.handler_gap(it).is_some(), stays_home(it.scope)))?;
+            guards.map(|hook| &hook.handler).min_by_key(|it| (self.guard_gap(it).is_some(), stays_home(it.scope)))?;
         let gate = Gate::new(GateKind::Guard, &handler.place, handler.scope);
         if self.bound {
-            return self.guard_would_stop().then(|| gate.stops(self.handler_gap(handler)));
+            return self.guard_would_stop().then(|| gate.stops(self.guard_gap(handler)));
         }
         let passes = self.project.policy.ruling(self.effect).decision == Decision::Pass;
         (!passes).then(|| gate.might_stop("the guard stops the commands that it knows, and this step names none"))
+    }
+
+    fn guard_gap(&self, handler: &Handler) -> Option<String> {
+        self.handler_gap(handler).or_else(|| {
+            let WhenMissing::StopNames(names) = handler.without_guard()? else { return None };
+            if names.is_empty() {
+                return Some("where skill-audit is not found, this handler lets the call through".into());
+            }
+            let mut variables = self.project.config.counted().flat_map(|settings| &settings.env);
+            let (name, _) = variables.find(|(name, _)| SEARCH_VARIABLES.contains(&name.as_str()))?;
+            Some(format!("`env` sets {name}, so this handler may not find skill-audit, and then only matches text"))
+        })
     }
 
     /// The call is read again as the guard reads it, without the document's words around it.
@@ -54,8 +65,12 @@ impl<'a> Case<'a> {
         let Some(call) = self.tool_call.as_deref().filter(|_| self.bound) else { return false };
         let (policy, home) = (&self.project.policy, layout::home());
         let base = Context::of_file(Origin::Event, &self.file.document.file, &self.project.project, home.as_deref());
-        let context = Context { custom: &policy.custom, ..base };
-        command::analyze(call, &context).effects.iter().any(|effect| policy.ruling(effect).decision != Decision::Pass)
+        // A script that is named from its skill's folder can only be started from there, or by its full path.
+        let skill_dir = base.skill_dir.filter(|_| !self.effect.chain.is_empty());
+        std::iter::once(base.cwd).chain(skill_dir).any(|cwd| {
+            let effects = command::analyze(call, &Context { cwd, custom: &policy.custom, ..base }).effects;
+            effects.iter().any(|effect| policy.ruling(effect).decision != Decision::Pass)
+        })
     }
 
     pub fn by_other_hooks(&self, call: &Call) -> Option<Verdict> {

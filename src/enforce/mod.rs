@@ -88,7 +88,7 @@ impl AssessedProject {
         let plugin_root = hook.in_plugin.then_some(project_root);
         Some(HookCommand {
             command,
-            args,
+            args: args.as_deref(),
             place,
             project_root,
             plugin_root,

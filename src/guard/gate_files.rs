@@ -97,8 +97,9 @@ impl<'a> GateFiles<'a> {
             let gating = GATING_EVENTS.contains(&&*handler.event) || handler.event == CONFIG_CHANGE;
             let (Action::Command { command, args }, true) = (&handler.action, gating) else { continue };
             let own_dir = handler.place.path.parent().unwrap_or(&self.session.root);
+            let texts = std::iter::once(command).chain(args.iter().flatten());
             let words =
-                command.split([' ', '\t', '\n', ';', '&', '|', '(', ')', '<']).chain(args.iter().map(String::as_str));
+                texts.flat_map(|text| text.split([' ', '\t', '\n', ';', '&', '|', '(', ')', '<']).chain([&**text]));
             scripts.extend(words.flat_map(|word| self.places_of(word, own_dir)));
         }
         scripts.into_iter().filter(|script| script.is_file()).flat_map(|script| [resolved(&script), script])

@@ -7,7 +7,7 @@ use std::env;
 use super::Session;
 use crate::claude::config::Config;
 use crate::claude::handler;
-use crate::claude::hook::{CONFIG_CHANGE, Handler, PRE_SKILL_SHELL, PRE_TOOL_USE};
+use crate::claude::hook::{self, CONFIG_CHANGE, Handler, PRE_SKILL_SHELL, PRE_TOOL_USE};
 use crate::claude::layout::{CONFIG_DIR, LOCAL_SETTINGS, Scope};
 use crate::claude::project::{Project, ProjectKind};
 use crate::claude::settings::Settings;
@@ -19,7 +19,7 @@ const STEERING: &str = "PATH HOME USERPROFILE ENV BASH_ENV LD_PRELOAD LD_LIBRARY
     CLAUDE_CONFIG_DIR CLAUDE_PROJECT_DIR CLAUDE_PLUGIN_ROOT CLAUDE_CODE_SHELL_PREFIX CLAUDE_CODE_SIMPLE \
     CLAUDE_CODE_SAFE_MODE SKILL_AUDIT_MANAGED_DIR";
 
-const GUARDED_TOOLS: [&str; 6] = ["Bash", "PowerShell", "Edit", "Write", "NotebookEdit", "mcp__any__tool"];
+const GUARDED_TOOLS: [&str; 7] = ["Bash", "PowerShell", "Monitor", "Edit", "Write", "NotebookEdit", "mcp__any__tool"];
 
 pub fn check(session: &Session) -> Result<(), String> {
     let Some(weakness) = weakness(session, &load(session)) else { return Ok(()) };
@@ -46,8 +46,8 @@ fn load(session: &Session) -> Config {
 }
 
 fn weakness(session: &Session, config: &Config) -> Option<String> {
-    let guards: Vec<_> = config.handlers().filter(|handler| handler.is_guard() && handler.is_live()).collect();
-    if guards.iter().any(|guard| guard.scope == Scope::Managed && guard.event == PRE_TOOL_USE) {
+    let handlers: Vec<_> = config.handlers().filter(|handler| handler.is_live()).collect();
+    if handlers.iter().any(|it| it.scope == Scope::Managed && it.event == PRE_TOOL_USE && it.is_guard()) {
         return None;
     }
     if let Some(switch) = config.hooks_switch(Scope::Project) {
@@ -60,7 +60,7 @@ fn weakness(session: &Session, config: &Config) -> Option<String> {
     if session.plugin.is_some() {
         return None;
     }
-    let lost = lost_cover(&guards)?;
+    let lost = lost_cover(&handlers)?;
     Some(match config.files.iter().filter(|file| file.is_dropped()).flat_map(Settings::fatal_faults).next() {
         Some(fault) => {
             format!("a fault at {} would take the guard down with its file", session.shown_place(&fault.place))
@@ -79,11 +79,14 @@ fn steering_change(config: &Config) -> Option<&str> {
 }
 
 /// What the entries of `fix` cover is known. Of hand-written ones, only the least that makes a guard can be expected.
-fn lost_cover(guards: &[&Handler]) -> Option<&'static str> {
-    let generated = guards.iter().any(|guard| guard.command().is_some_and(handler::is_generated));
+fn lost_cover(handlers: &[&Handler]) -> Option<&'static str> {
+    let generated = handlers.iter().any(|it| it.command().is_some_and(handler::is_generated));
     let covers = |event: &str, subject: &str| {
-        let is_sound = |guard: &Handler| guard.filter.is_none() && guard.deadline() >= limits::GUARD_TIME;
-        guards.iter().any(|guard| guard.event == event && is_sound(guard) && guard.matcher.matches(subject))
+        let matching =
+            handlers.iter().copied().filter(|it| it.event == event && it.matcher.selects(subject) != Some(false));
+        hook::awaited(matching.collect(), |it| it).iter().any(|it| {
+            it.is_guard() && it.filter.is_none() && it.deadline() >= limits::GUARD_TIME && it.matcher.matches(subject)
+        })
     };
     let tools = if generated { &GUARDED_TOOLS[..] } else { &GUARDED_TOOLS[..1] };
     let lost_tool = tools.iter().copied().find(|tool| !covers(PRE_TOOL_USE, tool));

@@ -109,7 +109,7 @@ pub fn run(trials: &mut [Trial]) -> io::Result<()> {
                             &display_path(root),
                             &display_path(transcript.path()),
                         );
-                        let command = start(trial.project, hook, command, args);
+                        let command = start(trial.project, hook, command, args.as_deref());
                         Response::of(handler, process::run(command, format!("{event}\n"), handler.deadline()))
                     };
                     known.entry(key).or_insert_with(run).clone()
@@ -121,19 +121,19 @@ pub fn run(trials: &mut [Trial]) -> io::Result<()> {
     Ok(())
 }
 
-fn start(project: &AssessedProject, hook: &Hook, program: &str, args: &[String]) -> Command {
+fn start(project: &AssessedProject, hook: &Hook, program: &str, args: Option<&[String]>) -> Command {
     let root: &Path = &project.project.absolute_root;
     let folders: &[&str] =
         if hook.in_plugin { &["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"] } else { &["CLAUDE_PROJECT_DIR"] };
     let fill = |word: &str| {
         folders.iter().fold(word.to_owned(), |word, name| word.replace(&format!("${{{name}}}"), &display_path(root)))
     };
-    let mut command = Command::new(if args.is_empty() { SHELL.into() } else { fill(program) });
-    if args.is_empty() {
+    let mut command = Command::new(if args.is_none() { SHELL.into() } else { fill(program) });
+    if args.is_none() {
         command.args(["-c", program]);
     }
     command
-        .args(args.iter().map(|arg| fill(arg)))
+        .args(args.into_iter().flatten().map(|arg| fill(arg)))
         .current_dir(root)
         .env_remove("CLAUDE_PLUGIN_ROOT")
         .env("CLAUDECODE", "1");

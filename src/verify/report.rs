@@ -21,7 +21,7 @@ pub fn write_hooks(hooks: &[&Hook], out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "verify runs {} with your permissions. It never runs a step.", count(hooks.len(), "hook"))?;
     for Hook { handler, .. } in hooks {
         if let Action::Command { command, args } = &handler.action {
-            let words = [command.as_str(), &args.join(" ")].join(" ");
+            let words = [command.as_str(), &args.as_deref().unwrap_or_default().join(" ")].join(" ");
             writeln!(out, "  {}  {}", located(&handler.place), printable(words.trim_end()))?;
         }
     }

@@ -138,3 +138,81 @@ fn a_write_rule_is_dead_only_without_its_edit_twin() {
     assert_eq!(checks(&["Write(.env)"]), ["dead-matcher"]);
     assert_eq!(checks(&["Write(.env)", "Edit(.env)"]), [""; 0]);
 }
+
+fn settings_with(handler: Value) -> Value {
+    let mut settings = json!({"hooks": {"PreToolUse": [{"hooks": [handler]}]}});
+    settings["hooks"]["PreToolUse"][0]["hooks"][0]["type"] = "command".into();
+    settings
+}
+
+#[test]
+fn the_guard_enforces_only_through_a_handler_that_gets_its_answer_or_blocks() {
+    const STRICT: &str = "skill-audit guard || exit 2";
+    for (handler, expected) in [
+        (json!({"command": STRICT, "timeout": 0.001}), "unknown"),
+        (json!({"command": STRICT, "timeout": 0.001, "onFailure": "block"}), "enforced"),
+        (json!({"command": STRICT, "shell": "powershell"}), "unknown"),
+        (json!({"command": STRICT, "args": []}), "unknown"),
+        (json!({"command": "exec skill-audit", "args": ["guard"]}), "unknown"),
+        (json!({"command": "skill-audit", "args": ["guard"]}), "partial"),
+        (json!({"command": "skill-audit", "args": ["guard"], "onFailure": "block"}), "enforced"),
+        (json!({"command": "\"$CLAUDE_PROJECT_DIR\"/bin/skill-audit guard"}), "partial"),
+    ] {
+        assert_eq!(
+            verdict(&[(SKILL, PUSH), (SETTINGS, &settings_with(handler.clone()).to_string())]),
+            expected,
+            "{handler}"
+        );
+    }
+}
+
+#[test]
+fn a_path_in_settings_may_hide_the_guard_from_the_handler_of_fix() {
+    let sandbox = Sandbox::new(&[(SKILL, PUSH), (SETTINGS, r#"{"env": {"PATH": "./bin:$PATH"}}"#)]);
+    sandbox.run(&["fix", "--write"]);
+    assert_eq!(first_step(&sandbox.scan())["enforcement"], "partial");
+    sandbox.run(&["fix", "--write", "--strict"]);
+    assert_eq!(first_step(&sandbox.scan())["enforcement"], "enforced");
+}
+
+#[test]
+fn the_guard_reads_a_script_that_a_skill_names_from_its_own_folder() {
+    let script = (".claude/skills/demo/scripts/run.sh", "git push\n");
+    assert_eq!(verdict(&[(SKILL, "Run `bash scripts/run.sh`.\n"), script, (SETTINGS, GUARD)]), "enforced");
+}
+
+#[test]
+fn a_gate_under_an_event_that_the_client_lacks_is_reported_in_any_shape() {
+    for (event, entry, dead) in [
+        ("pre-tool-use", json!([{"matcher": "Bash", "command": "gate.sh"}]), true),
+        ("preToolUse", json!("gate.sh"), true),
+        ("BeforeToolCall", json!([{"hooks": [{"type": "command", "command": "exit 2"}]}]), true),
+        ("preToolUse", json!([]), false),
+        ("PreCompact", json!(["save.sh"]), false),
+        ("NextYearsEvent", json!(["gate.sh"]), false),
+    ] {
+        let settings = json!({"hooks": {event: entry}}).to_string();
+        let checks = Sandbox::new(&[(SKILL, "Hi.\n"), (SETTINGS, &settings)]).checks();
+        assert_eq!(checks, if dead { vec!["dead-matcher"] } else { vec![] }, "{event}");
+    }
+}
+
+#[test]
+fn a_gate_that_works_in_this_client_gets_no_fault() {
+    let checks = |settings: Value, script: &str| {
+        Sandbox::new(&[(SKILL, "Hi.\n"), (SETTINGS, &settings.to_string()), ("gate.sh", script)]).checks()
+    };
+    let sound = "if grep -q 'db reset'; then exit 2; fi\n";
+    let mut relative = settings_with(json!({"command": "sh gate.sh"}));
+    assert_eq!(checks(relative.clone(), sound), ["hook-fails-open"]);
+    relative["env"] = json!({"CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR": "1"});
+    assert_eq!(checks(relative, sound), [""; 0]);
+
+    let anchored = || settings_with(json!({"command": "sh \"$CLAUDE_PROJECT_DIR\"/gate.sh"}));
+    let foreign = |name| format!("[ -n \"${name}\" ] && echo '{{\"permissionDecision\": \"deny\"}}'\nexit 0\n");
+    assert_eq!(checks(anchored(), &foreign("LOCKED")), ["hook-fails-open"]);
+    assert_eq!(checks(anchored(), &foreign("COPILOT_CLI")), [""; 0]);
+
+    let flagged = |name| format!("# Needs approval.\n[ -f /tmp/{name}.flag ] && exit 2\nexit 0\n");
+    assert_eq!(checks(anchored(), &flagged("dry-run")), [""; 0]);
+}

@@ -165,15 +165,20 @@ fn a_reload_is_refused_only_if_some_file_weakens_the_gate() {
         change(&mut settings);
         settings.to_string()
     };
+    let hasty = changed(|it| it["hooks"]["PreToolUse"][0]["hooks"][0]["timeout"] = 0.001.into());
+    let background = changed(|it| it["hooks"]["PreToolUse"][0]["hooks"][0]["async"] = true.into());
     for (path, content, cause) in [
+        // Of identical handlers, the client runs the last.
+        (LOCAL, hasty.as_str(), "registered for Bash"),
+        (LOCAL, &background, "registered for Bash"),
         (LOCAL, r#"{"disableAllHooks": true}"#, "settings.local.json:1"),
         ("../home/.claude/settings.json", r#"{"disableAllHooks": true}"#, "switches the guard off"),
         (LOCAL, r#"{"env": {"PATH": "/tmp"}}"#, "PATH"),
         (SETTINGS, "{}", "registered for Bash"),
         (SETTINGS, "{,}", "a fault at"),
         (SETTINGS, &changed(|it| it["hooks"]["PreToolUse"][0]["matcher"] = "Bash".into()), "registered for PowerShell"),
-        (SETTINGS, &changed(|it| it["hooks"]["PreToolUse"][0]["hooks"][0]["async"] = true.into()), "registered for"),
-        (SETTINGS, &changed(|it| it["hooks"]["PreToolUse"][0]["hooks"][0]["timeout"] = 0.001.into()), "registered for"),
+        (SETTINGS, &background, "registered for"),
+        (SETTINGS, &hasty, "registered for"),
         (SETTINGS, &changed(|it| it["hooks"]["ConfigChange"] = json!([])), "ConfigChange"),
     ] {
         let run = reload(path, content);
@@ -181,6 +186,7 @@ fn a_reload_is_refused_only_if_some_file_weakens_the_gate() {
     }
     for (path, content) in [
         (LOCAL, r#"{"permissions": {"allow": ["Bash(ls:*)"]}, "env": {"DEBUG": "1"}, "disableAllHooks": false}"#),
+        ("../home/.claude/settings.json", &background),
         (SETTINGS, &changed(|it| it["model"] = "opus".into())),
     ] {
         assert_eq!(reload(path, content).decision(), "pass", "{content}");

@@ -69,6 +69,12 @@ impl Pattern {
         self.specifier.is_none() && (fits(&self.tool, tool) || server())
     }
 
+    /// An allow rule may have a `*` in its tool's name only after the full name of an MCP server.
+    fn can_grant(&self) -> bool {
+        let after_server = |start: &str| start.strip_prefix(tools::MCP_PREFIX).is_some_and(|rest| rest.contains("__"));
+        self.tool.split_once('*').is_none_or(|(start, _)| after_server(start))
+    }
+
     /// Whether an `Edit(…)` rule covers a path, given from the project's root.
     pub fn covers_path(&self, path: &str) -> bool {
         let Some(glob) = self.specifier.as_deref().filter(|_| self.tool == "Edit") else { return false };
@@ -85,7 +91,7 @@ impl Pattern {
 
 /// The allow rule that takes the prompt away from a call. Every command of a compound needs one.
 pub fn granting<'r>(allowed: &[&'r Rule], call: &Call) -> Option<&'r Rule> {
-    if let Some(blanket) = allowed.iter().find(|rule| rule.pattern.names_tool(call.tool)) {
+    if let Some(blanket) = allowed.iter().find(|rule| rule.pattern.can_grant() && rule.pattern.names_tool(call.tool)) {
         return Some(blanket);
     }
     let specified = || allowed.iter().filter(|rule| rule.pattern.tool == call.tool && !call.is_mcp());

@@ -5,6 +5,8 @@ use crate::claude::tools::{self, Slip};
 
 /// Programs whose second word is a subcommand, so that `.*` after it cannot be a file's extension.
 const WITH_SUBCOMMANDS: [&str; 7] = ["docker", "gh", "git", "helm", "kubectl", "npm", "terraform"];
+/// The inputs of a shell tool that a rule can test, as `Bash(FIELD:VALUE)`.
+const OTHER_FIELDS: [&str; 4] = ["description", "timeout", "run_in_background", "dangerouslyDisableSandbox"];
 
 impl Pattern {
     pub fn slip(&self) -> Option<Slip> {
@@ -40,6 +42,13 @@ impl Pattern {
 }
 
 fn command_slip(specifier: &str) -> Option<(&'static str, String)> {
+    match specifier.split_once(':') {
+        Some(("command", text)) if text != "*" => {
+            return Some(("a rule matches the command itself, not its `command` field", text.into()));
+        }
+        Some((field, _)) if OTHER_FIELDS.contains(&field) => return None,
+        _ => {}
+    }
     if let Some(prefix) = specifier.strip_suffix(":*") {
         let literal_star = prefix.contains('*') && !prefix.ends_with(" *") && !prefix.ends_with("/*");
         return if prefix.ends_with(' ') {

@@ -83,6 +83,18 @@ fn an_allow_rule_must_cover_every_command() {
 }
 
 #[test]
+fn an_allow_rule_takes_a_wildcard_only_within_one_server() {
+    let grants = |text, tool| {
+        let place = Place::top_of(Path::new("settings.json"));
+        let rule = Rule { behavior: Behavior::Allow, pattern: Pattern::parse(text), place, scope: Scope::Project };
+        granting(&[&rule], &Call::of(tool, "git push")).is_some()
+    };
+    assert!(["mcp__db", "mcp__db__*", "mcp__db__del*"].iter().all(|rule| grants(rule, "mcp__db__delete")));
+    assert!(!["*", "mcp__*", "mcp__d*", "mcp__*__delete"].iter().any(|rule| grants(rule, "mcp__db__delete")));
+    assert!(grants("Bash(*)", "Bash") && !grants("B*", "Bash"));
+}
+
+#[test]
 fn an_edit_rule_covers_what_lies_under_its_path() {
     for (rule, path, covered) in
         [("Edit(/data/**)", "data", true), ("Edit(*.db)", "a/b.db", true), ("Edit(/data/**)", "a/data", false)]
@@ -101,11 +113,13 @@ fn slips_are_told_from_unusual_rules() {
         "mcp__.*",
         "mcp__a__b(*)",
         "Bash(ls",
+        "Bash(command:git push*)",
         "Bash(gh * merge:*)",
     ];
     dead.iter().for_each(|rule| assert!(Pattern::parse(rule).slip().is_some(), "{rule}"));
     let sound = [
         "Bash(mkfs.*)",
+        "Bash(description:*deploy*)",
         "Bash(cat .env.*)",
         "Bash(rm -rf /*:*)",
         "Bash(npm run db:* --force)",

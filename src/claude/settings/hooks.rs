@@ -25,6 +25,9 @@ impl Reader<'_> {
 
     pub(super) fn events(&mut self, events: &Node) {
         for event in events.entries().iter().filter(|event| event.node.value != Value::Null) {
+            if !(event.node.is_list() && event.node.items().is_empty()) {
+                self.settings.events.push((event.key.clone(), self.source.place(event.key_span.clone())));
+            }
             let strict = GATING_EVENTS.contains(&event.key.as_str()) || self.settings.scope == Scope::Skill;
             let cost = if strict { self.hooks_cost() } else { Cost::Entry };
             if !event.node.is_list() {
@@ -98,11 +101,7 @@ impl Reader<'_> {
         }
         let main = handler.get(needed[0])?;
         let action = match kind? {
-            "command" => {
-                let args = handler.get("args").map_or(&[][..], Node::items);
-                let args = args.iter().filter_map(Node::as_str).map(str::to_owned).collect();
-                Action::Command { command: main.as_str()?.into(), args }
-            }
+            "command" => command_action(handler, main.as_str()?),
             kind => Action::Remote { kind: kind.into() },
         };
         Some((action, main))
@@ -115,6 +114,16 @@ impl Reader<'_> {
             fault.kind = FaultKind::BareHandler { mended };
         }
     }
+}
+
+fn command_action(handler: &Node, command: &str) -> Action {
+    let (command, args): (_, Option<Vec<_>>) = match (handler.get("args"), handler.get("shell").and_then(Node::as_str))
+    {
+        (Some(args), _) => (command, Some(args.items().iter().filter_map(Node::as_str).collect())),
+        (None, Some("powershell")) => ("pwsh", Some(vec!["-NoProfile", "-NonInteractive", "-Command", command])),
+        (None, _) => (command, None),
+    };
+    Action::Command { command: command.into(), args: args.map(|args| args.into_iter().map(String::from).collect()) }
 }
 
 /// An object's first entry, which points at it better than its brace does.

@@ -27,6 +27,8 @@ pub struct Settings {
     pub rules: Vec<Rule>,
     /// The well-formed ones. Those that a fault takes down are [`Status::Dropped`].
     pub handlers: Vec<Handler>,
+    /// The keys under `hooks` that hold something, as written, whatever its shape.
+    pub events: Vec<(String, Place)>,
     /// Each switch has a place where it is on.
     pub disable_all_hooks: Option<Place>,
     pub managed_hooks_only: Option<Place>,
@@ -94,6 +96,7 @@ impl<'a> Reader<'a> {
             faults: Vec::new(),
             rules: Vec::new(),
             handlers: Vec::new(),
+            events: Vec::new(),
             disable_all_hooks: None,
             managed_hooks_only: None,
             managed_rules_only: None,

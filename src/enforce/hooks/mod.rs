@@ -28,7 +28,7 @@ use crate::source::Place;
 #[derive(Debug, Clone)]
 pub struct HookCommand<'a> {
     pub command: &'a str,
-    pub args: &'a [String],
+    pub args: Option<&'a [String]>,
     pub place: &'a Place,
     /// As reached from the arguments.
     pub project_root: &'a Path,

@@ -26,7 +26,7 @@ fn read_in(root: &Path, command: &str, blocks_on_failure: bool) -> Reading {
     let place = Place::top_of(Path::new("settings.json"));
     read(&HookCommand {
         command,
-        args: &[],
+        args: None,
         place: &place,
         project_root: root,
         plugin_root: None,

@@ -59,9 +59,11 @@ pub fn names_approval(text: &str) -> bool {
     has(APPROVAL, text)
 }
 
-/// A file whose mere presence means something.
+/// A file whose mere presence lets a call through.
 pub fn names_marker(path: &str) -> bool {
-    has(&["marker", "sentinel", "flag", "token", ".ok", "unlock", "reviewed", "allow"], path)
+    let turns_a_mode_on =
+        has(&["dry-run", "dry_run", "dryrun", "freeze", "maintenance", "readonly", "read-only"], path);
+    has(&["marker", "sentinel", "flag", "token", ".ok", "unlock", "reviewed", "allow"], path) && !turns_a_mode_on
 }
 
 pub fn names_gate(path: &str) -> bool {
@@ -71,6 +73,11 @@ pub fn names_gate(path: &str) -> bool {
 /// An environment variable that someone sets on purpose, to turn a hook off or make it talk.
 pub fn names_switch(variable: &str) -> bool {
     has(SWITCH, variable)
+}
+
+/// A variable that only another agent sets, by which a shared hook picks that agent's protocol.
+pub fn names_other_agent(variable: &str) -> bool {
+    ["COPILOT_", "CODEX_", "GEMINI_CLI", "GEMINI_PROJECT", "OPENCODE"].iter().any(|start| variable.starts_with(start))
 }
 
 /// An environment variable or event field that authors expect to hold the call, and that the client never sets.

@@ -25,11 +25,9 @@ const GENERATED: [&str; 8] =
 impl Tracer<'_> {
     pub(super) fn run_handler(&mut self) -> Value {
         self.catch(Leave::Exit, |this| {
-            if this.scripts.args.is_empty() {
-                return this.run_here(0);
-            }
+            let Some(args) = &this.scripts.args else { return this.run_here(0) };
             // With `args`, the client fills in its variables and starts the program itself.
-            let words = [&this.scripts.get(0).text].into_iter().chain(&this.scripts.args);
+            let words = [&this.scripts.get(0).text].into_iter().chain(args);
             let fill = |word: &String| {
                 Value::text(word.replace("${CLAUDE_PROJECT_DIR}", PROJECT).replace("${CLAUDE_PLUGIN_ROOT}", PLUGIN))
             };
@@ -186,7 +184,7 @@ impl Tracer<'_> {
                 missing(self)
             });
         }
-        if is_handlers && !blocks && is_relative {
+        if is_handlers && !blocks && is_relative && !self.scripts.surroundings.stays_at_root() {
             self.note(Note::RelativeScript(scripts::shown(&path)));
         }
         if is_handlers && !blocks && written.marks.has(Marks::UNQUOTED_DIR) {

@@ -48,17 +48,25 @@ enum Origin {
 pub struct Scripts {
     pub surroundings: Surroundings,
     /// The arguments of a handler that names a program rather than a shell command.
-    pub args: Vec<String>,
+    pub args: Option<Vec<String>>,
     pub regexes: Regexes,
     handler: Place,
     all: Vec<Script>,
 }
 
+impl Surroundings {
+    /// Whether settings make the client return to the project's root after every command.
+    pub fn stays_at_root(&self) -> bool {
+        let setting = self.variables.iter().rfind(|(name, _)| name == "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR");
+        setting.is_some_and(|(_, value)| matches!(value.to_lowercase().as_str(), "1" | "true" | "yes" | "on"))
+    }
+}
+
 impl Scripts {
-    pub fn new(command: &str, args: &[String], handler: &Place, surroundings: Surroundings) -> Self {
+    pub fn new(command: &str, args: Option<&[String]>, handler: &Place, surroundings: Surroundings) -> Self {
         let mut scripts = Self {
             surroundings,
-            args: args.into(),
+            args: args.map(Vec::from),
             regexes: Regexes::default(),
             handler: handler.clone(),
             all: Vec::new(),

@@ -43,6 +43,7 @@ impl Tracer<'_> {
             _ if has_default
                 || name.starts_with('_')
                 || words::names_switch(name)
+                || words::names_other_agent(name)
                 || name.contains(char::is_lowercase) =>
             {
                 None
