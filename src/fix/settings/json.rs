@@ -56,14 +56,33 @@ impl Json {
             let body = format!("{inner}{label}{}{outer}", self.render(value, &inner));
             return self.splice(span.start + 1..span.end - 1, &body);
         };
+        self.insert_after(last, &label, std::slice::from_ref(value));
+    }
+
+    /// Adds items to a list that has some already.
+    pub fn extend(&mut self, list: &str, items: &[Value]) {
+        if let Some(last) = self.find(list).and_then(|mut found| found.children.pop()) {
+            self.insert_after(&last, "", items);
+        }
+    }
+
+    fn insert_after(&mut self, last: &Span, label: &str, values: &[Value]) {
         let gap = &self.text[self.text[..last.start].trim_end().len()..last.start];
-        let entry = if gap.contains('\n') {
-            let line_break = self.line_break_at(last.start);
-            format!(",{line_break}{label}{}", self.render(value, &line_break))
-        } else {
-            format!(", {label}{}", self.render(value, ""))
-        };
-        self.splice(last.end..last.end, &entry);
+        let line_break = if gap.contains('\n') { self.line_break_at(last.start) } else { String::new() };
+        let lead = if line_break.is_empty() { " " } else { &line_break };
+        let entries = values.iter().map(|value| format!(",{lead}{label}{}", self.render(value, &line_break)));
+        self.splice(last.end..last.end, &entries.collect::<String>());
+    }
+
+    /// Removes the items at these indexes, which ascend and are not 0.
+    pub fn remove_items(&mut self, list: &str, indexes: &[usize]) {
+        let Some(Found { span, children }) = self.find(list) else { return };
+        let (mut kept, mut from) = (String::new(), span.start);
+        for &index in indexes {
+            kept += &self.text[from..children[index - 1].end];
+            from = children[index].end;
+        }
+        self.splice(span.start..from, &kept);
     }
 
     pub fn remove(&mut self, pointer: &str) {
@@ -126,7 +145,8 @@ impl Json {
 
     /// On one line if `line_break` is empty.
     fn render(&self, value: &Value, line_break: &str) -> String {
-        let inner = if line_break.is_empty() { String::new() } else { format!("{line_break}{}", self.indent_unit()) };
+        let is_flat = line_break.is_empty() || !(value.is_array() || value.is_object());
+        let inner = if is_flat { String::new() } else { format!("{line_break}{}", self.indent_unit()) };
         let (open, parts, close): (_, Vec<_>, _) = match value {
             Value::Array(items) if !items.is_empty() => {
                 ('[', items.iter().map(|item| self.render(item, &inner)).collect(), ']')

@@ -138,16 +138,10 @@ impl Settings {
 
     /// The error is the pointer of a value that cannot take our entry.
     fn install(&mut self, wanted: &Wanted) -> Result<(), String> {
-        for rule in &wanted.deny {
-            if self.push_new("/permissions/deny", &json!(rule))? {
-                note(&mut self.record.added_deny, rule);
-            }
-        }
-        for rule in &wanted.ask {
-            if self.push_new("/permissions/ask", &json!(rule))? {
-                note(&mut self.record.added_ask, rule);
-            }
-        }
+        let denied = self.add_rules("/permissions/deny", &wanted.deny)?;
+        note(&mut self.record.added_deny, denied);
+        let asked = self.add_rules("/permissions/ask", &wanted.ask)?;
+        note(&mut self.record.added_ask, asked);
         let withdrawn: Vec<_> = self.record.added_ask.extract_if(.., |rule| wanted.withdrawn.contains(rule)).collect();
         self.remove_rules("/permissions/ask", &withdrawn);
         if let Some(guard) = &wanted.guard {
@@ -155,9 +149,20 @@ impl Settings {
         }
         if wanted.managed_hooks_only && self.json.get(&format!("/{MANAGED_HOOKS_ONLY}")).is_none() {
             self.json.append("", Some(MANAGED_HOOKS_ONLY), &Value::Bool(true));
-            note(&mut self.record.added_keys, MANAGED_HOOKS_ONLY);
+            note(&mut self.record.added_keys, vec![MANAGED_HOOKS_ONLY]);
         }
         Ok(())
+    }
+
+    /// Returns those that were not there.
+    fn add_rules<'r>(&mut self, list: &str, rules: &'r BTreeSet<String>) -> Result<Vec<&'r str>, String> {
+        let present: BTreeSet<_> = self.json.items(list).iter().filter_map(Value::as_str).collect();
+        let added: Vec<_> = rules.iter().map(String::as_str).filter(|rule| !present.contains(rule)).collect();
+        if let [first, rest @ ..] = &added.iter().map(|rule| json!(rule)).collect::<Vec<_>>()[..] {
+            self.push_new(list, first)?;
+            self.json.extend(list, rest);
+        }
+        Ok(added)
     }
 
     fn register_guard(&mut self, guard: &Guard) -> Result<(), String> {
@@ -192,10 +197,10 @@ impl Settings {
         })
     }
 
-    /// Appends to a list at `/SECTION/NAME`, making both as needed. False if the item is there already.
-    fn push_new(&mut self, list: &str, item: &Value) -> Result<bool, String> {
+    /// Appends to a list at `/SECTION/NAME`, making both as needed. An item that is there already is left.
+    fn push_new(&mut self, list: &str, item: &Value) -> Result<(), String> {
         if self.json.items(list).contains(item) {
-            return Ok(false);
+            return Ok(());
         }
         let (section, name) = list.rsplit_once('/').unwrap_or_default();
         let (into, key, value) = match (self.json.get(section), self.json.get(list)) {
@@ -209,7 +214,7 @@ impl Settings {
             self.record.was_empty.insert(into.into(), text.into());
         }
         self.json.append(into, key, &value);
-        Ok(true)
+        Ok(())
     }
 
     fn save_record(&mut self) {
@@ -237,10 +242,11 @@ impl Settings {
     }
 
     fn remove_rules(&mut self, list: &str, rules: &[String]) {
-        for rule in rules {
-            if let Some(index) = self.json.items(list).iter().rposition(|item| item == rule) {
-                self.remove(&format!("{list}/{index}"));
-            }
+        let last_at: BTreeMap<_, _> = self.json.items(list).iter().map(Value::as_str).zip(0..).collect();
+        let indexes: BTreeSet<usize> = rules.iter().filter_map(|rule| last_at.get(&Some(rule)).copied()).collect();
+        if let [first, rest @ ..] = &Vec::from_iter(indexes)[..] {
+            self.json.remove_items(list, rest);
+            self.remove(&format!("{list}/{first}"));
         }
     }
 
@@ -261,10 +267,9 @@ fn parent(pointer: &str) -> &str {
     pointer.rsplit_once('/').unwrap_or_default().0
 }
 
-fn note(list: &mut Vec<String>, added: &str) {
-    if !list.iter().any(|known| known == added) {
-        list.push(added.into());
-    }
+fn note(list: &mut Vec<String>, added: Vec<&str>) {
+    let known: BTreeSet<_> = list.iter().cloned().collect();
+    list.extend(added.into_iter().filter(|it| !known.contains(*it)).map(String::from));
 }
 
 fn is_ours(handler: &Value) -> bool {
