@@ -34,6 +34,8 @@ pub struct AssessedProject {
     /// Those of the settings and the plugin, then those of each file's frontmatter.
     hooks: Vec<Hook>,
     settings_hooks: usize,
+    /// The `env` of the settings.
+    variables: Arc<[(String, String)]>,
 }
 
 #[derive(Debug)]
@@ -93,7 +95,7 @@ impl AssessedProject {
             project_root,
             plugin_root,
             home,
-            variables: self.config.counted().flat_map(|settings| settings.env.iter().cloned()).collect(),
+            variables: self.variables.clone(),
             blocks_on_failure: *blocks_on_failure,
         })
     }
@@ -186,7 +188,9 @@ pub fn assess(project: Project, policy: Policy, config: Config, documents: Vec<D
         prohibition_verdicts: Vec::new(),
     };
     let files = documents.into_iter().map(unjudged).collect();
-    let mut assessed = AssessedProject { project, policy, config, files, settings_hooks: hooks.len(), hooks };
+    let variables = config.counted().flat_map(|settings| settings.env.iter().cloned()).collect();
+    let mut assessed =
+        AssessedProject { project, policy, config, files, variables, settings_hooks: hooks.len(), hooks };
     assessed.attach_keys();
     for index in 0..assessed.files.len() {
         let file = &assessed.files[index];

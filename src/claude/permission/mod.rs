@@ -54,7 +54,11 @@ impl Pattern {
     /// Whether, as a deny or ask rule or a hook's `if`, it catches the call: one command of a compound is enough.
     pub fn catches(&self, call: &Call) -> bool {
         let Some(specifier) = &self.specifier else { return self.names_tool(call.tool) };
-        if self.tool != call.tool || call.is_mcp() {
+        let opens = |text: &str| may_open(specifier, text);
+        if !(opens(call.line) || call.spellings().iter().any(|text| opens(text)))
+            || self.tool != call.tool
+            || call.is_mcp()
+        {
             return false;
         }
         let specifier = normalize(specifier, call.tool);
@@ -98,10 +102,17 @@ pub fn granting<'r>(allowed: &[&'r Rule], call: &Call) -> Option<&'r Rule> {
     specified().next()?;
     let grants = call.commands().iter().filter(|command| !command.is_read_only()).map(|command| {
         let text = normalize(&command.text, call.tool);
-        let covers = |specifier: &String| command_fits(&normalize(specifier, call.tool), &text);
+        let covers =
+            |specifier: &String| may_open(specifier, &text) && command_fits(&normalize(specifier, call.tool), &text);
         specified().find(|rule| rule.pattern.specifier.as_ref().is_some_and(covers))
     });
     grants.collect::<Option<Vec<_>>>()?.last().map(|rule| **rule)
+}
+
+/// A glance at the first word, which tells most rules from most commands.
+fn may_open(specifier: &str, command: &str) -> bool {
+    let word = specifier.bytes().take_while(u8::is_ascii_alphanumeric);
+    word.zip(command.bytes()).all(|(wanted, byte)| wanted.eq_ignore_ascii_case(&byte))
 }
 
 fn command_fits(specifier: &str, command: &str) -> bool {

@@ -35,7 +35,7 @@ pub struct HookCommand<'a> {
     pub plugin_root: Option<&'a Path>,
     pub home: Option<&'a Path>,
     /// The `env` of the settings.
-    pub variables: Vec<(String, String)>,
+    pub variables: Arc<[(String, String)]>,
     /// `"onFailure": "block"`, under which any failing exit status stops the call.
     pub blocks_on_failure: bool,
 }

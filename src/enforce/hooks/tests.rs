@@ -31,7 +31,7 @@ fn read_in(root: &Path, command: &str, blocks_on_failure: bool) -> Reading {
         project_root: root,
         plugin_root: None,
         home: None,
-        variables: vec![("GATE_MODE".into(), "strict".into())],
+        variables: [("GATE_MODE".into(), "strict".into())].into(),
         blocks_on_failure,
     })
 }

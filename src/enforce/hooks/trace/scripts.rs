@@ -22,7 +22,7 @@ pub struct Surroundings {
     pub plugin: Option<PathBuf>,
     pub home: Option<PathBuf>,
     /// The `env` of the settings.
-    pub variables: Vec<(String, String)>,
+    pub variables: Arc<[(String, String)]>,
 }
 
 #[derive(Debug)]
