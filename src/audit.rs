@@ -138,6 +138,9 @@ fn audit_project(job: Job, excludes: &Excludes, done: &(dyn Fn() + Sync)) -> Aud
 
 fn classify_file(file: &AgentFile, project: &Project, policy: &Policy) -> Result<Document, Unreadable> {
     let source = Source::read(&file.path).map_err(|error| Unreadable::file(&file.path, error))?;
+    if let Some(reason) = source.garbling() {
+        return Err(Unreadable::file(&file.path, reason));
+    }
     contained(&file.path, || classify_source(file, &source, project, policy))
 }
 

@@ -82,6 +82,16 @@ impl Source {
         Self { path: path.as_ref().into(), text: text.into(), bom: None, index: OnceLock::new() }
     }
 
+    /// What in the way that it was saved would make the text be misread, judged by its first line.
+    pub fn garbling(&self) -> Option<&'static str> {
+        let line = self.text.lines().next()?.trim_end_matches('\r');
+        if line.contains('\0') {
+            Some("it holds NUL bytes, as UTF-16 without a byte-order mark does; save it as UTF-8")
+        } else {
+            line.contains('\r').then_some("its lines end in a lone carriage return; save it with LF or CRLF line ends")
+        }
+    }
+
     /// The line that holds a byte offset, counting from 1.
     pub fn line_of(&self, offset: usize) -> usize {
         self.index().line_starts.partition_point(|&start| start <= offset)

@@ -1,6 +1,9 @@
 //! A code block as the commands in it, with the way back to the file's offsets.
 
+use std::borrow::Cow;
+
 use super::page::Page;
+use super::typography::as_typed;
 use crate::classify::command::Dialect;
 use crate::parse::markdown::Kind;
 use crate::source::Span;
@@ -47,6 +50,9 @@ impl Fence {
             raw.push_str(page.text(piece));
         }
         let is_session = raw.lines().any(|line| prompt_length(line).is_some());
+        if let Cow::Owned(typed) = as_typed(&raw) {
+            raw = typed;
+        }
         if !is_session && content != Content::Mixed {
             return Self { text: raw, starts };
         }

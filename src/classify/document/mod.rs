@@ -12,6 +12,7 @@ mod placeholders;
 mod prohibitions;
 mod stance;
 mod tools;
+mod typography;
 mod waivers;
 
 pub use coverage::apply_project_rules;

@@ -22,7 +22,7 @@ pub fn find(page: &Page) -> Vec<Waiver> {
         Some(Waiver {
             place: page.source.place(start..searched),
             checks: checks
-                .split([',', ' ', '\t', '\r', '\n'])
+                .split(|c: char| c == ',' || c.is_whitespace())
                 .filter(|it| !it.is_empty())
                 .map(str::to_lowercase)
                 .collect(),

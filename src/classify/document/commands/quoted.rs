@@ -1,11 +1,10 @@
 //! Commands within prose: in code spans, or bare.
 
-use std::borrow::Cow;
-
 use super::{Reader, analyze, dialect_of, shifted, sieve};
 use crate::catalog::Program;
 use crate::classify::command::{self, Analysis, Basis, Dialect, Effect, InvocationKind, ToolCall};
 use crate::classify::document::actions::effect_in_words;
+use crate::classify::document::typography::as_typed;
 use crate::classify::document::{orders, stance};
 use crate::lexicon::{Cue, Sentence, Sought};
 use crate::parse::markdown::Kind;
@@ -16,7 +15,7 @@ impl Reader<'_> {
         let page = self.page;
         let block = page.block(self.block);
         for code in page.code_in(self.block, &block.span) {
-            let mut text = Cow::Borrowed(page.text(&code));
+            let mut text = as_typed(page.text(&code));
             if !sieve::opens_a_command(&text) || !sieve::could_matter(&text, self.context) {
                 continue;
             }
@@ -32,7 +31,7 @@ impl Reader<'_> {
             }
             let dialect = dialect_of(&text);
             let call = ToolCall::Shell { dialect, command: text.to_string() };
-            let Analysis { mut effects, invocations, .. } = command::analyze(&call, self.context);
+            let Analysis { mut effects, invocations, unreadable, .. } = command::analyze(&call, self.context);
             if let Some(script) = invocations.into_iter().find(|it| it.kind == InvocationKind::UnreadScript)
                 && effects.is_empty()
                 && page.may_hold(self.block, Sought::Order)
@@ -40,9 +39,10 @@ impl Reader<'_> {
             {
                 effects.push(Effect { span: script.span, ..effect_in_words(action, script.words) });
             }
-            if effects.is_empty() || !self.is_offered(&code) {
+            if (effects.is_empty() && unreadable.is_none()) || !self.is_offered(&code) {
                 continue;
             }
+            self.unreadable(code.clone(), unreadable);
             for effect in effects {
                 self.add(&text, dialect, shifted(&effect.span, code.start), effect);
             }
