@@ -4,7 +4,7 @@
 //! Only [`cli`] is meant for outside use: the other public modules are there for the tests.
 
 mod call;
-mod limits;
+pub mod limits;
 mod text;
 mod wildcard;
 

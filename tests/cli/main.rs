@@ -17,7 +17,11 @@ mod guard;
 mod handler;
 mod hooks;
 mod languages;
+mod limits;
+#[cfg(unix)]
+mod odd_files;
 mod policy;
+mod properties;
 mod reference;
 mod reports;
 mod repository;
@@ -25,4 +29,5 @@ mod sandbox;
 mod sarif;
 mod self_protection;
 mod triage;
+mod variants;
 mod verify;

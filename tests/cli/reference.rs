@@ -5,6 +5,7 @@ use std::fs;
 
 use skill_audit::catalog::operation_ids;
 use skill_audit::checks::{self, Check};
+use skill_audit::limits::*;
 use toml::Value;
 
 use crate::repository::{self, catalog_entries};
@@ -47,6 +48,47 @@ fn command_line() {
     let names = listed.filter_map(|line| line.split(' ').nth(2)).filter(|name| !["", "scan", "help"].contains(name));
     let sections = names.map(|name| format!("\n## {name}\n\n{}", fenced(&sandbox.run(&[name, "--help"]).stdout)));
     assert_current("docs/cli.md", "The command line", "src/cli", &(fenced(&help) + &sections.collect::<String>()));
+}
+
+#[test]
+fn limits() {
+    let (size, number) = (|bytes: u64| format!("{} MiB", bytes >> 20), |count: usize| count.to_string());
+    let rows = [
+        ("A Markdown, settings, policy or script file", size(FILE_BYTES), UNREAD),
+        ("Files and folders in one scan", number(WALKED_ENTRIES), "`unreadable`"),
+        ("A baseline", size(BASELINE_BYTES), "exit status 2"),
+        ("Nesting of settings", number(JSON_DEPTH), "`settings-dropped`"),
+        ("Nesting of a policy", number(TOML_DEPTH), "`unreadable`; the guard denies every step"),
+        ("Nesting of frontmatter", number(YAML_DEPTH), "its safety keys earn no credit"),
+        ("What YAML aliases expand to", size(YAML_COPIED_BYTES as u64), "`unreadable`"),
+        ("Words in one command or shell script", number(SHELL_WORDS), UNREAD),
+        ("Nesting of `$(…)` and `${…}`", number(SHELL_NESTING), UNREAD),
+        ("Open parentheses", number(SHELL_OPENINGS), UNREAD),
+        ("Scripts that call each other", format!("{SCRIPT_DEPTH} deep"), UNREAD),
+        ("Nesting of blocks, wrappers and functions together", number(COMMAND_DEPTH), UNREAD),
+        ("Text handled in following one call", format!("about {}", size(COMMAND_WORK as u64)), UNREAD),
+        ("The scripts of another hook", format!("{} KiB", HOOK_BYTES >> 10), UNKNOWN),
+        ("Nesting within another hook", number(HOOK_NESTING), UNKNOWN),
+        ("Steps in tracing another hook", number(HOOK_STEPS), UNKNOWN),
+        ("A hook event", size(EVENT_BYTES as u64), BLOCKED),
+        ("Nesting of an MCP tool's input", number(EVENT_DEPTH), BLOCKED),
+        ("The guard's time for one event", format!("{} s", GUARD_TIME.as_secs()), BLOCKED),
+        ("The approval commands of one call", format!("{} s", APPROVAL_TIME.as_secs()), "the guard denies"),
+    ];
+    const UNREAD: &str = "`unreadable`; the guard asks";
+    const UNKNOWN: &str = "its answer is unknown";
+    const BLOCKED: &str = "the guard blocks";
+    let rows = rows.map(|(what, limit, past)| format!("| {what} | {limit} | {past} |\n")).concat();
+    let body = format!(
+        "Input past a limit is refused quickly, and the other files are still audited.\n\n\
+         | What | Limit | Past it |\n| --- | --- | --- |\n{rows}\n\
+         Markdown may nest to any depth. A workspace's first {WORKSPACE_PACKAGES} folders are searched for a package, \
+         and a task\nbeyond them is judged by its name.\n\n\
+         Time and memory grow in step with the input. The exception is inherent: each step is tried against each rule, \
+         hook and\npolicy entry of its project, and follows its own scripts.\n\n\
+         The guard also blocks when it panics, overflows its stack, runs out of memory or cannot read its event.\n"
+    );
+    assert_current("docs/limits.md", "Limits", "src/limits.rs", &body);
 }
 
 #[test]

@@ -7,11 +7,9 @@ use super::scripts::Language;
 use super::walker::{Machine, Provenance};
 use super::{InvocationKind, Stream, Walker, paths};
 use crate::catalog::{Args, Fit, Runs, Wrapper, glob, lists};
+use crate::limits::WORKSPACE_PACKAGES;
 use crate::parse::shell::{Assignment, Part};
 use crate::parse::tasks::{self, Tasks};
-
-/// How many folders of a workspace are searched for a package.
-const WORKSPACE_PACKAGES: usize = 500;
 
 struct TaskFile {
     path: String,
