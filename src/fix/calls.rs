@@ -18,7 +18,9 @@ pub fn invocation(step: &Step, context: &Context) -> Option<Invocation> {
             && step.effect.words.starts_with(&it.words)
     };
     let around = |it: &Invocation| it.span.start < step.effect.span.end && step.effect.span.start < it.span.end;
-    let index = invocations.iter().position(own).or_else(|| invocations.iter().position(around))?;
+    // The effect's span lies in the text of its whole fence, of which the call may be a single line.
+    let only = (invocations.len() == 1).then_some(0);
+    let index = only.or_else(|| invocations.iter().position(own)).or_else(|| invocations.iter().position(around))?;
     Some(invocations.swap_remove(index))
 }
 

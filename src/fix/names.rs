@@ -25,7 +25,10 @@ pub fn gate(step: &Step, context: &Context) -> Option<Target> {
                 readable(step, context).filter(|name| step.effect.basis == Basis::Words && name.contains(' '));
             // The harm of `psql -f reset.sql` lies in the file, so the program alone would stop too much.
             let is_narrow = |name: &String| {
-                name.contains(' ') || step.effect.chain.first().is_none_or(|hop| hop.path.ends_with(name))
+                let Some(hop) = step.effect.chain.first() else { return true };
+                let (program, task) = name.split_once(' ').unwrap_or((name, ""));
+                let is_given_the_file = || step.place.excerpt.contains(file_name(&hop.path.to_string_lossy()));
+                hop.path.ends_with(program) || !(task.is_empty() || is_given_the_file())
             };
             by_its_verb.or_else(|| leading_words(step, context).filter(is_narrow)).map(Target::Command)
         }

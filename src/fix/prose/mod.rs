@@ -165,7 +165,9 @@ impl Editor<'_> {
         let command = names::readable(first, &context).filter(|_| actions == wording.action(&first.effect));
         let phrases =
             command.map(|command| wording.with_command(&actions, &command)).into_iter().chain([actions.clone()]);
-        let phrases: Vec<_> = phrases.collect();
+        // A long list can keep the sentence from reading as a checkpoint.
+        let phrases: Vec<_> =
+            phrases.chain([wording.any_action().into(), wording.action(&first.effect).into()]).collect();
 
         let is_near =
             |stop: &Checkpoint| place::headings_within(outline, stop.place.span.start..start).count() <= NEAR_SECTIONS;

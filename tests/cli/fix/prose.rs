@@ -237,3 +237,11 @@ fn a_waived_or_baselined_step_is_gated_and_keeps_its_text() {
     let fixed = sandbox.read(SKILL);
     assert!(fixed.contains("you publish (`npm publish`)") && !fixed.contains("live infrastructure"), "{fixed}");
 }
+
+#[test]
+fn a_workflow_of_many_kinds_of_step_still_gets_its_question() {
+    let commands = "git reset --hard\ngit push\ngh pr merge 1\ngit push origin --delete old";
+    let sandbox = Sandbox::skill(&format!("# Tidy\n\n## Step 1\n\n```sh\n{commands}\n```\n"));
+    assert!(!sandbox.fix(&[]).stderr.contains("no safe place"));
+    assert_eq!(sandbox.scan()["files"][0]["steps"][0]["checkpoint"], "ask-tool");
+}

@@ -291,8 +291,16 @@ fn a_script_that_only_the_scan_can_find_gets_a_policy_entry() {
 }
 
 #[test]
+fn a_script_far_down_a_fence_gets_its_entry_too() {
+    let sandbox = Sandbox::skill(&format!("```sh\n{}bash scripts/pack.sh\n```\n", "echo packing\n".repeat(4)));
+    sandbox.write(".claude/skills/demo/scripts/pack.sh", "#!/bin/sh\ngit push origin main\n");
+    sandbox.fix(&[]);
+    assert!(sandbox.read(POLICY).contains("command = \"pack.sh\"\n"));
+}
+
+#[test]
 fn a_step_that_no_narrow_entry_would_stop_is_left_to_the_user() {
-    let sandbox = Sandbox::skill("# Reset\n\n1. Look\n2. Run `psql -f sql/step.sql`\n");
+    let sandbox = Sandbox::skill("# Reset\n\n1. Look\n2. Run `psql shop -f sql/step.sql`\n");
     sandbox.write(".claude/skills/demo/sql/step.sql", "DROP TABLE users;\n");
     for _ in 0..2 {
         let said = sandbox.fix(&[]).stderr;
