@@ -16,14 +16,14 @@ pub fn apply(project: &AssessedProject, findings: &mut Vec<Finding>) -> usize {
     }
     let index = by_place(findings);
     let mut waived = vec![false; findings.len()];
-    let mut unused = Vec::new();
+    let (mut unused, mut applied) = (Vec::new(), HashSet::new());
     for (file, waiver) in waivers {
         for check in dead_waiver::usable_checks(waiver) {
             let places = index.get(&(&*waiver.place.path, check.id)).map_or(&[][..], Vec::as_slice);
             let from = |offset| places.partition_point(|&(start, _)| start < offset);
             let matches = &places[from(waiver.target.start)..from(waiver.target.end)];
-            for &(_, finding) in matches {
-                waived[finding] = true;
+            if applied.insert((&waiver.place.path, check.id, &waiver.target)) {
+                matches.iter().for_each(|&(_, finding)| waived[finding] = true);
             }
             // Once its step is gated, a waiver still keeps `fix` from adding words to it.
             let has_gated_step = || {

@@ -107,3 +107,28 @@ fn a_hook_past_a_limit_has_an_unknown_answer() {
         assert_eq!(report["files"][0]["steps"][0]["enforcement"], "unknown", "{script:.40}");
     }
 }
+
+#[test]
+fn steps_within_steps_do_not_multiply_a_hook() {
+    let script = format!("let a = 0; {}a; process.exit(2)", "-- ".repeat(60));
+    let report = hooks::project("PreToolUse", json!({"command": "node gate.sh"}), &script).scan();
+    assert_ne!(report["files"][0]["steps"][0]["enforcement"], "none");
+}
+
+#[test]
+fn two_temporary_files_of_a_script_do_not_feed_each_other() {
+    let script = format!("a=$(mktemp)\nb=$(mktemp)\necho x >$b\n{}", "echo \"$(cat $b)\" >>$a\n".repeat(40));
+    Sandbox::new(&[("a.sh", &script)]).expect("default", "pass", &["sh a.sh"]);
+}
+
+#[test]
+fn the_deepest_shell_within_the_limits_fits_a_worker_s_stack() {
+    let innermost = nested("time ", &nested("( ", "git push", " )", 90), "", SHELL_OPENINGS - 90);
+    let command = nested("sudo ", &format!("sh -c '{innermost}'"), "", COMMAND_DEPTH - 10);
+    let sandbox = Sandbox::new(&[]);
+    (0..40).for_each(|n| {
+        sandbox
+            .write(format!("{n}/SKILL.md"), if n % 20 == 19 { format!("```sh\n{command}\n```") } else { String::new() })
+    });
+    assert!(sandbox.checks().contains(&"unreadable".into()));
+}

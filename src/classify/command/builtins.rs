@@ -71,7 +71,9 @@ impl Walker<'_> {
             "realpath" | "readlink" | "resolve-path" => text(&self.resolve(first)),
             "join-path" => text(&args.operands_from(0).collect::<Vec<_>>().join("/")),
             "which" | "command" => text(first),
-            "mktemp" | "new-temporaryfile" => text(&format!("/tmp/tmp.{}", self.span.start)),
+            "mktemp" | "new-temporaryfile" => {
+                text(&format!("/tmp/tmp.{}{}", self.span.start, self.chain.last().map_or(0, |hop| hop.line)))
+            }
             "git" if args.has("--show-toplevel") => text(&self.root),
             "git" if first == "ls-files" => Stream::Text(listing(args.operands_from(1), "").into()),
             "ls" if args.has("-d") => Stream::Text(listing(args.operands_from(0), "").into()),

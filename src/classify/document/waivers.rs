@@ -7,7 +7,7 @@ use crate::source::Span;
 
 pub fn find(page: &Page) -> Vec<Waiver> {
     let text = &page.source.text;
-    let mut searched = 0;
+    let (mut searched, mut passed) = (0, 0);
     let waiver = |start: usize| {
         if start < searched {
             return None;
@@ -27,7 +27,7 @@ pub fn find(page: &Page) -> Vec<Waiver> {
                 .map(str::to_lowercase)
                 .collect(),
             reason: reason.trim().into(),
-            target: target(page, start..searched)?,
+            target: target(page, start..searched, &mut passed)?,
         })
     };
     memchr::memmem::find_iter(text.as_bytes(), "<!--").filter_map(waiver).collect()
@@ -38,17 +38,19 @@ fn strip_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
     head.eq_ignore_ascii_case(word).then_some(rest)
 }
 
-/// None where the comment is only shown, in code.
-fn target(page: &Page, comment: Span) -> Option<Span> {
+/// None where the comment is only shown, in code. `passed` is where the last search past comments ended.
+fn target(page: &Page, comment: Span, passed: &mut usize) -> Option<Span> {
     let blocks = &page.outline.blocks;
     let own = blocks.partition_point(|block| block.span.start <= comment.start).checked_sub(1)?;
     let pieces = page.outline.pieces(&blocks[own]);
     if pieces.get(pieces.partition_point(|it| it.end <= comment.start)).is_some_and(|it| it.contains(&comment.start)) {
         return None;
     }
-    let Some(next) = (own..blocks.len()).find(|&index| blocks[index].kind != Kind::Comment) else {
+    let Some(next) = (own.max(*passed)..blocks.len()).find(|&index| blocks[index].kind != Kind::Comment) else {
+        *passed = blocks.len();
         return Some(comment.end..comment.end);
     };
+    *passed = next;
     let span = match blocks[next].kind {
         Kind::Cell { row } if next == own => {
             let cells = blocks[row..].iter().take_while(|cell| cell.kind == Kind::Cell { row });

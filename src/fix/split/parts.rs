@@ -89,11 +89,24 @@ impl<'a> Parts<'a> {
         }
         work.extend((first..=last).map(text));
         let mut body = Body { opening: shared(0..first), work, closing: shared(last + 1..self.units.len()) };
+        let whole = [&body.opening, &body.work, &body.closing].map(String::as_str).concat();
+        let (mut used, mut defined) = (HashSet::new(), HashSet::new());
+        for (start, _) in whole.match_indices('[') {
+            let Some(length) = whole[start + 1..].find(['[', ']']) else { break };
+            let (label, after) = whole[start..].split_at(length + 2);
+            if after.starts_with(':') && whole[..start].trim_end_matches(' ').ends_with('\n') {
+                &mut defined
+            } else {
+                &mut used
+            }
+            .insert(label);
+        }
+        let eol = line_end(self.outline.text);
         for definition in self.outline.definitions.iter().map(|span| &self.outline.text[span.clone()]) {
-            let has = |wanted: &str| [&body.opening, &body.work, &body.closing].iter().any(|it| it.contains(wanted));
-            if definition.split_inclusive(']').next().is_some_and(has) && !has(definition) {
-                let eol = line_end(self.outline.text);
-                body.closing = format!("{}{eol}{eol}{definition}", body.closing.trim_end());
+            if definition.split_inclusive(']').next().is_some_and(|label| used.contains(label) && defined.insert(label))
+            {
+                body.closing.truncate(body.closing.trim_end().len());
+                body.closing.extend([eol, eol, definition]);
             }
         }
         body

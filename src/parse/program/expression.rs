@@ -371,7 +371,19 @@ fn operation(left: Node, symbol: &str, right: Node) -> Node {
 pub(super) fn assignment(target: Node, symbol: &str, value: Node, declares: bool) -> Node {
     match symbol.trim_end_matches('=') {
         "" | ":" => target.assign(value, declares),
-        operator => target.clone().assign(operation(target, operator, value), declares),
+        operator if is_plain(&target) => target.clone().assign(operation(target, operator, value), declares),
+        // Copies within copies would double at each level.
+        _ => {
+            let unknown = Kind::Unknown(vec![value]).at(target.at);
+            target.assign(unknown, declares)
+        }
+    }
+}
+
+fn is_plain(node: &Node) -> bool {
+    match &node.kind {
+        Kind::Member(parts) => parts.iter().all(is_plain),
+        kind => matches!(kind, Kind::Name(_) | Kind::Text(_) | Kind::Number(_)),
     }
 }
 
