@@ -214,8 +214,8 @@ impl<'a> Parts<'a> {
         self.level(unit).is_some() && opening.any(|it| it.is_numeric() || "一二三四五六七八九十".contains(it))
     }
 
-    /// Shares the introduction, and the sections that are no stage of the work.
-    fn share_context(&mut self) {
+    /// For each unit, whether it holds a step or a stop, and whether it holds a rule for the whole skill.
+    fn work_and_rules(&self) -> (Vec<bool>, Vec<bool>) {
         let Document { steps, checkpoints, prohibitions, .. } = self.document;
         let mut is_work = vec![false; self.units.len()];
         let mut is_rule = is_work.clone();
@@ -228,13 +228,24 @@ impl<'a> Parts<'a> {
         for place in prohibitions.iter().map(|prohibition| &prohibition.place) {
             is_rule[self.unit_at(place.span.start)] = true;
         }
-        let is_busy = |unit: usize| is_work[unit] || self.is_task(unit);
+        (is_work, is_rule)
+    }
 
+    /// The units of the opening and then of each top-level section, and whether the first unit is a title.
+    fn sections(&self) -> (Vec<Span>, bool) {
         let top = (1..self.units.len()).filter_map(|unit| self.level(unit)).min();
         let is_title = self.level(0).is_some_and(|level| top.is_none_or(|top| level < top));
         let starts = (usize::from(is_title)..self.units.len()).filter(|&unit| top.is_some() && self.level(unit) == top);
         let edges: Vec<_> = [0].into_iter().chain(starts).chain([self.units.len()]).collect();
-        let sections: Vec<Span> = edges.windows(2).map(|pair| pair[0]..pair[1]).collect();
+        (edges.windows(2).map(|pair| pair[0]..pair[1]).collect(), is_title)
+    }
+
+    /// Shares the introduction, and the sections that are no stage of the work.
+    fn share_context(&mut self) {
+        let (is_work, is_rule) = self.work_and_rules();
+        let (sections, is_title) = self.sections();
+        let is_busy = |unit: usize| is_work[unit] || self.is_task(unit);
+
         let has_work = |section: &Span| section.clone().any(|unit| is_work[unit]);
         let has_numbers =
             |section: &Span| section.clone().any(|unit| self.is_numbered(unit) || self.kind(unit) == Kind::Item);
