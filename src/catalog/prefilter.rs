@@ -1,20 +1,24 @@
 //! Tells, in one pass and without parsing, that a document's text holds no destructive command.
 
-use super::tokens::{ANY_PROGRAM, hash, runs};
-use super::{TRIGGERS, lists, name_tokens};
+use super::tokens::{ANY_PROGRAM, hash, pieces, program_hash};
+use super::{TRIGGER_SLOTS, TRIGGERS, lists, name_tokens};
 
 /// False only when the text names no program together with one of its operations, no telling verb and no script.
 /// It knows nothing of a policy's own commands, and a name split by quotes escapes it, so the guard does not use it.
 pub fn could_matter(text: &str) -> bool {
     let (mut programs, mut keywords) = (ANY_PROGRAM, 0);
-    let mut matters = |word: &str| {
-        let [_, program, keyword] = trigger(word);
+    let mut matters = |hash: u32| {
+        let (program, keyword) = trigger(hash);
         (programs, keywords) = (programs | program, keywords | keyword);
         programs & keywords != 0
     };
-    let is_camel_case = |run: &str| run.bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
-    runs(text).any(|run| matters(run) || (is_camel_case(run) && name_tokens(run).any(&mut matters)))
-        || text.match_indices('/').any(|(at, _)| is_script_folder(&text[..at]) || is_disk(&text[at..]))
+    let mut names = pieces(text, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.'));
+    names.any(|name| {
+        // `deploy.sh` is a script, and `git.exe` and `mkfs.ext4` are programs.
+        let dot = name.bytes().rposition(|byte| byte == b'.');
+        let parts = dot.into_iter().flat_map(|dot| [&name[..dot], &name[dot..]]);
+        parts.chain([name]).any(|part| matters(program_hash(part))) || name_tokens(name).any(|word| matters(hash(word)))
+    }) || memchr::memchr_iter(b'/', text.as_bytes()).any(|at| is_script_folder(&text[..at]) || is_disk(&text[at..]))
 }
 
 fn is_script_folder(before: &str) -> bool {
@@ -26,8 +30,8 @@ fn is_disk(from: &str) -> bool {
     from.starts_with("/dev/") && lists::DISKS.has(from)
 }
 
-fn trigger(word: &str) -> [u32; 3] {
-    let hash = hash(word);
-    let mut slots = (hash as usize..).map(|at| TRIGGERS[at % TRIGGERS.len()]);
-    slots.find(|slot| slot[0] == hash || slot[0] == 0).unwrap_or_default()
+fn trigger(hash: u32) -> (u64, u64) {
+    let slots = (hash as usize..).map_while(|at| TRIGGER_SLOTS[at % TRIGGER_SLOTS.len()].checked_sub(1));
+    let mut entries = slots.map(|index| TRIGGERS[usize::from(index)]);
+    entries.find(|entry| entry.0 == hash).map_or((0, 0), |(_, program, keyword)| (program, keyword))
 }

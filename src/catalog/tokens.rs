@@ -1,15 +1,34 @@
 //! How the prefilter cuts and hashes text. The build script shares this file.
 
 /// The bit that every text has among its programs, so that a keyword with it matters alone.
-pub const ANY_PROGRAM: u32 = 1 << 31;
+pub const ANY_PROGRAM: u64 = 1 << 63;
 
 /// The runs of ASCII letters and digits.
 pub fn runs(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character: char| !character.is_ascii_alphanumeric()).filter(|run| !run.is_empty())
+    pieces(text, |byte| byte.is_ascii_alphanumeric())
 }
 
-/// FNV-1a, blind to letter case and to a version at the end, and never zero.
+/// The longest stretches of ASCII bytes that `is_inside` accepts.
+pub fn pieces(text: &str, is_inside: impl Fn(u8) -> bool) -> impl Iterator<Item = &str> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let bytes = text.as_bytes();
+        let start = end + bytes[end..].iter().position(|&byte| is_inside(byte))?;
+        end = bytes[start..].iter().position(|&byte| !is_inside(byte)).map_or(bytes.len(), |length| start + length);
+        Some(&text[start..end])
+    })
+}
+
+/// Of a run, blind to letter case.
 pub fn hash(word: &str) -> u32 {
-    let word = word.trim_end_matches(|last: char| last.is_ascii_digit());
-    word.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte | 0x20)).wrapping_mul(0x0100_0193)).max(1)
+    fnv(0x811c_9dc5, word)
+}
+
+/// Of a whole file name, blind also to a version at its end. A program never shares a hash with the same word as a run.
+pub fn program_hash(name: &str) -> u32 {
+    fnv(0x1234_5679, name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.'))
+}
+
+fn fnv(seed: u32, word: &str) -> u32 {
+    word.bytes().fold(seed, |hash, byte| (hash ^ u32::from(byte | 0x20)).wrapping_mul(0x0100_0193))
 }

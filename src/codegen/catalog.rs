@@ -12,6 +12,9 @@ use std::path::Path;
 use schema::{Judged, Rules, Runs};
 use tokens::ANY_PROGRAM;
 
+/// How many of the prefilter's bits stand for programs. The rest stand for verbs.
+const PROGRAM_BITS: u32 = 46;
+
 use crate::Result;
 
 pub fn compile(folder: &Path, out: &Path) -> Result<()> {
@@ -39,7 +42,7 @@ struct Tables {
     /// For each program: the rest of each pattern, and the entry that it belongs to.
     patterns: BTreeMap<String, Vec<(String, String)>>,
     /// For each word: the programs that it names, and those for which it is a keyword, as bits.
-    triggers: BTreeMap<String, (u32, u32)>,
+    triggers: BTreeMap<u32, (u64, u64)>,
 }
 
 impl Tables {
@@ -106,18 +109,21 @@ impl Tables {
             token.filter(|token| token.len() > 1).map(str::to_lowercase)
         };
         let terms = pattern.split_whitespace().filter(|term| !term.starts_with('!') && !term.contains('@'));
-        let keywords =
-            terms.filter_map(|term| term.split('|').map(first_token).collect::<Option<Vec<_>>>()).next_back();
+        let mut plain = terms.filter_map(|term| term.split('|').map(first_token).collect::<Option<Vec<_>>>());
+        // A statement is known by its verb; a command's last term is its rarest.
+        let keywords = if program == "sql:" { plain.next() } else { plain.next_back() };
         // Statements and requests reach the catalog through a program that is a trigger itself.
         if program.ends_with(':') && program != "sql:" {
             return;
         }
-        let name = tokens::runs(program).max_by_key(|run| run.len()).unwrap_or_default().to_lowercase();
-        let bit = if program == "sql:" { ANY_PROGRAM } else { 1 << (tokens::hash(&name) % 31) };
+        let name = tokens::program_hash(program);
+        let bit = if program == "sql:" { ANY_PROGRAM } else { 1 << (name % PROGRAM_BITS) };
         match keywords {
             Some(keywords) => {
                 self.triggers.entry(name).or_default().0 |= bit;
-                keywords.into_iter().for_each(|keyword| self.triggers.entry(keyword).or_default().1 |= bit);
+                keywords
+                    .into_iter()
+                    .for_each(|keyword| self.triggers.entry(tokens::hash(&keyword)).or_default().1 |= bit);
             }
             None => self.triggers.entry(name).or_default().1 |= ANY_PROGRAM,
         }
@@ -142,12 +148,12 @@ impl Tables {
             let [words, weak, objects, except] =
                 [words?, weak?, objects?, except?].map(|words| words.replace('|', " "));
             for word in words.split_whitespace() {
-                self.triggers.entry(word.to_owned()).or_default().1 |= ANY_PROGRAM;
+                self.triggers.entry(tokens::hash(word)).or_default().1 |= ANY_PROGRAM;
             }
-            let bit = 1 << (tokens::hash(&verb.id) % 31);
-            weak.split_whitespace().for_each(|word| self.triggers.entry(word.to_owned()).or_default().1 |= bit);
+            let bit = 1 << (PROGRAM_BITS + rows.len() as u32 % (u64::BITS - 1 - PROGRAM_BITS));
+            weak.split_whitespace().for_each(|word| self.triggers.entry(tokens::hash(word)).or_default().1 |= bit);
             for word in objects.split_whitespace().flat_map(|word| [word.to_owned(), format!("{word}s")]) {
-                self.triggers.entry(word).or_default().0 |= bit;
+                self.triggers.entry(tokens::hash(&word)).or_default().0 |= bit;
             }
             let [words, weak, objects, except] = [words, weak, objects, except].map(|words| self.list(&words));
             rows.push(format!(
@@ -234,18 +240,16 @@ impl Tables {
             .iter()
             .flat_map(|list| rules.lists[*list].split_whitespace())
         {
-            self.triggers.entry(extension.to_owned()).or_default().1 |= ANY_PROGRAM;
+            self.triggers.entry(tokens::program_hash(&format!(".{extension}"))).or_default().1 |= ANY_PROGRAM;
         }
-        let mut slots = vec![[0; 3]; (self.triggers.len() * 3).next_power_of_two()];
-        for (word, (program, keyword)) in &self.triggers {
-            let hash = tokens::hash(word);
-            let free = (hash as usize..)
-                .map(|at| at % slots.len())
-                .find(|&at| [0, hash].contains(&slots[at][0]))
-                .ok_or("full")?;
-            slots[free] = [hash, slots[free][1] | program, slots[free][2] | keyword];
+        let mut slots = vec![0; (self.triggers.len() * 4).next_power_of_two()];
+        for (index, &hash) in self.triggers.keys().enumerate() {
+            let free = (hash as usize..).map(|at| at % slots.len()).find(|&at| slots[at] == 0).ok_or("full")?;
+            slots[free] = index + 1;
         }
-        table(&mut self.code, "TRIGGERS", "[u32; 3]", slots.iter().map(|slot| format!("{slot:?}")).collect())
+        let rows = self.triggers.iter().map(|(hash, (program, keyword))| format!("({hash}, {program}, {keyword})"));
+        table(&mut self.code, "TRIGGERS", "(u32, u64, u64)", rows.collect())?;
+        table(&mut self.code, "TRIGGER_SLOTS", "u16", slots.iter().map(usize::to_string).collect())
     }
 }
 

@@ -52,23 +52,32 @@ impl Sentence {
 
     /// The boundaries between units at which `elements` can end.
     fn advance(&self, from: u8, elements: &[Element], direction: Direction) -> Option<u128> {
-        let edges = |term: &Term| match direction {
-            Direction::Back => (1u128 << term.end, 1u128 << term.start),
-            Direction::Forth => (1u128 << term.start, 1u128 << term.end),
-        };
         elements.iter().try_fold(1u128 << from, |at, &element| {
-            let crossings = |set: u16| {
-                let crosses = move |term: &&Term| edges(term).0 & at != 0 && tables::sets_of(term.id).contains(&set);
-                self.terms.iter().filter(crosses).map(edges)
-            };
             let next = match (element, direction) {
-                (Element::One(set), _) => crossings(set).fold(0, |next, (_, far)| next | far),
-                (Element::Optional(set), _) => crossings(set).fold(at, |next, (_, far)| next | far),
-                (Element::Not(set), _) => crossings(set).fold(at, |next, (near, _)| next & !near),
+                (Element::One(set), _) => self.cross(at, set, direction).1,
+                (Element::Optional(set), _) => at | self.cross(at, set, direction).1,
+                (Element::Not(set), _) => at & !self.cross(at, set, direction).0,
                 (Element::Gap(units), Direction::Back) => (0..units).fold(at, |next, _| next | next >> 1),
                 (Element::Gap(units), Direction::Forth) => (0..units).fold(at, |next, _| next | next << 1),
             };
             (next != 0).then_some(next)
         })
+    }
+
+    /// Of the terms of a set that touch a boundary in `at`: their near edges, and their far ones.
+    fn cross(&self, at: u128, set: u16, direction: Direction) -> (u128, u128) {
+        let (first, last) = (at.trailing_zeros() as usize, at.ilog2() as usize);
+        let starts = match direction {
+            Direction::Back => first.saturating_sub(self.longest_term.into())..last,
+            Direction::Forth => first..last + 1,
+        };
+        let (mut near_edges, mut far_edges) = (0, 0);
+        for &Term { id, start, end } in self.terms_starting_in(starts) {
+            let (near, far) = if matches!(direction, Direction::Back) { (end, start) } else { (start, end) };
+            if at >> near & 1 == 1 && tables::is_in(id, set) {
+                (near_edges, far_edges) = (near_edges | 1 << near, far_edges | 1 << far);
+            }
+        }
+        (near_edges, far_edges)
     }
 }

@@ -14,6 +14,8 @@ pub struct Sentence {
     pub span: Span,
     pub(super) units: Vec<Unit>,
     pub(super) terms: Vec<Term>,
+    /// In units.
+    pub(super) longest_term: u8,
     spelling: Spelling,
 }
 
@@ -22,6 +24,8 @@ pub(super) struct Unit {
     /// In the file.
     pub offset: usize,
     spelt: Span,
+    /// The index of the first term that starts here or later.
+    first_term: usize,
 }
 
 /// A term of the lexicon, over the units `start..end`.
@@ -98,6 +102,11 @@ impl Sentence {
         self.units.get(index).map_or("", |unit| &self.spelling.text[unit.spelt.clone()])
     }
 
+    pub(super) fn terms_starting_in(&self, units: Span) -> &[Term] {
+        let first_term = |unit: usize| self.units.get(unit).map_or(self.terms.len(), |it| it.first_term);
+        &self.terms[first_term(units.start)..first_term(units.end)]
+    }
+
     fn ends_at(&self, after: &str) -> bool {
         let next = after.trim_start_matches(['*', '_', '"', ')', '”']).chars().next();
         let last = self.unit(self.units.len().saturating_sub(1));
@@ -121,7 +130,7 @@ impl Sentence {
 
     fn spell(&mut self, unit: &str, is_ideograph: bool, offset: usize) {
         let start = self.spelling.push(unit, is_ideograph);
-        self.units.push(Unit { offset, spelt: start..self.spelling.text.len() });
+        self.units.push(Unit { offset, spelt: start..self.spelling.text.len(), first_term: 0 });
     }
 
     fn finish(mut self) -> Option<Self> {
@@ -130,7 +139,9 @@ impl Sentence {
         }
         self.push_mark(END, self.span.end..self.span.end);
         self.terms.reserve(self.units.len() + 8);
-        for (start, unit) in self.units.iter().enumerate() {
+        for start in 0..self.units.len() {
+            self.units[start].first_term = self.terms.len();
+            let unit = &self.units[start];
             let mut last = start;
             for (key, length) in tables::keys_opening(&self.spelling.text[unit.spelt.start..]) {
                 while self.units[last].spelt.end < unit.spelt.start + length {
@@ -141,6 +152,7 @@ impl Sentence {
                 self.terms.extend(ids.map(|id| Term { id, start: start as u8, end: (last + 1).min(127) as u8 }));
             }
         }
+        self.longest_term = self.terms.iter().map(|term| term.end - term.start).max().unwrap_or(0);
         Some(self)
     }
 }

@@ -42,7 +42,11 @@ pub fn terms_of(key: u32, whole: bool) -> impl Iterator<Item = u32> {
     (2 * key + u32::from(!whole)..2 * key + 2).filter(|&term| !sets_of(term).is_empty())
 }
 
-pub fn sets_of(term: u32) -> &'static [u16] {
+pub fn is_in(term: u32, set: u16) -> bool {
+    sets_of(term).binary_search(&set).is_ok()
+}
+
+fn sets_of(term: u32) -> &'static [u16] {
     &SETS[SETS_START[term as usize] as usize..SETS_START[term as usize + 1] as usize]
 }
 

@@ -22,6 +22,7 @@ mod words;
 mod wrappers;
 
 pub use model::*;
+pub use scripts::has_script_extension;
 use walker::{Stream, Walker};
 
 pub use crate::catalog::could_matter;

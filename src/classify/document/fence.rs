@@ -21,7 +21,11 @@ pub enum Content {
 
 pub fn content(page: &Page, block: usize) -> Option<Content> {
     let Kind::Code { language } = &page.block(block).kind else { return None };
-    Some(match page.text(language).to_ascii_lowercase().as_str() {
+    let mut name = Cow::Borrowed(page.text(language));
+    if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        name.to_mut().make_ascii_lowercase();
+    }
+    Some(match &*name {
         "bash" | "sh" | "shell" | "zsh" | "ksh" | "fish" | "nu" | "nushell" | "console" | "terminal" | "cli"
         | "shell-session" | "shellsession" | "sh-session" | "shellscript" | "shell-script" | "!" => {
             Content::Commands(Dialect::Posix)

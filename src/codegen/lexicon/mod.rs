@@ -91,6 +91,7 @@ impl Tables {
         for (terms, &set) in &self.sets {
             terms.iter().for_each(|term| sets_of.entry(term.clone()).or_default().push(set));
         }
+        sets_of.values_mut().for_each(|sets| sets.sort_unstable());
         let keys: BTreeSet<&String> = sets_of.keys().map(|(key, _)| key).collect();
         let numbered: Vec<(&String, u32)> = keys.iter().copied().zip(0..).collect();
         let trie = yada::builder::DoubleArrayBuilder::build(&numbered)?;

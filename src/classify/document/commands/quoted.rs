@@ -16,11 +16,13 @@ impl Reader<'_> {
         let block = page.block(self.block);
         for code in page.code_in(self.block, &block.span) {
             let mut text = as_typed(page.text(&code));
-            if !sieve::opens_a_command(&text) || !sieve::could_matter(&text, self.context) {
+            // A lone word in backticks is a name, unless it is a script that the reader is told to run.
+            let is_a_name = !text.contains([' ', '\n']) && !text.starts_with("./");
+            let is_ruled_out = is_a_name && !command::has_script_extension(&text) && self.context.custom.is_empty();
+            if is_ruled_out || !sieve::opens_a_command(&text) || !sieve::could_matter(&text, self.context) {
                 continue;
             }
-            // A lone word in backticks is a name, unless it is a path or the reader is told to run it.
-            if !(text.contains([' ', '\n']) || text.starts_with("./") || self.is_ordered(&code)) {
+            if is_a_name && !self.is_ordered(&code) {
                 continue;
             }
             if matches!(block.kind, Kind::Cell { .. }) && text.contains("\\|") {
