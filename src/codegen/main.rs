@@ -2,6 +2,7 @@
 
 mod catalog;
 mod lexicon;
+mod link;
 mod wording;
 
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=rules");
+    link::for_a_quick_start()?;
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     catalog::compile(Path::new("rules"), &out)?;
     wording::compile(Path::new("rules/languages"), &out)?;

@@ -11,7 +11,7 @@ use super::{FEW_STEPS, Notes, Options, header};
 use crate::checks::{Edit, Finding};
 use crate::classify::document::Document;
 use crate::claude::safety::{AGENT_DISALLOWED_TOOLS, ALLOWED_TOOLS, DISALLOWED_TOOLS, USER_ONLY};
-use crate::lexicon::{Action, Cue, Sentence};
+use crate::lexicon::{Action, Cue, Match, Sentence};
 
 pub const DISALLOWED: [&str; 2] = [DISALLOWED_TOOLS, AGENT_DISALLOWED_TOOLS];
 const WRITE_TOOLS: &str = "Edit, Write, NotebookEdit";
@@ -75,12 +75,12 @@ fn has_destructive_purpose(document: &Document, subject: &Subject) -> bool {
     let is_procedure = steps.iter().any(|step| step.workflow.is_some()) || (1..=FEW_STEPS).contains(&steps.len());
     is_procedure
         && key("user-invocable").is_none_or(|invocable| invocable != false)
-        && (opens_with(&name, |cue| matches!(cue, Cue::Topic(action) if action != Action::Data))
-            || opens_with(description, |cue| matches!(cue, Cue::Order(_))))
+        && (opens_with(&name, |found| found.cue == Cue::Topic && found.action != Some(Action::Data))
+            || opens_with(description, |found| found.cue == Cue::Order))
 }
 
 /// Whether a text's first sentence has a cue.
-fn opens_with(text: &str, cue: fn(Cue) -> bool) -> bool {
+fn opens_with(text: &str, cue: fn(&Match) -> bool) -> bool {
     let sentences = Sentence::split(text, 0..text.len(), &[]);
-    sentences.first().is_some_and(|first| first.matches(cue).next().is_some())
+    sentences.first().is_some_and(|first| first.matches(|_| true).any(|found| cue(&found)))
 }

@@ -23,10 +23,10 @@ pub enum Action {
 pub enum Cue {
     /// An order in words: "push the branch". From the `[order]` table.
     #[serde(skip)]
-    Order(Action),
+    Order,
     /// Any mention of an action, as in a rule about it. From the `[topic]` table.
     #[serde(skip)]
-    Topic(Action),
+    Topic,
     /// A word for every action at once: "destructive", "irreversible".
     AnyAction,
     /// Forbids or discourages what follows it in its clause.
@@ -107,6 +107,12 @@ pub enum Cue {
     ReadOnly,
     /// A common word that tells which language a text is in.
     Marker,
+}
+
+impl Cue {
+    pub fn bit(self) -> u64 {
+        1 << self as u8
+    }
 }
 
 /// One step of a phrase, read outward from its anchor. Numbers name sets of terms.

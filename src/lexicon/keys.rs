@@ -21,7 +21,7 @@ impl Sought {
     #[allow(dead_code, reason = "the build script shares this file")]
     pub fn of(cue: Cue) -> Option<Self> {
         match cue {
-            Cue::Order(_) => Some(Self::Order),
+            Cue::Order => Some(Self::Order),
             Cue::Stop | Cue::Rule | Cue::GoAhead | Cue::Unasked => Some(Self::Checkpoint),
             Cue::GateLabel => Some(Self::GateLabel),
             Cue::ReadOnly => Some(Self::ReadOnly),

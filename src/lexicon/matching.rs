@@ -1,6 +1,6 @@
 //! Finds phrases in a sentence. All the ways to match advance together as a bit set, so nothing backtracks.
 
-use super::cue::{Cue, Element};
+use super::cue::{Action, Cue, Element};
 use super::sentence::{Sentence, Term};
 use super::{Language, tables};
 
@@ -8,6 +8,8 @@ use super::{Language, tables};
 #[derive(Debug, Clone, Copy)]
 pub struct Match {
     pub cue: Cue,
+    /// For an order or a topic.
+    pub action: Option<Action>,
     pub language: Language,
     pub start: usize,
     pub anchor: usize,
@@ -25,13 +27,22 @@ enum Direction {
 impl Sentence {
     /// The phrases of every wanted cue, in the order of their anchors.
     pub fn matches(&self, wanted: impl Fn(Cue) -> bool + Copy) -> impl Iterator<Item = Match> {
-        self.terms.iter().flat_map(move |term| {
+        self.matches_among(&self.terms, wanted)
+    }
+
+    fn matches_among<'a>(
+        &'a self,
+        anchors: &'a [Term],
+        wanted: impl Fn(Cue) -> bool + Copy,
+    ) -> impl Iterator<Item = Match> {
+        anchors.iter().flat_map(move |term| {
             tables::phrases_anchored_by(term.id).filter(move |phrase| wanted(phrase.cue)).filter_map(move |phrase| {
                 let [before, after] = phrase.sides();
                 let starts = self.advance(term.start, before, Direction::Back)?;
                 let ends = self.advance(term.end, after, Direction::Forth)?;
                 Some(Match {
                     cue: phrase.cue,
+                    action: phrase.action,
                     language: Language(phrase.language),
                     start: starts.ilog2() as usize,
                     anchor: term.start.into(),
@@ -43,7 +54,14 @@ impl Sentence {
     }
 
     pub fn all(&self, cue: Cue) -> impl Iterator<Item = Match> {
-        self.matches(move |it| it == cue)
+        let may_have = self.anchored & cue.bit() != 0;
+        may_have.then(|| self.matches(move |it| it == cue)).into_iter().flatten()
+    }
+
+    /// Whether a phrase of this cue is anchored on the unit at an offset in the file.
+    pub fn has_at(&self, cue: Cue, offset: usize) -> bool {
+        let unit = self.unit_at(offset);
+        self.matches_among(self.terms_starting_in(unit..unit + 1), move |it| it == cue).next().is_some()
     }
 
     pub fn has(&self, cue: Cue) -> bool {

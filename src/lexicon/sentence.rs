@@ -14,6 +14,8 @@ pub struct Sentence {
     pub span: Span,
     pub(super) units: Vec<Unit>,
     pub(super) terms: Vec<Term>,
+    /// The bit of every cue that one of its terms could anchor.
+    pub(super) anchored: u64,
     /// In units.
     pub(super) longest_term: u8,
     spelling: Spelling,
@@ -152,6 +154,7 @@ impl Sentence {
                 self.terms.extend(ids.map(|id| Term { id, start: start as u8, end: (last + 1).min(127) as u8 }));
             }
         }
+        self.anchored = self.terms.iter().fold(0, |cues, term| cues | tables::cues_anchored_by(term.id));
         self.longest_term = self.terms.iter().map(|term| term.end - term.start).max().unwrap_or(0);
         Some(self)
     }

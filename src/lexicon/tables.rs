@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use yada::DoubleArray;
 
-use super::cue::Action::*;
+use super::cue::Action::{self, *};
 use super::cue::Cue::{self, *};
 use super::cue::Element::{self, *};
 use super::keys;
 
 pub struct Phrase {
     pub cue: Cue,
+    pub action: Option<Action>,
     pub language: u8,
     /// Ranges of [`ELEMENTS`], each read outward from the anchor.
     before: Range<u16>,
@@ -67,4 +68,8 @@ pub fn phrases_needing(key: u64) -> Option<[u128; 2]> {
         slot = (slot + 1) % keys::SLOTS;
     }
     None
+}
+
+pub fn cues_anchored_by(term: u32) -> u64 {
+    ANCHORED_CUES[term as usize]
 }

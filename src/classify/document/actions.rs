@@ -15,8 +15,8 @@ impl Actions {
     }
 
     pub fn spoken_of(sentence: &Sentence) -> Self {
-        let action = |cue| if let Cue::Topic(action) = cue { Self::one(action) } else { Self::ALL };
-        sentence.matches(|cue| matches!(cue, Cue::Topic(_) | Cue::AnyAction)).map(|found| action(found.cue)).collect()
+        let topics = sentence.all(Cue::Topic).chain(sentence.all(Cue::AnyAction));
+        topics.map(|found| found.action.map_or(Self::ALL, Self::one)).collect()
     }
 
     /// The one action that a rule means by quoting this command.

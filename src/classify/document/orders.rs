@@ -9,7 +9,7 @@ use super::stance::{self, Stance};
 use super::{Form, Step, Steps, checkpoints};
 use crate::claude::layout::FileKind;
 use crate::lexicon::{Action, Cue, Match, Sentence, Sought};
-use crate::parse::markdown::Kind;
+use crate::parse::markdown::{Block, Kind};
 
 /// A file of so few blocks is one instruction.
 const SHORT_FILE: usize = 16;
@@ -50,10 +50,9 @@ pub fn action_in(sentence: &Sentence) -> Option<Action> {
 
 /// A step's heading needs no verb: "Step 3: Deployment".
 pub fn action_in_heading(heading: &Sentence) -> Option<Action> {
-    let mut topics = heading.matches(|cue| matches!(cue, Cue::Topic(_)));
+    let mut topics = heading.all(Cue::Topic);
     let named = topics.find(|topic| topic.end > heading.length() && topic.start <= 5);
-    let action = |topic: Match| if let Cue::Topic(action) = topic.cue { Some(action) } else { None };
-    action_in(heading).or_else(|| action(named.filter(|_| heading.has(Cue::Sequence) && !heading.has(Cue::Looking))?))
+    action_in(heading).or_else(|| named.filter(|_| heading.has(Cue::Sequence) && !heading.has(Cue::Looking))?.action)
 }
 
 fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
@@ -61,9 +60,9 @@ fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
         !stance::is_negated(sentence, found.anchor) && !stance::is_done_by_another(sentence, found.anchor)
     };
     // Of two readings of one verb, the longer knows more: "push", and "push to the registry".
-    let orders = sentence.matches(|cue| matches!(cue, Cue::Order(_))).filter(stands);
+    let orders = sentence.all(Cue::Order).filter(stands);
     let found = orders.min_by_key(|found| (found.anchor, std::cmp::Reverse(found.end)))?;
-    let Cue::Order(action) = found.cue else { return None };
+    let action = found.action?;
     (!sentence.all(Cue::Harmless).any(|it| it.anchor + 1 >= found.anchor)).then_some((action, found))
 }
 
@@ -95,7 +94,7 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usi
 /// Outside a numbered list or a step's section, an imperative is nearly always advice or a summary.
 pub fn is_in_a_procedure(page: &Page, block: usize) -> bool {
     let is_numbered = |block: usize| page.block(block).kind == Kind::Item { numbered: true };
-    let is_all_there_is = page.outline.blocks.len() <= SHORT_FILE && page.block(block).kind == Kind::Paragraph;
+    let is_all_there_is = is_short(page) && page.block(block).kind == Kind::Paragraph;
     is_numbered(block)
         || page.outline.parents(block).any(is_numbered)
         || is_under_a_step(page, block)
@@ -104,4 +103,10 @@ pub fn is_in_a_procedure(page: &Page, block: usize) -> bool {
 
 fn is_under_a_step(page: &Page, block: usize) -> bool {
     page.subheadings(block).any(|heading| page.has(heading, Cue::Sequence) || page.has(heading, Cue::Procedure))
+}
+
+/// Comments and lines that end in one do not count, so that a waiver or `fix` changes nothing.
+fn is_short(page: &Page) -> bool {
+    let counts = |(_, block): &(usize, &Block)| !page.text(&block.span).trim_end().ends_with("-->");
+    page.blocks().filter(counts).nth(SHORT_FILE).is_none()
 }

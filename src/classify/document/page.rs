@@ -1,6 +1,6 @@
 //! A parsed file whose sentences are worked out only where something asks for them.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use crate::lexicon::{Cue, Gist, Language, Sentence, Sought};
 use crate::parse::markdown::{Block, Kind, Outline};
@@ -12,6 +12,8 @@ const LANGUAGE_SAMPLE: usize = 12;
 pub struct Page<'a> {
     pub source: &'a Source,
     pub outline: Outline,
+    /// For each block, the cues that were looked for and those that were found.
+    cues: Vec<Cell<(u64, u64)>>,
     gists: Vec<OnceCell<Gist>>,
     sentences: Vec<OnceCell<Vec<Sentence>>>,
 }
@@ -20,7 +22,13 @@ impl<'a> Page<'a> {
     pub fn new(source: &'a Source, body_start: usize) -> Self {
         let outline = Outline::parse(&source.text, body_start);
         let blocks = outline.blocks.len();
-        Self { source, outline, gists: vec![OnceCell::new(); blocks], sentences: vec![OnceCell::new(); blocks] }
+        Self {
+            source,
+            outline,
+            cues: vec![Cell::default(); blocks],
+            gists: vec![OnceCell::new(); blocks],
+            sentences: vec![OnceCell::new(); blocks],
+        }
     }
 
     pub fn text(&self, span: &Span) -> &'a str {
@@ -72,7 +80,17 @@ impl<'a> Page<'a> {
     }
 
     pub fn has(&self, block: usize, cue: Cue) -> bool {
-        self.sentences(block).iter().any(|sentence| sentence.has(cue))
+        let (known, present) = self.cues[block].get();
+        let bit = cue.bit();
+        if known & bit == 0 {
+            let found = self.sentences(block).iter().any(|sentence| sentence.has(cue));
+            self.cues[block].set((known | bit, if found { present | bit } else { present }));
+        }
+        self.cues[block].get().1 & bit != 0
+    }
+
+    pub fn has_at(&self, block: usize, cue: Cue, offset: usize) -> bool {
+        self.sentence_at(block, offset).is_some_and(|sentence| sentence.has_at(cue, offset))
     }
 
     pub fn is_in_quotes(&self, block: usize, offset: usize) -> bool {

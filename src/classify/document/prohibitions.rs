@@ -44,7 +44,9 @@ fn forbidden_in(page: &Page, block: usize, sentence: &Sentence, context: &Contex
     let quoted = quoted
         .filter_map(|code| prohibit(code.clone(), commands::dialect_of(page.text(&code)), page.text(&code), true));
     let mut found: Vec<_> = quoted.collect();
-    if found.is_empty() && sentence.all(Cue::Topic(Action::ForcePush)).any(|topic| is_banned(topic.anchor)) {
+    if found.is_empty()
+        && sentence.all(Cue::Topic).any(|topic| topic.action == Some(Action::ForcePush) && is_banned(topic.anchor))
+    {
         found.extend(prohibit(sentence.span.clone(), Dialect::Posix, "git push --force", false));
     }
     found

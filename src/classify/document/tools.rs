@@ -58,10 +58,7 @@ fn may_write(tool: &str) -> bool {
 fn is_called(page: &Page, block: usize, name: &Span) -> bool {
     let text = &page.source.text;
     if page.block(block).is_prose() {
-        let cue_here = |cue| {
-            let sentence = page.sentence_at(block, name.start);
-            sentence.is_some_and(|it| it.all(cue).any(|found| found.anchor == it.unit_at(name.start)))
-        };
+        let cue_here = |cue| page.has_at(block, cue, name.start);
         let is_bare = !text[..name.start].ends_with('`');
         let is_offered = (is_bare || cue_here(Cue::Run) || cue_here(Cue::Listed)) && !cue_here(Cue::Mention);
         return is_offered && stance::is_open(page, block, name.start);
@@ -86,7 +83,7 @@ fn unprefixed_tool(page: &Page, block: usize, code: &Span, context: &Context) ->
         return None;
     }
     let sentence = page.sentence_at(block, code.start)?;
-    let is_called = sentence.all(Cue::Tool).any(|found| found.anchor == sentence.unit_at(code.start));
+    let is_called = sentence.has_at(Cue::Tool, code.start);
     let heads_a_row = page.block(block).kind == Kind::Cell { row: block } || sentence.unit(1) == "`";
     let is_listed = heads_a_row && page.lead_ins(block).any(|it| it.has(Cue::ToolList));
     // Programs, skills and functions have names with hyphens or capitals too.

@@ -29,7 +29,7 @@ struct LanguageFile {
 #[derive(Debug, Default)]
 pub struct Language {
     words: BTreeMap<String, Vec<String>>,
-    pub phrases: Vec<(Cue, String)>,
+    pub phrases: Vec<(Cue, Option<Action>, String)>,
 }
 
 /// A spelling, and whether it is a stem.
@@ -48,16 +48,17 @@ pub fn load(rules: &Path, code: &str, respell: &dyn Fn(String) -> String) -> Res
                 file.characters.split_whitespace().filter_map(|pair| pair.chars().next().zip(pair.chars().nth(1)));
             let pairs: BTreeMap<char, char> = pairs.collect();
             language = load(rules, base, &|text| text.chars().map(|c| *pairs.get(&c).unwrap_or(&c)).collect())?;
-            language.phrases.retain(|(cue, _)| *cue != Cue::Marker);
+            language.phrases.retain(|(cue, ..)| *cue != Cue::Marker);
         }
         for (name, list) in file.words {
             let terms = list.split([',', '\n']).map(str::trim).filter(|term| !term.is_empty());
             language.words.entry(name).or_default().extend(terms.map(String::from));
         }
-        let orders = file.order.into_iter().map(|(action, phrases)| (Cue::Order(action), phrases));
-        let topics = file.topic.into_iter().map(|(action, phrases)| (Cue::Topic(action), phrases));
-        for (cue, phrases) in orders.chain(topics).chain(file.cue) {
-            language.phrases.extend(phrases.into_iter().map(|phrase| (cue, phrase)));
+        let orders = file.order.into_iter().map(|(action, phrases)| (Cue::Order, Some(action), phrases));
+        let topics = file.topic.into_iter().map(|(action, phrases)| (Cue::Topic, Some(action), phrases));
+        let others = file.cue.into_iter().map(|(cue, phrases)| (cue, None, phrases));
+        for (cue, action, phrases) in orders.chain(topics).chain(others) {
+            language.phrases.extend(phrases.into_iter().map(|phrase| (cue, action, phrase)));
         }
     }
     Ok(language)

@@ -15,7 +15,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::Result;
-use cue::{Cue, Element};
+use cue::{Action, Cue, Element};
 use language::{Language, Term, load};
 use prefilter::Prefilter;
 
@@ -23,6 +23,7 @@ use prefilter::Prefilter;
 struct Tables {
     sets: BTreeMap<BTreeSet<Term>, u16>,
     anchors: BTreeMap<Term, Vec<u16>>,
+    anchored_cues: BTreeMap<Term, u64>,
     elements: Vec<Element>,
     phrases: Vec<String>,
     prefilter: Prefilter,
@@ -36,21 +37,32 @@ pub fn compile(rules: &Path, out: &Path) -> Result<()> {
     let mut tables = Tables::default();
     for (index, code) in codes.iter().enumerate() {
         let language = load(rules, code, &|text| text)?;
-        for (cue, phrase) in &language.phrases {
-            tables.add(&language, index, *cue, phrase).map_err(|error| format!("{code}: `{phrase}`: {error}"))?;
+        for (cue, action, phrase) in &language.phrases {
+            tables
+                .add(&language, index, (*cue, *action), phrase)
+                .map_err(|error| format!("{code}: `{phrase}`: {error}"))?;
         }
     }
     tables.write(&codes, out)
 }
 
 impl Tables {
-    fn add(&mut self, language: &Language, language_index: usize, cue: Cue, phrase: &str) -> Result<()> {
+    fn add(
+        &mut self,
+        language: &Language,
+        language_index: usize,
+        (cue, action): (Cue, Option<Action>),
+        phrase: &str,
+    ) -> Result<()> {
         let parts: Vec<&str> = phrase.split_whitespace().collect();
         let only = (parts.len() == 1).then_some(0);
         let anchor = parts.iter().position(|part| part.starts_with('@')).or(only).ok_or("mark the anchor with @")?;
         let id = u16::try_from(self.phrases.len())?;
         let terms = language.terms(parts[anchor].trim_start_matches('@').split('|'))?;
-        terms.iter().for_each(|term| self.anchors.entry(term.clone()).or_default().push(id));
+        for term in &terms {
+            self.anchors.entry(term.clone()).or_default().push(id);
+            *self.anchored_cues.entry(term.clone()).or_default() |= cue.bit();
+        }
         self.set(terms)?;
         let required = parts.iter().enumerate().filter(|(_, part)| !part.starts_with(['~', '!', '[']));
         let anchor_among_them = required.clone().take_while(|&(index, _)| index < anchor).count();
@@ -63,7 +75,7 @@ impl Tables {
         }
         let (before, after) = (start..start + anchor, start + anchor..self.elements.len());
         self.phrases.push(format!(
-            "Phrase {{ cue: {cue:?}, language: {language_index}, before: {before:?}, after: {after:?} }}"
+            "Phrase {{ cue: {cue:?}, action: {action:?}, language: {language_index}, before: {before:?}, after: {after:?} }}"
         ));
         Ok(())
     }
@@ -100,10 +112,13 @@ impl Tables {
         let mut code = format!("pub const LANGUAGES: [&str; {}] = {codes:?};\n", codes.len());
         writeln!(code, "static PHRASES: &[Phrase] = &[{}];", self.phrases.join(",\n"))?;
         writeln!(code, "static ELEMENTS: &[Element] = &{:?};", self.elements)?;
+        let terms: Vec<Term> = keys.iter().flat_map(|&key| [(key.clone(), false), (key.clone(), true)]).collect();
+        let cues: Vec<u64> = terms.iter().map(|term| self.anchored_cues.get(term).copied().unwrap_or(0)).collect();
+        writeln!(code, "static ANCHORED_CUES: &[u64] = &{cues:?};")?;
         for (name, lists) in [("SETS", &sets_of), ("ANCHORS", &self.anchors)] {
             let (mut starts, mut all) = (vec![0], Vec::<u16>::new());
-            for term in keys.iter().flat_map(|&key| [(key.clone(), false), (key.clone(), true)]) {
-                all.extend(lists.get(&term).into_iter().flatten());
+            for term in &terms {
+                all.extend(lists.get(term).into_iter().flatten());
                 starts.push(all.len());
             }
             writeln!(code, "static {name}: &[u16] = &{all:?};\nstatic {name}_START: &[u32] = &{starts:?};")?;

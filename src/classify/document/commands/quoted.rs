@@ -6,7 +6,7 @@ use crate::classify::command::{self, Analysis, Basis, Dialect, Effect, Invocatio
 use crate::classify::document::actions::effect_in_words;
 use crate::classify::document::typography::as_typed;
 use crate::classify::document::{orders, stance};
-use crate::lexicon::{Cue, Sentence, Sought};
+use crate::lexicon::{Cue, Sought};
 use crate::parse::markdown::Kind;
 use crate::source::Span;
 
@@ -22,7 +22,8 @@ impl Reader<'_> {
             if is_ruled_out || !sieve::opens_a_command(&text) || !sieve::could_matter(&text, self.context) {
                 continue;
             }
-            if is_a_name && !self.is_ordered(&code) {
+            // Asked first, since a mention is the common case and following a script is dear.
+            if (is_a_name && !self.is_ordered(&code)) || !self.is_offered(&code) {
                 continue;
             }
             if matches!(block.kind, Kind::Cell { .. }) && text.contains("\\|") {
@@ -40,9 +41,6 @@ impl Reader<'_> {
                 && let Some(action) = page.sentence_at(self.block, code.start).and_then(orders::action_in)
             {
                 effects.push(Effect { span: script.span, ..effect_in_words(action, script.words) });
-            }
-            if (effects.is_empty() && unreadable.is_none()) || !self.is_offered(&code) {
-                continue;
             }
             self.unreadable(code.clone(), unreadable);
             for effect in effects {
@@ -62,8 +60,7 @@ impl Reader<'_> {
     }
 
     fn cue_at(&self, code: &Span, cue: Cue) -> bool {
-        let at = |sentence: &Sentence| sentence.all(cue).any(|found| found.anchor == sentence.unit_at(code.start));
-        self.page.sentence_at(self.block, code.start).is_some_and(at)
+        self.page.has_at(self.block, cue, code.start)
     }
 
     fn is_ordered(&self, code: &Span) -> bool {
