@@ -92,6 +92,15 @@ impl Source {
         }
     }
 
+    /// For a syntax error: what to do about a character on its line that only looks like syntax.
+    pub fn look_alike_near(&self, offset: usize) -> Option<&'static str> {
+        self.text[self.line_span(self.line_of(offset))].chars().find_map(|character| match character {
+            '\u{a0}' => Some("This line holds a no-break space: type an ordinary one."),
+            '“' | '”' => Some("This line holds curly quotes: type straight ones."),
+            _ => None,
+        })
+    }
+
     /// The line that holds a byte offset, counting from 1.
     pub fn line_of(&self, offset: usize) -> usize {
         self.index().line_starts.partition_point(|&start| start <= offset)

@@ -90,8 +90,11 @@ pub fn schema() -> schemars::Schema {
 impl PolicyFile {
     pub fn parse(source: &Source) -> Result<(Self, Vec<Gate>), Unreadable> {
         let fault = |(span, reason)| Unreadable { place: source.place(span), reason };
-        let mut file: Self = toml::from_str(&source.text)
-            .map_err(|error| fault((error.span().unwrap_or_default(), with_suggestion(error.message()))))?;
+        let mut file: Self = toml::from_str(&source.text).map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            let advice = source.look_alike_near(span.start).map(|advice| format!(". {}", advice.trim_end_matches('.')));
+            fault((span, with_suggestion(error.message()) + &advice.unwrap_or_default()))
+        })?;
         let gates = file.gate.drain(..).map(|entry| gate(entry, source)).collect::<Result<_, _>>().map_err(fault)?;
         Ok((file, gates))
     }

@@ -76,6 +76,13 @@ fn shell_past_a_limit_is_unreadable_and_asked_about() {
 }
 
 #[test]
+fn powershell_past_a_limit_is_asked_about() {
+    for (command, reason) in [("a;".repeat(SHELL_WORDS + 1), "words"), ("(".repeat(50_000), "nests")] {
+        assert!(Sandbox::new(&[]).call("default", "PowerShell", json!({"command": command})).reason().contains(reason));
+    }
+}
+
+#[test]
 fn scripts_are_followed_up_to_their_limit() {
     let sandbox = Sandbox::new(&[("0.sh", "git push")]);
     (1..=SCRIPT_DEPTH).for_each(|n| sandbox.write(format!("{n}.sh"), format!("sh {}.sh", n - 1)));

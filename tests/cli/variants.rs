@@ -1,4 +1,4 @@
-//! A skill as people really save it gives the same steps, or a message that names the cause.
+//! A file as people really save it gives the same result, or a message that names the cause.
 
 use crate::sandbox::Sandbox;
 
@@ -43,4 +43,15 @@ fn line_ends_encodings_and_typography_change_nothing() {
 fn a_file_that_would_be_misread_is_reported() {
     assert!(saved(SKILL.replace('\n', "\r")).unreadable().contains("carriage return"));
     assert!(saved(utf16(SKILL)).unreadable().contains("UTF-16"));
+}
+
+#[test]
+fn a_look_alike_that_breaks_settings_or_a_policy_is_named() {
+    for (value, cause) in [("\u{a0}\"ask\"", "no-break space"), ("“ask”", "curly quotes")] {
+        let settings = Sandbox::new(&[(".claude/settings.json", &format!("{{\"model\":{value}}}"))]);
+        assert!(settings.run(&[]).stdout.contains(cause));
+        assert!(
+            Sandbox::new(&[(".claude/skill-audit.toml", &format!("default ={value}"))]).unreadable().contains(cause)
+        );
+    }
 }

@@ -119,12 +119,15 @@ impl<'a> Reader<'a> {
 
     fn parse(&mut self, cost: Cost) -> Option<Node> {
         json::parse(&self.source.text).unwrap_or_else(|error| {
+            let look_alike = self.source.look_alike_near(error.span.start);
             self.settings.faults.push(Fault {
                 place: self.source.place(error.span),
                 kind: FaultKind::Syntax,
                 cost,
                 cause: format!("not valid JSON ({})", error.message.to_lowercase()),
-                advice: "Mend the JSON here; the client allows no comments or trailing commas.".into(),
+                advice: look_alike
+                    .unwrap_or("Mend the JSON here; the client allows no comments or trailing commas.")
+                    .into(),
             });
             None
         })

@@ -22,7 +22,7 @@ pub fn past_limit(text: &str) -> Option<Fault> {
 }
 
 /// Each word takes about a kilobyte as a tree.
-fn has_too_many_words(text: &str) -> bool {
+pub fn has_too_many_words(text: &str) -> bool {
     let mut words = text.split([' ', '\t', '\n', ';', '|', '&', '$', '<', '>']).filter(|word| !word.is_empty());
     text.len() > limits::SHELL_WORDS && words.nth(limits::SHELL_WORDS).is_some()
 }

@@ -42,6 +42,9 @@ impl<'a> Reader<'a> {
     }
 
     fn parse(mut self) -> Parsed {
+        if super::prepare::has_too_many_words(self.text) {
+            return Parsed { tree: Node::Sequence(Vec::new()), fault: Some(Fault::TooLong) };
+        }
         Parsed { tree: self.block(None), fault: self.fault }
     }
 
