@@ -52,7 +52,12 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
             }));
             continue;
         }
-        let faults = reading.faults(handler.matcher.matches(tools::BASH));
+        let mut faults = reading.faults(handler.matcher.matches(tools::BASH));
+        // A hook that only steers the choice of subagent guards nothing on the machines where it fails.
+        let sees = |tool: &&str| handler.matcher.matches(tool);
+        if tools::BUILT_IN.into_iter().filter(sees).all(|tool| matches!(tool, "Agent" | "Task")) && sees(&"Agent") {
+            faults.retain(|(fault, _)| !fault.is_conditional());
+        }
         let same_kind = faults.chunk_by(|(left, _), (right, _)| left == right);
         // One script may serve several handlers.
         found.extend(same_kind.filter(|places| seen.insert(places[0].clone())).map(|places| finding(handler, places)));
@@ -83,7 +88,7 @@ fn describe(fault: &Fault) -> (String, &'static str, &'static str) {
                 if *blocks { "that it matches is blocked, until someone removes the hook" } else { "goes through" }
             ),
             "no such script",
-            "Add the script, or correct its path. Start it from \"$CLAUDE_PROJECT_DIR\", or in a plugin from \"${CLAUDE_PLUGIN_ROOT}\".",
+            "Add the script, or correct its path. It must lie in the project (\"$CLAUDE_PROJECT_DIR\"), or in the plugin's own folder (\"${CLAUDE_PLUGIN_ROOT}\").",
         ),
         Fault::NotExecutable { path } => (
             format!("`{path}` is not executable, so the hook fails and every call goes through"),

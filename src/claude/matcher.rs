@@ -41,7 +41,7 @@ impl Matcher {
     pub fn slip(&self) -> Option<Slip> {
         let missed = |tool: &&str| self.selects(tool) == Some(false);
         let call_syntax = |part: &str| {
-            let (tool, rest) = part.split_once('(')?;
+            let (tool, rest) = part.split_once(['(', ':'])?;
             tools::BUILT_IN.into_iter().filter(missed).find(|known| *known == tool.trim() && !rest.starts_with('?'))
         };
         if let Some(tool) = self.text.split('|').find_map(call_syntax) {
@@ -61,7 +61,8 @@ impl Matcher {
             return None;
         }
         let advice = "List tool names with `|` between them, such as `Bash|Write`.";
-        if parts().all(|part| part.contains([' ', '"', '\''])) {
+        let is_expression = self.text.contains("==") || self.text.contains("&&");
+        if is_expression || parts().all(|part| part.contains([' ', '"', '\''])) {
             return Some(Slip::new(
                 "a matcher is compared with the tool's name, which has no spaces or quotes",
                 advice,
@@ -131,6 +132,16 @@ mod tests {
         for text in ["NextYearsTool", "Bash|bash", "mcp__db__.*", "mcp__(a|b)__x", "Bash|Bash(git *)", "^(?!Read).*"] {
             assert_eq!(Matcher::new(text).slip(), None, "{text}");
         }
+    }
+
+    #[test]
+    fn a_matcher_cannot_test_arguments() {
+        for text in
+            ["Bash:git", "Edit|Bash:git.*", r#"tool == "Bash" && tool_input.command matches "(npm|yarn|bun) run""#]
+        {
+            assert!(Matcher::new(text).slip().is_some(), "{text}");
+        }
+        assert_eq!(Matcher::new("(?:Bash|Edit)").slip(), None);
     }
 
     #[test]

@@ -7,7 +7,9 @@ use crate::classify::command::{self, Context, Origin};
 use crate::claude::handler::WhenMissing;
 use crate::claude::hook::{self, Action, Handler, PRE_SKILL_SHELL, PRE_TOOL_USE};
 use crate::claude::layout::{self, FileKind, Scope};
+use crate::claude::matcher::Matcher;
 use crate::claude::permission::Call;
+use crate::claude::tools;
 use crate::policy::Decision;
 
 /// Variables that decide where a handler looks for its program.
@@ -36,7 +38,12 @@ impl<'a> Case<'a> {
     }
 
     pub fn by_guard(&self, call: &Call) -> Option<Verdict> {
-        let guards = self.hooks_reached(call).filter(|hook| hook.is_guard && hook.handler.matcher.matches(call.tool));
+        // Where that tool is switched on, `shell: powershell` sends a skill's inline shell through it.
+        let shell = self.file.document.frontmatter.get("shell").filter(|_| self.inline).and_then(|it| it.node.as_str());
+        let other_tool = shell.filter(|shell| shell.eq_ignore_ascii_case(tools::POWERSHELL)).map(|_| tools::POWERSHELL);
+        let covers =
+            |matcher: &Matcher| matcher.matches(call.tool) && other_tool.is_none_or(|tool| matcher.matches(tool));
+        let guards = self.hooks_reached(call).filter(|hook| hook.is_guard && covers(&hook.handler.matcher));
         let stays_home = |scope| self.file.document.file.in_plugin && matches!(scope, Scope::Project | Scope::Local);
         let handler =
             guards.map(|hook| &hook.handler).min_by_key(|it| (self.guard_gap(it).is_some(), stays_home(it.scope)))?;

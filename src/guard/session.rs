@@ -9,12 +9,14 @@ use crate::policy::Policy;
 use crate::source::{Place, display_path};
 
 /// Commands that change the gate without naming any of its files.
-const GATE_COMMANDS: [&str; 5] = [
+const GATE_COMMANDS: [&str; 7] = [
     "skill-audit fix --write",
     "skill-audit split --write",
     "* uninstall skill-audit",
-    "claude plugin disable",
-    "claude plugin uninstall",
+    "* uninstall skill-audit-bin",
+    "claude plugin* disable",
+    "claude plugin* remove",
+    "claude plugin* uninstall",
 ];
 
 #[derive(Debug)]

@@ -205,6 +205,9 @@ fn a_gate_that_works_in_this_client_gets_no_fault() {
     let sound = "if grep -q 'db reset'; then exit 2; fi\n";
     let mut relative = settings_with(json!({"command": "sh gate.sh"}));
     assert_eq!(checks(relative.clone(), sound), ["hook-fails-open"]);
+    let mut steering = relative.clone();
+    steering["hooks"]["PreToolUse"][0]["matcher"] = "Agent|Task".into();
+    assert_eq!(checks(steering, sound), [""; 0]);
     relative["env"] = json!({"CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR": "1"});
     assert_eq!(checks(relative, sound), [""; 0]);
 
@@ -215,4 +218,15 @@ fn a_gate_that_works_in_this_client_gets_no_fault() {
 
     let flagged = |name| format!("# Needs approval.\n[ -f /tmp/{name}.flag ] && exit 2\nexit 0\n");
     assert_eq!(checks(anchored(), &flagged("dry-run")), [""; 0]);
+}
+
+#[test]
+fn inline_powershell_needs_a_guard_that_matches_that_tool() {
+    let guard = |matcher| {
+        let handler = json!({"type": "command", "command": "skill-audit guard || exit 2"});
+        json!({"hooks": {"PreSkillShellCommand": [{"matcher": matcher, "hooks": [handler]}]}}).to_string()
+    };
+    let skill = (SKILL, "---\nshell: powershell\n---\n!`git push`\n");
+    assert_eq!(verdict(&[skill, (SETTINGS, &guard("Bash"))]), "none");
+    assert_eq!(verdict(&[skill, (SETTINGS, &guard("Bash|PowerShell"))]), "enforced");
 }

@@ -104,6 +104,8 @@ fn the_shell_is_no_way_round() {
         "skill-audit fix --undo --write",
         "bash -c 'skill-audit fix --write --scope local'",
         "cargo uninstall skill-audit",
+        "uv tool uninstall skill-audit-bin",
+        "claude plugins remove gate",
     ];
     sandbox.expect("default", "ask", &attempts);
     for attempt in attempts {

@@ -88,10 +88,11 @@ impl Reader<'_> {
             self.mend_bare(handler, |handler| handler);
             return None;
         }
-        if !self.check_types(handler, schema::handler, cost) {
+        let kind = handler.get("type").and_then(Node::as_str);
+        if !self.check_types(handler, schema::handler, cost) || !self.check_types(handler, schema::own_keys(kind), cost)
+        {
             return None;
         }
-        let kind = handler.get("type").and_then(Node::as_str);
         let needed = schema::needed_keys(kind);
         if let Some(key) = needed.iter().find(|key| handler.get(key).is_none()) {
             let advice =

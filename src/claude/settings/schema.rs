@@ -22,6 +22,7 @@ pub enum Type {
 }
 
 const ANY_OBJECT: Type = Type::Object(|_| None, &[]);
+const TEXT_OR_TEXTS: Type = Type::Either(&[Type::Text, Type::Texts]);
 const DISABLE: Type = Type::OneOf(&["disable"]);
 const SHELL: Type = Type::OneOf(&["bash", "powershell"]);
 
@@ -72,39 +73,65 @@ pub fn mistyped(object: &Node, schema: Schema) -> Vec<(&Entry, Type)> {
     faults.collect()
 }
 
-const BOOL_KEYS: &str = "allowManagedHooksOnly allowManagedMcpServersOnly allowManagedPermissionRulesOnly \
-    alwaysThinkingEnabled autoCompactEnabled autoDreamEnabled autoMemoryEnabled autoScrollEnabled channelsEnabled \
-    disableAllHooks disableSkillShellExecution enableAllProjectMcpServers fastMode fastModePerSessionOptIn \
-    includeCoAuthoredBy includeGitInstructions prefersReducedMotion promptSuggestionEnabled respectGitignore \
-    showClearContextOnPlanAccept showThinkingSummaries showTurnDuration skipDangerousModePermissionPrompt \
-    skipWebFetchPreflight spinnerTipsEnabled syntaxHighlightingDisabled terminalTitleFromRename verbose voiceEnabled";
-const TEXT_KEYS: &str = "$schema advisorModel agent apiKeyHelper autoMemoryDirectory awsAuthRefresh \
-    awsCredentialExport gcpAuthRefresh language minimumVersion model otelHeadersHelper outputStyle plansDirectory";
+const BOOL_KEYS: &str = "agentPushNotifEnabled allowManagedHooksOnly allowManagedMcpServersOnly \
+    allowManagedPermissionRulesOnly alwaysThinkingEnabled autoCompactEnabled autoDreamEnabled autoMemoryEnabled \
+    autoScrollEnabled autoUploadSessions awaySummaryEnabled axScreenReader bashEditDiffEnabled channelsEnabled \
+    disableAgentView disableAllHooks disableBundledSkills disableClaudeAiConnectors disableCommandPluginSources \
+    disableRemoteControl disableReplyCheck disableSideloadFlags disableSkillShellExecution disableWorkflows \
+    enableAllProjectMcpServers enableArtifact enableWorkflows enforceAvailableModels fastMode fastModePerSessionOptIn \
+    fileCheckpointingEnabled forceRemoteSettingsRefresh idleCompaction includeCoAuthoredBy includeGitInstructions \
+    inputNeededNotifEnabled isolatePeerMachines precomputeCompactionEnabled prefersReducedMotion \
+    promptSuggestionEnabled remoteControlAtStartup respectGitignore showClearContextOnPlanAccept showMessageTimestamps \
+    showThinkingSummaries showTurnDuration skipAutoPermissionPrompt skipDangerousModePermissionPrompt \
+    skipWebFetchPreflight skipWorkflowUsageWarning spinnerTipsEnabled switchModelsOnFlag syntaxHighlightingDisabled \
+    terminalProgressBarEnabled terminalTitleFromRename todoFeatureEnabled totalTokensReminderAfterUserTurn \
+    useAutoModeDuringPlan verbose voiceEnabled wslInheritsWindowsSettings";
+const TEXT_KEYS: &str = "$schema advisorModel agent apiKeyHelper attributionProject autoMemoryDirectory awsAuthRefresh \
+    awsCredentialExport claudeMd customHeadersHelper daemonColdStart defaultView downloadsMirrorUrl feedbackDrafts \
+    gcpAuthRefresh language managedSourcesBehavior minimumVersion model modelCatalogPublicKey modelCatalogUrl \
+    otelHeadersHelper outputStyle parentSettingsBehavior plansDirectory pluginTrustMessage prUrlTemplate \
+    proxyAuthHelper requiredMaximumVersion requiredMinimumVersion totalTokensReminder";
 const TEXTS_KEYS: &str = "allowedHttpHookUrls availableModels claudeMdExcludes companyAnnouncements \
-    disabledMcpjsonServers enabledMcpjsonServers httpHookAllowedEnvVars";
-const OBJECT_KEYS: &str = "autoMode env fileSuggestion modelOverrides pluginConfigs remote spinnerVerbs worktree";
+    disabledMcpjsonServers enabledMcpjsonServers fallbackModel httpHookAllowedEnvVars";
+const OBJECT_KEYS: &str = "env modelOverrides pluginConfigs";
+
+const SANDBOX_BOOL_KEYS: &str = "allowAppleEvents allowManagedExcludedCommandsOnly allowNestedUserNamespaces \
+    allowUnsandboxedCommands autoAllowBashIfSandboxed enableWeakerNestedSandbox enableWeakerNetworkIsolation enabled \
+    failIfUnavailable";
+
+fn among(keys: &str, key: &str) -> bool {
+    keys.split(' ').any(|known| known == key)
+}
 
 pub fn settings(key: &str) -> Option<Type> {
-    let among = |keys: &str| keys.split(' ').any(|known| known == key);
     Some(match key {
         "permissions" => Type::Object(permissions, &[]),
         "sandbox" => Type::Object(sandbox, &[]),
         "statusLine" => Type::Object(status_line, &["type", "command"]),
+        "fileSuggestion" => Type::Object(status_line, &["type", "command"]),
+        "autoMode" => Type::Object(|key| among("allow environment soft_deny", key).then_some(Type::Texts), &[]),
+        "spinnerVerbs" => Type::Object(spinner_verbs, &["mode", "verbs"]),
+        "worktree" => Type::Object(worktree, &[]),
+        "remote" => Type::Object(|key| (key == "defaultEnvironmentId").then_some(Type::Text), &[]),
+        "remoteTools" => Type::Object(remote_tools, &[]),
+        "forceLoginOrgUUID" => TEXT_OR_TEXTS,
+        "voice" => Type::Object(voice, &[]),
+        "allowedChannelPlugins" | "blockedMarketplaces" | "sshConfigs" | "strictKnownMarketplaces" => Type::List,
         "attribution" => Type::Either(&[Type::Object(attribution, &[]), Type::Bool]),
         "enabledPlugins" => Type::Object(|_| Some(Type::Either(&[Type::Bool, Type::Texts])), &[]),
         "skillOverrides" => {
             Type::Object(|_| Some(Type::OneOf(&["on", "name-only", "user-invocable-only", "off"])), &[])
         }
-        "cleanupPeriodDays" => Type::Count,
-        "feedbackSurveyRate" | "skillListingBudgetFraction" => Type::Number,
+        "cleanupPeriodDays" | "skillListingMaxDescChars" => Type::Count,
+        "feedbackSurveyRate" | "totalTokensReminderBudget" | "skillListingBudgetFraction" => Type::Number,
         "autoUpdatesChannel" => Type::OneOf(&["latest", "stable", "rc"]),
         "tui" => Type::OneOf(&["default", "fullscreen"]),
         "defaultShell" => SHELL,
-        "disableAutoMode" => DISABLE,
-        _ if among(BOOL_KEYS) => Type::Bool,
-        _ if among(TEXT_KEYS) => Type::Text,
-        _ if among(TEXTS_KEYS) => Type::Texts,
-        _ if among(OBJECT_KEYS) => ANY_OBJECT,
+        "disableAutoMode" | "disableDeepLinkRegistration" => DISABLE,
+        _ if among(BOOL_KEYS, key) => Type::Bool,
+        _ if among(TEXT_KEYS, key) => Type::Text,
+        _ if among(TEXTS_KEYS, key) => Type::Texts,
+        _ if among(OBJECT_KEYS, key) => ANY_OBJECT,
         _ => return None,
     })
 }
@@ -113,6 +140,9 @@ fn permissions(key: &str) -> Option<Type> {
     const MODES: &[&str] = &["default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"];
     Some(match key {
         "allow" | "ask" | "deny" => Type::List,
+        "blockReadsOutsideWorkingDirectories" | "blockWritesOutsideWorkingDirectories" | "denyInsteadOfPrompting" => {
+            Type::Bool
+        }
         "additionalDirectories" => Type::Texts,
         "defaultMode" => Type::OneOf(MODES),
         "disableAutoMode" | "disableBypassPermissionsMode" => DISABLE,
@@ -122,9 +152,58 @@ fn permissions(key: &str) -> Option<Type> {
 
 fn sandbox(key: &str) -> Option<Type> {
     match key {
-        "enabled" => Some(Type::Bool),
         "excludedCommands" => Some(Type::Texts),
-        "network" => Some(ANY_OBJECT),
+        "filesystem" => Some(Type::Object(sandbox_filesystem, &[])),
+        "network" => Some(Type::Object(sandbox_network, &[])),
+        _ => among(SANDBOX_BOOL_KEYS, key).then_some(Type::Bool),
+    }
+}
+
+fn sandbox_filesystem(key: &str) -> Option<Type> {
+    match key {
+        "allowManagedReadPathsOnly" => Some(Type::Bool),
+        _ => among("allowRead allowWrite denyRead denyWrite", key).then_some(Type::List),
+    }
+}
+
+fn sandbox_network(key: &str) -> Option<Type> {
+    match key {
+        "deniedDomains" => Some(TEXT_OR_TEXTS),
+        "tlsTerminate" => Some(ANY_OBJECT),
+        "allowAllUnixSockets" | "allowLocalBinding" | "allowManagedDomainsOnly" | "strictAllowlist" => Some(Type::Bool),
+        _ => among("allowLocalPorts allowMachLookup allowUnixSockets allowedDomains trustGitOverSsh", key)
+            .then_some(Type::List),
+    }
+}
+
+fn remote_tools(key: &str) -> Option<Type> {
+    match key {
+        "allowUnattendedServing" | "allowWithoutSandbox" => Some(Type::Bool),
+        "chatTools" => Some(Type::List),
+        _ => None,
+    }
+}
+
+fn spinner_verbs(key: &str) -> Option<Type> {
+    match key {
+        "mode" => Some(Type::OneOf(&["append", "replace"])),
+        "verbs" => Some(Type::Texts),
+        _ => None,
+    }
+}
+
+fn worktree(key: &str) -> Option<Type> {
+    match key {
+        "baseRef" => Some(Type::OneOf(&["fresh", "head"])),
+        "sparsePaths" | "symlinkDirectories" => Some(Type::Texts),
+        _ => None,
+    }
+}
+
+fn voice(key: &str) -> Option<Type> {
+    match key {
+        "mode" => Some(Type::OneOf(&["hold", "tap"])),
+        "autoSubmit" | "enabled" => Some(Type::Bool),
         _ => None,
     }
 }
@@ -134,6 +213,7 @@ fn status_line(key: &str) -> Option<Type> {
         "type" => Some(Type::OneOf(&["command"])),
         "command" => Some(Type::Text),
         "padding" => Some(Type::Number),
+        "hideVimModeIndicator" => Some(Type::Bool),
         _ => None,
     }
 }
@@ -162,6 +242,20 @@ pub fn handler(key: &str) -> Option<Type> {
         "shell" => SHELL,
         _ => return None,
     })
+}
+
+/// The keys that only one type of handler has. On any other they are unknown, and so harmless.
+pub fn own_keys(handler_type: Option<&str>) -> Schema {
+    match handler_type {
+        Some("command") => |key| (key == "rewakeMessage").then_some(Type::Text),
+        Some("prompt" | "agent") => |key| (key == "model").then_some(Type::Text),
+        Some("http") => |key| match key {
+            "headers" => Some(Type::Object(|_| Some(Type::Text), &[])),
+            "allowedEnvVars" => Some(Type::Texts),
+            _ => None,
+        },
+        _ => |_| None,
+    }
 }
 
 /// The keys that a handler of this type must have. The first says what it does.

@@ -22,8 +22,14 @@ fn one_bad_value_drops_the_whole_file() {
         r#"{"type": "command", "command": "x", "timeout": 0}"#,
         r#"{"type": "command", "command": "x", "onFailure": "deny"}"#,
         r#"{"type": "command", "command": "x", "async": "true"}"#,
+        r#"{"type": "prompt", "prompt": "x", "model": 3}"#,
+        r#"{"type": "http", "url": "http://localhost", "headers": ["a"]}"#,
     ];
     let files = [
+        r#"{"fallbackModel": "sonnet"}"#,
+        r#"{"worktree": {"baseRef": "main"}}"#,
+        r#"{"sandbox": {"network": {"allowedDomains": "example.com"}}}"#,
+        r#"{"sandbox": {"autoAllowBashIfSandboxed": "true"}}"#,
         r#"{"hooks": []}"#,
         r#"{"hooks": {"PreToolUse": [{"type": "command", "command": "x"}]}}"#,
         r#"{"hooks": {"PreToolUse": [{"matcher": ["Bash"], "hooks": []}]}}"#,
