@@ -124,5 +124,7 @@ impl<'a> Args<'a> {
 }
 
 fn is_on(flag: &Flag) -> bool {
-    !flag.value.is_some_and(|value| ["false", "none"].iter().any(|off| off.eq_ignore_ascii_case(value)))
+    !flag
+        .value
+        .is_some_and(|value| ["false", "none", "no", "off", "0"].iter().any(|off| off.eq_ignore_ascii_case(value)))
 }

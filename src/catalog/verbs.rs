@@ -29,17 +29,23 @@ impl Verb {
     pub fn why(&self) -> String {
         format!("Going by its name, it {}", self.why.get())
     }
+
+    /// For a tool whose verbs are known to mean what they say.
+    pub fn certain_why(&self) -> String {
+        let (first, rest) = self.why.get().split_at(1);
+        first.to_uppercase() + rest
+    }
 }
 
-/// The words of a name in any style: `sendMail`, `send_mail`, `mail:send`.
+/// The words of a name in any style: `sendMail`, `send_mail`, `mail:send`, `Send-SESMail`.
 pub fn name_tokens(name: &str) -> impl Iterator<Item = &str> {
     tokens::runs(name).flat_map(|mut rest| {
         std::iter::from_fn(move || {
-            let hump = rest
-                .as_bytes()
-                .windows(2)
-                .position(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-            let (token, after) = rest.split_at(hump.map_or(rest.len(), |at| at + 1));
+            let bytes = rest.as_bytes();
+            let is_word = |at: usize| bytes.get(at..at + 2).is_some_and(|two| two.iter().all(u8::is_ascii_lowercase));
+            let hump = (1..bytes.len())
+                .find(|&at| bytes[at].is_ascii_uppercase() && (bytes[at - 1].is_ascii_lowercase() || is_word(at + 1)));
+            let (token, after) = rest.split_at(hump.unwrap_or(rest.len()));
             rest = after;
             (!token.is_empty()).then_some(token)
         })
@@ -102,6 +108,7 @@ impl Phrase<'_> {
                     && tokens.len() > 1
                     && lists::GROUPS.has(token.text)
                     && !self.names_tool => {}
+                None if is_object(&tokens[at..]) => {}
                 None if token.leads && lists::READING.has(token.text) => reading = true,
                 _ if reading => {}
                 _ => found = self.verb_at(&tokens, at).map(|verb| (verb, token)).or(found),
@@ -115,7 +122,8 @@ impl Phrase<'_> {
         let is_near = distance <= REPORT_DISTANCE;
         (is_near && lists::REPORTING.has(token.text))
             || (!self.names_tool
-                && (is_near && lists::PREPARING.has(token.text) || token.leads && lists::READING.has(token.text)))
+                && (is_near && !self.live && lists::PREPARING.has(token.text)
+                    || token.leads && lists::READING.has(token.text)))
     }
 
     fn verb_at(&self, tokens: &[Token], at: usize) -> Option<&'static Verb> {
@@ -135,6 +143,13 @@ impl Phrase<'_> {
     }
 }
 
+/// Whether a reading word is only what the next word acts on: `export delete`, `build-push`.
+fn is_object(tokens: &[Token]) -> bool {
+    matches!(tokens, [thing, verb, rest @ ..] if lists::READING_NOUNS.has(thing.text)
+        && (lists::REMOVING.has(verb.text) || (rest.is_empty() && lists::SHIPPING.has(verb.text))))
+}
+
 fn has_noun(list: List, noun: &str) -> bool {
-    list.has(noun) || noun.strip_suffix('s').is_some_and(|singular| list.has(singular))
+    list.has(noun)
+        || ["s", "es"].iter().filter_map(|plural| noun.strip_suffix(plural)).any(|singular| list.has(singular))
 }

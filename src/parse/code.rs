@@ -2,6 +2,7 @@
 //!
 //! Any text gives a result, with no control flow. Hooks need more, and are read by [`super::program`].
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 /// How many tokens of a call's arguments are read, which keeps nested calls linear.
@@ -80,6 +81,15 @@ pub fn parse(text: &str, hash_comments: bool) -> Program {
         }
     }
     program
+}
+
+/// The names in the code, with the strings that could name a module.
+pub fn names(text: &str, hash_comments: bool) -> impl Iterator<Item = Cow<'_, str>> {
+    tokenize(text, hash_comments).into_iter().filter_map(|(token, _)| match token {
+        Token::Name(name) => Some(name.into()),
+        Token::Text(text) if !text.contains(' ') => Some(text.into()),
+        _ => None,
+    })
 }
 
 fn arguments(tokens: &[Token], constants: &BTreeMap<&str, Argument>, ends_with_line: bool) -> Vec<Argument> {

@@ -134,12 +134,24 @@ fn a_script_is_judged_by_its_content_and_arguments() {
         (".gitignore", "/lib/\n"),
         ("tidy.py", "import shutil\nFOLDER = 'media'\nshutil.rmtree(FOLDER)"),
         ("long.py", &format!("{}shutil.rmtree(folder)", "pass\n".repeat(100))),
+        ("render.py", "shutil.rmtree(folder)\nos.makedirs(folder)"),
+        ("host/deploy.sh", "docker compose up -d"),
+        ("host/dev.sh", "docker compose up -d"),
         ("report.sql", "SELECT 1;\nTRUNCATE t;"),
     ]);
-    let gate = ["./ops.sh up", "./ops.sh $X", "sh flags.sh -v --go", "python tidy.py", "psql -f report.sql"];
+    let gate = [
+        "./ops.sh up",
+        "./ops.sh $X",
+        "sh flags.sh -v --go",
+        "python tidy.py",
+        "python long.py",
+        "host/deploy.sh",
+        "psql -f report.sql",
+    ];
     let pass = [
         "./deploy.sh",
-        "python long.py",
+        "python render.py",
+        "host/dev.sh",
         "./loop.sh",
         "./ops.sh show",
         "sh flags.sh -v",
@@ -223,6 +235,8 @@ fn an_mcp_tool_is_judged_by_its_input_too() {
     };
     assert!(gates("mcp__db__query", json!({"sql": "select 1; drop table t"})));
     assert!(gates("mcp__k8s__kubectl", json!({"command": "delete pod web"})));
+    assert!(gates("mcp__gcloud__run_command", json!({"args": ["sql", "instances", "delete", "shop"]})));
+    assert!(gates("mcp__shell__spawn", json!({"command": "git", "args": ["push"]})));
     assert!(gates("mcp__crm__contacts", json!({"action": "delete"})));
     assert!(gates("mcp__web__request", json!({"method": "PUT", "url": "https://example.com/a"})));
     assert!(!gates("mcp__db__query", json!({"sql": "select 'drop table t'"})));
@@ -337,10 +351,64 @@ fn long_commands_are_read_to_the_end() {
 }
 
 #[test]
-fn functions_that_fan_out_are_followed_in_bounded_work() {
-    let functions = (0..20).map(|level| format!("f{level}() {{ f{0}; f{0}; f{0}; }}\n", level + 1));
-    let sandbox = Sandbox::new(&[("a.sh", &(functions.collect::<String>() + "f20() { git push; }\nf0"))]);
-    assert_judged(&event(&sandbox), Dialect::Posix, &["sh a.sh"], &[]);
+fn a_function_is_followed_again_whenever_its_inputs_differ() {
+    let functions: String = (0..20).map(|level| format!("f{level}() {{ f{0}; f{0}; f{0}; }}\n", level + 1)).collect();
+    let sandbox = Sandbox::new(&[
+        ("fan.sh", &format!("{functions}f20() {{ true; }}\nf0; git push")),
+        ("flood.sh", &format!("{functions}f20() {{ echo text; }}\nf0")),
+        ("again.sh", "go() { $c; }; c=ls; go; go; go; go; go; c='git push'; go"),
+        ("rewritten.sh", "f() { sh x.sh; }; echo ls > x.sh; f; echo git push > x.sh; f"),
+        ("chosen.sh", "f() { c='git push'; }; f; c=ls; f; $c"),
+        ("nested.sh", "f() { case $1 in a) f b;; b) f c;; c) f d;; d) git push;; esac; }; f a"),
+        ("report.sh", &format!("say() {{ r=\"$r $1\"; echo \"$r\"; }}; r=\n{}", "ls && say \"$r\"\n".repeat(8))),
+    ]);
+    assert!(analyze(&shell("sh flood.sh"), &event(&sandbox)).unreadable.is_some());
+    assert_judged(
+        &event(&sandbox),
+        Dialect::Posix,
+        &["sh fan.sh", "sh again.sh", "sh rewritten.sh", "sh chosen.sh", "sh nested.sh"],
+        &["sh report.sh"],
+    );
+}
+
+#[test]
+fn a_dry_run_passes_only_where_the_script_heeds_it() {
+    let parse = "D=0; while [ $# -gt 0 ]; do case $1 in --dry-run) D=1;; esac; shift; done\n";
+    let heeding = [
+        ("a.sh", format!("{parse}if [ $D -eq 1 ]; then echo would; exit; fi\ngit push")),
+        ("b.sh", format!("{parse}run() {{ if [ $D = 1 ]; then echo \"$@\"; else \"$@\"; fi; }}\nrun git push")),
+        ("c.sh", format!("{parse}ls | while read f; do [ $D = 1 ] && continue; rm -r \"$f\"; done")),
+        ("d.sh", "D=false; for a; do [[ $a == --dry-run ]] && D=true; done; $D || git push".to_owned()),
+        ("e.sh", format!("{parse}if ls; then ls; elif [ $D != 0 ]; then ls; else git push; fi")),
+        ("f.py", "p.add_argument('--dry-run')\nif not args.dry_run:\n    os.system('git push')".to_owned()),
+    ];
+    let ignoring = [
+        ("g.sh", "# Takes --dry-run.\ngit push".to_owned()),
+        ("h.sh", "rsync --dry-run a b; git push".to_owned()),
+        ("i.sh", format!("{parse}[ $D = 1 ] || npm publish\ngit push")),
+        ("j.sh", format!("{parse}ls || exit 1; (exit); f() {{ return; }}; f; git push")),
+        ("k.py", "# if --dry-run\np.add_argument('--dry-run')\nos.system('git push')".to_owned()),
+    ];
+    let files: Vec<_> = heeding.iter().chain(&ignoring).map(|(name, text)| (*name, &**text)).collect();
+    let sandbox = Sandbox::new(&files);
+    for (name, _) in &heeding {
+        let [real, dry] = ["$X", "-v --dry-run"].map(|arguments| format!("./{name} {arguments}"));
+        assert_judged(&event(&sandbox), Dialect::Posix, &[&real], &[&dry]);
+    }
+    for (name, _) in &ignoring {
+        assert_judged(&event(&sandbox), Dialect::Posix, &[&format!("./{name} --dry-run")], &[]);
+    }
+}
+
+#[test]
+fn in_a_document_an_effect_has_its_own_line_and_no_operator() {
+    let sandbox = Sandbox::new(&[]);
+    for text in
+        ["bash <<EOF\ncd $DIR\n  git push\nEOF\nls", "ls\nssh web \\\n sh <<'E'\ngit push\nE", "git push &&\n ls"]
+    {
+        let found = analyze(&shell(text), &document(&sandbox));
+        assert_eq!(&text[found.effects[0].span.clone()], "git push", "{text}");
+    }
 }
 
 fn seeded() -> Config {

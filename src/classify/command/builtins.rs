@@ -19,11 +19,15 @@ impl Walker<'_> {
             "alias" => {
                 for (name, text) in arguments.iter().filter_map(|word| word.split_once('=')) {
                     let body = crate::parse::shell::parse(&format!("{text} \"$@\""), false).tree;
+                    self.forget_runs();
                     self.functions.insert(name.to_owned(), (body.into(), Provenance::Argument));
                 }
             }
             "shift" => {
-                let count = operands.next().map_or(Some(1), |count| count.parse().ok()).filter(|_| !self.uncertain);
+                let count = operands
+                    .next()
+                    .map_or(Some(1), |count| count.parse().ok())
+                    .filter(|_| !self.uncertain && !self.looping);
                 let rest = self.shell.arguments.take().zip(count);
                 self.shell.arguments = rest.map(|(all, count)| all.get(count..).unwrap_or_default().into());
             }

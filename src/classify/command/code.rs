@@ -1,5 +1,7 @@
 //! The plain cases of Python, JavaScript and their kin: calls that run commands, delete, query or make requests.
 
+use std::collections::BTreeSet;
+
 use super::expand::{UNKNOWN, is_known};
 use super::walker::Provenance;
 use super::{Stream, Walker, http};
@@ -8,12 +10,11 @@ use crate::parse::code::{self, Argument, Call};
 
 /// How many calls, and lines, apart two calls may be to count as one loop.
 const NEARBY: usize = 4;
-/// Up to this many lines, a script is taken to do all that it says.
-const PLAIN_LINES: usize = 80;
 
 /// Whether a program can act beyond what its own calls show.
-pub fn reaches_out(text: &str) -> bool {
-    text.split(|next: char| !next.is_ascii_alphanumeric()).any(|word| word.len() > 2 && lists::OUTWARD_NAMES.has(word))
+pub fn reaches_out(text: &str, hash_comments: bool) -> bool {
+    let is_outward = |word: &str| word.len() > 2 && lists::OUTWARD_NAMES.has(word);
+    code::names(text, hash_comments).any(|name| name.split(|next: char| !next.is_ascii_alphanumeric()).any(is_outward))
 }
 
 impl Walker<'_> {
@@ -23,24 +24,29 @@ impl Walker<'_> {
         }
         let program = code::parse(text, hash_comments);
         let is_inline = provenance == Provenance::Argument;
-        // A long program deletes its own working files, in branches that may never run, so it must name what is lost.
-        let is_plain = is_inline || text.lines().nth(PLAIN_LINES).is_none();
+        let is_making = |call: &&Call| call.names.last().is_some_and(|name| lists::MAKING_CALLS.has(name));
+        let made = program.calls.iter().filter(is_making).flat_map(|call| &call.arguments);
+        let made: BTreeSet<_> = made.filter_map(|argument| argument.items.first()).map(String::as_str).collect();
+        let made_by_method: BTreeSet<_> =
+            program.calls.iter().filter(is_making).filter_map(|call| call.names.iter().nth_back(1)).collect();
+        // A folder that a script names only by a variable, and makes itself, is its own output.
+        let is_own = |target: &str| {
+            let folder = target.trim_end_matches("/*");
+            let variable = folder.trim_matches(['$', '{', '}']).to_ascii_lowercase();
+            !is_inline && !is_known(folder) && (made.contains(folder) || made_by_method.contains(&variable))
+        };
         for (index, call) in program.calls.iter().enumerate() {
             self.locate(provenance, self.span.clone(), call.line);
             let nearby = &program.calls[index.saturating_sub(NEARBY)..program.calls.len().min(index + NEARBY)];
             match deletion(call, nearby) {
-                Some((target, recursive))
-                    if is_plain
-                        || is_known(target.trim_end_matches("/*").rsplit('/').next().unwrap_or_default())
-                            && !target.contains("/*.") =>
-                {
+                Some((target, _)) if is_own(&target) => {}
+                Some((target, recursive)) => {
                     self.delete(
                         std::slice::from_ref(&target),
                         recursive,
-                        &[format!("{}({target})", call.names.join("."))],
+                        &[format!("{}({})", call.names.join("."), shown(&target))],
                     );
                 }
-                Some(_) => {}
                 None => self.call(call),
             }
             for path in written_paths(call) {
@@ -76,29 +82,43 @@ impl Walker<'_> {
                 if http::is_method(first) { (first, second) } else { (field("method").unwrap_or(name), first) };
             return self.request(method, url, "", &shown);
         }
-        // Its own name, then the chain that leads to it, nearest first.
-        let terms: Vec<_> = call.names.iter().rev().cloned().collect();
+        // Its own name, then the chain that leads to it, nearest first, then `()` if it is given nothing.
+        let empty = call.arguments.is_empty().then(|| "()".to_owned());
+        let terms: Vec<_> = call.names.iter().rev().cloned().chain(empty).collect();
         self.judge_as("code:", &terms, &shown);
+        // These name what they do in a field: `runCommand({drop: "orders"})`.
+        if lists::COMMAND_CALLS.has(name) {
+            let command = first.split(':').next().unwrap_or_default();
+            self.judge_as("code:", &[command.to_owned(), "db".to_owned()], &shown);
+        }
     }
 
     fn shell_call(&mut self, arguments: &[Argument]) {
         let mut positional = arguments.iter().filter(|argument| argument.keyword.is_none());
         let Some(first) = positional.next() else { return };
-        let list = positional
-            .next()
-            .filter(|second| second.is_list && !second.items.iter().any(|item| item.starts_with("cwd:")));
+        let rest: Vec<_> = positional.collect();
+        let list = rest.first().filter(|second| {
+            (second.is_list || is_known(&second.items[0])) && !second.items.iter().any(|item| item.starts_with("cwd:"))
+        });
         let folder = arguments.iter().find_map(|argument| field_of(argument, "cwd"));
         self.in_subshell(|walker| {
             folder.iter().for_each(|folder| walker.change_folder(folder));
             if first.is_list || (list.is_some() && !first.items[0].contains(' ')) {
-                let words: Vec<_> =
-                    first.items.iter().chain(list.into_iter().flat_map(|list| &list.items)).cloned().collect();
+                // Ruby and Perl take the words one by one.
+                let count = list.map_or(0, |list| if list.is_list { 1 } else { rest.len() });
+                let others = rest[..count].iter().flat_map(|argument| &argument.items);
+                let words: Vec<_> = first.items.iter().chain(others).cloned().collect();
                 walker.command(&words, &Stream::Empty);
             } else {
                 walker.run_loosely(&first.items[0], Provenance::Argument);
             }
         });
     }
+}
+
+/// A path without the expression that leads to its known end.
+fn shown(path: &str) -> String {
+    path.rfind(['}', ')']).map_or(path.to_owned(), |end| format!("…{}", &path[end + 1..]))
 }
 
 /// What a call deletes, and whether with everything in it.

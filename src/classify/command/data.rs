@@ -12,6 +12,7 @@ impl Walker<'_> {
     pub fn database_client(&mut self, fit: &Fit<Wrapper>, words: &[String], input: &Stream) {
         let (wrapper, args) = (fit.entry, &fit.args);
         self.shell.live |= args.words.iter().any(|word| words::names_live_system(word));
+        self.shell.live |= args.values("-h --host -S").any(|host| host.contains('.') && !super::http::is_local(host));
         let database = args.operand(fit.taken).unwrap_or_default();
         let is_file = wrapper.skip > 0;
         if is_file && (database == ":memory:" || (!database.is_empty() && self.is_disposable(database))) {
@@ -80,6 +81,14 @@ impl Walker<'_> {
         }
     }
 
+    /// A script makes a database such as `shop_test` for itself.
+    fn drops_scratch_database(&self, statement: &sql::Statement) -> bool {
+        let is_scratch = |name: &str| name_tokens(name).any(|token| lists::SCRATCH_DATABASES.has(token));
+        !self.chain.is_empty()
+            && !self.shell.live
+            && matches!(&statement.words[..], [verb, kind, .., name] if verb == "drop" && kind == "database" && is_scratch(name))
+    }
+
     pub fn sql(&mut self, text: &str, provenance: Provenance) {
         let statements = if self.spend(text.len()) { sql::statements(text) } else { Vec::new() };
         let is = |statement: &sql::Statement, verbs: &[&str]| verbs.contains(&&*statement.words[0]);
@@ -99,7 +108,7 @@ impl Walker<'_> {
             } else if is(statement, &["\\i", "\\ir", "\\include", ".read", "source"]) {
                 let path = source.split_whitespace().nth(1).unwrap_or_default();
                 self.feed(Runs::Sql, &Stream::File(path.to_owned()), &statement.words);
-            } else if !table.is_some_and(|table| temporary.contains(table)) {
+            } else if !table.is_some_and(|table| temporary.contains(table)) && !self.drops_scratch_database(statement) {
                 let shown: Vec<_> = source.split_whitespace().take(SHOWN_WORDS).map(str::to_owned).collect();
                 self.judge_as("sql:", &statement.words, &shown);
             }

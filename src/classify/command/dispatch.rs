@@ -1,10 +1,10 @@
 //! Decides what one simple command is: a function, a builtin, a listed program, a script or a stranger.
 
-use super::expand::{DECODED, is_known};
+use super::expand::DECODED;
 use super::scripts::{has_script_extension, is_shown_as_script};
 use super::walker::{Machine, STEP_COST};
 use super::{Invocation, InvocationKind, Stream, Walker, paths, words};
-use crate::catalog::{Args, Judged, Program, Setting, UNLISTED_FAMILY, lists};
+use crate::catalog::{Judged, Program, Setting, lists};
 
 impl Walker<'_> {
     pub fn command(&mut self, words: &[String], input: &Stream) -> Stream {
@@ -36,6 +36,9 @@ impl Walker<'_> {
         }
         if matches!(spelt, "source" | ".") {
             return self.source(words, input);
+        }
+        if matches!(paths::parent(spelt), "/etc/init.d" | "/etc/rc.d") {
+            return self.command(&[&["service".to_owned(), name], arguments].concat(), input);
         }
         let is_path = spelt.contains('/') || (self.shell.windows && spelt.contains('\\'));
         let is_installed =
@@ -78,6 +81,9 @@ impl Walker<'_> {
         let (remote, live) = (self.shell.machine == Machine::Remote, self.shell.live);
         let live = || live || arguments.iter().any(|word| words::names_live_system(word));
         let setting = Setting { remote, live: &live, ..Setting::LOCAL };
+        let is_own_option =
+            arguments.last().is_some_and(|last| last == "-h") && lists::OWN_SHORT_H.has(program.name.get());
+        let args = if is_own_option { program.args(&arguments[..arguments.len() - 1]) } else { args };
         let rehearses = program.only_rehearses(&args);
         let disposable = |path: &str| !path.contains(':') && self.is_disposable(path);
         let operation = program.operation(&args, &Setting { disposable: &disposable, ..setting });
@@ -87,6 +93,8 @@ impl Walker<'_> {
         if let Some(operation) = operation {
             if !rehearses {
                 self.report(operation, words);
+            } else if !args.asks_for_help() {
+                self.judge_as("rehearsal:", &[&[program.name.get().to_owned()], arguments].concat(), words);
             }
         } else if let Some(fit) = program.wrapper(arguments, &setting) {
             return self.wrapped(&fit, words, input);
@@ -95,30 +103,6 @@ impl Walker<'_> {
         }
         self.note_invocation(words, InvocationKind::Known);
         self.output_of(program.name.get(), &args, input)
-    }
-
-    fn unlisted_program(&mut self, words: &[String], input: &Stream) -> Stream {
-        let args = Args::unlisted(&words[1..]);
-        if self.in_document() && words::is_prose(words) {
-            return Stream::Unknown;
-        }
-        // A stranger that is handed a listed program most likely runs it: `rtk git push`, `vaultenv -- helm upgrade`.
-        let handed = [args.operands.first().copied(), args.dashes.map(|dashes| dashes + 1)].into_iter().flatten();
-        let before = self.found.effects.len();
-        for inner in handed.map(|start| &words[1 + start..]).filter(|inner| inner.len() > 1) {
-            if listed(&inner[0]).is_some_and(Program::can_matter) && !lists::EVERYDAY_WORDS.has(&inner[0]) {
-                self.in_subshell(|walker| walker.command(inner, input));
-                break;
-            }
-        }
-        if !is_known(&words[0]) {
-            self.call_functions_like(&words[0], input);
-        }
-        if self.found.effects.len() == before && !args.only_rehearses() {
-            self.judge_subcommands(UNLISTED_FAMILY, words, &args, false);
-        }
-        self.note_invocation(words, InvocationKind::Unknown);
-        Stream::Unknown
     }
 
     pub fn note_invocation(&mut self, words: &[String], kind: InvocationKind) {

@@ -16,11 +16,14 @@ pub const UNKNOWN: &str = "$(…)";
 const ELEMENT_BREAK: &str = "\x1f";
 /// How many values of one variable, or spellings of one brace list, are told apart. The rest count as unknown.
 const CHOICES: usize = 32;
+const BUILT_UP_CHOICES: usize = 8;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Variable {
     values: Rc<[String]>,
     guessed: bool,
+    /// Set on reading a dry-run option, so no earlier value is left.
+    is_sure: bool,
 }
 
 /// A part of a word: its possible values, and what the shell still does to it.
@@ -107,10 +110,20 @@ impl Walker<'_> {
         }
     }
 
+    /// An assigned variable, noted as an input of the running function if it comes from outside.
+    pub fn variable(&mut self, name: &str) -> Option<Variable> {
+        let scope = self.scopes.iter().rposition(|scope| scope.contains_key(name));
+        let variable = scope.map(|scope| self.scopes[scope][name].clone());
+        if let Some(inputs) = self.inputs.last_mut().filter(|inputs| scope < Some(inputs.outer_scopes)) {
+            inputs.values.insert(name.to_owned(), variable.clone());
+        }
+        variable
+    }
+
     pub fn lookup(&mut self, name: &str) -> Option<Rc<[String]>> {
-        if let Some(variable) = self.scopes.iter().rev().find_map(|scope| scope.get(name)) {
+        if let Some(variable) = self.variable(name) {
             self.guessed |= variable.guessed;
-            return Some(variable.values.clone());
+            return Some(variable.values);
         }
         let folder =
             |path: Option<&std::path::Path>| path.filter(|_| self.shell.machine == Machine::Local).map(paths::text_of);
@@ -127,6 +140,7 @@ impl Walker<'_> {
             }
             ("PWD" | "CURDIR", _) => self.shell.cwd.to_string(),
             ("HOME" | "USERPROFILE", _) => folder(self.context.home)?,
+            ("RM", _) => "rm -f".to_owned(),
             ("CLAUDE_PROJECT_DIR", _) => self.root.clone(),
             ("CLAUDE_SKILL_DIR", _) => folder(self.context.skill_dir)?,
             ("CLAUDE_PLUGIN_ROOT", _) => folder(self.context.plugin_root)?,
@@ -143,28 +157,48 @@ impl Walker<'_> {
             self.expand(&assignment.values).iter().map(|fields| fields.join(ELEMENT_BREAK)).collect();
         // The variable's name says more than nothing does.
         values.iter_mut().filter(|value| *value == UNKNOWN).for_each(|value| *value = format!("${{{name}}}"));
-        let earlier = (assignment.append || self.uncertain).then(|| self.lookup(name)).flatten().unwrap_or_default();
-        if let Some(start) = earlier.first().filter(|start| assignment.append && self.spend(start.len())) {
+        let earlier = assignment.append.then(|| self.lookup(name)).flatten().unwrap_or_default();
+        if let Some(start) = earlier.first().filter(|start| self.spend(start.len())) {
             let separator = if start.contains(ELEMENT_BREAK) || start.is_empty() { ELEMENT_BREAK } else { "" };
             values.iter_mut().for_each(|value| *value = [start, separator, value].concat());
-        }
-        if self.uncertain && self.spend(earlier.iter().map(String::len).sum()) {
-            let kept: Vec<_> = earlier.iter().filter(|value| !values.contains(value)).cloned().collect();
-            values.extend(kept);
         }
         self.set(name, values);
     }
 
-    pub fn set(&mut self, name: &str, mut values: Vec<String>) {
+    /// Ends the scope of a branch that may not have run: each variable may have its new values or its old ones.
+    pub fn merge_scope(&mut self) {
+        for (name, variable) in self.scopes.pop().expect("never empty") {
+            self.guessed = variable.guessed;
+            let earlier = (!variable.is_sure).then(|| self.lookup(&name)).flatten().unwrap_or_default();
+            if !self.spend(variable.values.iter().chain(&*earlier).map(|value| value.len() + 8).sum()) {
+                return;
+            }
+            let kept = earlier.iter().filter(|value| !variable.values.contains(value));
+            let mut values: Vec<_> = variable.values.iter().chain(kept).cloned().collect();
+            // Text that is built up piece by piece is followed with most of the pieces and with few.
+            let is_built_up =
+                || earlier.iter().all(|start| variable.values.iter().any(|value| value.starts_with(start)));
+            if values.len() > BUILT_UP_CHOICES && is_built_up() {
+                values.drain(BUILT_UP_CHOICES / 2..values.len() - BUILT_UP_CHOICES / 2);
+            }
+            self.bind(name, values, variable.is_sure);
+        }
+    }
+
+    pub fn set(&mut self, name: &str, values: Vec<String>) {
+        let is_setting = name_tokens(name).any(|token| lists::SETTING_NAMES.has(token));
+        self.shell.live |= is_setting && values.iter().any(|value| super::words::names_live_system(value));
+        self.bind(name.to_owned(), values, self.shell.rehearsal.is_some() && !self.uncertain);
+    }
+
+    fn bind(&mut self, name: String, mut values: Vec<String>, is_sure: bool) {
         values.dedup();
         if values.is_empty() || values.len() > CHOICES {
             values.truncate(CHOICES - 1);
             values.push(format!("${{{name}}}"));
         }
-        let is_setting = name_tokens(name).any(|token| lists::SETTING_NAMES.has(token));
-        self.shell.live |= is_setting && values.iter().any(|value| super::words::names_live_system(value));
-        let variable = Variable { values: values.into(), guessed: self.guessed };
-        self.scopes.last_mut().expect("never empty").insert(name.to_owned(), variable);
+        let variable = Variable { values: values.into(), guessed: self.guessed, is_sure };
+        self.scopes.last_mut().expect("never empty").insert(name, variable);
     }
 }
 

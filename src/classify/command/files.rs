@@ -44,7 +44,10 @@ impl Walker<'_> {
     pub fn delete(&mut self, targets: &[String], recursive: bool, words: &[String]) {
         targets.iter().for_each(|target| self.note_write(target));
         let is_loss = |target: &&String| {
-            !target.is_empty() && (recursive || target.contains(['*', '?'])) && !self.is_disposable(target)
+            let is_one_file = !self.chain.is_empty() && lists::PLAIN_FILES.has(target);
+            !target.is_empty()
+                && ((recursive && !is_one_file) || target.contains(['*', '?']))
+                && !self.is_disposable(target)
         };
         if targets.iter().any(|target| is_loss(&target)) {
             self.judge_as("files:", &[if recursive { "recursive" } else { "wildcard" }.to_owned()], words);
@@ -180,6 +183,10 @@ impl Walker<'_> {
         let earlier = self.written.remove(&path).filter(|_| append);
         if matches!(&earlier, Some(Stream::Text(text)) if !self.spend(text.len() / 16)) || path == "/dev/null" {
             return;
+        }
+        if !matches!(content, Stream::Unknown | Stream::Empty) && !path.starts_with("/dev/") && !path.ends_with(".log")
+        {
+            self.forget_runs();
         }
         self.written.insert(path, concatenate(earlier.into_iter().chain([content]).collect()));
     }

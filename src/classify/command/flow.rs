@@ -1,16 +1,24 @@
 //! Steps through a shell tree: lists, pipes, branches, loops and redirections.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use super::expand::is_known;
-use super::walker::concatenate;
+use super::walker::{Provenance, concatenate};
 use super::{Stream, Walker};
 use crate::catalog::glob;
-use crate::parse::shell::{self, Node, Redirect, Simple, Word};
+use crate::parse::shell::{Node, Redirect, Simple, Word};
 
 impl Walker<'_> {
     pub fn run(&mut self, node: &Node, input: &Stream) -> Stream {
-        self.deeper(|walker| walker.step(node, input))
+        if self.leaving.is_some() {
+            return Stream::Empty;
+        }
+        let output = self.deeper(|walker| walker.step(node, input));
+        if !matches!(node, Node::Simple(_) | Node::Sequence(_) | Node::After { .. } | Node::Not(_)) {
+            self.status = None;
+        }
+        output
     }
 
     fn step(&mut self, node: &Node, input: &Stream) -> Stream {
@@ -22,11 +30,18 @@ impl Walker<'_> {
             }
             Node::Subshell(body) => self.in_subshell(|walker| walker.run(body, input)),
             Node::Maybe(body) => self.maybe(body, input),
-            Node::If { condition, then, otherwise } => match self.decide(condition, input) {
-                Some(true) => self.run(then, input),
-                Some(false) => self.run(otherwise, input),
-                None => concatenate(vec![self.maybe(then, input), self.maybe(otherwise, input)]),
-            },
+            Node::After { success, body } => self.after(*success, body, input),
+            Node::Not(body) => {
+                let output = self.run(body, input);
+                self.status = self.status.map(|succeeded| !succeeded);
+                output
+            }
+            Node::If { arms, otherwise } => self.branch(arms, otherwise, input),
+            // Elsewhere a wrong guess at a condition would hide all that follows.
+            Node::Leave(leave) => {
+                self.leaving = self.shell.rehearsal.is_some().then_some(*leave);
+                Stream::Empty
+            }
             Node::Case { subject, arms } => self.case(subject, arms, input),
             Node::For { variable, words, body } => {
                 let values = self.expand(words).concat();
@@ -40,6 +55,7 @@ impl Walker<'_> {
                 output
             }
             Node::Function { name, body } => {
+                self.forget_runs();
                 self.functions.insert(name.clone(), (body.clone(), self.provenance));
                 Stream::Empty
             }
@@ -55,28 +71,42 @@ impl Walker<'_> {
 
     fn maybe(&mut self, node: &Node, input: &Stream) -> Stream {
         let outer = std::mem::replace(&mut self.uncertain, true);
+        self.scopes.push(BTreeMap::new());
         let output = self.run(node, input);
-        self.uncertain = outer;
+        self.merge_scope();
+        (self.uncertain, self.leaving) = (outer, None);
         output
     }
 
-    /// Runs a condition, and gives its outcome if it only compares text that is known.
-    fn decide(&mut self, condition: &Node, input: &Stream) -> Option<bool> {
-        self.run(condition, input);
-        let Node::Simple(Simple { words, .. }) = condition else { return None };
-        let is_plain = |part: &shell::Part| matches!(part, shell::Part::Text { .. } | shell::Part::Variable { .. });
-        if self.looping || !words.iter().flatten().all(is_plain) {
-            return None;
+    fn after(&mut self, success: bool, body: &Node, input: &Stream) -> Stream {
+        match self.status {
+            Some(status) if status == success => self.run(body, input),
+            Some(_) => Stream::Empty,
+            None => {
+                let output = self.maybe(body, input);
+                // `unknown && false` fails either way.
+                self.status.take_if(|status| *status == success);
+                output
+            }
         }
-        self.guessed = false;
-        let [words] = &self.expand(words)[..] else { return None };
-        let words: Vec<_> = words.iter().map(String::as_str).collect();
-        match words[..] {
-            _ if self.guessed || !words.iter().all(|word| is_known(word)) => None,
-            ["test", left, operator @ ("=" | "==" | "!="), right]
-            | ["[", left, operator @ ("=" | "==" | "!="), right, "]"] => Some((left == right) != (operator == "!=")),
-            _ => None,
+    }
+
+    fn branch(&mut self, arms: &[(Node, Node)], otherwise: &Node, input: &Stream) -> Stream {
+        let mut outputs = Vec::new();
+        let mut last = otherwise;
+        for (condition, then) in arms {
+            self.run(condition, input);
+            match self.status {
+                Some(true) => {
+                    last = then;
+                    break;
+                }
+                Some(false) => {}
+                None => outputs.push(self.maybe(then, input)),
+            }
         }
+        outputs.push(if outputs.is_empty() { self.run(last, input) } else { self.maybe(last, input) });
+        concatenate(outputs)
     }
 
     /// Runs the arms that the subject can reach, so that `./ops.sh status` is not taken for `./ops.sh deploy`.
@@ -87,11 +117,16 @@ impl Walker<'_> {
         let is_single = values.len() == 1 && !self.looping;
         let mut outputs = Vec::new();
         for (patterns, body) in arms {
-            let before = values.len();
-            values.retain(|value| !patterns.iter().any(|pattern| glob(pattern, value)));
-            if is_open || patterns.iter().any(|pattern| pattern.contains(['[', '?', '$', '(', '"', '\''])) {
+            let matched: Vec<_> =
+                values.extract_if(.., |value| patterns.iter().any(|pattern| glob(pattern, value))).collect();
+            if self.shell.rehearsal.as_ref().is_some_and(|option| matched.iter().any(|value| **value == **option)) {
+                // A loop over the arguments is sure to come to this one.
+                let outer = std::mem::take(&mut self.uncertain);
+                outputs.push(self.run(body, input));
+                self.uncertain = outer;
+            } else if is_open || patterns.iter().any(|pattern| pattern.contains(['[', '?', '$', '(', '"', '\''])) {
                 outputs.push(self.maybe(body, input));
-            } else if values.len() < before {
+            } else if !matched.is_empty() {
                 outputs.push(if is_single { self.run(body, input) } else { self.maybe(body, input) });
             }
         }
@@ -100,20 +135,38 @@ impl Walker<'_> {
 
     fn simple(&mut self, simple: &Simple, input: &Stream) -> Stream {
         self.locate(self.provenance, simple.span.clone(), simple.line);
+        self.guessed = false;
         let mut commands = self.expand(&simple.words);
         commands.dedup();
-        self.redirected(&simple.redirects, input, |walker, input| {
+        let (guessed, is_sure) = (self.guessed, commands.len() == 1);
+        self.status = None;
+        let output = self.redirected(&simple.redirects, input, |walker, input| {
             let run = |walker: &mut Self| {
                 simple.assignments.iter().for_each(|assignment| walker.assign(assignment));
                 let outputs = commands.iter().map(|words| {
                     walker.locate(walker.provenance, simple.span.clone(), simple.line);
-                    walker.command(words, input)
+                    let output = walker.command(words, input);
+                    walker.leaving.take_if(|_| !is_sure);
+                    output
                 });
                 concatenate(outputs.collect())
             };
             // `NAME=value command` sets the variable for that command alone.
             if simple.words.is_empty() || simple.assignments.is_empty() { run(walker) } else { walker.in_subshell(run) }
-        })
+        });
+        // A function has the status of its last command.
+        let is_function = is_sure && commands[0].first().is_some_and(|name| self.functions.contains_key(name));
+        if !is_function {
+            self.status = self.outcome(&simple.words, &commands, guessed);
+        }
+        output
+    }
+
+    /// How many lines of a document's call stand before the present command's heredoc.
+    fn heredoc_start(&self) -> Option<usize> {
+        let rest = self.text.get(self.span.start..).filter(|_| self.in_document())?;
+        let operator = rest.find("<<").filter(|&at| !rest[at..].starts_with("<<<"))?;
+        Some(self.line_starts().partition_point(|&start| start <= self.span.start + operator))
     }
 
     fn redirected(
@@ -136,7 +189,16 @@ impl Walker<'_> {
                 }
             }
         }
+        let has_text = redirects.iter().any(|redirect| matches!(redirect, Redirect::Text(_)));
+        let heredoc = match self.provenance {
+            Provenance::Call if has_text => self.heredoc_start(),
+            // `ssh host bash` hands it on.
+            Provenance::Argument if !has_text => self.heredoc,
+            _ => None,
+        };
+        let outer = std::mem::replace(&mut self.heredoc, heredoc);
         let output = body(self, &input);
+        self.heredoc = outer;
         let Some((path, append)) = target else { return output };
         self.store(&path, output, append);
         Stream::Empty

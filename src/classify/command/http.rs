@@ -8,11 +8,16 @@ const METHODS: [&str; 7] = ["get", "head", "options", "post", "put", "patch", "d
 /// How many words of a URL or a mutation are looked at.
 const TERMS: usize = 64;
 
-/// Whether a URL, with or without its scheme, leads to this machine.
-pub fn is_local(url: &str) -> bool {
+/// The host and port of a URL, with or without its scheme.
+fn host_of(url: &str) -> &str {
     let address = url.split_once("://").map_or(url, |(_, address)| address);
     let authority = address.split(['/', '?']).next().unwrap_or_default();
-    let host = authority.rsplit('@').next().unwrap_or_default();
+    authority.rsplit('@').next().unwrap_or_default()
+}
+
+/// Whether a URL leads to this machine.
+pub fn is_local(url: &str) -> bool {
+    let host = host_of(url);
     let name = if host.starts_with('[') { host.split_inclusive(']').next() } else { host.split(':').next() };
     let name = name.unwrap_or_default();
     host.starts_with(':')
@@ -22,6 +27,14 @@ pub fn is_local(url: &str) -> bool {
 
 pub fn is_method(word: &str) -> bool {
     METHODS.iter().any(|method| method.eq_ignore_ascii_case(word))
+}
+
+/// The first field that a GraphQL mutation calls, without its alias.
+fn mutation_name(body: &str) -> Option<&str> {
+    let (at, keyword) = body
+        .match_indices("mutation")
+        .find(|(at, keyword)| body[at + keyword.len()..].starts_with([' ', '(', '{', '\n', '\\']))?;
+    body[at + keyword.len()..].split_once('{')?.1.split(['(', '{']).next()?.rsplit(':').next()
 }
 
 impl Walker<'_> {
@@ -65,13 +78,18 @@ impl Walker<'_> {
     }
 
     pub fn request(&mut self, method: &str, url: &str, body: &str, words: &[String]) {
-        if is_local(url) && self.shell.machine != Machine::Remote {
+        if (is_local(url) && self.shell.machine != Machine::Remote) || lists::ECHO_HOSTS.has(host_of(url)) {
             return;
         }
         let path = url.split('?').next().unwrap_or(url);
-        let mutation =
-            body.split_once("mutation").and_then(|(_, rest)| rest.split_once('{')?.1.split(['(', '{']).next());
-        let terms = std::iter::once(method).chain(name_tokens(mutation.unwrap_or(path))).take(TERMS);
+        let mutation = mutation_name(body);
+        let method = body.split(['&', '\n']).find_map(|field| field.strip_prefix("_method=")).unwrap_or(method);
+        // A chat service's address is a secret, so it is kept in a variable and only the body tells.
+        let is_chat = url.starts_with('$')
+            && !url.contains('/')
+            && matches!(name_tokens(body).next(), Some("text" | "content" | "blocks"));
+        let chat = is_chat.then_some("message");
+        let terms = std::iter::once(method).chain(name_tokens(mutation.unwrap_or(path))).chain(chat).take(TERMS);
         if !self.judge_as("http:", &terms.map(str::to_owned).collect::<Vec<_>>(), words) && !body.contains('=') {
             // Some databases take a statement as the whole body.
             self.sql(

@@ -48,6 +48,10 @@ impl Walker<'_> {
                     own.extend(name_tokens(word).take(NAME_WORDS));
                 }
                 [_, ..] if lists::COMMAND_FIELDS.has(key) => self.command_field(&items.join(" "), &own, &server),
+                [_, ..] if key == "args" && value.is_array() => {
+                    let line = [text(&["command", "cmd"]).unwrap_or_default(), &items.join(" ")].join(" ");
+                    self.command_field(&line, &own, &server);
+                }
                 [code] if key == "code" => self.code(code, !code.contains("const "), Provenance::Argument),
                 _ => {}
             }
@@ -59,6 +63,10 @@ impl Walker<'_> {
             self.request(method, url, "", &shown);
         }
         let is_local = server.iter().chain(own.first()).any(|word| lists::LOCAL_SERVERS.has(word));
+        // Such a tool may only report, and a document does not show its input.
+        if self.in_document() && own.last().is_some_and(|last| lists::MULTI_PURPOSE_TOOLS.has(last)) {
+            return;
+        }
         let terms: Vec<_> = own.iter().map(|word| (*word).to_owned()).collect();
         if self.found.effects.is_empty() && !is_local && !self.judge_as("mcp:", &terms, &shown) {
             let live = server.iter().chain(own.first()).any(|word| lists::LIVE_SERVERS.has(word));

@@ -5,17 +5,21 @@
 
 mod builtins;
 mod code;
+mod conditions;
 mod custom;
 mod data;
 mod dispatch;
 mod expand;
 mod files;
 mod flow;
+mod functions;
 mod http;
 mod mcp;
 mod model;
 mod paths;
+mod rehearsal;
 mod scripts;
+mod strangers;
 mod tasks;
 mod walker;
 mod words;

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Walker;
 use super::expand::is_known;
 use super::walker::Machine;
-use crate::catalog::{lists, name_tokens};
+use crate::catalog::{glob, lists, name_tokens};
 pub use crate::paths::file_name;
 use crate::source::{Source, display_path};
 
@@ -91,7 +91,7 @@ impl Walker<'_> {
         };
         let is_output = |at: usize, part: &str| {
             at >= output_from
-                && (lists::OUTPUT_FOLDERS.has(part) || (at + 1 == parts.len() && is_leaf(part)))
+                && (lists::OUTPUT_FOLDERS.has(part) || (at + 1 == parts.len() && output_from == 0 && is_leaf(part)))
                 && !is_source(at)
         };
         parts.iter().enumerate().any(|(at, part)| {
@@ -99,14 +99,25 @@ impl Walker<'_> {
             lists::REGENERABLE.has(part)
                 || (lists::CACHES.has(part) && !is_source(at))
                 || is_output(at, part)
-                || (self.in_document() && is_temp_placeholder(part))
+                || ((self.in_document() || !self.chain.is_empty()) && is_temp_placeholder(part))
         }) || parts.last().is_some_and(|name| lists::REGENERABLE_FILES.has(name))
             || parts.windows(2).any(|pair| lists::REGENERABLE.has(&pair.join("/")))
+            || (in_project.is_some() && self.is_task_output(own_part))
+    }
+
+    /// What a task or script such as `clean` deletes is its output, if git ignores it and its name does not speak of data.
+    fn is_task_output(&self, path: &str) -> bool {
+        let mut names = self.active.iter().filter_map(|active| active.split(' ').next()?.rsplit(['#', '/']).next());
+        names.any(|name| name_tokens(name).any(|token| lists::TIDYING_TASKS.has(token)))
+            && !name_tokens(path).any(|token| lists::DATA_NAMES.has(token))
+            && self.is_ignored(path)
     }
 
     fn is_ignored(&self, name: &str) -> bool {
         let ignored = Source::read(&self.context.root.join(".gitignore"));
-        ignored.is_ok_and(|ignored| ignored.text.lines().any(|line| line.trim().trim_matches(['/', '*']) == name))
+        ignored.is_ok_and(|ignored| {
+            ignored.text.lines().any(|line| glob(line.trim().trim_end_matches("/*").trim_matches('/'), name))
+        })
     }
 
     /// A project or home that lives in a temp folder is not temporary, nor is what stands beside it.
@@ -128,7 +139,7 @@ impl Walker<'_> {
     }
 }
 
-/// `$TMP_DIR` or `<cache-dir>`: a document says by the name what the folder is.
+/// `$TMP_DIR` or `<cache-dir>`: a document or a script says by the name what the folder is.
 fn is_temp_placeholder(part: &str) -> bool {
     !is_known(part) && name_tokens(part).any(|token| lists::DISPOSABLE_NAMES.has(token))
 }

@@ -4,14 +4,11 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::walker::{Machine, Provenance};
-use super::{Hop, InvocationKind, Stream, Walker, dispatch, paths};
+use super::{Hop, InvocationKind, Stream, Walker, dispatch, paths, rehearsal};
 use crate::catalog::{Args, Runs, Setting, lists};
 use crate::limits;
-use crate::parse::shell;
+use crate::parse::shell::{self, Leave};
 use crate::source::{ReadError, Source};
-
-/// How often a script's function is followed with the same folder and arguments.
-const FUNCTION_RUNS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -67,7 +64,7 @@ pub fn is_shown_as_script(words: &[String]) -> bool {
     !is_described
         && match Language::of_extension(path) {
             Some(Language::Python | Language::JavaScript) => {
-                is_placed || (path.contains('/') && words.get(1).is_some_and(|next| next.starts_with("--")))
+                is_placed || words.iter().any(|word| word.starts_with("--"))
             }
             Some(_) => true,
             None => is_placed && paths::extension(path).is_empty() && !path.ends_with('/'),
@@ -111,21 +108,21 @@ impl Walker<'_> {
         });
         let Some((language, path, text)) = read else {
             self.found.unseen_writes |= self.written.contains_key(&self.resolve(&words[0]));
-            let kind = self.judge_name(&words[0], &args, words);
+            let is_plain = self.judge_handed(words, &args);
+            let kind = if is_plain { InvocationKind::Known } else { self.judge_name(&words[0], &args, words) };
             self.note_invocation(words, kind);
             return Stream::Unknown;
         };
         self.note_invocation(words, InvocationKind::ReadScript);
-        // Control flow is followed only in part, so a script is trusted to honour an option that it mentions.
-        let mentions = |option: &str| text.contains(option.split('=').next().unwrap_or(option));
-        let parses_options =
-            || ["argparse", "click", "typer", "commander", "yargs"].iter().any(|library| text.contains(library));
-        let is_honoured = |word: &String| Args::unlisted(std::slice::from_ref(word)).only_rehearses() && mentions(word);
-        let is_program = matches!(language, Language::Python | Language::JavaScript);
-        let only_reads =
-            is_program && words.get(1).is_some_and(|first| super::words::only_reads(first) && mentions(first));
-        if words[1..].iter().any(is_honoured) || (args.asks_for_help() && parses_options()) || only_reads {
+        if rehearsal::is_heeded(language, &text, &words[1..]) {
             return Stream::Unknown;
+        }
+        let is_program = matches!(language, Language::Python | Language::JavaScript);
+        self.shell.live |= super::words::names_deployment(&path);
+        if let Some(option) = rehearsal::dry_run_option(&words[1..]) {
+            self.shell.rehearsal = Some(option.as_str().into());
+        } else if self.lookup("DRY_RUN").is_some_and(|values| *values == ["1"] || *values == ["true"]) {
+            self.shell.rehearsal = Some("--dry-run".into());
         }
         (self.shell.script, self.shell.arguments) = (Some(path.as_str().into()), Some(words[1..].into()));
         let before = self.found.effects.len();
@@ -133,8 +130,12 @@ impl Walker<'_> {
         let looping = std::mem::take(&mut self.looping);
         let output = self.follow(key, &path, |walker, provenance| walker.run_code(language, &text, provenance, input));
         self.looping = looping;
+        self.leaving.take_if(|leave| *leave == Leave::Block);
         // What a program does through a library is out of sight, and there its name still counts.
-        if is_program && self.found.effects.len() == before && super::code::reaches_out(&text) {
+        if is_program
+            && self.found.effects.len() == before
+            && super::code::reaches_out(&text, language == Language::Python)
+        {
             self.judge_name(&words[0], &args, words);
         }
         output
@@ -180,7 +181,11 @@ impl Walker<'_> {
     pub fn run_stream(&mut self, language: Language, input: &Stream, words: &[String]) -> Stream {
         match input {
             Stream::Empty => {}
-            Stream::Text(text) => return self.run_code(language, text, Provenance::Argument, &Stream::Empty),
+            Stream::Text(text) => {
+                let heredoc = self.heredoc.filter(|_| language == Language::Shell);
+                let from = heredoc.map_or(Provenance::Argument, |lines_before| Provenance::Heredoc { lines_before });
+                return self.run_code(language, text, from, &Stream::Empty);
+            }
             Stream::File(spelt) => {
                 return self.with_custom(std::slice::from_ref(spelt), |walker| match walker.read_here(spelt) {
                     Some((path, text)) => walker.follow(path.clone(), &path, |walker, from| {
@@ -271,36 +276,6 @@ impl Walker<'_> {
             }
             Err(_) => None,
         }
-    }
-
-    pub fn call_function(&mut self, name: &str, arguments: &[String], input: &Stream) -> Option<Stream> {
-        let (body, provenance) = self.functions.get(name).cloned()?;
-        // Within itself, the name of a function such as `git` means the program.
-        if self.active.iter().any(|active| active == name) {
-            return None;
-        }
-        let runs = self.function_runs.entry(format!("{} {name} {}", self.shell.cwd, arguments.join(" "))).or_default();
-        *runs += 1;
-        // Within a script, functions that call each other would otherwise be followed an exponential number of times.
-        if *runs > FUNCTION_RUNS && !self.chain.is_empty() {
-            return Some(Stream::Unknown);
-        }
-        self.active.push(name.to_owned());
-        let outer = (self.shell.arguments.replace(arguments.into()), std::mem::take(&mut self.looping));
-        let output = self.run_from(&body, provenance, input);
-        (self.shell.arguments, self.looping) = outer;
-        self.active.pop();
-        Some(output)
-    }
-
-    /// `cmd_$1` may call any function whose name begins so.
-    pub fn call_functions_like(&mut self, spelt: &str, input: &Stream) {
-        let start = spelt.split('$').next().unwrap_or_default();
-        if start.is_empty() || !self.spend(self.functions.len()) {
-            return;
-        }
-        let names: Vec<_> = self.functions.keys().filter(|name| name.starts_with(start)).cloned().collect();
-        names.iter().for_each(|name| drop(self.call_function(name, &[], input)));
     }
 }
 

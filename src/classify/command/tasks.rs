@@ -266,6 +266,10 @@ fn matching<'a>(files: &'a [TaskFile], name: &str) -> Vec<(&'a TaskFile, &'a Str
 /// A task file's value as a word: its `${NAME}` references are expanded, and nothing in it is run.
 fn template(value: &str) -> Vec<Part> {
     let text = |text: &str| Part::Text { text: text.to_owned(), quoted: true };
+    let value = match value.find("$(").zip(value.rfind(')')).filter(|(start, end)| start < end) {
+        Some((start, end)) => &[&value[..start], super::expand::UNKNOWN, &value[end + 1..]].concat(),
+        None => value,
+    };
     let mut pieces = value.split("${");
     let mut word = vec![text(pieces.next().unwrap_or_default())];
     for (name, rest) in pieces.map(|piece| piece.split_once('}').unwrap_or((piece, ""))) {

@@ -1,15 +1,17 @@
 //! What is known while a call is followed, what has been found, and the limits on both.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::expand::Variable;
+use super::functions::{Inputs, Run};
 use super::paths;
 use super::{Analysis, Basis, Context, Dialect, Effect, Hop, Origin};
 use crate::catalog::{Category, Operation};
 use crate::limits;
-use crate::parse::shell::{self, Fault, Node, Parsed};
+use crate::parse::shell::{self, Fault, Leave, Node, Parsed};
 use crate::parse::tasks::Tasks;
 use crate::source::Span;
 
@@ -49,6 +51,8 @@ pub struct Shell {
     pub windows: bool,
     /// A variable that was set names a production system.
     pub live: bool,
+    /// The option by which the present script was asked for a dry run.
+    pub rehearsal: Option<Rc<str>>,
 }
 
 /// Where the tree being walked was read from.
@@ -56,6 +60,8 @@ pub struct Shell {
 pub enum Provenance {
     /// The call's own text, so its spans are reported.
     Call,
+    /// A heredoc in the call's text, after so many lines.
+    Heredoc { lines_before: usize },
     /// The file at this index of the chain, after so many lines.
     File { hop: usize, lines_before: usize },
     /// An argument or the input of another command.
@@ -70,12 +76,16 @@ pub struct Walker<'a> {
     /// Innermost last.
     pub scopes: Vec<BTreeMap<String, Variable>>,
     pub functions: BTreeMap<String, (Rc<Node>, Provenance)>,
+    /// The last run of each function, by its name, arguments and setting.
+    pub function_runs: BTreeMap<String, Rc<Run>>,
+    /// How often those have been forgotten.
+    pub revision: usize,
+    /// For each function that is running, innermost last.
+    pub inputs: Vec<Inputs>,
     /// What the call has put in files so far, by absolute path.
     pub written: BTreeMap<String, Stream>,
     /// Commands that wait for the end of the present text, each with the span that set it.
     pub traps: Vec<(String, Span)>,
-    /// How often each function has been followed, by its folder, name and arguments.
-    pub function_runs: BTreeMap<String, usize>,
     /// Each task file that has been parsed, by its path, with the text that it had then.
     pub task_files: BTreeMap<String, (Rc<str>, Rc<Tasks>)>,
     pub chain: Vec<Hop>,
@@ -83,11 +93,20 @@ pub struct Walker<'a> {
     pub active: Vec<String>,
     pub span: Span,
     pub provenance: Provenance,
-    /// The present command may not run, so an assignment adds a value and replaces none.
+    /// The present command may not run.
     pub uncertain: bool,
     pub looping: bool,
     /// Set when an expansion uses a value that the environment could override.
     pub guessed: bool,
+    /// Whether the last command succeeded, when that is known.
+    pub status: Option<bool>,
+    /// Commands are skipped until the end of what is being left.
+    pub leaving: Option<Leave>,
+    /// The call's text.
+    pub text: &'a str,
+    /// How many of its lines stand before the heredoc that the present command is given.
+    pub heredoc: Option<usize>,
+    line_starts: OnceCell<Vec<usize>>,
     depth: usize,
     work_left: usize,
 }
@@ -108,13 +127,21 @@ impl<'a> Walker<'a> {
                 arguments: None,
                 windows: false,
                 live: false,
+                rehearsal: None,
             },
             scopes: vec![BTreeMap::new()],
             functions: BTreeMap::new(),
+            function_runs: BTreeMap::new(),
+            revision: 0,
+            inputs: Vec::new(),
             written: BTreeMap::new(),
             traps: Vec::new(),
-            function_runs: BTreeMap::new(),
             task_files: BTreeMap::new(),
+            text: "",
+            line_starts: OnceCell::new(),
+            heredoc: None,
+            status: None,
+            leaving: None,
             chain: Vec::new(),
             active: Vec::new(),
             span: 0..0,
@@ -142,8 +169,8 @@ impl<'a> Walker<'a> {
         self.context.origin == Origin::Document
     }
 
-    pub fn run_call(&mut self, dialect: Dialect, text: &str) {
-        self.span = 0..text.len();
+    pub fn run_call(&mut self, dialect: Dialect, text: &'a str) {
+        (self.text, self.span) = (text, 0..text.len());
         self.shell.windows = dialect == Dialect::PowerShell;
         if !self.spend(text.len()) {
             return;
@@ -183,9 +210,9 @@ impl<'a> Walker<'a> {
         let earlier_traps = self.traps.len();
         let output = self.run_from(&parsed.tree, provenance, input);
         for (text, span) in self.traps.split_off(earlier_traps) {
-            let outer = std::mem::replace(&mut self.span, span);
+            let (outer, leaving) = (std::mem::replace(&mut self.span, span), self.leaving.take());
             self.deeper(|walker| walker.run_text(&text, Provenance::Argument, &Stream::Empty));
-            self.span = outer;
+            (self.span, self.leaving) = (outer, leaving);
         }
         output
     }
@@ -233,6 +260,7 @@ impl<'a> Walker<'a> {
         let result = body(self);
         self.scopes.pop();
         (self.shell, self.uncertain) = outer;
+        (self.status, self.leaving) = (None, None);
         result
     }
 
@@ -260,10 +288,21 @@ impl<'a> Walker<'a> {
         }
     }
 
+    pub fn line_starts(&self) -> &[usize] {
+        let after_breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
+        self.line_starts.get_or_init(|| std::iter::once(0).chain(after_breaks).collect())
+    }
+
     /// Notes where the present command stands, in the call or in a file.
     pub fn locate(&mut self, provenance: Provenance, span: Span, line: usize) {
         match provenance {
             Provenance::Call if self.chain.is_empty() => self.span = span,
+            Provenance::Heredoc { lines_before } if self.chain.is_empty() => {
+                if let Some(&start) = self.line_starts().get(lines_before + line - 1) {
+                    let line = self.text[start..].lines().next().unwrap_or_default().trim_end();
+                    self.span = start + line.len() - line.trim_start().len()..start + line.len();
+                }
+            }
             Provenance::File { hop, lines_before } if hop < self.chain.len() => {
                 self.chain[hop].line = lines_before + line
             }

@@ -1,5 +1,6 @@
 //! Effects that only words show: an unlisted program's subcommands, or the name of a script that cannot be read.
 
+use super::walker::Machine;
 use super::{Basis, InvocationKind, Walker, http, paths};
 use crate::catalog::{Args, Phrase, SCRIPT_FAMILY, Verb, lists, name_tokens};
 
@@ -15,17 +16,36 @@ impl Walker<'_> {
         // A cmdlet's name holds its verb: `Remove-AzResourceGroup`.
         let is_cmdlet = program.contains('-')
             && (self.shell.windows || program.starts_with(|first: char| first.is_ascii_uppercase()));
-        let live =
-            live || (is_cmdlet && name_tokens(program).nth(1).is_some_and(|module| lists::LIVE_MODULES.has(module)));
+        let is_listed_as_live = live;
+        let live = live
+            || self.shell.machine == Machine::Remote
+            || (is_cmdlet && name_tokens(program).nth(1).is_some_and(|module| lists::LIVE_MODULES.has(module)));
         if is_cmdlet {
             own = vec![program];
         } else if !live && !self.in_document() && program.contains(['-', '_']) && own.is_empty() {
             own.push(program);
         }
-        let verb = Phrase { words: &own, around: &objects_around(program, args), live, names_tool: is_cmdlet }
+        // In `patch-jobs list`, the first word only names a group.
+        if matches!(own[..], [.., group, "list" | "describe" | "show"] if group.contains('-')) {
+            return;
+        }
+        let around = objects_around(program, args);
+        let verb = Phrase { words: &own, around: &around, live, names_tool: is_cmdlet }
             .verb()
             .or_else(|| verb_in_options(&own, args));
-        self.report_verb(verb, family, Basis::Words, words);
+        match verb {
+            // A cloud's verbs mean what they say.
+            Some(verb) if is_listed_as_live => {
+                self.add_effect(
+                    verb.id_in(family).into(),
+                    verb.category,
+                    verb.certain_why().into(),
+                    Basis::Words,
+                    words,
+                );
+            }
+            _ => self.report_verb(verb, family, Basis::Words, words),
+        }
     }
 
     /// Judges a script or task that could not be read. `args` are its own.
@@ -37,16 +57,28 @@ impl Walker<'_> {
             file
         };
         let stem = &stem[..stem.floor_char_boundary(NAME_BYTES)];
-        let own: Vec<_> = name_tokens(stem).chain(subcommands(args)).collect();
+        // `delete/run.sh` has its name in its folder's.
+        let folder = paths::file_name(paths::parent(name));
+        let folder = if lists::BLANK_NAMES.has(stem) && folder.len() < NAME_BYTES { folder } else { "" };
+        let own: Vec<_> = name_tokens(folder).chain(name_tokens(stem)).chain(subcommands(args)).collect();
         if args.only_rehearses() || args.words.first().is_some_and(|first| only_reads(first)) {
             return InvocationKind::Known;
         }
-        let verb = Phrase { words: &own, around: &objects_around("", args), ..Phrase::default() }
+        let live = self.shell.machine == Machine::Remote || lists::SERVICE_FOLDERS.has(name);
+        let around = objects_around("", args);
+        let verb = Phrase { words: &own, around: &around, live, ..Phrase::default() }
             .verb()
             .or_else(|| verb_in_options(&own, args));
         self.report_verb(verb, SCRIPT_FAMILY, Basis::ScriptName, words);
         let is_harmless =
             verb.is_none() && own.iter().any(|word| lists::READING.has(word) || lists::LOCAL_WORK.has(word));
+        if verb.is_none() && !is_harmless {
+            let options = args.words.iter().filter(|word| word.starts_with('-')).cloned();
+            let terms: Vec<_> = own.iter().map(|word| (*word).to_owned()).chain(options).collect();
+            let before = self.found.effects.len();
+            self.judge_as("script:", &terms, words);
+            self.found.effects[before..].iter_mut().for_each(|effect| effect.basis = Basis::ScriptName);
+        }
         if is_harmless { InvocationKind::Known } else { InvocationKind::UnreadScript }
     }
 
@@ -58,11 +90,19 @@ impl Walker<'_> {
     }
 }
 
+/// Whether a script's name says that what it starts, stops or migrates is live.
+pub fn names_deployment(path: &str) -> bool {
+    let tokens = || name_tokens(paths::file_name(path));
+    tokens().any(|token| lists::DEPLOYING_NAMES.has(token))
+        && !tokens()
+            .any(|token| lists::LOCAL_WORK.has(token) || lists::NOT_LIVE.has(token) || lists::READING.has(token))
+}
+
 /// Whether a script's first argument asks it only to look.
 pub fn only_reads(argument: &str) -> bool {
+    let list = if argument.starts_with('-') { lists::LOOKING_OPTIONS } else { lists::READING };
     let argument = argument.trim_start_matches('-');
-    (argument.len() > 1 && lists::READING.has(argument))
-        || matches!(argument, "status" | "logs" | "info" | "history" | "stats")
+    (argument.len() > 1 && list.has(argument)) || matches!(argument, "status" | "logs" | "info" | "history" | "stats")
 }
 
 /// The leading operands that look like subcommands, and not like files, names or options' values.
@@ -91,7 +131,7 @@ fn subcommands<'a>(args: &Args<'a>) -> Vec<&'a str> {
 /// The words that may say what a verb acts on: the program's name, and whether it is production.
 fn objects_around<'a>(program: &'a str, args: &Args<'a>) -> Vec<&'a str> {
     let settings = args.words.iter().filter(|word| word.len() < NAME_BYTES).flat_map(|word| name_tokens(word));
-    let settings = settings.filter(|token| lists::LIVE.has(token) || *token == "local").take(SUBCOMMANDS);
+    let settings = settings.filter(|token| lists::LIVE.has(token) || lists::NOT_LIVE.has(token)).take(SUBCOMMANDS);
     settings.chain((program.len() < NAME_BYTES).then_some(program)).collect()
 }
 
@@ -123,8 +163,8 @@ pub fn is_prose(words: &[String]) -> bool {
 /// Whether a word names production, or a database on another host.
 pub fn names_live_system(word: &str) -> bool {
     let is_remote_database = word.split_once("://").is_some_and(|(scheme, address)| {
-        name_tokens(scheme).any(|token| lists::DATABASE_SCHEMES.has(token))
-            && address.contains('.')
+        (scheme == "ssh"
+            || (name_tokens(scheme).any(|token| lists::DATABASE_SCHEMES.has(token)) && address.contains('.')))
             && !http::is_local(address)
     });
     is_remote_database

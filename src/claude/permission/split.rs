@@ -26,11 +26,17 @@ impl<'a> Splitter<'a> {
         match node {
             Node::Simple(simple) => self.simple(simple),
             Node::Sequence(nodes) | Node::Pipeline(nodes) => nodes.iter().for_each(|node| self.node(node)),
-            Node::Subshell(body) | Node::Maybe(body) | Node::While(body) => self.node(body),
+            Node::Subshell(body)
+            | Node::Maybe(body)
+            | Node::While(body)
+            | Node::Not(body)
+            | Node::After { body, .. } => self.node(body),
+            Node::Leave(_) => {}
             Node::For { body, .. } | Node::Redirected { body, .. } => self.node(body),
             Node::Function { body, .. } => self.node(body),
-            Node::If { condition, then, otherwise } => {
-                [condition, then, otherwise].into_iter().for_each(|it| self.node(it))
+            Node::If { arms, otherwise } => {
+                arms.iter().flat_map(|(condition, then)| [condition, then]).for_each(|node| self.node(node));
+                self.node(otherwise);
             }
             Node::Case { arms, .. } => arms.iter().for_each(|(_, body)| self.node(body)),
             Node::Expand(words) => drop(self.words(words)),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use shuck_ast as ast;
 use shuck_parser::parser::{Parser, ShellDialect};
 
-use super::{Assignment, Node, Part, Redirect, Simple, Word, literal};
+use super::{Assignment, Leave, Node, Part, Redirect, Simple, Word, literal};
 
 /// `offset` and `lines_before` place `source` within a longer text.
 pub fn parse(source: &str, offset: usize, lines_before: usize) -> Result<Node, String> {
@@ -44,15 +44,14 @@ impl Lower<'_> {
                 let words = words.filter(|word| !is_absent(word)).collect();
                 let assignments = command.assignments.into_iter().map(|one| self.assignment(one)).collect();
                 let simple = Node::Simple(Simple { words, assignments, redirects, ..self.at(command.span) });
-                // In a list, a negated test is not taken for the test itself.
-                return if statement.negated { Node::Sequence(vec![simple]) } else { simple };
+                return if statement.negated { Node::Not(Box::new(simple)) } else { simple };
             }
             ast::Command::Decl(clause) => self.declaration(clause),
-            ast::Command::Builtin(ast::BuiltinCommand::Exit(exit)) => self.expand(exit.code),
-            ast::Command::Builtin(ast::BuiltinCommand::Return(exit)) => self.expand(exit.code),
-            ast::Command::Builtin(_) => self.expand(None),
+            ast::Command::Builtin(ast::BuiltinCommand::Exit(exit)) => self.leave(Leave::Shell, exit.code),
+            ast::Command::Builtin(ast::BuiltinCommand::Return(exit)) => self.leave(Leave::Block, exit.code),
+            ast::Command::Builtin(_) => Node::Leave(Leave::Block),
             ast::Command::Binary(binary) => self.chain(binary),
-            ast::Command::Compound(compound) if statement.negated => Node::Sequence(vec![self.compound(compound)]),
+            ast::Command::Compound(compound) if statement.negated => Node::Not(Box::new(self.compound(compound))),
             ast::Command::Compound(compound) => self.compound(compound),
             ast::Command::Function(function) => {
                 let name = function.static_names().next().map(ToString::to_string).unwrap_or_default();
@@ -66,13 +65,18 @@ impl Lower<'_> {
     fn at(&self, span: ast::Span) -> Simple {
         let start = self.source.floor_char_boundary(span.start.offset());
         let end = self.source.ceil_char_boundary(span.end.offset().clamp(start, self.source.len()));
-        let end = start + self.source[start..end].trim_end().len();
+        let end =
+            start + self.source[start..end].trim_end().trim_end_matches("&&").trim_end_matches('|').trim_end().len();
         let line = self.lines_before + span.start.line();
         Simple { span: self.offset + start..self.offset + end, line, ..Simple::default() }
     }
 
     fn expand(&self, words: impl IntoIterator<Item = ast::Word>) -> Node {
         Node::Expand(self.words(words))
+    }
+
+    fn leave(&self, leave: Leave, code: Option<ast::Word>) -> Node {
+        Node::Sequence(vec![self.expand(code), Node::Leave(leave)])
     }
 
     /// A chain leans left and may be very long, so it is walked with a loop.
@@ -82,7 +86,8 @@ impl Lower<'_> {
         let mut nodes = Vec::new();
         loop {
             let right = self.statement(*binary.right);
-            nodes.push(if piped { right } else { Node::Maybe(Box::new(right)) });
+            let success = matches!(binary.op, ast::BinaryOp::And);
+            nodes.push(if piped { right } else { Node::After { success, body: Box::new(right) } });
             let left = *binary.left;
             match left.command {
                 ast::Command::Binary(inner) if is_pipe(inner.op) == piped && left.redirects.is_empty() => {
@@ -118,14 +123,9 @@ impl Lower<'_> {
         let each = |variable: &str, words, body| Node::For { variable: variable.to_owned(), words, body: boxed(body) };
         match compound {
             Compound::If(command) => {
-                let otherwise = command.else_branch.into_iter().map(|branch| self.sequence(branch));
-                let later = command.elif_branches.into_iter().map(|(condition, then)| Node::If {
-                    condition: boxed(condition),
-                    then: boxed(then),
-                    otherwise: Box::new(self.expand(None)),
-                });
-                let otherwise = Box::new(Node::Sequence(later.chain(otherwise).collect()));
-                Node::If { condition: boxed(command.condition), then: boxed(command.then_branch), otherwise }
+                let arms = std::iter::once((command.condition, command.then_branch)).chain(command.elif_branches);
+                let arms = arms.map(|(condition, then)| (self.sequence(condition), self.sequence(then))).collect();
+                Node::If { arms, otherwise: command.else_branch.map_or_else(|| Box::new(self.expand(None)), boxed) }
             }
             Compound::For(command) => {
                 let arguments = || vec![vec![Part::Variable { name: "@".into(), default: None, quoted: true }]];

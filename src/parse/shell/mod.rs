@@ -20,9 +20,15 @@ pub enum Node {
     Subshell(Box<Node>),
     /// Runs or not, by a status that is not known.
     Maybe(Box<Node>),
+    /// What follows `&&`, or without `success` what follows `||`.
+    After {
+        success: bool,
+        body: Box<Node>,
+    },
+    Not(Box<Node>),
     If {
-        condition: Box<Node>,
-        then: Box<Node>,
+        /// Each condition, and what it leads to.
+        arms: Vec<(Node, Node)>,
         otherwise: Box<Node>,
     },
     Case {
@@ -45,6 +51,15 @@ pub enum Node {
     },
     /// Words that are expanded and not run, as in a test or a sum.
     Expand(Vec<Word>),
+    Leave(Leave),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Leave {
+    /// `return`, `break` or `continue`.
+    Block,
+    /// `exit`.
+    Shell,
 }
 
 #[derive(Debug, Default)]

@@ -1,0 +1,51 @@
+//! Whether a script heeds an argument that asks it to change nothing. A mention in a comment or a message is not enough.
+
+use super::scripts::Language;
+use super::words::only_reads;
+use crate::catalog::{Args, lists, name_tokens};
+
+/// The argument that asks for a dry run.
+pub fn dry_run_option(arguments: &[String]) -> Option<&String> {
+    arguments.iter().find(|word| {
+        let args = Args::unlisted(std::slice::from_ref(word));
+        args.only_rehearses() && !args.asks_for_help()
+    })
+}
+
+/// Whether the code shows that these arguments make it harmless, where its control flow is not followed.
+pub fn is_heeded(language: Language, text: &str, arguments: &[String]) -> bool {
+    let parses_options = || code_lines(text).flat_map(name_tokens).any(|token| lists::OPTION_PARSERS.has(token));
+    if Args::unlisted(arguments).asks_for_help() {
+        return parses_options() || arguments.iter().any(|word| word.starts_with('-') && looks_for(text, word));
+    }
+    let is_program = matches!(language, Language::Python | Language::JavaScript);
+    (language != Language::Shell && dry_run_option(arguments).is_some_and(|option| branches_on(text, option)))
+        || (is_program && arguments.first().is_some_and(|first| only_reads(first) && looks_for(text, first)))
+}
+
+fn code_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim_start).filter(|line| !line.starts_with(['#', '*']) && !line.starts_with("//"))
+}
+
+/// Whether `word` stands as a whole string, a pattern of a `case`, a side of a comparison or a function's name.
+fn looks_for(text: &str, word: &str) -> bool {
+    code_lines(text).any(|line| {
+        line.match_indices(word).any(|(at, _)| {
+            let (before, after) = (&line[..at], &line[at + word.len()..]);
+            (before.ends_with(['"', '\'']) && after.starts_with(['"', '\'']))
+                || after.starts_with([')', '|', '('])
+                || before.ends_with("= ")
+        })
+    })
+}
+
+/// Whether a condition names the option, as `args.dry_run` does `--dry-run`.
+fn branches_on(text: &str, option: &str) -> bool {
+    let stem = name_tokens(option).next().unwrap_or_default();
+    code_lines(text).any(|line| {
+        let mut tokens = name_tokens(line).skip_while(|token| !lists::CONDITION_WORDS.has(token));
+        tokens.any(|token| token.get(..stem.len()).is_some_and(|start| start.eq_ignore_ascii_case(stem)))
+            // PowerShell hands `-WhatIf` on by itself.
+            || (stem.eq_ignore_ascii_case("what") && line.contains("SupportsShouldProcess"))
+    })
+}

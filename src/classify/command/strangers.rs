@@ -1,0 +1,65 @@
+//! Programs that the catalog does not list, and what they are handed: a command, shell text or a request.
+
+use super::dispatch::listed;
+use super::expand::is_known;
+use super::walker::Provenance;
+use super::{Basis, InvocationKind, Stream, Walker, http, paths, words};
+use crate::catalog::{Args, Program, UNLISTED_FAMILY, lists, name_tokens};
+
+impl Walker<'_> {
+    pub fn unlisted_program(&mut self, words: &[String], input: &Stream) -> Stream {
+        let args = Args::unlisted(&words[1..]);
+        if self.in_document() && words::is_prose(words) {
+            return Stream::Unknown;
+        }
+        // A stranger that is handed a listed program most likely runs it: `rtk git push`, `vaultenv -- helm upgrade`.
+        let handed = [args.operands.first().copied(), args.dashes.map(|dashes| dashes + 1)].into_iter().flatten();
+        let before = self.found.effects.len();
+        for inner in handed.map(|start| &words[1 + start..]).filter(|inner| inner.len() > 1) {
+            if listed(&inner[0]).is_some_and(Program::can_matter) && !lists::EVERYDAY_WORDS.has(&inner[0]) {
+                self.in_subshell(|walker| walker.command(inner, input));
+                break;
+            }
+        }
+        if !is_known(&words[0]) {
+            self.call_functions_like(&words[0], input);
+        }
+        if self.found.effects.len() == before && !args.only_rehearses() && !self.judge_handed(words, &args) {
+            self.judge_subcommands(UNLISTED_FAMILY, words, &args, false);
+        }
+        self.note_invocation(words, InvocationKind::Unknown);
+        Stream::Unknown
+    }
+
+    /// Judges the shell text or the request that a program or an unread script is given. Whether it found an effect.
+    pub fn judge_handed(&mut self, words: &[String], args: &Args) -> bool {
+        let before = self.found.effects.len();
+        if args.only_rehearses() {
+            return false;
+        }
+        let is_runner = |word: &String| name_tokens(paths::file_name(word)).any(|token| lists::RUNNER_NAMES.has(token));
+        let text_at = words.iter().skip(1).position(|word| word.contains(' ')).map(|at| at + 1);
+        if let Some(at) = text_at.filter(|&at| is_runner(&words[0]) || is_runner(&words[at - 1])) {
+            self.run_handed(&words[at]);
+        }
+        let is_method = |word: &String| http::is_method(word) && !word.contains(char::is_lowercase);
+        if let Some(at) = args.words.iter().take(4).position(is_method)
+            && let Some(url) = args.words.get(at + 1).filter(|url| !url.starts_with('-'))
+        {
+            self.request(&args.words[at], url, "", words);
+        }
+        self.found.effects.len() > before
+    }
+
+    /// The text may be a sentence, so only what the catalog knows counts.
+    fn run_handed(&mut self, text: &str) {
+        let before = self.found.effects.len();
+        self.in_subshell(|walker| {
+            // On this machine, neither needs a wrapper.
+            walker.shell.live |= text.starts_with("cd ") || text.starts_with("sudo ");
+            walker.run_loosely(text, Provenance::Argument);
+        });
+        let found = self.found.effects.split_off(before);
+        self.found.effects.extend(found.into_iter().filter(|effect| effect.basis != Basis::Words));
+    }
+}
