@@ -323,7 +323,7 @@ fn a_policy_entry_matches_however_the_command_is_spelt() {
 
 #[test]
 fn what_cannot_be_read_says_so() {
-    let scripts: Vec<_> = (0..8).map(|level| (format!("{level}.sh"), format!("sh {}.sh", level + 1))).collect();
+    let scripts: Vec<_> = (0..16).map(|level| (format!("{level}.sh"), format!("sh {}.sh", level + 1))).collect();
     let sandbox = Sandbox::new(&scripts.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>());
     for text in [
         "${a:-$(".repeat(30),

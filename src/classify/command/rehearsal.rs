@@ -20,7 +20,7 @@ pub fn is_heeded(language: Language, text: &str, arguments: &[String]) -> bool {
     }
     let is_program = matches!(language, Language::Python | Language::JavaScript);
     (language != Language::Shell && dry_run_option(arguments).is_some_and(|option| branches_on(text, option)))
-        || (is_program && arguments.first().is_some_and(|first| only_reads(first) && looks_for(text, first)))
+        || (is_program && only_reads(arguments) && looks_for(text, &arguments[0]))
 }
 
 fn code_lines(text: &str) -> impl Iterator<Item = &str> {

@@ -29,7 +29,7 @@ impl Walker<'_> {
         if matches!(own[..], [.., group, "list" | "describe" | "show"] if group.contains('-')) {
             return;
         }
-        let around = objects_around(program, args);
+        let around = objects_around(if is_cmdlet { "" } else { program }, args);
         let verb = Phrase { words: &own, around: &around, live, names_tool: is_cmdlet }
             .verb()
             .or_else(|| verb_in_options(&own, args));
@@ -61,7 +61,7 @@ impl Walker<'_> {
         let folder = paths::file_name(paths::parent(name));
         let folder = if lists::BLANK_NAMES.has(stem) && folder.len() < NAME_BYTES { folder } else { "" };
         let own: Vec<_> = name_tokens(folder).chain(name_tokens(stem)).chain(subcommands(args)).collect();
-        if args.only_rehearses() || args.words.first().is_some_and(|first| only_reads(first)) {
+        if args.only_rehearses() || only_reads(args.words) {
             return InvocationKind::Known;
         }
         let live = self.shell.machine == Machine::Remote || lists::SERVICE_FOLDERS.has(name);
@@ -99,7 +99,12 @@ pub fn names_deployment(path: &str) -> bool {
 }
 
 /// Whether a script's first argument asks it only to look.
-pub fn only_reads(argument: &str) -> bool {
+pub fn only_reads(arguments: &[String]) -> bool {
+    let [argument, rest @ ..] = arguments else { return false };
+    // `--version 1.2` sets one.
+    if lists::SETTING_OPTIONS.has(argument) && !rest.is_empty() {
+        return false;
+    }
     let list = if argument.starts_with('-') { lists::LOOKING_OPTIONS } else { lists::READING };
     let argument = argument.trim_start_matches('-');
     (argument.len() > 1 && list.has(argument)) || matches!(argument, "status" | "logs" | "info" | "history" | "stats")
