@@ -133,6 +133,10 @@ fn with_header(text: &str) -> String {
 }
 
 fn with_entry(text: &str, path: &[&str], entry: Vec<String>) -> Option<String> {
+    // A new header above one that is never closed would turn its keys into text.
+    if text.lines().next().is_some_and(|line| line.trim_end() == FENCE) {
+        Header::of(text)?;
+    }
     let headed = with_header(text);
     let mut header = Header::of(&headed)?;
     header.add(path, entry);

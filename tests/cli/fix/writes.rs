@@ -37,6 +37,12 @@ fn settings_that_the_client_would_drop_stop_everything() {
 }
 
 #[test]
+fn a_header_that_is_never_closed_takes_no_hook() {
+    let sandbox = Sandbox::skill("---\ndescription: Ships.\nRun `git push`.\n");
+    assert!(sandbox.refusal(&["fix", "--scope", "skill", "--write"]).contains("cannot safely take a hook"));
+}
+
+#[test]
 fn a_read_only_file_stops_everything() {
     let sandbox = Sandbox::skill(DEPLOY);
     let mut permissions = fs::metadata(sandbox.project.join(SKILL)).unwrap().permissions();
