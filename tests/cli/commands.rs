@@ -136,6 +136,8 @@ fn a_script_is_judged_by_its_content_and_arguments() {
         ("long.py", &format!("{}shutil.rmtree(folder)", "pass\n".repeat(100))),
         ("render.py", "shutil.rmtree(folder)\nos.makedirs(folder)"),
         ("host/deploy.sh", "docker compose up -d"),
+        ("probe.py", "db.execute('INSERT INTO t VALUES (?)', n)\ndb.execute('DELETE FROM t WHERE id = ?', n)"),
+        ("refill.py", "db.execute('DELETE FROM t')\ndb.execute('INSERT INTO t VALUES (?)', n)"),
         ("host/dev.sh", "docker compose up -d"),
         ("report.sql", "SELECT 1;\nTRUNCATE t;"),
     ]);
@@ -146,11 +148,13 @@ fn a_script_is_judged_by_its_content_and_arguments() {
         "python tidy.py",
         "python long.py",
         "host/deploy.sh",
+        "python refill.py",
         "psql -f report.sql",
     ];
     let pass = [
         "./deploy.sh",
         "python render.py",
+        "python probe.py",
         "host/dev.sh",
         "./loop.sh",
         "./ops.sh show",

@@ -35,6 +35,8 @@ impl Walker<'_> {
             let variable = folder.trim_matches(['$', '{', '}']).to_ascii_lowercase();
             !is_inline && !is_known(folder) && (made.contains(folder) || made_by_method.contains(&variable))
         };
+        let filled: BTreeSet<_> =
+            program.strings.iter().filter_map(|text| table_after(text, "insert", "into")).collect();
         for (index, call) in program.calls.iter().enumerate() {
             self.locate(provenance, self.span.clone(), call.line);
             let nearby = &program.calls[index.saturating_sub(NEARBY)..program.calls.len().min(index + NEARBY)];
@@ -47,6 +49,7 @@ impl Walker<'_> {
                         &[format!("{}({})", call.names.join("."), shown(&target))],
                     );
                 }
+                None if !is_inline && deletes_own_row(call, &filled) => {}
                 None => self.call(call),
             }
             for path in written_paths(call) {
@@ -114,6 +117,19 @@ impl Walker<'_> {
             }
         });
     }
+}
+
+/// The table of a statement that begins with these two words.
+fn table_after<'a>(text: &'a str, verb: &str, particle: &str) -> Option<&'a str> {
+    let mut words = text.split(|next: char| next.is_whitespace() || next == '(').filter(|word| !word.is_empty());
+    (words.next()?.eq_ignore_ascii_case(verb) && words.next()?.eq_ignore_ascii_case(particle)).then(|| words.next())?
+}
+
+/// Whether a call deletes one row, by an id that is not spelt out, from a table that the program itself adds to.
+fn deletes_own_row(call: &Call, filled: &BTreeSet<&str>) -> bool {
+    let Some(text) = call.arguments.first().and_then(|argument| argument.items.first()) else { return false };
+    table_after(text, "delete", "from").is_some_and(|table| filled.contains(table))
+        && matches!(text.split_whitespace().skip(4).collect::<Vec<_>>()[..], ["id", "=", id] if id.starts_with(['$', '?', '%', ':']))
 }
 
 /// A path without the expression that leads to its known end.

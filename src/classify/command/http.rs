@@ -21,6 +21,7 @@ pub fn is_local(url: &str) -> bool {
     let name = if host.starts_with('[') { host.split_inclusive(']').next() } else { host.split(':').next() };
     let name = name.unwrap_or_default();
     host.starts_with(':')
+        || (host.starts_with('$') && name_tokens(host).any(|token| token.eq_ignore_ascii_case("local")))
         || lists::LOCAL_HOSTS.has(name)
         || name.parse().is_ok_and(|ip: std::net::Ipv4Addr| ip.is_loopback())
 }
