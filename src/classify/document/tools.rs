@@ -79,7 +79,7 @@ fn unprefixed_tool(page: &Page, block: usize, code: &Span, context: &Context) ->
     let is_request = text.starts_with("DELETE /") || text.starts_with("DELETE http");
     let is_compound =
         name.starts_with(|c: char| c.is_ascii_lowercase()) && name.contains(|c: char| !c.is_ascii_lowercase());
-    if !is_request && !(is_compound && name.chars().all(is_name_character)) {
+    if !(is_request || (is_compound && name.chars().all(is_name_character))) {
         return None;
     }
     let sentence = page.sentence_at(block, code.start)?;
