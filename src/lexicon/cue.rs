@@ -71,6 +71,10 @@ pub enum Cue {
     OtherApproval,
     /// A question that asks for a go-ahead, as in a dialogue that the agent shows.
     GoAhead,
+    /// An order to put a question to a person, whatever the question.
+    Ask,
+    /// A question that proposes an action, which makes the order to ask it a checkpoint.
+    Proposal,
     /// Words that make a use of `AskUserQuestion` a go-ahead, not a request for input.
     Consent,
     /// The agent is only gathering input: "if none is given", "which one".

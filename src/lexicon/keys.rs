@@ -22,7 +22,7 @@ impl Sought {
     pub fn of(cue: Cue) -> Option<Self> {
         match cue {
             Cue::Order => Some(Self::Order),
-            Cue::Stop | Cue::Rule | Cue::GoAhead | Cue::Unasked => Some(Self::Checkpoint),
+            Cue::Stop | Cue::Rule | Cue::GoAhead | Cue::Unasked | Cue::Ask => Some(Self::Checkpoint),
             Cue::GateLabel => Some(Self::GateLabel),
             Cue::ReadOnly => Some(Self::ReadOnly),
             _ => None,

@@ -120,6 +120,13 @@ fn the_ask_tool_is_a_checkpoint_only_for_a_go_ahead() {
 }
 
 #[test]
+fn a_question_is_a_checkpoint_if_it_proposes_an_action() {
+    assert_eq!(checkpoints("Ask the user:\n\n> All green. Want me to merge it?\n"), ["1 prose"]);
+    assert_eq!(checkpoints("Offer `[Apply]` and `[Cancel]` with AskUserQuestion.\n"), ["1 ask-tool"]);
+    assert_eq!(checkpoints("Ask: \"Which server should we deploy to?\"\n"), [""; 0]);
+}
+
+#[test]
 fn a_rule_about_every_gate_says_how_each_is_asked() {
     let markdown = "# A\n\nAt each checkpoint, wait for user approval. Use AskUserQuestion.\n\n## Checkpoint 1: the plan\n\nShow it.\n";
     assert_eq!(checkpoints(markdown), ["3 ask-tool", "5 ask-tool"]);

@@ -13,6 +13,9 @@ use crate::source::Span;
 
 /// How many blocks back an "on approval" can point.
 const RECALLED_WITHIN: usize = 8;
+/// How many units from an approval the word that shows whose it is can stand.
+const OTHER_APPROVAL_REACH: usize = 8;
+const LONGEST_OPTIONS: usize = 4096;
 
 /// A checkpoint, with what is needed to tell which steps it covers.
 pub struct Found {
@@ -108,6 +111,7 @@ impl Finder<'_> {
             let is_banned = || super::stance::of_block(self.page, self.block) == super::stance::Stance::Forbidden;
             let unasked = || sentence.all(Cue::Unasked).next().filter(|_| is_banned());
             let stop = stop_in(sentence).or_else(|| sentence.all(Cue::GoAhead).next()).or_else(unasked);
+            let stop = stop.or_else(|| sentence.all(Cue::Ask).next().filter(|_| self.offers(Cue::Proposal)));
             let stop = stop.map(|stop| stop.offset);
             let asked = || tool.filter(|at| self.asks_for_consent(sentence, sentence.span.start + at));
             let offset = stop.or_else(|| Some(sentence.span.start + asked()?))?;
@@ -123,7 +127,7 @@ impl Finder<'_> {
         let span = &self.page.block(self.block).span;
         let text = self.page.text(span);
         let asks = self.mentions_the_tool(self.block);
-        let has_words = matches!(content, Content::Commands(_) | Content::Mixed);
+        let has_words = content != Content::Other;
         if !(asks || has_words && self.page.may_hold(self.block, Sought::Checkpoint)) {
             return Vec::new();
         }
@@ -133,14 +137,17 @@ impl Finder<'_> {
         for line in text.split_inclusive('\n') {
             let words = match content {
                 Content::Commands(_) => line.find("# ").map(|hash| hash + 1),
-                Content::Mixed => Some(0),
-                Content::Markdown | Content::Other => None,
+                Content::Mixed | Content::Markdown => Some(0),
+                Content::Other => None,
             };
             let calls = line.trim_start().starts_with(ASK_TOOL);
             let words = words.filter(|_| Gist::of(line).may_hold(Sought::Checkpoint)).or(calls.then_some(0));
             for sentence in words.iter().flat_map(|at| self.split(start + at..start + line.len())) {
-                let question = || sentence.all(Cue::GoAhead).next().filter(|_| content == Content::Mixed);
-                let offset = stop_in(&sentence).or_else(question).map(|stop| stop.offset);
+                let question =
+                    || sentence.all(Cue::GoAhead).next().filter(|_| !matches!(content, Content::Commands(_)));
+                // A template's stops are for whoever uses it later; its questions are asked now.
+                let stop = stop_in(&sentence).filter(|_| content != Content::Markdown);
+                let offset = stop.or_else(question).map(|stop| stop.offset);
                 if let Some(offset) = offset.or((calls && *consents).then_some(sentence.span.start)) {
                     found.push(self.found(&sentence, offset, asks || self.is_introduced_by_the_tool()));
                 }
@@ -160,15 +167,15 @@ impl Finder<'_> {
 
     /// `AskUserQuestion` also gathers input and preferences, which is no checkpoint.
     fn asks_for_consent(&self, sentence: &Sentence, tool: usize) -> bool {
-        let offers = |block: usize| {
-            if self.page.block(block).is_prose() {
-                self.page.has(block, Cue::Consent)
-            } else {
-                self.code_has(block, Cue::Consent)
-            }
-        };
         let refused = super::stance::is_negated(sentence, sentence.unit_at(tool)) || sentence.has(Cue::NoStop);
-        !refused && (self.page.has(self.block, Cue::Consent) || self.page.introduced_by(self.block).any(offers))
+        !refused && (self.offers(Cue::Consent) || self.offers(Cue::Proposal))
+    }
+
+    /// Whether the block, or the options that it introduces, have a cue. Options are often in code spans.
+    fn offers(&self, cue: Cue) -> bool {
+        let is_short = |&block: &usize| self.page.block(block).span.len() <= LONGEST_OPTIONS;
+        let mut blocks = std::iter::once(self.block).chain(self.page.introduced_by(self.block)).filter(is_short);
+        self.page.has(self.block, cue) || blocks.any(|block| self.code_has(block, cue))
     }
 
     /// The block names the tool as the way to ask, not to say what to do without it.
@@ -262,5 +269,6 @@ pub fn stop_in(sentence: &Sentence) -> Option<Match> {
         sentence.all(Cue::NoStop).any(|no| no.start < reach && stop.start < no.end)
     };
     let stop = sentence.matches(|cue| matches!(cue, Cue::Stop | Cue::Rule)).find(|stop| !is_taken_back(stop))?;
-    (!sentence.has(Cue::OtherApproval)).then_some(stop)
+    let is_about_it = |other: Match| other.start == 0 || other.anchor.abs_diff(stop.anchor) <= OTHER_APPROVAL_REACH;
+    (!sentence.all(Cue::OtherApproval).any(is_about_it)).then_some(stop)
 }
