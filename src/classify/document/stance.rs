@@ -85,7 +85,6 @@ pub fn is_open(page: &Page, block: usize, offset: usize) -> bool {
     let unit = sentence.unit_at(offset);
     let is_subject_of_a_rule =
         sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some() && !sentence.has(Cue::Run);
-    !(is_negated(sentence, unit) || is_done_by_another(sentence, unit) || is_subject_of_a_rule)
-        && !page.is_in_quotes(block, offset)
-        && of_block(page, block) == Stance::Open
+    let is_for_another = is_done_by_another(sentence, unit) || page.is_in_quotes(block, offset);
+    !(is_negated(sentence, unit) || is_for_another || is_subject_of_a_rule) && of_block(page, block) == Stance::Open
 }
