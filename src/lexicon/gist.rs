@@ -11,19 +11,17 @@ pub struct Gist(u128);
 impl Gist {
     pub fn of(text: &str) -> Self {
         let (mut anchors, mut companions) = (0, 0);
-        let mut note = |key| {
-            if let Some([anchor, companion]) = tables::phrases_needing(key) {
-                anchors |= anchor;
-                companions |= companion;
-            }
-        };
-        keys::for_each(text, |key| match key {
-            Key::Word(word) => {
-                note(word);
-                note(keys::stem(word));
-            }
-            Key::Ideographs(key) => note(key),
-        });
+        keys::for_each(
+            text,
+            #[inline(always)]
+            |key| {
+                let (Key::Word(whole) | Key::Ideographs(whole)) = key;
+                for key in [whole, keys::stem(whole)] {
+                    let [anchor, companion] = tables::phrases_needing(key);
+                    (anchors, companions) = (anchors | anchor, companions | companion);
+                }
+            },
+        );
         Self(anchors & companions)
     }
 

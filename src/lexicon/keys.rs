@@ -4,6 +4,8 @@ use super::cue::Cue;
 use super::units::{self, Class};
 
 pub const SLOTS: usize = 1 << 15;
+/// Marks a slot to which several keys hash.
+pub const SHARED_SLOT: u16 = 1 << 15;
 /// A stem shorter than a whole key is known by this many bytes.
 pub const STEM_BYTES: usize = 4;
 pub const WORD_BYTES: usize = 8;

@@ -57,17 +57,14 @@ pub fn phrases_anchored_by(term: u32) -> impl Iterator<Item = &'static Phrase> {
 }
 
 /// The prefilter's bits for the phrases that a word can anchor, and for those that need it beside their anchor.
+///
+/// No branch depends on the word. Keys that share a slot share their bits, which only lets more text through.
 #[inline]
-pub fn phrases_needing(key: u64) -> Option<[u128; 2]> {
-    let mut slot = keys::slot(key);
-    while PREFILTER_SLOTS[slot] != 0 {
-        let index = usize::from(PREFILTER_SLOTS[slot]) - 1;
-        if PREFILTER_KEYS[index] == key {
-            return Some(PREFILTER_BITS[index]);
-        }
-        slot = (slot + 1) % keys::SLOTS;
-    }
-    None
+pub fn phrases_needing(key: u64) -> [u128; 2] {
+    let entry = PREFILTER_SLOTS[keys::slot(key)];
+    let is_shared = entry & keys::SHARED_SLOT != 0;
+    let index = usize::from(entry & !keys::SHARED_SLOT);
+    PREFILTER_BITS[std::hint::select_unpredictable(is_shared | (PREFILTER_KEYS[index] == key), index, 0)]
 }
 
 pub fn cues_anchored_by(term: u32) -> u64 {

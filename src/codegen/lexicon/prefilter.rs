@@ -44,17 +44,24 @@ impl Prefilter {
     }
 
     pub fn tables(&self) -> String {
-        let mut slots = vec![0; keys::SLOTS];
-        for (index, &key) in self.bits.keys().enumerate() {
-            let free = (0..keys::SLOTS).map(|step| (keys::slot(key) + step) % keys::SLOTS).find(|&it| slots[it] == 0);
-            slots[free.expect("the prefilter has more slots than words")] = index + 1;
+        // The first entry is the empty one.
+        let (mut slots, mut keys, mut bits) = (vec![0; keys::SLOTS], vec![0], vec![[0, 0]]);
+        for (&key, &[anchors, companions]) in &self.bits {
+            let slot = &mut slots[keys::slot(key)];
+            if *slot == 0 {
+                *slot = keys.len() as u16;
+                keys.push(key);
+                bits.push([anchors, companions]);
+            } else {
+                let shared = &mut bits[usize::from(*slot & !keys::SHARED_SLOT)];
+                *shared = [shared[0] | anchors, shared[1] | companions];
+                *slot |= keys::SHARED_SLOT;
+            }
         }
         format!(
             "static PREFILTER_SLOTS: [u16; keys::SLOTS] = {slots:?};\n\
-             static PREFILTER_KEYS: &[u64] = &{:?};\n\
-             static PREFILTER_BITS: &[[u128; 2]] = &{:?};\n",
-            self.bits.keys(),
-            self.bits.values()
+             static PREFILTER_KEYS: &[u64] = &{keys:?};\n\
+             static PREFILTER_BITS: &[[u128; 2]] = &{bits:?};\n"
         )
     }
 }

@@ -56,7 +56,7 @@ impl Reader<'_> {
 
     fn is_in_another_script(&self) -> bool {
         let text = self.page.text(&self.page.block(self.block).span);
-        !text.is_ascii() && text.contains(|c: char| c >= '\u{370}' && c.is_alphabetic())
+        !text.is_ascii() && text.contains(|c: char| matches!(c, '\u{370}'..='\u{1fff}' | '\u{3040}'..='\u{d7af}'))
     }
 
     fn cue_at(&self, code: &Span, cue: Cue) -> bool {
