@@ -120,7 +120,11 @@ fn paragraph_after(outline: &Outline, block: usize) -> Slot {
 }
 
 fn at_top(outline: &Outline) -> Slot {
-    let after = outline.text[..outline.body_start].trim_end().len().checked_sub(1).map(|last| outline.line_end(last));
+    let after = outline.text[..outline.body_start]
+        .trim_end()
+        .char_indices()
+        .next_back()
+        .map(|(last, _)| outline.line_end(last));
     let gap = if after.is_some_and(|end| blank_follows(outline, end)) { Gap::Above } else { Gap::Below };
     Slot { after, prefix: String::new(), gap }
 }

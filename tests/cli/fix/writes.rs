@@ -43,6 +43,11 @@ fn a_header_that_is_never_closed_takes_no_hook() {
 }
 
 #[test]
+fn an_unclosed_header_may_end_in_a_wide_character() {
+    Sandbox::skill("---\ndescription: 部署\n\nRun `git push`.\n").round_trip(&[]);
+}
+
+#[test]
 fn a_read_only_file_stops_everything() {
     let sandbox = Sandbox::skill(DEPLOY);
     let mut permissions = fs::metadata(sandbox.project.join(SKILL)).unwrap().permissions();
