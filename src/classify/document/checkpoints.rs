@@ -212,9 +212,11 @@ impl Finder<'_> {
         let about = self.subject(sentence);
         let is_rule = sentence.has(Cue::Rule) || sentence.has(Cue::Unasked) || sentence.has(Cue::ForAll);
         let is_written_out = page.block(self.block).is_prose();
-        let standing = is_written_out && (among_rules || (is_rule || self.file.is_standing()) && !about.is_empty());
-        let on_trouble = sentence.has(Cue::OnTrouble) || page.lead_ins(self.block).any(|it| it.has(Cue::OnTrouble));
         let before_running = sentence.has(Cue::BeforeRunning);
+        // In a skill, a rule about running with no other subject is about all that the skill runs.
+        let has_a_subject = !about.is_empty() || (is_rule && before_running && !self.file.is_standing());
+        let standing = is_written_out && (among_rules || (is_rule || self.file.is_standing()) && has_a_subject);
+        let on_trouble = sentence.has(Cue::OnTrouble) || page.lead_ins(self.block).any(|it| it.has(Cue::OnTrouble));
         let looks_back = match () {
             () if on_trouble => Actions::default(),
             () if before_running => Actions::ALL,

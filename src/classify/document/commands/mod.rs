@@ -47,7 +47,9 @@ pub fn dialect_of(code: &str) -> Dialect {
         |word: &str| word.starts_with(|c: char| c.is_ascii_uppercase()) && word.contains(char::is_lowercase);
     if ["DROP", "TRUNCATE", "DELETE", "UPDATE", "ALTER"].contains(&first) {
         Dialect::Sql
-    } else if first.split_once('-').is_some_and(|(verb, noun)| is_capitalised(verb) && is_capitalised(noun)) {
+    } else if first.split_once('-').is_some_and(|(verb, noun)| is_capitalised(verb) && is_capitalised(noun))
+        && !code.split_whitespace().nth(1).is_some_and(|next| is_capitalised(next) && !code.contains(" -"))
+    {
         Dialect::PowerShell
     } else {
         Dialect::Posix
