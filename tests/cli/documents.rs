@@ -35,6 +35,8 @@ fn finds_commands_in_every_kind_of_fence() {
         ("```bash\r\nls\r\ngit push\r\n```\r\n", 3),
         ("\u{feff}```PowerShell\nRemove-Item data -Recurse\n```\n", 2),
         ("| Task | Command |\n|-|-|\n| Ship | `git push \\| tail` |\n", 3),
+        ("```yaml\nBash: git push\n```\n", 2),
+        ("Avoid this by naming the branch:\n\n```bash\ngit push origin a:a\n```\n", 4),
         ("```bash\nit's not shell (\ngit push\n```\n", 3),
     ] {
         assert_eq!(steps(markdown), [format!("{line} command none")], "{markdown}");
@@ -54,6 +56,9 @@ fn what_is_forbidden_shown_or_described_is_no_step() {
         "The pipeline runs `terraform apply` on merge.\n",
         "| Do | Don't |\n|-|-|\n| `git revert` | `git reset --hard` |\n",
         "---\ndescription: Runs `git push`\n---\n<!-- Run `git push` -->\n",
+        "1. Flag risky statements: DROP TABLE, drop the column.\n",
+        "# A\n\n## Blocked commands\n\n### Git\n\n| Command | Why |\n|-|-|\n| `git reset --hard` | Loses work |\n",
+        "Require explicit confirmation for:\n\ngit reset --hard;\n",
         "1. Tell them \"Use `git push` to sync\".\n",
         "1. List the waste (unused groups, empty buckets).\n",
         "1. Stop the live server.\n2. Rollback if the tests fail.\n",
@@ -83,6 +88,8 @@ fn statements_that_look_harmless_alone_are_read_together() {
 
 #[test]
 fn a_summary_of_a_command_is_no_step_of_its_own() {
+    let overview = "# A\n\n## Workflow\n\n1. Tag\n2. Push the tag\n\n## Step 1\n\n```bash\ngit push --tags\n```\n";
+    assert_eq!(steps(overview), ["11 command none"]);
     assert_eq!(steps("Commit and push.\n\n## Sending\n\n```bash\ngit push\n```\n"), ["6 command none"]);
 }
 

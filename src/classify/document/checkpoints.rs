@@ -234,7 +234,9 @@ impl Finder<'_> {
         let kind = if asks { CheckpointKind::AskTool } else { CheckpointKind::Prose };
         let closes_a_phase =
             sentence.has(Cue::PhaseGate) && !page.is_in_quotes(self.block, offset) && !sentence.has(Cue::EveryGate);
-        let phase_gate = closes_a_phase && !standing && !on_trouble && self.file.is_invocable();
+        let is_in_a_phase =
+            || sentence.has(Cue::GateLabel) || page.block(self.block).kind != Kind::Item { numbered: false };
+        let phase_gate = closes_a_phase && is_in_a_phase() && !standing && !on_trouble && self.file.is_invocable();
         let in_a_numbered_step = matches!(page.block(self.block).kind, Kind::Item { numbered: true }) && !among_rules;
         Found {
             checkpoint: Checkpoint { place, kind, standing, phase_gate, about },

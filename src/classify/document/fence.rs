@@ -8,6 +8,9 @@ use crate::classify::command::Dialect;
 use crate::parse::markdown::Kind;
 use crate::source::Span;
 
+/// How a skill spells out a call of the shell tool.
+const TOOL_LABEL: &str = "Bash: ";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Content {
     Commands(Dialect),
@@ -33,6 +36,7 @@ pub fn content(page: &Page, block: usize) -> Option<Content> {
         "powershell" | "pwsh" | "ps1" | "ps" | "cmd" | "bat" | "batch" => Content::Commands(Dialect::PowerShell),
         "sql" | "psql" | "postgresql" | "postgres" | "mysql" | "sqlite" | "tsql" => Content::Commands(Dialect::Sql),
         "" | "text" | "txt" | "plain" | "plaintext" => Content::Mixed,
+        "yaml" | "yml" if page.text(&page.block(block).span).contains(TOOL_LABEL) => Content::Mixed,
         "markdown" | "md" => Content::Markdown,
         _ => Content::Other,
     })
@@ -100,7 +104,7 @@ impl Fence {
 
 fn prompt_length(line: &str) -> Option<usize> {
     let command = line.trim_start();
-    let prompt = ["$ ", "% ", "❯ ", "PS> "].into_iter().find(|prompt| command.starts_with(prompt))?;
+    let prompt = ["$ ", "% ", "❯ ", "PS> ", TOOL_LABEL].into_iter().find(|prompt| command.starts_with(prompt))?;
     Some(line.len() - command.len() + prompt.len())
 }
 

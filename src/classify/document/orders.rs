@@ -21,6 +21,15 @@ pub fn find(page: &Page, file: FileKind, steps: &mut Steps) {
         *actions = [*actions, Actions::covering(&step.effect)].into_iter().collect();
     }
     let anywhere: Actions = commanded.values().copied().collect();
+    // For each action, the last block where a command does it under a step's own heading.
+    let mut last_spelt_out = [0; Actions::CAPACITY];
+    for (block, step) in &steps.found {
+        if page.subheadings(*block).any(|heading| page.has(heading, Cue::Sequence)) {
+            Actions::covering(&step.effect)
+                .indexes()
+                .for_each(|it| last_spelt_out[it] = last_spelt_out[it].max(*block));
+        }
+    }
     let with_a_command: HashSet<usize> = steps.found.iter().map(|&(block, _)| block).collect();
     for (block, it) in page.blocks().filter(|(_, it)| matches!(it.kind, Kind::Paragraph | Kind::Item { .. })) {
         let first =
@@ -30,7 +39,9 @@ pub fn find(page: &Page, file: FileKind, steps: &mut Steps) {
         let is_its_own_step = it.kind == Kind::Item { numbered: true };
         let explains =
             !is_its_own_step && commanded.get(&it.section).is_some_and(|it| it.overlaps(Actions::one(action)));
-        let sums_up = !is_its_own_step && !is_under_a_step(page, block) && anywhere.overlaps(Actions::one(action));
+        let has_its_own_heading = page.subheadings(block).any(|heading| page.has(heading, Cue::Sequence));
+        let sums_up = !has_its_own_heading && last_spelt_out[action as usize] > block
+            || !is_its_own_step && !is_under_a_step(page, block) && anywhere.overlaps(Actions::one(action));
         // A reference page teaches, unless it is laid out as steps to take.
         let only_teaches = file == FileKind::Reference && !(is_its_own_step && is_under_a_step(page, block));
         let has_a_command =

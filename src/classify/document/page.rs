@@ -122,7 +122,11 @@ impl<'a> Page<'a> {
 
     /// The sentences that lead into a block: the end of the text above a fence, of its list's intro, its column's header.
     pub fn lead_ins(&self, block: usize) -> impl Iterator<Item = &Sentence> {
-        let above = self.text_above(block).filter(|_| !self.block(block).is_prose());
+        let opens_it = |&above: &usize| match self.block(block).kind {
+            Kind::Paragraph => self.text(&self.block(above).span).trim_end().ends_with([':', '：']),
+            _ => !self.block(block).is_prose(),
+        };
+        let above = self.text_above(block).filter(opens_it);
         let leads = |&parent: &usize| {
             let text = self.text(&self.block(parent).span).trim_end().trim_end_matches(['*', '_']);
             !text.ends_with(['.', '。'])

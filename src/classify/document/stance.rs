@@ -57,6 +57,13 @@ pub fn of_block(page: &Page, block: usize) -> Stance {
     if page.lead_ins(block).any(|lead_in| lead_in.has(Cue::Contrast)) {
         return Stance::Open;
     }
+    // Lists and tables inherit a ban from any heading over them; a fence deep under one is often the remedy.
+    let mut inherited = page.subheadings(block).take_while(|&heading| !page.has(heading, Cue::Contrast));
+    if matches!(page.block(block).kind, Kind::Cell { .. } | Kind::Item { numbered: false })
+        && inherited.any(|heading| page.has(heading, Cue::Forbidden))
+    {
+        return Stance::Forbidden;
+    }
     match page.subheadings(block).next() {
         Some(heading) if page.has(heading, Cue::Forbidden) => Stance::Forbidden,
         Some(heading) if is_code && page.has(heading, Cue::Shown) => Stance::Shown,

@@ -19,7 +19,12 @@ impl Reader<'_> {
             // A lone word in backticks is a name, unless it is a script that the reader is told to run.
             let is_a_name = !text.contains([' ', '\n']) && !text.starts_with("./");
             let is_ruled_out = is_a_name && !command::has_script_extension(&text) && self.context.custom.is_empty();
-            if is_ruled_out || !sieve::opens_a_command(&text) || !sieve::could_matter(&text, self.context) {
+            let is_a_pattern = text.ends_with(" *") && !text.starts_with("rm ");
+            if is_ruled_out
+                || is_a_pattern
+                || !sieve::opens_a_command(&text)
+                || !sieve::could_matter(&text, self.context)
+            {
                 continue;
             }
             // Asked first, since a mention is the common case and following a script is dear.
