@@ -8,7 +8,10 @@ use crate::lexicon::{Action, Cue, Sentence};
 
 pub fn find(page: &Page, context: &Context) -> Vec<Prohibition> {
     let mut found = Vec::new();
-    for (block, _) in page.blocks() {
+    // A ban quotes its command, or speaks of a force push.
+    let may_ban =
+        |text: &str| !text.is_ascii() || text.to_ascii_lowercase().contains("push") || command::could_matter(text);
+    for (block, _) in page.blocks().filter(|(_, it)| it.is_prose() && may_ban(page.text(&it.span))) {
         let sentences = page.sentences(block);
         for (index, sentence) in sentences.iter().enumerate() {
             let forbidden = forbidden_in(page, block, sentence, context);

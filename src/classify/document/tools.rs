@@ -82,6 +82,10 @@ fn unprefixed_tool(page: &Page, block: usize, code: &Span, context: &Context) ->
     if !(is_request || (is_compound && name.chars().all(is_name_character))) {
         return None;
     }
+    // Most such names are variables and functions, which the prefilter rules out more cheaply than their sentence does.
+    if !(is_request || command::could_matter(name) || page.text(&page.block(block).span).contains("MCP")) {
+        return None;
+    }
     let sentence = page.sentence_at(block, code.start)?;
     let is_called = sentence.has_at(Cue::Tool, code.start);
     let heads_a_row = page.block(block).kind == Kind::Cell { row: block } || sentence.unit(1) == "`";
