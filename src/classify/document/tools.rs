@@ -82,22 +82,18 @@ fn unprefixed_tool(page: &Page, block: usize, code: &Span, context: &Context) ->
     if !(is_request || (is_compound && name.chars().all(is_name_character))) {
         return None;
     }
-    // Most such names are variables and functions, which the prefilter rules out more cheaply than their sentence does.
-    if !(is_request || command::could_matter(name) || page.text(&page.block(block).span).contains("MCP")) {
-        return None;
-    }
+    // Most such names are variables and functions, which the name rules out more cheaply than its sentence does.
+    let effect = if is_request {
+        effect_in_words(Action::Data, Vec::new())
+    } else {
+        let call = ToolCall::Mcp { name: format!("mcp__server__{name}"), input: json!({}) };
+        Effect { words: vec![name.into()], ..command::analyze(&call, context).effects.into_iter().next()? }
+    };
     let sentence = page.sentence_at(block, code.start)?;
     let is_called = sentence.has_at(Cue::Tool, code.start);
     let heads_a_row = page.block(block).kind == Kind::Cell { row: block } || sentence.unit(1) == "`";
     let is_listed = heads_a_row && page.lead_ins(block).any(|it| it.has(Cue::ToolList));
     // Programs, skills and functions have names with hyphens or capitals too.
     let is_a_tool = is_request || name.contains('_') || text.contains(':') || is_listed || sentence.has(Cue::ToolList);
-    if !((is_called || is_listed) && is_a_tool && stance::is_open(page, block, code.start)) {
-        return None;
-    }
-    if is_request {
-        return Some(effect_in_words(Action::Data, Vec::new()));
-    }
-    let call = ToolCall::Mcp { name: format!("mcp__server__{name}"), input: json!({}) };
-    Some(Effect { words: vec![name.into()], ..command::analyze(&call, context).effects.into_iter().next()? })
+    ((is_called || is_listed) && is_a_tool && stance::is_open(page, block, code.start)).then_some(effect)
 }
