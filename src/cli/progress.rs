@@ -1,30 +1,42 @@
-//! A progress bar on stderr, for scans that take long enough to need one.
+//! A count of files on stderr, for scans that take long enough to need one.
+//!
+//! No progress-bar crate: their rate estimates link the maths library, which every guard call would then load.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish};
-
 const PATIENCE: Duration = Duration::from_millis(400);
+const FILES_A_REDRAW: usize = 16;
 
-/// The bar draws only on a terminal, and clears itself when dropped.
+/// It draws only on a terminal, and clears itself when dropped.
 pub struct Progress {
-    started: Instant,
-    done: AtomicU64,
-    bar: OnceLock<ProgressBar>,
+    /// None where stderr is no terminal.
+    started: Option<Instant>,
+    done: AtomicUsize,
+    drawn_width: AtomicUsize,
 }
 
 impl Progress {
     pub fn start() -> Self {
-        Self { started: Instant::now(), done: AtomicU64::new(0), bar: OnceLock::new() }
+        let started = io::stderr().is_terminal().then(Instant::now);
+        Self { started, done: AtomicUsize::new(0), drawn_width: AtomicUsize::new(0) }
     }
 
     pub fn advance(&self, total: usize) {
         let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
-        if self.started.elapsed() > PATIENCE {
-            let bar = self.bar.get_or_init(|| ProgressBar::new(total as u64).with_finish(ProgressFinish::AndClear));
-            bar.set_position(done);
+        if done.is_multiple_of(FILES_A_REDRAW) && self.started.is_some_and(|started| started.elapsed() > PATIENCE) {
+            let line = format!("\rAudited {done} of {total} files");
+            self.drawn_width.fetch_max(line.len(), Ordering::Relaxed);
+            _ = io::stderr().write_all(line.as_bytes());
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let width @ 1.. = *self.drawn_width.get_mut() {
+            _ = write!(io::stderr(), "\r{:width$}\r", "");
         }
     }
 }
