@@ -2,6 +2,7 @@
 
 use super::examples::SKILL;
 use super::{Check, Edit, Finding, Severity};
+use crate::claude::layout::FileKind;
 use crate::claude::safety::{self, LostKey};
 use crate::enforce::AssessedProject;
 
@@ -21,18 +22,26 @@ pub static CHECK: Check = Check {
 
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     for document in project.files.iter().map(|file| &file.document) {
-        found.extend(safety::lost_keys(&document.file, &document.frontmatter).into_iter().map(finding));
+        let lost = safety::lost_keys(&document.file, &document.frontmatter);
+        found.extend(lost.into_iter().map(|lost| finding(lost, document.file.kind)));
     }
 }
 
-fn finding(lost: LostKey) -> Finding {
+fn finding(lost: LostKey, kind: FileKind) -> Finding {
     let harm = match lost.key {
         safety::USER_ONLY => "the model can still start this skill",
         safety::HOOKS => "these hooks never run",
         _ => "no tool is taken away",
     };
-    let finding =
-        CHECK.finding(&lost.place, format!("`{}` does not take effect, so {harm}", lost.key)).help(lost.advice);
+    let reader = if kind == FileKind::Agent { "an agent" } else { "a skill" };
+    let (fault, advice) = match lost.mend.as_ref().filter(|mend| mend.replacement == lost.key) {
+        Some(rename) => {
+            (format!("{reader} ignores `{}`", rename.place.excerpt), format!("Rename it to `{}`.", lost.key))
+        }
+        None => (format!("`{}` does not take effect", lost.key), lost.advice),
+    };
+    let offer = if lost.mend.is_some() { " `skill-audit fix --harden --write` does so." } else { "" };
+    let finding = CHECK.finding(&lost.place, format!("{fault}, so {harm}")).help(advice + offer);
     let finding = match lost.cause_place.filter(|place| place.line() != lost.place.line()) {
         Some(place) => finding.label("the client loses this").related(&place, lost.cause),
         None => finding.label(lost.cause),

@@ -6,9 +6,13 @@ use super::{
 };
 use crate::call::ToolCall;
 use crate::classify::document::{Checkpoint, Document, Step, Waiver};
+use crate::claude::layout;
 use crate::enforce::{AssessedFile, AssessedProject, Verdict};
 
 const NAME_CHARS: usize = 60;
+/// How far into a command, past an interpreter and its options, a script is looked for.
+const WORDS_TO_SCRIPT: usize = 8;
+const SCRIPT_EXTENSIONS: [&str; 11] = ["sh", "bash", "ps1", "py", "js", "mjs", "cjs", "ts", "rb", "php", "pl"];
 
 pub const FIX: &str = "Run `skill-audit fix --write`: it installs a hook that stops this step until a person approves.";
 
@@ -57,6 +61,15 @@ pub fn finding(check: &'static Check, step: &Step, message: String) -> Finding {
     Finding { on_words: step.call.is_none(), ..check.finding(&step.place, message).label(label) }
 }
 
+/// The policy file that rules a document's steps, from the root of its project or plugin.
+pub fn policy_of(document: &Document) -> String {
+    if document.file.in_plugin {
+        format!("its plugin's `{}`", layout::PLUGIN_POLICY)
+    } else {
+        format!("`{}/{}`", layout::CONFIG_DIR, layout::POLICY)
+    }
+}
+
 /// The command in backticks, or the order in quotes.
 pub fn name(step: &Step) -> String {
     match &step.call {
@@ -66,9 +79,45 @@ pub fn name(step: &Step) -> String {
     }
 }
 
+/// A text on one short line. A script's folder goes first; its name and its verbs always stay.
 pub fn shorten(text: &str) -> String {
-    let line = text.split_whitespace().filter(|word| *word != "\\").collect::<Vec<_>>().join(" ");
+    let mut words: Vec<_> = text.split_whitespace().filter(|word| *word != "\\").map(str::to_owned).collect();
+    let is_long = words.join(" ").chars().nth(NAME_CHARS).is_some();
+    let mut kept = 0;
+    if let Some(at) = words.iter().take(WORDS_TO_SCRIPT).position(|word| is_long && is_script(word)) {
+        if let Some((folder, name)) = words[at].rsplit_once(['/', '\\']).filter(|(folder, _)| folder.len() > 2) {
+            let quote = &folder[..usize::from(folder.starts_with(['"', '\'']) && name.ends_with(['"', '\'']))];
+            words[at] = format!("{quote}…/{name}");
+        }
+        let verbs =
+            words[at + 1..].iter().take(2).take_while(|word| word.starts_with(|it: char| it.is_ascii_lowercase()));
+        kept = words[..=at + verbs.count()].join(" ").len();
+    }
+    let line = words.join(" ");
     let Some((limit, _)) = line.char_indices().nth(NAME_CHARS) else { return line };
     let cut = line[..limit].rfind(' ').filter(|space| *space > limit / 2).unwrap_or(limit);
-    format!("{} …", &line[..cut])
+    let cut = cut.max(line.floor_char_boundary(kept.min(2 * limit)));
+    if cut == line.len() { line } else { format!("{} …", &line[..cut]) }
+}
+
+fn is_script(word: &str) -> bool {
+    let extension = word.trim_end_matches(['"', '\'']).rsplit_once('.').map(|(_, extension)| extension);
+    !word.contains("://") && extension.is_some_and(|it| SCRIPT_EXTENSIONS.contains(&it))
+}
+
+#[test]
+fn a_long_command_keeps_its_script_and_its_verbs() {
+    for (command, short) in [
+        ("python tools/ship.py now", "python tools/ship.py now"),
+        (
+            "python plugins/paging/skills/paging-incidents/scripts/client.py incidents resolve --id 1",
+            "python …/client.py incidents resolve --id 1",
+        ),
+        (
+            "powershell.exe -NoProfile -ExecutionPolicy Bypass -File .claude/skills/db/load.ps1 drop -Name shop",
+            "powershell.exe -NoProfile -ExecutionPolicy Bypass -File …/load.ps1 drop …",
+        ),
+    ] {
+        assert_eq!(shorten(command), short);
+    }
 }

@@ -26,7 +26,7 @@ pub static CHECK: Check = Check {
 };
 
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
-    for Document { checkpoints, steps, .. } in project.files.iter().map(|file| &file.document) {
+    for document @ Document { checkpoints, steps, .. } in project.files.iter().map(|file| &file.document) {
         let mut sign_offs = checkpoints.iter().filter(|checkpoint| checkpoint.phase_gate).peekable();
         let mut calls = steps.iter().filter(|step| !step.inline).map(|step| step.place.span.start).peekable();
         while let Some(sign_off) = sign_offs.next() {
@@ -35,8 +35,10 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
             if sign_off.kind != CheckpointKind::Prose || calls.peek().is_some_and(|call| *call < phase_end) {
                 continue;
             }
-            let help = "Name the call that opens the next phase in `.claude/skill-audit.toml`: \
-                        `[[gate]]` with `command = \"…\"` or `tool = \"…\"`.";
+            let help = format!(
+                "Name the call that opens the next phase in {}: `[[gate]]` with `command = \"…\"` or `tool = \"…\"`.",
+                super::steps::policy_of(document)
+            );
             let finding = CHECK.finding(&sign_off.place, "nothing holds the model at this sign-off");
             found.push(finding.label("no call follows that a hook could stop").help(help));
         }

@@ -18,11 +18,14 @@ pub static CHECK: Check = Check {
 };
 
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
-    for (_, step, verdict) in steps::all(project) {
+    for (file, step, verdict) in steps::all(project) {
         if verdict.enforcement == Enforcement::Unknown && verdict.gate_is(GateKind::Guard) {
             let message = format!("{} names no command for the guard to stop", steps::name(step));
-            let help = "Write the command in the step. If it is a tool of your own, also name it in \
-                        `.claude/skill-audit.toml`: `[[gate]]` with `command = \"…\"`.";
+            let help = format!(
+                "Write the command in the step. If it is a tool of your own, also name it in {}: `[[gate]]` with \
+                 `command = \"…\"`.",
+                steps::policy_of(&file.document)
+            );
             found.push(steps::finding(&CHECK, step, message).help(help));
         }
     }

@@ -2,7 +2,6 @@
 
 use super::examples::SETTINGS;
 use super::{Check, Finding, Severity, steps};
-use crate::claude::permission::Call;
 use crate::enforce::{AssessedProject, Grant};
 
 const RULE: (&str, &str) = ("CLAUDE.md", "Never run `git push --force`.\n");
@@ -23,8 +22,7 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     let standing = project.files.iter().filter(|file| file.document.file.kind.is_standing());
     for (prohibition, verdict) in standing.flat_map(|file| file.prohibitions()).filter(|(_, verdict)| verdict.is_open())
     {
-        let call = Call::new(&prohibition.call);
-        let name = steps::shorten(if call.is_mcp() { call.tool } else { call.line });
+        let name = steps::shorten(prohibition.name());
         let mut finding = CHECK
             .finding(&prohibition.place, format!("`{name}` is forbidden only in words"))
             .label("no rule or hook backs this")

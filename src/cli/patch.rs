@@ -86,10 +86,6 @@ pub fn advise(plan: &Plan, options: &Options) {
         say("Limits:");
         list(limits(plan, options).into_iter());
     }
-    if !notes.to_do.is_empty() {
-        say("Left for you:");
-        list(notes.to_do.iter().cloned());
-    }
     if !options.rules_only && notes.scopes.iter().any(|&scope| scope != Scope::Managed) {
         say(&match which::which("skill-audit") {
             Ok(path) => format!("The hook runs skill-audit from PATH: {}", display_path(&path)),
@@ -99,45 +95,36 @@ pub fn advise(plan: &Plan, options: &Options) {
             }
         });
     }
+    if !notes.to_do.is_empty() {
+        say("Left for you:");
+        list(notes.to_do.iter().cloned());
+    }
 }
 
 fn limits(plan: &Plan, options: &Options) -> Vec<String> {
     let mut limits: Vec<_> = plan.notes.scopes.iter().map(|&scope| reach(scope, options)).collect();
-    if options.rules_only {
-        limits.push(
-            "Rules match text: other spellings escape them, and dry runs may prompt. Scan to see what is left.".into(),
-        );
-    }
-    limits.push("Where a person would be asked, an unattended run is refused.".into());
-    let policy = plan.notes.policy.as_deref().map_or(layout::POLICY.into(), display_path);
-    if !options.rules_only {
-        limits.push(format!(
-            "The guard asks even where a file says not to. To let an operation through, add `[[gate]]` with \
-             `operation = \"ID\"` and `decision = \"pass\"` to {policy}; `skill-audit explain -- COMMAND` shows the id."
-        ));
-    }
-    if let [first, others @ ..] = &plan.notes.unbound[..] {
-        let more = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
-        let remedy = if options.rules_only {
-            "Name the command in the step.".into()
-        } else {
-            format!("If the guard does not know it, add `[[gate]]` with `command = \"...\"` to {policy}.")
-        };
-        limits.push(format!("{first}{more} gives an order in words and names no command. {remedy}"));
+    let policy = match Vec::from_iter(&plan.notes.policies)[..] {
+        [only] => display_path(only),
+        _ => format!("the step's own {}", layout::POLICY),
+    };
+    limits.push(if options.rules_only {
+        "Rules miss other spellings, may prompt on dry runs, and refuse unattended runs.".into()
+    } else {
+        format!("Unattended runs are refused. To let a step through, give it `decision = \"pass\"` in {policy}.")
+    });
+    if let [(first, policy), others @ ..] = &plan.notes.unbound[..] {
+        let more = if others.is_empty() { String::new() } else { format!(" ({} more elsewhere)", others.len()) };
+        let gate = if options.rules_only { String::new() } else { format!(", or gate it in {}", display_path(policy)) };
+        limits.push(format!("{first} gives an order in words{more}. Name its command{gate}."));
     }
     limits
 }
 
 fn reach(scope: Scope, options: &Options) -> String {
     match scope {
-        Scope::Project => {
-            "A client started in a subfolder skips project settings; the local, user and managed scopes load there."
-                .into()
-        }
-        Scope::Local => {
-            "Local settings cover you alone, so keep them out of git. Scan with --user to count them.".into()
-        }
-        Scope::User => "User settings cover you alone, not teammates or CI. Scan with --user to count them.".into(),
+        Scope::Project => "A client started in a subfolder skips project settings.".into(),
+        Scope::Local => "Local settings cover you alone: keep them out of git, and scan with --user.".into(),
+        Scope::User => "User settings cover you alone: scan with --user.".into(),
         Scope::Plugin => "A plugin's hooks hold only while it is enabled.".into(),
         Scope::Skill => "A skill's hooks start when it is invoked, and miss subagents and its inline shell.".into(),
         Scope::Managed => format!(

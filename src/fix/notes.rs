@@ -26,12 +26,12 @@ const LEFT_TO_THE_USER: [&str; 8] = [
 pub struct Notes {
     pub files: usize,
     pub steps: usize,
-    /// The orders in words that no gate can be tied to, as `path:line`.
-    pub unbound: Vec<String>,
+    /// The orders in words that no gate can be tied to, as `path:line`, each with the policy file that rules it.
+    pub unbound: Vec<(String, PathBuf)>,
     /// The scopes that hold a gate.
     pub scopes: BTreeSet<Scope>,
-    /// The policy file of the first of them.
-    pub policy: Option<PathBuf>,
+    /// Their policy files.
+    pub policies: BTreeSet<PathBuf>,
     /// What was mended in each file. Undo leaves it so.
     pub mends: BTreeSet<(PathBuf, &'static str)>,
     /// The most pressing first.
@@ -44,7 +44,8 @@ impl Notes {
         for step in subject.steps(document) {
             self.steps += 1;
             if step.call.is_none() {
-                self.unbound.push(step.place.to_string());
+                let target = options.target(options.scope_of(&document.file, subject.project), subject.project);
+                self.unbound.extend(target.ok().map(|target| (step.place.to_string(), target.policy)));
             } else if !options.rules_only && subject.stays_open(document, step) {
                 let remark = format!(
                     "{}: the guard passes this call as it is written, and no policy entry would stop it alone. \
@@ -106,7 +107,7 @@ impl Notes {
         self.steps += other.steps;
         self.unbound.extend(other.unbound);
         self.scopes.extend(other.scopes);
-        self.policy = self.policy.take().or(other.policy);
+        self.policies.extend(other.policies);
         self.mends.extend(other.mends);
         self.to_do.extend(other.to_do);
     }

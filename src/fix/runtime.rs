@@ -107,7 +107,7 @@ pub fn install(target: &Target, needs: Needs, options: &Options) -> Result<Plan,
     let mut plan = Plan::default();
     let is_wanted = needs.has_steps || matches!(options.scope, Some(Scope::User | Scope::Managed));
     plan.notes.scopes.extend(is_wanted.then_some(target.scope));
-    plan.notes.policy = Some(target.policy.clone());
+    plan.notes.policies.extend(is_wanted.then(|| target.policy.clone()));
     let is_managed = target.scope == Scope::Managed;
     if !options.rules_only {
         let mut policy = Draft::open(&target.policy)?;

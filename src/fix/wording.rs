@@ -23,6 +23,8 @@ fn action_key(effect: &Effect) -> &'static str {
         Category::Vcs if has(&["push", "branch"]) && has(&["delete"]) => "delete_branch",
         Category::Vcs if has(&["push"]) => "push",
         Category::Vcs if has(&["merge"]) => "merge",
+        // In words, this also stands for deleting branches.
+        Category::Vcs if has(&["prose"]) => "vcs",
         Category::Vcs if has(&["discard", "reset", "clean", "stash", "worktree"]) => "discard",
         Category::Vcs => "vcs",
         Category::Files => "files",
@@ -58,6 +60,7 @@ pub struct Wording {
     with_command: String,
     comma: String,
     or: String,
+    shares_verb: bool,
     actions: HashMap<String, String>,
     pub split: SplitWording,
 }
@@ -108,13 +111,26 @@ impl Wording {
         }
         let distinct = keys.iter().filter(|key| wider_key(key).is_none_or(|wider| !keys.contains(&wider)));
         let actions: Vec<_> = distinct.map(|&key| self.actions[key].as_str()).collect();
-        match &actions[..] {
-            [only] => (*only).into(),
-            [others @ .., last] if actions.len() <= LONGEST_LIST => {
-                format!("{}{}{last}", others.join(&self.comma), self.or)
-            }
-            _ => self.any_action().into(),
+        if actions.len() > LONGEST_LIST {
+            return self.any_action().into();
         }
+        match &self.without_repeated_verbs(&actions)[..] {
+            [] => self.any_action().into(),
+            [only] => only.clone(),
+            [others @ .., last] => format!("{}{}{last}", others.join(&self.comma), self.or),
+        }
+    }
+
+    fn without_repeated_verbs(&self, actions: &[&str]) -> Vec<String> {
+        let mut phrases: Vec<String> = Vec::new();
+        for action in actions {
+            let (verb, object) = action.split_once(' ').unwrap_or_default();
+            match phrases.iter_mut().find(|phrase| self.shares_verb && phrase.split(' ').next() == Some(verb)) {
+                Some(phrase) => phrase.extend([&self.or, object]),
+                None => phrases.push((*action).into()),
+            }
+        }
+        phrases
     }
 
     pub fn with_command(&self, action: &str, command: &str) -> String {

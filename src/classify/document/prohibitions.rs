@@ -6,6 +6,18 @@ use super::{Prohibition, checkpoints, commands, placeholders};
 use crate::classify::command::{self, Basis, Context, Dialect, ToolCall};
 use crate::lexicon::{Action, Cue, Sentence};
 
+impl Prohibition {
+    /// What is forbidden, as the file quotes it if it does.
+    pub fn name(&self) -> &str {
+        match &self.call {
+            ToolCall::Shell { command, .. } if placeholders::fill(&self.place.excerpt) == *command => {
+                &self.place.excerpt
+            }
+            ToolCall::Shell { command: name, .. } | ToolCall::Mcp { name, .. } => name,
+        }
+    }
+}
+
 pub fn find(page: &Page, context: &Context) -> Vec<Prohibition> {
     let mut found = Vec::new();
     // A ban quotes its command, or speaks of a force push.

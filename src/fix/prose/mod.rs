@@ -7,7 +7,7 @@ pub mod lines;
 mod place;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::path::Path;
 
@@ -145,14 +145,34 @@ impl Editor<'_> {
             !place::has_stage_between(self.outline, one.place.span.start..next.place.span.start)
         };
         let mut questions = Vec::new();
-        for workflow in without_question(self.document, self.subject) {
+        let workflows = without_question(self.document, self.subject);
+        let planned: HashSet<_> = workflows.iter().flatten().map(|step| step.place.span.start).collect();
+        let open: Vec<_> = open_to_words(self.document, self.subject).collect();
+        for workflow in workflows {
             let mut asked_up_to = 0;
             for steps in workflow.chunk_by(is_one_go) {
-                questions.push(self.question(steps, asked_up_to));
+                let steps = [&self.alike_before(steps[0], &open, &planned), steps].concat();
+                questions.push(self.question(&steps, asked_up_to));
                 asked_up_to = steps[steps.len() - 1].place.span.start;
             }
         }
         questions
+    }
+
+    /// The steps just above this one that do the same and would get no question. One below them would come too late.
+    fn alike_before<'s>(&self, step: &Step, open: &[&'s Step], planned: &HashSet<usize>) -> Vec<&'s Step> {
+        let (start, wording) = (step.place.span.start, Wording::of(self.document.language));
+        let is_loose = |it: &&Step| {
+            !planned.contains(&it.place.span.start)
+                && !is_asked(self.document, it)
+                && !is_summary(self.document, it)
+                && place::headings_within(self.outline, it.place.span.start..start).next().is_none()
+        };
+        let earlier = open[..open.partition_point(|it| it.place.span.start < start)].iter().copied();
+        let is_alike = |it: &&Step| wording.action(&it.effect) == wording.action(&step.effect);
+        let mut alike: Vec<_> = earlier.rev().take_while(is_loose).filter(is_alike).collect();
+        alike.reverse();
+        alike
     }
 
     /// A checkpoint before `asked_up_to` is for the steps that come before these.
@@ -174,10 +194,7 @@ impl Editor<'_> {
         let stop = document.checkpoint_of(first).filter(|stop| !stop.standing && (stop.phase_gate || is_near(stop)));
         let stop = stop.filter(|stop| stop.place.span.start >= asked_up_to);
         let at_stop = stop.and_then(|stop| place::at_checkpoint(outline, &stop.place.span, start));
-        let before = place::before_step(outline, start)
-            .into_iter()
-            .chain(place::below_step(outline, start))
-            .map(|slot| (slot, &wording.ask));
+        let before = place::before_step(outline, start).into_iter().map(|slot| (slot, &wording.ask));
         let places = at_stop.map(|slot| (slot, &wording.ask_at_checkpoint)).into_iter().chain(before);
         let choices =
             places.flat_map(|(slot, sentence)| phrases.iter().map(move |it| (slot.clone(), fill(sentence, it))));

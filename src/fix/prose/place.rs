@@ -7,6 +7,8 @@ use crate::source::Span;
 
 /// The rule stays near the top, however long the introduction.
 const OPENING_BLOCKS: usize = 5;
+/// A question above a numbered list is too far from a step more lines down than this.
+const NEAR_LINES: usize = 15;
 
 /// For the standing rule: after the title and its introduction, and before any step. The best comes first.
 pub fn for_rule(outline: &Outline, first_step: usize) -> Vec<Slot> {
@@ -47,12 +49,20 @@ pub fn at_checkpoint(outline: &Outline, checkpoint: &Span, step: usize) -> Optio
 /// Before a step and its lead-in, and then before each block that holds it.
 pub fn before_step(outline: &Outline, step: usize) -> Vec<Slot> {
     let Some(block) = outline.at(step) else { return Vec::new() };
-    outline.ancestors(outside_quotes(outline, block)).filter_map(|block| before(outline, block)).collect()
+    let mut blocks: Vec<_> = outline.ancestors(outside_quotes(outline, block)).collect();
+    blocks.sort_by_key(|&block| is_better_above_its_list(outline, block));
+    blocks.into_iter().filter_map(|block| before(outline, block)).collect()
 }
 
-/// For a step that nothing can precede.
-pub fn below_step(outline: &Outline, step: usize) -> Option<Slot> {
-    Some(paragraph_after(outline, outline.ancestors(outline.at(step)?).last()?))
+/// Among bullets, a question would read as one more option; among numbers, as a part of the item before.
+fn is_better_above_its_list(outline: &Outline, block: usize) -> bool {
+    let Some(list) = outline.blocks[block].parent else { return false };
+    let above = &outline.text[outline.blocks[list].span.start..outline.blocks[block].span.start];
+    match outline.kind(list) {
+        Kind::List { ordered: true } => above.lines().nth(NEAR_LINES).is_none(),
+        Kind::List { ordered: false } => !outline.text_of(block)[1..].trim_start().starts_with("[ ] "),
+        _ => false,
+    }
 }
 
 /// The level of each heading within a span.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::iter::successors;
 
-use crate::classify::document::{Checkpoint, Document};
+use crate::classify::document::{Checkpoint, Document, Step};
 use crate::fix::files::line_end;
 use crate::fix::outline::{Kind, Outline};
 use crate::fix::wording::Wording;
@@ -162,9 +162,26 @@ impl<'a> Parts<'a> {
         let preamble = self.preamble();
         let stops = stops.filter(|(_, stop)| self.unit_at(stop.place.span.start) >= preamble);
         let mut cuts: Vec<_> = stops.filter_map(|(_, stop)| self.cut_after(stop)).collect();
-        let first_step = steps.first().map(|step| self.unit_at(step.place.span.start));
+        let first_step =
+            steps.iter().find(|step| !self.is_summary(step)).map(|step| self.unit_at(step.place.span.start));
         cuts.extend(first_step.filter(|&step| cuts.iter().all(|&cut| cut > step)).map(|step| self.cut_before(step)));
         cuts
+    }
+
+    /// An item in words, in a section with no code, whose command stands in a later section.
+    fn is_summary(&self, step: &Step) -> bool {
+        let unit = self.unit_at(step.place.span.start);
+        if step.call.is_some() || !matches!(self.kind(unit), Kind::Item | Kind::List { .. }) {
+            return false;
+        }
+        let Some(end) = (unit..self.units.len()).find(|&it| self.level(it).is_some()) else { return false };
+        let start = self.headings_over(unit).next().unwrap_or(0);
+        let carries_out = |later: &Step| {
+            later.call.is_some()
+                && later.effect.category == step.effect.category
+                && later.place.span.start >= self.units[end].span.start
+        };
+        (start..end).all(|it| self.kind(it) != Kind::Code) && self.document.steps.iter().any(carries_out)
     }
 
     /// At the next numbered item or heading, unless a step comes sooner.

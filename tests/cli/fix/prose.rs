@@ -67,11 +67,12 @@ fn a_numbered_list_keeps_its_numbers() {
         "# Release
 +
 Never push or publish without the user's explicit approval.@
++
+Before you push or publish, ask the user with `AskUserQuestion` and continue only if they approve.@
 
 9. Build it
 10. Commit the
     result
-    - Before you push or publish, ask the user with `AskUserQuestion` and continue only if they approve.@
 11. Run `git push`
 12. Run `npm publish`
 ",
@@ -201,10 +202,7 @@ fn a_summary_of_a_later_step_gets_no_question_of_its_own() {
     let sandbox = Sandbox::new(&[(path, text)]);
     assert!(sandbox.fix(&[]).stderr.contains("push.md:5 gives an order in words"));
     let fixed = sandbox.read(path);
-    assert!(
-        fixed.matches("AskUserQuestion").count() == 1 && fixed.contains("1. Test\n   - Before you push"),
-        "{fixed}"
-    );
+    assert!(fixed.matches("AskUserQuestion").count() == 1 && fixed.contains("## Work\n\nBefore you push"), "{fixed}");
 }
 
 #[test]
@@ -244,4 +242,47 @@ fn a_workflow_of_many_kinds_of_step_still_gets_its_question() {
     let sandbox = Sandbox::skill(&format!("# Tidy\n\n## Step 1\n\n```sh\n{commands}\n```\n"));
     assert!(!sandbox.fix(&[]).stderr.contains("no safe place"));
     assert_eq!(sandbox.scan()["files"][0]["steps"][0]["checkpoint"], "ask-tool");
+}
+
+const ASK_PUSH: &str =
+    "Before you push (`git push`), ask the user with `AskUserQuestion` and continue only if they approve.@";
+const PUSH_RULE: &str = "# Ship\n+\nNever push without the user's explicit approval.@\n\n";
+
+#[test]
+fn a_question_stands_before_the_first_step_that_it_names() {
+    let steps = "With an upstream:\n\n```sh\ngit push\n```\n\n\
+                 If there is none, ask the user whether to push:\n\n- If yes: `git push -u origin HEAD`\n";
+    assert_becomes(SKILL, &format!("{PUSH_RULE}## Remote\n+\n{ASK_PUSH}\n\n{steps}"));
+}
+
+#[test]
+fn a_question_is_no_option_in_a_menu() {
+    let menu = "**Actions:**\n- Look: `git log`\n- Send: `git push`\n";
+    assert_becomes(SKILL, &format!("{PUSH_RULE}## Step 1\n+\n{ASK_PUSH}\n\n{menu}"));
+}
+
+#[test]
+fn far_down_a_numbered_list_the_question_stays_near_its_step() {
+    let work: String = (1..=20).map(|number| format!("{number}. Check it\n")).collect();
+    assert_becomes(SKILL, &format!("{PUSH_RULE}{work}    - {ASK_PUSH}\n21. Run `git push`\n"));
+}
+
+#[test]
+fn a_rule_is_true_to_its_steps_and_reads_well() {
+    for (body, rule) in [
+        ("1. List them\n2. Delete merged remote branches\n", "Never make irreversible changes to the repository"),
+        (
+            "Это наш способ, и он подходит для всех.\n\n```sh\npsql -c 'DROP TABLE orders'\nrm -rf uploads\n```\n",
+            "Нельзя удалять данные или файлы без",
+        ),
+        (
+            "これはチームのやり方です。この説明に従ってください。\n\n```sh\ngit push --force\ngit reset --hard\n```\n",
+            "強制プッシュや作業中の変更の破棄を",
+        ),
+    ] {
+        let sandbox = Sandbox::skill(&format!("---\ncontext: fork\n---\n# X\n\n{body}"));
+        sandbox.fix(&[]);
+        let fixed = sandbox.read(SKILL);
+        assert!(fixed.contains(rule) && fixed.matches(MARKER).count() == 1, "{fixed}");
+    }
 }

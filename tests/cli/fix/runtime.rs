@@ -312,7 +312,7 @@ fn a_step_that_no_narrow_entry_would_stop_is_left_to_the_user() {
 #[test]
 fn the_summary_says_what_to_stage_and_how_to_let_an_operation_through() {
     let said = Sandbox::skill(DEPLOY).fix(&[]).stderr;
-    assert!(said.contains("git add") && said.contains("`decision = \"pass\"` to .claude/skill-audit.toml"), "{said}");
+    assert!(said.contains("git add") && said.contains("`decision = \"pass\"` in .claude/skill-audit.toml"), "{said}");
     assert!(!Sandbox::skill(DEPLOY).fix(&["--scope", "local"]).stderr.contains("git add"));
 }
 
@@ -327,4 +327,24 @@ fn a_marketplace_ships_the_gate_or_is_told_that_it_does_not() {
     assert!(fixed.contains_key(Path::new("hooks/hooks.json")) && !fixed.contains_key(Path::new(SETTINGS)));
     assert!(!at_root.fix(&[]).stderr.contains("get no hook"));
     assert!(marketplace("./ops/").fix(&[]).stderr.contains("get no hook"));
+}
+
+#[test]
+fn advice_names_the_policy_of_the_steps_own_plugin() {
+    let sandbox = Sandbox::new(&[]);
+    for (name, step) in [("a", "Run `git push`"), ("b", "Deploy to production.")] {
+        sandbox.write(format!("plugins/{name}/.claude-plugin/plugin.json"), format!(r#"{{"name": "{name}"}}"#));
+        sandbox.write(format!("plugins/{name}/skills/ship/SKILL.md"), format!("# Ship\n\n1. Test\n2. {step}\n"));
+    }
+    let said = sandbox.fix(&[]).stderr;
+    assert!(said.contains("gate it in plugins/b/hooks/skill-audit.toml"), "{said}");
+    assert!(!said.contains("in plugins/a/"), "{said}");
+    assert!(sandbox.scan()["findings"].to_string().contains("its plugin's `hooks/skill-audit.toml`"));
+}
+
+#[test]
+fn what_is_left_for_the_user_comes_last() {
+    let sandbox = Sandbox::skill("---\ndisable_model_invocation: true\n---\n# Ship\n\nRun `git push`.\n");
+    let said = sandbox.fix(&[]).stderr;
+    assert_eq!(said.lines().rfind(|line| !line.starts_with(' ')), Some("Left for you:"), "{said}");
 }

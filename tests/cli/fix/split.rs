@@ -143,3 +143,13 @@ fn each_part_reads_as_a_whole() {
     assert!(prepare.contains("Ships it. Prepares only") && prepare.contains("`/demo-prepare now`"), "{prepare}");
     assert!(execute.contains("\n\nHave the agent:\n\n2. Run"), "{execute}");
 }
+
+#[test]
+fn a_list_that_sums_up_the_work_is_not_cut() {
+    let text = "# Ship\n\n## Workflow\n\n1. Run the tests\n2. Create GitHub release\n\n## Steps\n\n\
+                ### Step 1\n\n```sh\nmake check\n```\n\n### Step 2\n\n```sh\ngh release create v1\n```\n";
+    let sandbox = Sandbox::skill(text);
+    sandbox.succeed(&["split", "demo", "--write"]);
+    let later = sandbox.read(EXECUTE);
+    assert!(later.contains("gh release create") && !later.contains("make check"), "{later}");
+}
