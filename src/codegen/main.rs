@@ -11,7 +11,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=rules");
-    link::for_a_quick_start()?;
+    link::configure()?;
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     catalog::compile(Path::new("rules"), &out)?;
     wording::compile(Path::new("rules/languages"), &out)?;

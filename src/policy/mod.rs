@@ -111,7 +111,8 @@ impl Policy {
     fn read(&mut self, path: &Path) {
         match Source::read(path) {
             Ok(source) => self.add(&source),
-            Err(error) if error.is_missing() => {}
+            // A link that leads nowhere stands for a policy that someone meant to have.
+            Err(error) if error.is_missing() && !path.is_symlink() => {}
             Err(error) => self.faults.push(Unreadable::file(path, error)),
         }
     }

@@ -136,6 +136,15 @@ fn a_broken_policy_opens_no_gate_and_stops_neither_ordinary_work_nor_its_repair(
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_that_leads_nowhere_is_a_broken_policy() {
+    let sandbox = Sandbox::new(&[(".claude/settings.json", "{}")]);
+    std::os::unix::fs::symlink("moved.toml", sandbox.project.join(POLICY)).unwrap();
+    sandbox.expect("default", "deny", &["git push"]);
+    sandbox.expect("default", "pass", &["ls"]);
+}
+
 #[test]
 fn a_fault_is_named_with_its_line_and_a_suggestion() {
     for (text, line, advice) in [
