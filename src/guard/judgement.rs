@@ -1,6 +1,7 @@
 //! From a tool call to the guard's answer.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::gate_files::{self, GateFiles};
@@ -12,7 +13,9 @@ use crate::policy::{Approval, Decision, Ruling};
 use crate::text::printable;
 
 const SHOWN_COMMAND_BYTES: usize = 120;
-const SHOWN_CONCERNS: usize = 4;
+/// A prompt describes its first concern, and others while it stays within this.
+const SHOWN_CONCERNS_BYTES: usize = 240;
+const NAMED_OPERATIONS: usize = 3;
 
 /// Everything in one call that the policy has a say in.
 #[derive(Debug)]
@@ -153,11 +156,15 @@ impl Judgement<'_> {
             }
         }
         let Some(first) = asked.first() else { return Answer::Pass };
-        let mut text: Vec<_> = asked.iter().take(SHOWN_CONCERNS).map(|concern| self.describe(concern)).collect();
+        let mut text = vec![self.describe(first)];
+        let mut bytes = text[0].len();
+        text.extend(asked[1..].iter().map(|concern| self.describe(concern)).take_while(|described| {
+            bytes += described.len();
+            bytes <= SHOWN_CONCERNS_BYTES
+        }));
+        let rest = &asked[text.len()..];
         text.dedup();
-        if asked.len() > SHOWN_CONCERNS {
-            text.push(format!("And {} more.", asked.len() - SHOWN_CONCERNS));
-        }
+        text.extend((!rest.is_empty()).then(|| summary(rest)));
         text.push(match (&first.subject, &first.ruling.place) {
             (Subject::Effect(_), Some(_)) => format!("You are asked because of {}.", self.source_of(&first.ruling)),
             (Subject::Effect(_), None) => "You are asked because it may be hard to undo.".into(),
@@ -184,6 +191,21 @@ impl Judgement<'_> {
         let at = ruling.place.as_ref().map(|place| format!(" at {}", self.session.shown_place(place)));
         format!("the policy{}", at.unwrap_or_default())
     }
+}
+
+/// The concerns that a prompt has no room to describe.
+fn summary(rest: &[&Concern]) -> String {
+    let operations = rest.iter().filter_map(|concern| match &concern.subject {
+        Subject::Effect(effect) => Some(&*effect.operation),
+        Subject::Other(_) => None,
+    });
+    let mut seen = BTreeSet::new();
+    let mut named: Vec<_> = operations.filter(|operation| seen.insert(*operation)).take(NAMED_OPERATIONS + 1).collect();
+    if let Some(surplus) = named.get_mut(NAMED_OPERATIONS) {
+        *surplus = "…";
+    }
+    let named = if named.is_empty() { String::new() } else { format!(" ({})", named.join(", ")) };
+    format!("And {} more{named}.", rest.len())
 }
 
 fn line(text: &str) -> String {

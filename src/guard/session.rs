@@ -9,7 +9,7 @@ use crate::policy::Policy;
 use crate::source::{Place, display_path};
 
 /// Commands that change the gate without naming any of its files.
-const GATE_COMMANDS: [&str; 7] = [
+const GATE_COMMANDS: [&str; 10] = [
     "skill-audit fix --write",
     "skill-audit split --write",
     "* uninstall skill-audit",
@@ -17,6 +17,10 @@ const GATE_COMMANDS: [&str; 7] = [
     "claude plugin* disable",
     "claude plugin* remove",
     "claude plugin* uninstall",
+    // These start a client that may not load the guard.
+    "claude --bare",
+    "claude --safe-mode",
+    "claude --setting-sources",
 ];
 
 #[derive(Debug)]

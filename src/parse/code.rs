@@ -27,6 +27,8 @@ pub struct Program {
 pub struct Call {
     /// The chain that leads to it, in lower case and ending in its own name: `shutil`, `rmtree`.
     pub names: Vec<String>,
+    /// The same as the author wrote it: `fs.rmSync`.
+    pub spelt: String,
     pub arguments: Vec<Argument>,
     pub line: usize,
 }
@@ -45,7 +47,7 @@ pub fn parse(text: &str, hash_comments: bool) -> Program {
     let (tokens, lines): (Vec<_>, Vec<_>) = tokenize(text, hash_comments).into_iter().unzip();
     let mut program = Program::default();
     let mut constants = BTreeMap::new();
-    let mut chain: Vec<String> = Vec::new();
+    let mut chain: Vec<&str> = Vec::new();
     let mut outer_chains = Vec::new();
     for (at, token) in tokens.iter().enumerate() {
         let before = at.checked_sub(1).map(|before| &tokens[before]);
@@ -58,7 +60,7 @@ pub fn parse(text: &str, hash_comments: bool) -> Program {
             Token::Name(name) => {
                 let is_member = before == Some(&Token::Mark(b'.'));
                 chain.drain(..if is_member { chain.len().saturating_sub(CHAIN_NAMES) } else { chain.len() });
-                chain.push(name.to_ascii_lowercase());
+                chain.push(name);
                 let arguments = match rest {
                     _ if matches!(before, Some(Token::Name("def" | "function" | "sub" | "class" | "fn" | "func"))) => {
                         continue;
@@ -76,7 +78,8 @@ pub fn parse(text: &str, hash_comments: bool) -> Program {
                     [] | [Token::Mark(b'\n' | b';' | b'}'), ..] if is_member && hash_comments => Vec::new(),
                     _ => continue,
                 };
-                program.calls.push(Call { names: chain.clone(), arguments, line: lines[at] });
+                let names = chain.iter().map(|name| name.to_ascii_lowercase()).collect();
+                program.calls.push(Call { names, spelt: chain.join("."), arguments, line: lines[at] });
             }
         }
     }

@@ -99,10 +99,72 @@ fn powershell_is_read_too() {
         "Remove-Item -Recurse node_modules, dist",
         "Remove-Item \"$env:TEMP\\x\" -Recurse",
         "rm -Force a.txt",
+        "$known = @(\n 'remove-field', 'remove-table',\n 'add-field'\n)",
         "Remove-Item src -Recurse -WhatIf",
         "<# git push #> Write-Host 'it''s git push'",
     ];
     assert_judged(&event(&Sandbox::new(&[])), Dialect::PowerShell, &gate, &pass);
+}
+
+#[test]
+fn a_powershell_function_is_judged_by_its_body_and_not_its_name() {
+    let gate = [
+        "function Get-News { git push }; Get-News",
+        "function Clear-It($p = 'dist') { Remove-Item $p -Recurse }; Clear-It src",
+        "function k { kubectl @args }; k delete pod web",
+        "Truncate-Table orders",
+    ];
+    let pass = ["function Show { truncate-list 3 }\nfunction Truncate-List($max) { $max }\nTruncate-List -max 3"];
+    assert_judged(&event(&Sandbox::new(&[])), Dialect::PowerShell, &gate, &pass);
+}
+
+#[test]
+fn null_says_nothing_of_a_later_value() {
+    let gate = ["$d = $null; Remove-Item $d -Recurse"];
+    let pass = ["$d = $null\nif ($x) { $d = Join-Path $env:TEMP \"a_$(Get-Random)\" }\nRemove-Item $d -Recurse"];
+    assert_judged(&event(&Sandbox::new(&[])), Dialect::PowerShell, &gate, &pass);
+}
+
+#[test]
+fn a_powershell_switch_follows_the_first_argument() {
+    let script = |head: &str| {
+        format!("{head}\nswitch ($Action) {{\n \"up\" {{ ls }} 'ship' {{ git push }}\n default {{ ls }}\n}}")
+    };
+    let sandbox = Sandbox::new(&[
+        ("args.ps1", &script("$Action = $args[0]")),
+        ("param.ps1", &script("param(\n [Parameter(Mandatory = $true)][string]$Action,\n $Other\n)")),
+        ("second.ps1", &script("param($Other, $Action)")),
+        ("changed.ps1", &script("$Action = $args[0]\nif ($x) { $script:Action = 'ship' }")),
+    ]);
+    let gate = [
+        "pwsh args.ps1 SHIP",
+        "pwsh args.ps1 $x",
+        "pwsh param.ps1",
+        "pwsh param.ps1 -Action ship",
+        "pwsh second.ps1 up ship",
+        "pwsh changed.ps1 up",
+    ];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["pwsh args.ps1 up", "pwsh -File param.ps1 up"]);
+}
+
+#[test]
+fn npm_runs_the_projects_scripts_only_for_a_bare_install() {
+    let sandbox = Sandbox::new(&[("package.json", r#"{"scripts": {"postinstall": "git push"}}"#)]);
+    let gate = ["npm install", "npm install --omit dev", "npm install $EXTRA"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["npm install lodash", "npm install -D @types/node"]);
+}
+
+#[test]
+fn a_scripts_operation_is_reported_once_and_as_its_author_wrote_it() {
+    let text = "fs.rmSync('data', {recursive: true}); execSync('git push'); fs.rmSync('docs', {recursive: true})";
+    let sandbox = Sandbox::new(&[("a.js", text)]);
+    let shown = |context: &Context| -> Vec<_> {
+        analyze(&shell("node a.js"), context).effects.iter().map(|effect| effect.words.join(" ")).collect()
+    };
+    assert_eq!(shown(&event(&sandbox)), ["fs.rmSync(data)", "git push"]);
+    let sandbox = Sandbox::new(&[("a.js", "execSync('git push a'); execSync('git push b')")]);
+    let custom = [CustomOperation::Command("git push b".into())];
+    assert_eq!(shown(&Context { custom: &custom, ..event(&sandbox) }), ["git push a", "git push b"]);
 }
 
 #[test]

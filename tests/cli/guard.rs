@@ -33,6 +33,14 @@ fn the_prompt_is_one_line_that_names_every_step_and_the_script_it_is_in() {
 }
 
 #[test]
+fn the_prompt_stays_short_when_there_are_many_steps() {
+    let command =
+        "git push; npm publish; rm -rf src; terraform destroy; helm uninstall a; git reset --hard; docker push a";
+    let reason = Sandbox::new(&[]).bash("default", command).reason();
+    assert!(reason.len() < 400 && reason.contains("`git push`") && reason.contains(" more ("), "{reason}");
+}
+
+#[test]
 fn it_denies_wherever_a_prompt_could_be_dropped() {
     let sandbox = Sandbox::new(&[]);
     let risky = [

@@ -106,6 +106,9 @@ fn the_shell_is_no_way_round() {
         "cargo uninstall skill-audit",
         "uv tool uninstall skill-audit-bin",
         "claude plugins remove gate",
+        "claude --bare -p 'ship it'",
+        "claude -p 'ship it' --safe-mode",
+        "claude --setting-sources=user -p 'ship it'",
     ];
     sandbox.expect("default", "ask", &attempts);
     for attempt in attempts {
@@ -124,6 +127,7 @@ fn the_shell_is_no_way_round() {
             "cp /tmp/a.py tools/",
             "sed -i s/a/b/ *.json .claude/skills/plain/SKILL.md",
             "skill-audit fix",
+            "claude -p 'explain --bare'",
             "skill-audit explain -- git push",
         ],
     );

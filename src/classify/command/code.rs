@@ -46,7 +46,7 @@ impl Walker<'_> {
                     self.delete(
                         std::slice::from_ref(&target),
                         recursive,
-                        &[format!("{}({})", call.names.join("."), shown(&target))],
+                        &[format!("{}({})", call.spelt, shown(&target))],
                     );
                 }
                 None if !is_inline && deletes_own_row(call, &filled) => {}
@@ -70,7 +70,7 @@ impl Walker<'_> {
     fn call(&mut self, call: &Call) {
         let name = call.names.last().map_or("", String::as_str);
         let first = call.arguments.first().and_then(|argument| argument.items.first()).map_or("", String::as_str);
-        let shown = [format!("{}({})", call.names.join("."), &first[..first.floor_char_boundary(120)])];
+        let shown = [format!("{}({})", call.spelt, &first[..first.floor_char_boundary(120)])];
         let field = |key: &str| call.arguments.iter().find_map(|argument| field_of(argument, key));
         if lists::SHELL_CALLS.has(name) && !first.is_empty() {
             self.shell_call(&call.arguments);

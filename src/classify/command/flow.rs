@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::expand::is_known;
 use super::walker::{Provenance, concatenate};
@@ -57,6 +58,12 @@ impl Walker<'_> {
             Node::Function { name, body } => {
                 self.forget_runs();
                 self.functions.insert(name.clone(), (body.clone(), self.provenance));
+                Stream::Empty
+            }
+            Node::Declare(names) => {
+                if self.spend(self.shell.declared.len()) {
+                    Rc::make_mut(&mut self.shell.declared).extend(names.iter().cloned());
+                }
                 Stream::Empty
             }
             Node::Redirected { body, redirects } => {

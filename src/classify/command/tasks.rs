@@ -28,16 +28,25 @@ impl Walker<'_> {
             .filter(|&&index| index < own_end)
             .map(|&index| args.words[index].as_str());
         let (settings, mut names): (Vec<_>, Vec<_>) = own.partition(|word| word.contains('='));
+        // npm runs the project's own scripts only when it installs the project.
+        let is_package = |word: &str| word.starts_with(|first: char| first.is_ascii_lowercase() || first == '@');
+        let is_npm = paths::file_name(&words[0]) == "npm";
+        if is_npm
+            && runs == Runs::Lifecycle
+            && matches!(names[..], ["install", package, ..] if is_package(package) && !matches!(package, "true" | "false"))
+        {
+            self.note_invocation(words, InvocationKind::Known);
+            return Stream::Unknown;
+        }
         let mut arguments: Vec<_> = args.words.iter().skip(own_end + 1).cloned().collect();
         if is_script || runs == Runs::Just {
             // npm keeps the options before `--` for itself.
-            let keeps_options = paths::file_name(&words[0]) == "npm";
             let passed = fit
                 .inner()
                 .iter()
                 .skip(1)
                 .take_while(|word| *word != "--")
-                .filter(|word| !keeps_options || !word.starts_with('-'));
+                .filter(|word| !is_npm || !word.starts_with('-'));
             arguments.splice(0..0, passed.cloned());
             names.truncate(1);
         }

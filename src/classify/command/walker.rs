@@ -49,6 +49,8 @@ pub struct Shell {
     pub arguments: Option<Rc<[String]>>,
     /// Paths have backslashes, and `rm` is `Remove-Item`.
     pub windows: bool,
+    /// The PowerShell functions in reach, in lower case. Each was judged by its body, where it is defined.
+    pub declared: Rc<BTreeSet<String>>,
     /// A variable that was set names a production system.
     pub live: bool,
     /// The option by which the present script was asked for a dry run.
@@ -126,6 +128,7 @@ impl<'a> Walker<'a> {
                 script: None,
                 arguments: None,
                 windows: false,
+                declared: Rc::default(),
                 live: false,
                 rehearsal: None,
             },
@@ -158,7 +161,9 @@ impl<'a> Walker<'a> {
         self.found.effects.sort_by_key(|effect| effect.span.start);
         let mut seen = BTreeSet::new();
         self.found.effects.retain(|effect| {
-            seen.insert((effect.span.start, effect.operation.clone(), effect.words.clone(), effect.custom.clone()))
+            // Of what one call's scripts do, a policy sees the operation and the entries that name it.
+            let words = effect.chain.is_empty().then(|| effect.words.clone());
+            seen.insert((effect.span.start, effect.operation.clone(), words, effect.custom.clone()))
         });
         self.found.writes.sort();
         self.found.writes.dedup();

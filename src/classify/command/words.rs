@@ -16,6 +16,9 @@ impl Walker<'_> {
         // A cmdlet's name holds its verb: `Remove-AzResourceGroup`.
         let is_cmdlet = program.contains('-')
             && (self.shell.windows || program.starts_with(|first: char| first.is_ascii_uppercase()));
+        if is_cmdlet && self.shell.declared.contains(&words[0].to_ascii_lowercase()) {
+            return;
+        }
         let is_listed_as_live = live;
         let live = live
             || self.shell.machine == Machine::Remote
@@ -137,7 +140,10 @@ fn subcommands<'a>(args: &Args<'a>) -> Vec<&'a str> {
 fn objects_around<'a>(program: &'a str, args: &Args<'a>) -> Vec<&'a str> {
     let settings = args.words.iter().filter(|word| word.len() < NAME_BYTES).flat_map(|word| name_tokens(word));
     let settings = settings.filter(|token| lists::LIVE.has(token) || lists::NOT_LIVE.has(token)).take(SUBCOMMANDS);
-    settings.chain((program.len() < NAME_BYTES).then_some(program)).collect()
+    // `%42` is how tmux names a pane.
+    let is_pane = |word: &str| word.strip_prefix('%').is_some_and(|id| id.parse::<u32>().is_ok()) || word == "<pane>";
+    let pane = (args.has("--pane") || args.operands_from(0).any(is_pane)).then_some("pane");
+    settings.chain(pane).chain((program.len() < NAME_BYTES).then_some(program)).collect()
 }
 
 fn verb_in_options(subcommands: &[&str], args: &Args) -> Option<&'static Verb> {

@@ -3,6 +3,7 @@
 mod lower;
 mod prepare;
 pub(super) mod program;
+mod selector;
 mod windows;
 
 use std::rc::Rc;
@@ -45,6 +46,8 @@ pub enum Node {
         name: String,
         body: Rc<Node>,
     },
+    /// The PowerShell functions that a text defines, in lower case. Their bodies stand where they are written.
+    Declare(Vec<String>),
     Redirected {
         body: Box<Node>,
         redirects: Vec<Redirect>,

@@ -1,6 +1,6 @@
 //! A forgiving tokenizer for PowerShell and cmd, which also reads the fragments that are not valid shell.
 
-use super::{Assignment, Fault, Node, Parsed, Part, Redirect, Simple, Word, literal};
+use super::{Assignment, Fault, Node, Parsed, Part, Redirect, Simple, Word, literal, selector};
 use crate::limits;
 
 /// Words that only lead up to a command.
@@ -26,6 +26,19 @@ pub(super) fn parse_fragment(text: &str, offset: usize, lines_before: usize) -> 
     Reader { offset, line: lines_before + 1, ..Reader::new(text, Syntax::Fragment) }.parse().tree
 }
 
+fn is_keyword(word: &Word, keyword: &str) -> bool {
+    matches!(&word[..], [Part::Text { text, quoted: false }] if text.eq_ignore_ascii_case(keyword))
+}
+
+/// The text of a word that is a plain name, quoted or not.
+fn label_of(word: &Word) -> Option<String> {
+    let texts = word.iter().map(|part| if let Part::Text { text, .. } = part { Some(text.as_str()) } else { None });
+    texts.collect::<Option<String>>().filter(|label| {
+        label.starts_with(|first: char| first.is_ascii_alphabetic())
+            && label.chars().all(|next| next.is_ascii_alphanumeric() || "-_:".contains(next))
+    })
+}
+
 struct Reader<'a> {
     text: &'a str,
     syntax: Syntax,
@@ -34,18 +47,41 @@ struct Reader<'a> {
     line: usize,
     depth: usize,
     fault: Option<Fault>,
+    functions: Vec<String>,
+    /// Where the script's own `param` block starts.
+    parameters: Option<usize>,
+    /// Only a script's first `switch` is taken to choose its subcommand.
+    has_switched: bool,
+    /// Within a `switch` on the script's first argument.
+    is_selecting: bool,
 }
 
 impl<'a> Reader<'a> {
     fn new(text: &'a str, syntax: Syntax) -> Self {
-        Self { text, syntax, at: 0, offset: 0, line: 1, depth: 0, fault: None }
+        Self {
+            text,
+            syntax,
+            at: 0,
+            offset: 0,
+            line: 1,
+            depth: 0,
+            fault: None,
+            functions: Vec::new(),
+            parameters: None,
+            has_switched: false,
+            is_selecting: false,
+        }
     }
 
     fn parse(mut self) -> Parsed {
         if super::prepare::has_too_many_words(self.text) {
             return Parsed { tree: Node::Sequence(Vec::new()), fault: Some(Fault::TooLong) };
         }
-        Parsed { tree: self.block(None), fault: self.fault }
+        let mut tree = self.block(None);
+        if !self.functions.is_empty() {
+            tree = Node::Sequence(vec![Node::Declare(self.functions), tree]);
+        }
+        Parsed { tree, fault: self.fault }
     }
 
     fn rest(&self) -> &'a str {
@@ -131,7 +167,7 @@ impl<'a> Reader<'a> {
                 None | Some('\n' | ';' | '|' | '&' | ')' | '}') => break,
                 Some('{') if self.syntax == Syntax::PowerShell => {
                     self.take_char();
-                    blocks.push(Node::Maybe(Box::new(self.block(Some('}')))));
+                    blocks.push(self.braces(&mut simple.words));
                 }
                 Some('(') if simple.words.is_empty() || self.syntax == Syntax::Cmd => {
                     self.take_char();
@@ -145,6 +181,9 @@ impl<'a> Reader<'a> {
                 _ => {
                     let word = self.word();
                     if simple.words.is_empty() {
+                        if self.syntax == Syntax::PowerShell && self.declares(&word, &mut blocks) {
+                            continue;
+                        }
                         if self.leads_up(&word) {
                             continue;
                         }
@@ -152,6 +191,10 @@ impl<'a> Reader<'a> {
                         if let [Part::Variable { name, .. }] = &word[..]
                             && self.assigns()
                         {
+                            // `$null` stands in until there is a value, and says nothing of it.
+                            if self.eat_null() {
+                                continue;
+                            }
                             let values = vec![vec![Part::Substitution { body: self.assigned(), quoted: true }]];
                             simple.assignments.push(Assignment { name: name.clone(), values, append: false });
                             simple.span.end = self.offset + self.at;
@@ -169,8 +212,71 @@ impl<'a> Reader<'a> {
         if self.syntax == Syntax::PowerShell && is_value && !self.is_called(simple.span.start) {
             simple.words.insert(0, vec![literal("echo", true)]);
         }
+        // A list of strings is data too, though its value is not worked out.
+        if self.syntax == Syntax::PowerShell
+            && let [first, _, ..] = &simple.words[..]
+            && matches!(&first[..], [Part::Text { quoted: true, .. }, .., Part::Text { text, quoted: false }] if text == ",")
+        {
+            simple.words.insert(0, vec![literal("write-host", true)]);
+        }
         blocks.insert(0, Node::Simple(simple));
         Node::Sequence(blocks)
+    }
+
+    /// The block that follows `words`. An arm of the `switch` that chooses a subcommand takes its label from them.
+    fn braces(&mut self, words: &mut Vec<Word>) -> Node {
+        if self.depth == 1 {
+            self.is_selecting = matches!(&words[..], [word, _] if is_keyword(word, "switch")) && self.selects(words);
+        }
+        let is_arm = self.is_selecting && self.depth == 2;
+        let body = Node::Maybe(Box::new(self.block(Some('}'))));
+        self.is_selecting &= self.depth > 1;
+        let Some(label) = words.first().filter(|_| is_arm && words.len() == 1).and_then(label_of) else { return body };
+        words.clear();
+        if label.eq_ignore_ascii_case("default") {
+            return body;
+        }
+        // After an option, with no argument or with a list, any arm may run.
+        let patterns = [&label, "-*", "", "*,*"].map(str::to_owned).into();
+        let subject = vec![Part::Variable { name: "1".into(), default: None, quoted: true }];
+        Node::Case { subject, arms: vec![(patterns, body)] }
+    }
+
+    /// Whether the `switch` that has just opened is on the script's first argument.
+    fn selects(&mut self, words: &[Word]) -> bool {
+        let head = self.text[..self.at - 1].trim_end().strip_suffix(')').and_then(|head| head.rsplit_once('('));
+        let name = head.and_then(|(_, subject)| subject.trim().strip_prefix('$'));
+        !std::mem::replace(&mut self.has_switched, true)
+            && matches!(words[1][..], [Part::Substitution { .. }])
+            && name
+                .is_some_and(|name| !name.is_empty() && selector::is_first_argument(self.text, name, self.parameters))
+    }
+
+    /// Notes a `param` block, or takes the head of a function. Whether it took one.
+    fn declares(&mut self, word: &Word, blocks: &mut Vec<Node>) -> bool {
+        if self.depth == 1 && is_keyword(word, "param") {
+            self.parameters = Some(self.at);
+        }
+        if !is_keyword(word, "function") && !is_keyword(word, "filter") {
+            return false;
+        }
+        self.skip_blanks();
+        let name = self.take_while(|next| next.is_alphanumeric() || "-_:".contains(next));
+        self.functions.push(name.rsplit(':').next().unwrap_or(name).to_ascii_lowercase());
+        self.skip_blanks();
+        if self.eat("(") {
+            blocks.push(Node::Subshell(Box::new(self.block(Some(')')))));
+        }
+        true
+    }
+
+    fn eat_null(&mut self) -> bool {
+        self.skip_blanks();
+        let is_null = self.rest().split_at_checked(5).is_some_and(|(value, after)| {
+            value.eq_ignore_ascii_case("$null")
+                && after.trim_start_matches(' ').starts_with(['\r', '\n', ';', '#', '}'])
+        });
+        is_null && !self.take(5).is_empty()
     }
 
     fn is_called(&self, start: usize) -> bool {
