@@ -92,6 +92,7 @@ fn powershell_is_read_too() {
         "foreach ($n in 'a','b') { kubectl delete ns $n }",
         "& \"C:\\Program Files\\Git\\git.exe\" push",
         "$out = git push",
+        "$all = @{ out = git push }",
         "helm `\r\n  upgrade shop .",
         "Stop-AzVM -Name web",
     ];
@@ -99,6 +100,7 @@ fn powershell_is_read_too() {
         "Remove-Item -Recurse node_modules, dist",
         "Remove-Item \"$env:TEMP\\x\" -Recurse",
         "rm -Force a.txt",
+        "$verbs = @{ remove = 'remove'; 'löschen' = 'delete' }",
         "$known = @(\n 'remove-field', 'remove-table',\n 'add-field'\n)",
         "Remove-Item src -Recurse -WhatIf",
         "<# git push #> Write-Host 'it''s git push'",

@@ -201,6 +201,13 @@ impl<'a> Reader<'a> {
                             break;
                         }
                     }
+                    // In a table, `key = value` runs only its value.
+                    let is_key =
+                        matches!(&simple.words[..], [key] if key.iter().all(|part| matches!(part, Part::Text { .. })));
+                    if self.syntax == Syntax::PowerShell && is_key && is_keyword(&word, "=") {
+                        simple.words.clear();
+                        continue;
+                    }
                     simple.words.push(word);
                     simple.span.end = self.offset + self.at;
                 }
