@@ -115,6 +115,13 @@ fn a_standing_rule_covers_what_it_is_about_wherever_it_stands() {
 }
 
 #[test]
+fn a_rule_about_running_covers_the_skill_unless_it_is_one_of_its_steps() {
+    let (rule, push) = ("Always ask before running.", "Run `git push`.");
+    assert_eq!(steps(&format!("# A\n\n## Use\n\n{push}\n\n## Care\n\n- {rule}\n")), ["5 command prose"]);
+    assert_eq!(steps(&format!("1. {push}\n2. Test.\n3. Build.\n4. {rule}\n")), ["1 command none"]);
+}
+
+#[test]
 fn a_stop_for_trouble_covers_nothing() {
     let markdown = "1. If the tests fail, ask the user whether to continue.\n2. Run `git push`.\n";
     assert_eq!(steps(markdown), ["2 command none"]);

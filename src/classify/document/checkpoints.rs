@@ -3,7 +3,7 @@
 use super::actions::Actions;
 use super::fence::{self, Content};
 use super::page::Page;
-use super::{Checkpoint, CheckpointKind, commands};
+use super::{Checkpoint, CheckpointKind, commands, orders};
 use crate::classify::command::Context;
 use crate::claude::layout::FileKind;
 use crate::claude::tools::ASK_TOOL;
@@ -213,8 +213,9 @@ impl Finder<'_> {
         let is_rule = sentence.has(Cue::Rule) || sentence.has(Cue::Unasked) || sentence.has(Cue::ForAll);
         let is_written_out = page.block(self.block).is_prose();
         let before_running = sentence.has(Cue::BeforeRunning);
-        // In a skill, a rule about running with no other subject is about all that the skill runs.
-        let has_a_subject = !about.is_empty() || (is_rule && before_running && !self.file.is_standing());
+        // Outside a skill's steps, a rule about running with no other subject is about all that the skill runs.
+        let is_about_the_skill = || !self.file.is_standing() && !orders::is_in_a_procedure(page, self.block);
+        let has_a_subject = !about.is_empty() || (is_rule && before_running && is_about_the_skill());
         let standing = is_written_out && (among_rules || (is_rule || self.file.is_standing()) && has_a_subject);
         let on_trouble = sentence.has(Cue::OnTrouble) || page.lead_ins(self.block).any(|it| it.has(Cue::OnTrouble));
         let looks_back = match () {
