@@ -62,6 +62,12 @@ impl Actions {
     pub const CAPACITY: usize = u16::BITS as usize;
 }
 
+impl std::ops::BitOrAssign for Actions {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
 impl FromIterator<Self> for Actions {
     fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
         Self(sets.into_iter().fold(0, |all, set| all | set.0))

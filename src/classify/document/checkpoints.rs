@@ -83,11 +83,11 @@ impl Found {
     fn absorb(&mut self, other: &Self) {
         let (mine, theirs) = (&mut self.checkpoint, &other.checkpoint);
         mine.kind = mine.kind.max(theirs.kind);
-        mine.about = [mine.about, theirs.about].into_iter().collect();
+        mine.about |= theirs.about;
         mine.standing |= theirs.standing;
         mine.phase_gate = (mine.phase_gate || theirs.phase_gate) && !mine.standing;
         self.halts |= other.halts;
-        self.looks_back = [self.looks_back, other.looks_back].into_iter().collect();
+        self.looks_back |= other.looks_back;
     }
 }
 
@@ -208,44 +208,53 @@ impl Finder<'_> {
 
     fn found(&self, sentence: &Sentence, offset: usize, asks: bool) -> Found {
         let page = self.page;
+        let named = self.subject(sentence);
         let among_rules = page.subheadings(self.block).next().is_some_and(|heading| page.has(heading, Cue::Rules));
-        let about = self.subject(sentence);
-        let is_rule = sentence.has(Cue::Rule) || sentence.has(Cue::Unasked) || sentence.has(Cue::ForAll);
-        let is_written_out = page.block(self.block).is_prose();
-        let before_running = sentence.has(Cue::BeforeRunning);
-        // Outside a skill's steps, a rule about running with no other subject is about all that the skill runs.
-        let is_about_the_skill = || !self.file.is_standing() && !orders::is_in_a_procedure(page, self.block);
-        let has_a_subject = !about.is_empty() || (is_rule && before_running && is_about_the_skill());
-        let standing = is_written_out && (among_rules || (is_rule || self.file.is_standing()) && has_a_subject);
-        let on_trouble = sentence.has(Cue::OnTrouble) || page.lead_ins(self.block).any(|it| it.has(Cue::OnTrouble));
-        let looks_back = match () {
-            () if on_trouble => Actions::default(),
-            () if before_running => Actions::ALL,
-            () if sentence.has(Cue::Beforehand) => about,
-            () => Actions::default(),
-        };
-        let about = match () {
-            () if on_trouble || !standing => Actions::default(),
-            () if about.is_empty() && before_running => Actions::ALL,
-            () => about,
-        };
+        let standing = page.block(self.block).is_prose() && (among_rules || self.is_a_rule_about(named, sentence));
         let line = page.source.line_span(page.source.line_of(offset));
         let indent = page.text(&line).len() - page.text(&line).trim_start().len();
         let place = page.source.place(sentence.span.start.max(line.start + indent)..sentence.span.end.min(line.end));
         let kind = if asks { CheckpointKind::AskTool } else { CheckpointKind::Prose };
-        let closes_a_phase =
-            sentence.has(Cue::PhaseGate) && !page.is_in_quotes(self.block, offset) && !sentence.has(Cue::EveryGate);
-        let is_in_a_phase =
-            || sentence.has(Cue::GateLabel) || page.block(self.block).kind != Kind::Item { numbered: false };
-        let phase_gate = closes_a_phase && is_in_a_phase() && !standing && !on_trouble && self.file.is_invocable();
-        let in_a_numbered_step = matches!(page.block(self.block).kind, Kind::Item { numbered: true }) && !among_rules;
-        Found {
-            checkpoint: Checkpoint { place, kind, standing, phase_gate, about },
+        let mut found = Found {
+            checkpoint: Checkpoint { place, kind, standing, phase_gate: false, about: Actions::default() },
             block: self.block,
-            halts: !on_trouble && (!sentence.has(Cue::Rule) && !among_rules || !standing || in_a_numbered_step),
-            looks_back,
+            halts: false,
+            looks_back: Actions::default(),
             recalls: sentence.has(Cue::Afterwards),
+        };
+        // A stop for trouble holds nothing back while all goes well.
+        if sentence.has(Cue::OnTrouble) || page.lead_ins(self.block).any(|it| it.has(Cue::OnTrouble)) {
+            return found;
         }
+        let before_running = sentence.has(Cue::BeforeRunning);
+        if standing {
+            found.checkpoint.about = if named.is_empty() && before_running { Actions::ALL } else { named };
+        }
+        if before_running || sentence.has(Cue::Beforehand) {
+            found.looks_back = if before_running { Actions::ALL } else { named };
+        }
+        found.checkpoint.phase_gate = !standing && self.closes_a_phase(sentence, offset);
+        found.halts = !standing || (!among_rules && (!sentence.has(Cue::Rule) || page.is_numbered(self.block)));
+        found
+    }
+
+    fn is_a_rule_about(&self, named: Actions, sentence: &Sentence) -> bool {
+        let is_a_rule = [Cue::Rule, Cue::Unasked, Cue::ForAll].into_iter().any(|cue| sentence.has(cue));
+        if !named.is_empty() {
+            return is_a_rule || self.file.is_standing();
+        }
+        // Outside a skill's steps, a rule about running with no other subject is about all that the skill runs.
+        is_a_rule
+            && sentence.has(Cue::BeforeRunning)
+            && !self.file.is_standing()
+            && !orders::is_in_a_procedure(self.page, self.block)
+    }
+
+    fn closes_a_phase(&self, sentence: &Sentence, offset: usize) -> bool {
+        let is_a_tip =
+            self.page.block(self.block).kind == Kind::Item { numbered: false } && !sentence.has(Cue::GateLabel);
+        let is_only_spoken_of = || sentence.has(Cue::EveryGate) || self.page.is_in_quotes(self.block, offset);
+        self.file.is_invocable() && sentence.has(Cue::PhaseGate) && !is_a_tip && !is_only_spoken_of()
     }
 
     /// The actions that a sentence names, in words or by quoting commands, with those in the list that it opens.

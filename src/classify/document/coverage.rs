@@ -81,12 +81,10 @@ fn workflows_around(page: &Page, block: usize) -> impl Iterator<Item = Workflow>
 
 /// As opposed to a command reference, where each entry stands alone.
 fn is_in_a_workflow(page: &Page, block: usize) -> bool {
-    let is_numbered = |block: usize| page.block(block).kind == Kind::Item { numbered: true };
     let is_cell = matches!(page.block(block).kind, Kind::Cell { .. });
     let in_a_series = || matches!(workflow_of(page, block), Workflow::Series(_));
     let under_a_procedure = || page.headings(block).next().is_some_and(|heading| page.has(heading, Cue::Procedure));
-    !is_cell
-        && (is_numbered(block) || page.outline.parents(block).any(is_numbered) || in_a_series() || under_a_procedure())
+    !is_cell && (page.is_in_a_numbered_item(block) || in_a_series() || under_a_procedure())
 }
 
 /// The strongest standing rule about each action.

@@ -15,42 +15,58 @@ use crate::parse::markdown::{Block, Kind};
 const SHORT_FILE: usize = 16;
 
 pub fn find(page: &Page, file: FileKind, steps: &mut Steps) {
-    let mut commanded: HashMap<usize, Actions> = HashMap::new();
-    for (block, step) in &steps.found {
-        let actions = commanded.entry(page.block(*block).section).or_default();
-        *actions = [*actions, Actions::covering(&step.effect)].into_iter().collect();
-    }
-    let anywhere: Actions = commanded.values().copied().collect();
-    // For each action, the last block where a command does it under a step's own heading.
-    let mut last_spelt_out = [0; Actions::CAPACITY];
-    for (block, step) in &steps.found {
-        if page.subheadings(*block).any(|heading| page.has(heading, Cue::Sequence)) {
-            Actions::covering(&step.effect)
-                .indexes()
-                .for_each(|it| last_spelt_out[it] = last_spelt_out[it].max(*block));
-        }
-    }
-    let with_a_command: HashSet<usize> = steps.found.iter().map(|&(block, _)| block).collect();
-    for (block, it) in page.blocks().filter(|(_, it)| matches!(it.kind, Kind::Paragraph | Kind::Item { .. })) {
-        let first =
-            page.sentences_for(block, Sought::Order).iter().find_map(|sentence| Some((sentence, order_in(sentence)?)));
-        let Some((sentence, (action, found))) = first else { continue };
-        // Words beside a command explain it.
-        let is_its_own_step = it.kind == Kind::Item { numbered: true };
-        let explains =
-            !is_its_own_step && commanded.get(&it.section).is_some_and(|it| it.overlaps(Actions::one(action)));
-        let has_its_own_heading = page.subheadings(block).any(|heading| page.has(heading, Cue::Sequence));
-        let sums_up = !has_its_own_heading && last_spelt_out[action as usize] > block
-            || !is_its_own_step && !is_under_a_step(page, block) && anywhere.overlaps(Actions::one(action));
+    let commands = Commands::among(page, &steps.found);
+    for (block, _) in page.blocks().filter(|(_, it)| matches!(it.kind, Kind::Paragraph | Kind::Item { .. })) {
+        let sentences = page.sentences_for(block, Sought::Order);
+        let Some((sentence, (action, found))) = sentences.iter().find_map(|it| Some((it, order_in(it)?))) else {
+            continue;
+        };
         // A reference page teaches, unless it is laid out as steps to take.
-        let only_teaches = file == FileKind::Reference && !(is_its_own_step && is_under_a_step(page, block));
-        let has_a_command =
-            explains || sums_up || page.introduced_by(block).chain([block]).any(|it| with_a_command.contains(&it));
-        if !has_a_command && !only_teaches && is_an_instruction(page, block, sentence, found.offset) {
+        let only_teaches = file == FileKind::Reference && !(page.is_numbered(block) && is_under_a_step(page, block));
+        if !only_teaches
+            && !commands.stand_for(page, block, action)
+            && is_an_instruction(page, block, sentence, found.offset)
+        {
             let line = page.source.line_span(page.source.line_of(found.offset));
             let place = page.source.place(found.offset..sentence.span.end.min(line.end));
             steps.found.push((block, Step::new(place, Form::Prose, effect_in_words(action, Vec::new()), None)));
         }
+    }
+}
+
+/// Where a file's commands and tool calls are, and what they do.
+#[derive(Default)]
+struct Commands {
+    blocks: HashSet<usize>,
+    by_section: HashMap<usize, Actions>,
+    anywhere: Actions,
+    /// For each action, the last block that does it under a numbered heading.
+    last_in_a_series: [usize; Actions::CAPACITY],
+}
+
+impl Commands {
+    fn among(page: &Page, steps: &[(usize, Step)]) -> Self {
+        let mut commands = Self::default();
+        for &(block, ref step) in steps {
+            let actions = Actions::covering(&step.effect);
+            commands.blocks.insert(block);
+            *commands.by_section.entry(page.block(block).section).or_default() |= actions;
+            commands.anywhere |= actions;
+            for action in actions.indexes().filter(|_| is_in_a_series(page, block)) {
+                commands.last_in_a_series[action] = commands.last_in_a_series[action].max(block);
+            }
+        }
+        commands
+    }
+
+    /// Words beside a command explain it, and words in an overview sum it up.
+    fn stand_for(&self, page: &Page, block: usize, action: Action) -> bool {
+        let does_it = |actions: &Actions| actions.overlaps(Actions::one(action));
+        let is_beside = page.introduced_by(block).chain([block]).any(|it| self.blocks.contains(&it));
+        let is_spelt_out_below = self.last_in_a_series[action as usize] > block && !is_in_a_series(page, block);
+        let is_nearby = self.by_section.get(&page.block(block).section).is_some_and(does_it)
+            || (does_it(&self.anywhere) && !is_under_a_step(page, block));
+        is_beside || is_spelt_out_below || (is_nearby && !page.is_numbered(block))
     }
 }
 
@@ -87,7 +103,6 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usi
     let is_background =
         page.subheadings(block).take_while(|&it| !page.has(it, Cue::Sequence)).any(|it| page.has(it, Cue::Background))
             || page.lead_ins(block).any(|lead_in| lead_in.has(Cue::Background) || lead_in.has(Cue::OtherActor));
-    let is_numbered = page.block(block).kind == Kind::Item { numbered: true };
     let shows_how =
         page.introduced_by(block).any(|it| fence::content(page, it).is_some_and(|it| it != Content::Markdown));
     !(is_checklist
@@ -95,7 +110,7 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usi
         || is_question
         || is_an_aside
         || is_a_rule
-        || (is_background && !is_numbered)
+        || (is_background && !page.is_numbered(block))
         || shows_how
         || page.block(block).quoted)
         && is_in_a_procedure(page, block)
@@ -104,12 +119,8 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usi
 
 /// Outside a numbered list or a step's section, an imperative is nearly always advice or a summary.
 pub fn is_in_a_procedure(page: &Page, block: usize) -> bool {
-    let is_numbered = |block: usize| page.block(block).kind == Kind::Item { numbered: true };
     let is_all_there_is = is_short(page) && page.block(block).kind == Kind::Paragraph;
-    is_numbered(block)
-        || page.outline.parents(block).any(is_numbered)
-        || is_under_a_step(page, block)
-        || is_all_there_is
+    page.is_in_a_numbered_item(block) || is_under_a_step(page, block) || is_all_there_is
 }
 
 fn is_under_a_step(page: &Page, block: usize) -> bool {
@@ -120,4 +131,8 @@ fn is_under_a_step(page: &Page, block: usize) -> bool {
 fn is_short(page: &Page) -> bool {
     let counts = |(_, block): &(usize, &Block)| !page.text(&block.span).trim_end().ends_with("-->");
     page.blocks().filter(counts).nth(SHORT_FILE).is_none()
+}
+
+fn is_in_a_series(page: &Page, block: usize) -> bool {
+    page.subheadings(block).any(|heading| page.has(heading, Cue::Sequence))
 }

@@ -93,6 +93,14 @@ impl<'a> Page<'a> {
         self.sentence_at(block, offset).is_some_and(|sentence| sentence.has_at(cue, offset))
     }
 
+    pub fn is_numbered(&self, block: usize) -> bool {
+        self.block(block).kind == Kind::Item { numbered: true }
+    }
+
+    pub fn is_in_a_numbered_item(&self, block: usize) -> bool {
+        self.is_numbered(block) || self.outline.parents(block).any(|parent| self.is_numbered(parent))
+    }
+
     pub fn is_in_quotes(&self, block: usize, offset: usize) -> bool {
         self.marks_before(block, offset, &["\"", "“", "”", "「", "」"]) % 2 == 1
     }
