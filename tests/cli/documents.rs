@@ -94,6 +94,12 @@ fn a_summary_of_a_command_is_no_step_of_its_own() {
 }
 
 #[test]
+fn a_comment_does_not_part_a_fence_from_its_lead_in() {
+    assert_eq!(steps("1. Push the branch:\n   <!-- note -->\n   ```bash\n   git push\n   ```\n"), ["4 command none"]);
+    assert_eq!(steps("Expected output:\n\n<!-- note -->\n\n```\ngit push\n```\n"), [""; 0]);
+}
+
+#[test]
 fn inline_shell_runs_whatever_stands_around_it() {
     let markdown = "Wait for the user's approval.\n\nNever do this:\n\n```text\nState: !`git stash clear`\n```\n";
     assert_eq!(steps(markdown), ["6 command none"]);

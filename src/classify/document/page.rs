@@ -9,6 +9,9 @@ use crate::source::{Source, Span};
 /// How many blocks are sampled to tell the file's language.
 const LANGUAGE_SAMPLE: usize = 12;
 
+/// How many comments, such as waivers, may stand between a block and the text that introduces it.
+const COMMENTS_BETWEEN: usize = 4;
+
 pub struct Page<'a> {
     pub source: &'a Source,
     pub outline: Outline,
@@ -144,14 +147,16 @@ impl<'a> Page<'a> {
 
     /// The paragraph or item just above a block, in its section.
     pub fn text_above(&self, block: usize) -> Option<usize> {
-        block.checked_sub(1).filter(|&above| matches!(self.block(above).kind, Kind::Paragraph | Kind::Item { .. }))
+        let above = (0..block).rev().take(COMMENTS_BETWEEN + 1).find(|&it| self.block(it).kind != Kind::Comment);
+        above.filter(|&above| matches!(self.block(above).kind, Kind::Paragraph | Kind::Item { .. }))
     }
 
     /// What a block introduces: its list, its nested items, the fence below it.
     pub fn introduced_by(&self, block: usize) -> impl Iterator<Item = usize> {
         const MOST: usize = 24;
         let follows = move |&next: &usize| {
-            let shown_below = next == block + 1 && (!self.block(next).is_prose() || self.block(next).quoted);
+            let shown_below = (!self.block(next).is_prose() || self.block(next).quoted)
+                && (block + 1..next).all(|between| self.block(between).kind == Kind::Comment);
             shown_below || self.outline.parents(next).any(|parent| parent == block)
         };
         (block + 1..self.outline.blocks.len()).take(MOST).take_while(follows)
