@@ -247,7 +247,7 @@ impl Finder<'_> {
         is_a_rule
             && sentence.has(Cue::BeforeRunning)
             && !self.file.is_standing()
-            && !orders::is_in_a_procedure(self.page, self.block)
+            && !orders::is_laid_out_as_a_step(self.page, self.block)
     }
 
     fn closes_a_phase(&self, sentence: &Sentence, offset: usize) -> bool {

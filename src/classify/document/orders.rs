@@ -120,7 +120,11 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usi
 /// Outside a numbered list or a step's section, an imperative is nearly always advice or a summary.
 pub fn is_in_a_procedure(page: &Page, block: usize) -> bool {
     let is_all_there_is = is_short(page) && matches!(page.block(block).kind, Kind::Paragraph | Kind::Item { .. });
-    page.is_in_a_numbered_item(block) || is_under_a_step(page, block) || is_all_there_is
+    is_laid_out_as_a_step(page, block) || is_all_there_is
+}
+
+pub fn is_laid_out_as_a_step(page: &Page, block: usize) -> bool {
+    page.is_in_a_numbered_item(block) || is_under_a_step(page, block)
 }
 
 fn is_under_a_step(page: &Page, block: usize) -> bool {
