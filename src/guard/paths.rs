@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use crate::wildcard::fits;
 
 const MOST_LINKS: usize = 40;
+const WILDCARD_STARTS: [char; 4] = ['*', '?', '[', '{'];
 
 /// Where a write to `path` would land. Unlike `canonicalize`, it follows a link to a file that is not there yet.
 pub fn resolved(path: &Path) -> PathBuf {
@@ -66,12 +67,12 @@ impl Names {
 }
 
 pub fn has_wildcard(text: &str) -> bool {
-    text.contains(['*', '?', '[', '{'])
+    text.contains(WILDCARD_STARTS)
 }
 
 /// Loosely: everything from the first special character to the last counts as one `*`.
 fn may_expand_to(pattern: &str, name: &str) -> bool {
-    let (Some(start), Some(end)) = (pattern.find(['*', '?', '[', '{']), pattern.rfind(['*', '?', ']', '}'])) else {
+    let (Some(start), Some(end)) = (pattern.find(WILDCARD_STARTS), pattern.rfind(['*', '?', ']', '}'])) else {
         return false;
     };
     let skips_hidden = name.starts_with('.') && !pattern.starts_with(['.', '{']);
