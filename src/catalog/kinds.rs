@@ -1,6 +1,18 @@
-//! The choices that an entry makes among the classifier's mechanisms. The build script shares this file.
+//! The fixed choices that an entry makes: its harm and its mechanisms. The build script shares this file.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+
+/// The kind of harm that an operation does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Category {
+    Vcs,
+    Files,
+    Data,
+    Infra,
+    Publish,
+    Send,
+}
 
 /// How a call is judged when no pattern of its program matches.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize)]

@@ -8,10 +8,9 @@ mod tokens;
 mod verbs;
 
 pub use args::{Args, Flag};
-pub use kinds::{Judged, Runs, Writes};
+pub use kinds::{Category, Judged, Runs, Writes};
 pub use pattern::{Setting, glob};
 pub use prefilter::could_matter;
-use serde::{Deserialize, Serialize};
 pub use verbs::{Phrase, Verb, name_tokens};
 
 include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
@@ -23,18 +22,6 @@ pub const POLICY_WHY: &str = "The policy names this call.";
 pub const UNLISTED_FAMILY: &str = "cli";
 pub const SCRIPT_FAMILY: &str = "script";
 pub const MCP_FAMILY: &str = "mcp";
-
-/// The kind of harm that an operation does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Category {
-    Vcs,
-    Files,
-    Data,
-    Infra,
-    Publish,
-    Send,
-}
 
 /// A part of the one string that holds all the catalog's text.
 #[derive(Debug, Clone, Copy)]

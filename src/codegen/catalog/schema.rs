@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-pub use kinds::{Judged, Runs, Writes};
+pub use kinds::{Category, Judged, Runs, Writes};
 use serde::Deserialize;
 
 use crate::Result;
@@ -24,17 +24,6 @@ pub struct Rules {
     pub lists: BTreeMap<String, String>,
     /// Word lists that patterns and verbs name as `{set}`.
     pub sets: BTreeMap<String, String>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Category {
-    Vcs,
-    Files,
-    Data,
-    Infra,
-    Publish,
-    Send,
 }
 
 #[derive(Default, Deserialize)]
