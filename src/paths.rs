@@ -31,6 +31,21 @@ pub fn file_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
+/// A path that a command spells, without `.`, `..` and doubled slashes. A `..` stays where it is not known what it
+/// leads out of: the first part of a relative path, or a part that `is_unknown`.
+pub fn normalize(path: &str, is_unknown: fn(&str) -> bool) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in path.split('/') {
+        match (part, &parts[..]) {
+            (_, []) => parts.push(part),
+            ("" | ".", _) | ("..", [""]) => {}
+            ("..", [_, .., last]) if *last != ".." && !is_unknown(last) => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    if parts == [""] { "/".to_owned() } else { parts.join("/") }
+}
+
 /// A folder that files are named from.
 #[derive(Debug)]
 pub struct Anchor(PathBuf);
@@ -66,5 +81,13 @@ impl Anchor {
             let climb = |(up, folder)| Some("../".repeat(up) + &display_path(path.strip_prefix(folder).ok()?));
             self.0.ancestors().enumerate().find_map(climb).unwrap_or_else(|| display_path(&path))
         })
+    }
+}
+
+#[test]
+fn dots_are_resolved_only_where_the_folder_is_known() {
+    for (path, plain) in [("/a//./b/../c/", "/a/c"), ("/../..", "/"), ("$X/../a", "$X/../a"), ("/?/../..", "/?/../..")]
+    {
+        assert_eq!(normalize(path, |part| part == "?"), plain);
     }
 }

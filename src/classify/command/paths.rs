@@ -36,18 +36,9 @@ pub fn is_absolute(path: &str) -> bool {
     path.starts_with('/') || matches!(path.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', b':'] | [_, b':', b'/', ..])
 }
 
+/// An unknown part counts as one folder, so that `/tmp/$x/../..` is not taken to lie in `/tmp`.
 fn normalize(path: &str) -> String {
-    let mut parts: Vec<&str> = Vec::new();
-    for (index, part) in path.split('/').enumerate() {
-        match part {
-            _ if index == 0 => parts.push(part),
-            "" | "." => {}
-            ".." if parts == [""] => {}
-            ".." if parts.len() > 1 && parts.last() != Some(&"..") => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    if parts == [""] { "/".to_owned() } else { parts.join("/") }
+    crate::paths::normalize(path, |_| false)
 }
 
 impl Walker<'_> {

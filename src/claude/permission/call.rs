@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use super::split::split;
 use crate::call::{Dialect, ToolCall};
 use crate::claude::tools;
+use crate::paths::file_name;
 
 /// Programs that a deny or ask rule sees through.
 const WRAPPERS: [&str; 15] = [
@@ -73,8 +74,7 @@ impl Command {
         let starts = 0..self.words.len().min(if wrapped { WRAPPER_WORDS } else { 1 });
         let unwrapped = starts.flat_map(|start| {
             let line = self.words[start..].join(" ");
-            let folder = self.words[start].len() - file_name(&self.words[start]).len();
-            (folder > 0).then(|| line[folder..].to_owned()).into_iter().chain([line])
+            self.words[start].rfind('/').map(|slash| line[slash + 1..].to_owned()).into_iter().chain([line])
         });
         std::iter::once(self.text.clone()).chain(unwrapped)
     }
@@ -82,8 +82,4 @@ impl Command {
     pub fn is_read_only(&self) -> bool {
         self.words.first().is_none_or(|program| READ_ONLY.contains(&program.as_str()))
     }
-}
-
-fn file_name(program: &str) -> &str {
-    program.rsplit('/').next().unwrap_or(program)
 }

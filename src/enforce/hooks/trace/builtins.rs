@@ -6,6 +6,7 @@ use super::value::{Data, HOLE, Marks, Status, Value};
 use super::world::WORKING_DIRECTORY;
 use super::{Note, Tracer};
 use crate::parse::program::{Language, Leave, Operator};
+use crate::paths::file_name;
 
 /// What hooks parse their event with. These are taken to be installed, unless the event supposes otherwise.
 const PARSERS: [&str; 4] = ["jq", "python3", "python", "node"];
@@ -92,7 +93,7 @@ impl Tracer<'_> {
             "cd" | "pushd" => self.set(WORKING_DIRECTORY, Value::text(self.absolute(&last.shown())), false),
             "pwd" => self.print(&line(Value::text(self.absolute(".")))),
             "dirname" => self.print(&line(last.edited(|path| scripts::parent(path).into()))),
-            "basename" if args.len() == 1 => self.print(&line(last.edited(|path| scripts::file_name(path).into()))),
+            "basename" if args.len() == 1 => self.print(&line(last.edited(|path| file_name(path).into()))),
             "realpath" | "readlink" => self.print(&line(last.edited(|path| self.absolute(path)))),
             "git" if &*last.shown() == "--show-toplevel" => self.print(&line(Value::text(PROJECT))),
             "git" if matches!(&*last.shown(), "--git-dir" | "--git-common-dir") => {

@@ -9,6 +9,7 @@ use super::world::{WORKING_DIRECTORY, is_script_name};
 use super::{Frame, Note, Tracer};
 use crate::limits;
 use crate::parse::program::{Language, Leave};
+use crate::paths::file_name;
 
 /// Programs that print nothing, and do not exit 2.
 const SILENT: &str = "afplay aplay chmod cp flock kill ln logger mkdir mv notify-send paplay rm rmdir say touch";
@@ -67,7 +68,7 @@ impl Tracer<'_> {
         }
         let Some((program, args)) = words.split_first() else { return Value::code(0) };
         let shown = program.shown();
-        let name = scripts::file_name(&shown);
+        let name = file_name(&shown);
         if let Some(language) = scripts::interpreter(name) {
             return self.interpret(language, name, args);
         }
@@ -256,7 +257,7 @@ impl Tracer<'_> {
 /// The command that a wrapper runs.
 fn unwrapped(words: &[Value]) -> Option<&[Value]> {
     let word = |index: usize| words.get(index).map_or("".into(), Value::shown);
-    let mut start = match (scripts::file_name(&word(0)), &*word(1)) {
+    let mut start = match (file_name(&word(0)), &*word(1)) {
         ("uv" | "poetry" | "pipenv" | "pdm", "run") | ("pnpm" | "npm" | "yarn" | "mise", "exec") => 2,
         ("timeout" | "gtimeout", _) => 2,
         ("env" | "nohup" | "nice" | "npx" | "bunx" | "uvx", _) => 1,

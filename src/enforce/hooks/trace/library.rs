@@ -11,6 +11,7 @@ use super::scripts::{self, HOME};
 use super::shell::ARGUMENTS;
 use super::value::{self, Data, HOLE, Marks, Value};
 use crate::parse::program::CLASS;
+use crate::paths::file_name;
 
 pub(super) const RESOLVED: &str = "resolved promise";
 
@@ -143,7 +144,7 @@ impl Tracer<'_> {
                 first.edited(|path| path.strip_prefix('~').map_or(path.into(), |rest| format!("{HOME}{rest}")))
             }
             "path.dirname" => first.edited(|path| scripts::parent(path).into()),
-            "path.basename" if arguments.listed.len() == 1 => first.edited(|path| scripts::file_name(path).into()),
+            "path.basename" if arguments.listed.len() == 1 => first.edited(|path| file_name(path).into()),
             "path.exists" | "path.isfile" | "path.isdir" | "fs.existsSync" => self.exists(&first),
             _ => return None,
         })

@@ -7,6 +7,7 @@ use super::pattern::{Pattern, Syntax};
 use super::scripts;
 use super::value::{self, Data, HOLE, Marks, Value};
 use crate::parse::program::{CLASS, Operator};
+use crate::paths::file_name;
 
 impl Tracer<'_> {
     /// The result, and the object if the method changes it.
@@ -293,7 +294,7 @@ pub fn path_property(path: &Value, name: &str) -> Option<Value> {
     let text = path.known()?;
     let value = match name {
         "parent" => Value::text(scripts::parent(&text)),
-        "name" => Value::text(scripts::file_name(&text)),
+        "name" => Value::text(file_name(&text)),
         "parents" => {
             let parents =
                 std::iter::successors(Some(&*text), |path| Some(scripts::parent(path)).filter(|parent| parent != path));

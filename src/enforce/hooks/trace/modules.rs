@@ -74,7 +74,7 @@ impl Tracer<'_> {
         );
         let mut paths = folders
             .iter()
-            .flat_map(|folder| endings.iter().map(|ending| scripts::normalize(folder, &format!("{stem}{ending}"))));
+            .flat_map(|folder| endings.iter().map(|ending| scripts::resolve(folder, &format!("{stem}{ending}"))));
         self.spend(100);
         let (path, file) =
             paths.find_map(|path| Some((path.clone(), self.scripts.locate(&path).filter(|file| file.is_file())?)))?;

@@ -9,6 +9,7 @@ use super::pattern::Regexes;
 use super::value::{HOLE, Site};
 use crate::limits;
 use crate::parse::program::{self, Kind, Language, Node};
+use crate::paths::{file_name, normalize};
 use crate::source::{Place, ReadError, Source, display_path};
 
 pub const PROJECT: &str = "/project";
@@ -163,10 +164,6 @@ fn language_of(text: &str) -> Option<Language> {
     }
 }
 
-pub fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or(path)
-}
-
 pub fn parent(path: &str) -> &str {
     match path.trim_end_matches('/').rsplit_once('/') {
         Some(("", _)) => "/",
@@ -177,20 +174,9 @@ pub fn parent(path: &str) -> &str {
 }
 
 /// `path` from `base`, without `.` and `..`.
-pub fn normalize(base: &str, path: &str) -> String {
-    if path.starts_with(HOLE) {
-        return path.into();
-    }
-    let joined = if path.starts_with('/') { path.into() } else { format!("{base}/{path}") };
-    let mut parts = Vec::new();
-    for part in joined.split('/') {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_none_or(|last: &&str| !last.contains(HOLE)) => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    format!("{}{}", if joined.starts_with('/') { "/" } else { "" }, parts.join("/"))
+pub fn resolve(base: &str, path: &str) -> String {
+    let joined = if path.starts_with('/') || path.starts_with(HOLE) { path } else { &format!("{base}/{path}") };
+    normalize(joined, |part| part.contains(HOLE))
 }
 
 /// A path as messages show it.

@@ -88,7 +88,7 @@ impl Tracer<'_> {
 
     pub(super) fn absolute(&self, path: &str) -> String {
         let directory = self.variable(WORKING_DIRECTORY);
-        scripts::normalize(&directory.map_or(PROJECT.into(), |directory| directory.shown()), path)
+        scripts::resolve(&directory.map_or(PROJECT.into(), |directory| directory.shown()), path)
     }
 
     /// What a file holds when the hook runs is not known, since that may be any later time.
