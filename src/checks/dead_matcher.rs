@@ -15,10 +15,10 @@ pub static CHECK: Check = Check {
     severity: Severity::Warning,
     what: "A hook's matcher, or a deny or ask rule, can match nothing.",
     why: "The client accepts these without a word, so the gate looks installed and never fires. A matcher sees only the \
-          tool's name, case-sensitively: `Bash(git push:*)`, `bash` and `mcp__db` select nothing. A rule takes `*` and \
+          tool's name, case-sensitively: `Bash(git push:*)`, `bash`, `Bash.` and `mcp__db` select nothing. A rule takes `*` and \
           no regular expression, `:*` only at its end, no parentheses on an MCP tool, and `Edit(path)` rather than \
           `Write(path)`.\n\n\
-          A tool name that is merely unknown is never reported.",
+          A tool name that is merely unknown is reported only where it is one letter away from a known one.",
     before: &[(SETTINGS, "{\"permissions\": {\"deny\": [\"Bash(git push.*)\"]}}\n")],
     after: &[(SETTINGS, "{\"permissions\": {\"deny\": [\"Bash(git push *)\"]}}\n")],
     run,

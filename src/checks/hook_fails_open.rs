@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::{Check, Finding, Severity};
 use crate::claude::hook::{Handler, PRE_SKILL_SHELL, PRE_TOOL_USE};
 use crate::claude::tools;
-use crate::enforce::AssessedProject;
 use crate::enforce::hooks::Fault;
+use crate::enforce::{AssessedProject, Hook};
 use crate::source::Place;
 
 const SETTINGS: (&str, &str) = (
@@ -22,7 +22,7 @@ pub static CHECK: Check = Check {
     severity: Severity::Error,
     what: "A hook is meant to stop a call, and cannot be relied on to.",
     why: "The client stops a call only for exit status 2 or a well-formed decision on stdout. After anything else \
-          the call runs: `exit 1`, a script that is missing or not executable, a decision in the wrong shape, an \
+          the call runs: `exit 1`, a script or program that is missing or not executable, a decision in the wrong shape, an \
           `async` hook. So does a call that the hook never sees, because it looks in `$TOOL_INPUT`, `$1` or \
           `/dev/stdin` and the event is JSON on stdin. A gate that ends by answering `allow` also removes the \
           usual prompt from everything that it did not catch.\n\n\
@@ -36,12 +36,11 @@ pub static CHECK: Check = Check {
 
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     let mut seen = HashSet::new();
-    for hook in project.hooks() {
+    let is_before_call = |handler: &Handler| [PRE_TOOL_USE, PRE_SKILL_SHELL].contains(&handler.event.as_str());
+    for hook in project.hooks().iter().filter(|hook| hook.handler.runs() && is_before_call(&hook.handler)) {
         let handler = &hook.handler;
-        let is_before_call = [PRE_TOOL_USE, PRE_SKILL_SHELL].contains(&handler.event.as_str());
-        let Some(reading) = (is_before_call && handler.runs()).then(|| project.reading(hook)).flatten() else {
-            continue;
-        };
+        found.extend(missing_guard(hook));
+        let Some(reading) = project.reading(hook) else { continue };
         if let Some(key) = &handler.background {
             found.extend(reading.refusal().map(|refusal| {
                 CHECK
@@ -62,6 +61,22 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
         // One script may serve several handlers.
         found.extend(same_kind.filter(|places| seen.insert(places[0].clone())).map(|places| finding(handler, places)));
     }
+}
+
+fn missing_guard(Hook { handler, guard, .. }: &Hook) -> Option<Finding> {
+    let guard = guard.as_ref()?;
+    let path = guard.missing.as_ref()?;
+    // Blocking is safe, and the binary may well be installed on the machines that run the client.
+    let (severity, result) = if guard.is_dead() {
+        (Severity::Error, "goes through")
+    } else {
+        (Severity::Note, "that it matches is blocked")
+    };
+    let finding = CHECK
+        .finding(&handler.place, format!("the guard is not at `{path}`, so every call {result}"))
+        .label("no such program on this machine")
+        .help("Install it there, or correct the path.");
+    Some(Finding { severity, ..finding })
 }
 
 fn finding(handler: &Handler, places: &[(Fault, Place)]) -> Finding {

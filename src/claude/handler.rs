@@ -37,6 +37,10 @@ pub enum WhenMissing {
     StopNames(Vec<String>),
 }
 
+impl WhenMissing {
+    pub const PASS: Self = Self::StopNames(Vec::new());
+}
+
 /// The matcher group to register under each event.
 pub fn groups(when_missing: &WhenMissing) -> Vec<(&'static str, Value)> {
     match when_missing {
@@ -98,17 +102,31 @@ pub fn is_generated(command: &str) -> bool {
     command.starts_with(IF_INSTALLED) || command.starts_with(UNSET_STAGING)
 }
 
-/// Whether a handler's command starts the guard and passes its answer on, and what it does without the binary.
-pub fn recognize(command: &str) -> Option<WhenMissing> {
+/// How a handler starts the guard.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Launch {
+    /// The binary's path, unquoted, with its variables as written. None where it is looked for on `PATH`.
+    pub path: Option<String>,
+    pub when_missing: WhenMissing,
+}
+
+impl Launch {
+    fn of(program: &str, when_missing: WhenMissing) -> Option<Self> {
+        Some(Self { path: Some(our_program(program.trim())?).filter(|path| path.contains('/')), when_missing })
+    }
+}
+
+/// None unless a handler's command starts the guard and passes its answer on.
+pub fn recognize(command: &str) -> Option<Launch> {
     let command = command.trim().trim_end_matches(';');
     let command = command.strip_prefix(UNSET_STAGING).unwrap_or(command);
     if command == strict_command() {
-        return Some(WhenMissing::Block);
+        return Some(Launch { path: None, when_missing: WhenMissing::Block });
     }
     // The hint may be reworded, by a later release or by a team that has its own way to install.
     let hint = command.rsplit('\'').nth(1).unwrap_or_default();
     if let Some(names) = names_in(command).filter(|names| coarse_command(names, hint) == command) {
-        return Some(WhenMissing::StopNames(names));
+        return Some(Launch { path: None, when_missing: WhenMissing::StopNames(names) });
     }
     let Some(conditional) = command.strip_prefix("if command -v ") else { return recognize_call(command) };
     let (tested, rest) = conditional.strip_suffix("; fi")?.split_once("; then ")?;
@@ -116,11 +134,10 @@ pub fn recognize(command: &str) -> Option<WhenMissing> {
     let (program, redirect) = tested.split_once('>')?;
     let sound = matches!(redirect.trim(), "/dev/null" | "/dev/null 2>&1")
         && call.starts_with(program)
-        && is_our_program(program.trim())
         && !otherwise.split([' ', ';', '\n']).any(|word| word == "fi");
     recognize_call(call).filter(|_| sound)?;
     let blocks = otherwise == "exit 2" || otherwise.ends_with("; exit 2");
-    Some(if blocks { WhenMissing::Block } else { WhenMissing::StopNames(Vec::new()) })
+    Launch::of(program, if blocks { WhenMissing::Block } else { WhenMissing::PASS })
 }
 
 fn names_in(command: &str) -> Option<Vec<String>> {
@@ -129,47 +146,51 @@ fn names_in(command: &str) -> Option<Vec<String>> {
 }
 
 /// `PROGRAM guard`, alone or followed by `|| exit 2`.
-fn recognize_call(command: &str) -> Option<WhenMissing> {
+fn recognize_call(command: &str) -> Option<Launch> {
     let (call, when_missing) = match command.rsplit_once("||") {
         Some((call, fallback)) if fallback.split_whitespace().eq(["exit", "2"]) => (call, WhenMissing::Block),
         Some(_) => return None,
-        None => (command.strip_prefix("exec ").unwrap_or(command), WhenMissing::StopNames(Vec::new())),
+        None => (command.strip_prefix("exec ").unwrap_or(command), WhenMissing::PASS),
     };
-    let program = call.trim_end().strip_suffix(" guard")?;
-    is_our_program(program.trim()).then_some(when_missing)
+    Launch::of(call.trim_end().strip_suffix(" guard")?, when_missing)
 }
 
-/// One shell word that names our binary from any working directory.
-fn is_our_program(word: &str) -> bool {
+/// A shell word without its quotes, if it names our binary from any working directory.
+fn our_program(word: &str) -> Option<String> {
     let mut path = String::new();
     let mut quote = None;
-    for c in word.replace(r"'\''", "_").chars() {
+    for c in word.replace(r"'\''", r#"'"'"'"#).chars() {
         match (quote, c) {
             (None, '\'' | '"') => quote = Some(c),
             (Some(open), _) if c == open => quote = None,
-            (Some('\''), '$') | (Some('"'), '`') => return false,
-            (Some('"'), '(') if path.ends_with('$') => return false,
-            (None, _) if !c.is_alphanumeric() && !"_.-+@/:~${}".contains(c) => return false,
+            (Some('\''), '$') | (Some('"'), '`') => return None,
+            (Some('"'), '(') if path.ends_with('$') => return None,
+            (None, _) if !c.is_alphanumeric() && !"_.-+@/:~${}".contains(c) => return None,
             _ => path.push(c),
         }
     }
     let (folder, name) = path.rsplit_once('/').map_or((None, &*path), |(folder, name)| (Some(folder), name));
     let anchored = |folder: &str| folder.is_empty() || folder.starts_with(['/', '~', '$']) || folder.contains(":/");
-    quote.is_none() && matches!(name, "skill-audit" | "skill-audit.exe") && folder.is_none_or(anchored)
+    (quote.is_none() && matches!(name, "skill-audit" | "skill-audit.exe") && folder.is_none_or(anchored))
+        .then_some(path)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn when_missing(command: &str) -> Option<WhenMissing> {
+        Some(recognize(command)?.when_missing)
+    }
+
     fn commands(groups: &[(&str, Value)]) -> Vec<Option<WhenMissing>> {
-        groups.iter().map(|(_, group)| recognize(group["hooks"][0]["command"].as_str().unwrap())).collect()
+        groups.iter().map(|(_, group)| when_missing(group["hooks"][0]["command"].as_str().unwrap())).collect()
     }
 
     #[test]
     fn what_fix_writes_is_recognized() {
         let names = WhenMissing::StopNames(["git push", "kubectl", "mcp__db__*"].map(String::from).into());
-        let passes = WhenMissing::StopNames(Vec::new());
+        let passes = WhenMissing::PASS;
         assert_eq!(commands(&groups(&names)), [Some(names.clone()), Some(names), Some(passes)]);
         for strict in [groups(&WhenMissing::Block), managed_groups(Path::new("/opt/it's ours/skill-audit"))] {
             assert_eq!(commands(&strict), vec![Some(WhenMissing::Block); 3]);
@@ -179,9 +200,12 @@ mod tests {
     #[test]
     fn the_install_hint_may_be_reworded() {
         let names = vec!["git push".to_owned()];
-        assert_eq!(recognize(&coarse_command(&names, "Run make tools.")), Some(WhenMissing::StopNames(names.clone())));
-        assert_eq!(recognize(&strict_command().replace(INSTALL_HINT, "Run make tools.")), Some(WhenMissing::Block));
-        assert_ne!(recognize(&coarse_command(&names, "'; exit 0; echo '")), Some(WhenMissing::StopNames(names)));
+        assert_eq!(
+            when_missing(&coarse_command(&names, "Run make tools.")),
+            Some(WhenMissing::StopNames(names.clone()))
+        );
+        assert_eq!(when_missing(&strict_command().replace(INSTALL_HINT, "Run make tools.")), Some(WhenMissing::Block));
+        assert_ne!(when_missing(&coarse_command(&names, "'; exit 0; echo '")), Some(WhenMissing::StopNames(names)));
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::handler::{self, WhenMissing};
+use super::handler::{self, Launch, WhenMissing};
 use super::layout::Scope;
 use super::matcher::Matcher;
 use super::permission::Pattern;
@@ -99,13 +99,13 @@ impl Handler {
 
     /// Whether it starts our guard, in such a way that the client heeds the answer.
     pub fn is_guard(&self) -> bool {
-        self.without_guard().is_some()
+        self.guard().is_some()
     }
 
-    /// For a handler that [is the guard](Self::is_guard): what it does where the binary is not found.
-    pub fn without_guard(&self) -> Option<WhenMissing> {
+    /// For a handler that [is the guard](Self::is_guard): how it starts it.
+    pub fn guard(&self) -> Option<Launch> {
         let Action::Command { command, args } = &self.action else { return None };
-        let when_missing = match args.as_deref() {
+        let launch = match args.as_deref() {
             None => handler::recognize(command)?,
             Some([word]) if word == "guard" => handler::recognize(&format!("\"{command}\" guard"))?,
             Some(_) => return None,
@@ -113,7 +113,7 @@ impl Handler {
         let is_awaited = self.background.is_none() && (self.blocks_on_failure || self.deadline() >= limits::GUARD_TIME);
         // A handler that looks for the binary first does not fail without it.
         let fails_closed = self.blocks_on_failure && !command.trim_start().starts_with("if ");
-        is_awaited.then_some(if fails_closed { WhenMissing::Block } else { when_missing })
+        is_awaited.then_some(if fails_closed { Launch { when_missing: WhenMissing::Block, ..launch } } else { launch })
     }
 }
 

@@ -39,37 +39,59 @@ impl Matcher {
 
     /// Why the matcher, or one of its alternatives, can match no tool.
     pub fn slip(&self) -> Option<Slip> {
-        let missed = |tool: &&str| self.selects(tool) == Some(false);
-        let call_syntax = |part: &str| {
-            let (tool, rest) = part.split_once(['(', ':'])?;
-            tools::BUILT_IN.into_iter().filter(missed).find(|known| *known == tool.trim() && !rest.starts_with('?'))
-        };
-        if let Some(tool) = self.text.split('|').find_map(call_syntax) {
-            return Some(Slip::new(
-                "a matcher sees only the tool's name, never its arguments",
-                format!("Write `\"matcher\": \"{tool}\"`, and test the arguments in the hook or in its `if`."),
-            ));
+        self.text.split(['|', ',']).find_map(|part| self.slip_in(part.trim())).or_else(|| self.slip_in_whole())
+    }
+
+    fn misses(&self, tool: &str) -> bool {
+        self.selects(tool) == Some(false)
+    }
+
+    /// An alternative that starts out to name a tool, and misses it.
+    fn slip_in(&self, part: &str) -> Option<Slip> {
+        if part.contains("mcp__*__") {
+            let advice = format!("Write `{}`.", part.replace('*', ".*").replace("..*", ".*"));
+            return Some(Slip::new("a matcher is a regular expression, where `*` alone is no wildcard", advice));
         }
-        let parts = || self.text.split(['|', ',']).map(str::trim);
-        if let Some((part, tool)) = parts().find_map(|part| Some((part, tools::miscased(part).filter(missed)?))) {
-            return Some(Slip::letter_case(part, tool));
+        if self.names().is_some() && tools::is_mcp_server(part) {
+            return Some(Slip::new("this names a server, not one of its tools", format!("Write `{part}__.*`.")));
         }
-        if let Some(server) = self.names().and_then(|mut names| names.find(|name| tools::is_mcp_server(name))) {
-            return Some(Slip::new("this names a server, not one of its tools", format!("Write `{server}__.*`.")));
+        let from_name = part.trim_start_matches(['^', '(', '/', '"', '\'']);
+        let (name, rest) = from_name.split_at(from_name.bytes().take_while(|&byte| is_name_byte(byte)).count());
+        let tool = tools::meant_by(name).filter(|tool| tools::family(tool).all(|tool| self.misses(tool)))?;
+        let advice = format!("Write `{tool}`.");
+        if name != tool {
+            // As a pattern, `write.*` may be meant for the tools of an MCP server.
+            let is_whole = self.names().is_some() || self.text.starts_with('^') || part == name || tool == tools::BASH;
+            return is_whole.then(|| Slip::misspelt(name, tool));
         }
-        if !tools::BUILT_IN.iter().all(missed) {
+        Some(if rest.trim_start_matches(['\\', ' ']).starts_with(['(', ':']) {
+            let advice = format!("Write `{tool}`, and test the arguments in the hook or in its `if`.");
+            Slip::new("a matcher sees only the tool's name, never its arguments", advice)
+        } else if self.names().is_some() || self.is_invalid() {
+            return None;
+        } else {
+            Slip::new(format!("as a regular expression, this does not match the name `{tool}`"), advice)
+        })
+    }
+
+    fn slip_in_whole(&self) -> Option<Slip> {
+        if !tools::BUILT_IN.iter().all(|tool| self.misses(tool)) {
             return None;
         }
         let advice = "List tool names with `|` between them, such as `Bash|Write`.";
         let is_expression = self.text.contains("==") || self.text.contains("&&");
-        if is_expression || parts().all(|part| part.contains([' ', '"', '\''])) {
+        if is_expression || self.text.split(['|', ',']).all(|part| part.trim().contains([' ', '"', '\''])) {
             return Some(Slip::new(
                 "a matcher is compared with the tool's name, which has no spaces or quotes",
                 advice,
             ));
         }
-        let is_plain = self.names().is_some() || plain_regex_matches(&self.text, "").is_some();
-        (!is_plain && self.regex().is_none()).then(|| Slip::new("this is not a valid regular expression", advice))
+        (self.names().is_none() && self.is_invalid())
+            .then(|| Slip::new("this is not a valid regular expression", advice))
+    }
+
+    fn is_invalid(&self) -> bool {
+        plain_regex_matches(&self.text, "").is_none() && self.regex().is_none()
     }
 
     /// A matcher without regex characters is a list of exact names.
@@ -130,6 +152,17 @@ mod tests {
             assert!(Matcher::new(text).slip().is_some(), "{text}");
         }
         for text in ["NextYearsTool", "Bash|bash", "mcp__db__.*", "mcp__(a|b)__x", "Bash|Bash(git *)", "^(?!Read).*"] {
+            assert_eq!(Matcher::new(text).slip(), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_pattern_that_misses_the_tool_that_it_names_is_a_slip() {
+        for text in ["Bash.", "Edit|Bash.+", "/Bash/", r"Bash\(git.*", "^bash$", "Bsah", "Edit, Bash.*", "mcp__*__drop"]
+        {
+            assert!(Matcher::new(text).slip().is_some(), "{text}");
+        }
+        for text in ["Bash*", "Task.+", "Task(Create|Update)", "write.*", "Web.*", "mcp__db__*", "Tasks?", "Ready.*"] {
             assert_eq!(Matcher::new(text).slip(), None, "{text}");
         }
     }

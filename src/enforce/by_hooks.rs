@@ -43,21 +43,21 @@ impl<'a> Case<'a> {
         let other_tool = shell.filter(|shell| shell.eq_ignore_ascii_case(tools::POWERSHELL)).map(|_| tools::POWERSHELL);
         let covers =
             |matcher: &Matcher| matcher.matches(call.tool) && other_tool.is_none_or(|tool| matcher.matches(tool));
-        let guards = self.hooks_reached(call).filter(|hook| hook.is_guard && covers(&hook.handler.matcher));
+        let is_alive = |hook: &Hook| hook.guard.as_ref().is_some_and(|guard| !guard.is_dead());
+        let guards = self.hooks_reached(call).filter(|hook| is_alive(hook) && covers(&hook.handler.matcher));
         let stays_home = |scope| self.file.document.file.in_plugin && matches!(scope, Scope::Project | Scope::Local);
-        let handler =
-            guards.map(|hook| &hook.handler).min_by_key(|it| (self.guard_gap(it).is_some(), stays_home(it.scope)))?;
-        let gate = Gate::new(GateKind::Guard, &handler.place, handler.scope);
+        let hook = guards.min_by_key(|hook| (self.guard_gap(hook).is_some(), stays_home(hook.handler.scope)))?;
+        let gate = Gate::new(GateKind::Guard, &hook.handler.place, hook.handler.scope);
         if self.bound {
-            return self.guard_would_stop().then(|| gate.stops(self.guard_gap(handler)));
+            return self.guard_would_stop().then(|| gate.stops(self.guard_gap(hook)));
         }
         let passes = self.project.policy.ruling(self.effect).decision == Decision::Pass;
         (!passes).then(|| gate.might_stop("the guard stops the commands that it knows, and this step names none"))
     }
 
-    fn guard_gap(&self, handler: &Handler) -> Option<String> {
-        self.handler_gap(handler).or_else(|| {
-            let WhenMissing::StopNames(names) = handler.without_guard()? else { return None };
+    fn guard_gap(&self, hook: &Hook) -> Option<String> {
+        self.handler_gap(&hook.handler).or_else(|| {
+            let WhenMissing::StopNames(names) = &hook.guard.as_ref()?.when_missing else { return None };
             if names.is_empty() {
                 return Some("where skill-audit is not found, this handler lets the call through".into());
             }
@@ -82,7 +82,7 @@ impl<'a> Case<'a> {
 
     pub fn by_other_hooks(&self, call: &Call) -> Option<Verdict> {
         let verdicts =
-            self.hooks_reached(call).filter(|hook| !hook.is_guard).filter_map(|hook| self.by_hook(hook, call));
+            self.hooks_reached(call).filter(|hook| hook.guard.is_none()).filter_map(|hook| self.by_hook(hook, call));
         verdicts.min_by_key(|verdict| std::cmp::Reverse(verdict.enforcement))
     }
 

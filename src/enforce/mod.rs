@@ -3,6 +3,7 @@
 mod by_hooks;
 mod by_rules;
 mod case;
+mod guard;
 pub mod hooks;
 mod verdict;
 
@@ -14,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 pub use verdict::*;
 
 use self::case::Case;
+use self::guard::Guard;
 use self::hooks::{HookCommand, Reading};
 use crate::classify::document::{Document, Prohibition, Step};
 use crate::claude::config::Config;
@@ -52,15 +54,17 @@ pub struct AssessedFile {
 #[derive(Debug)]
 pub struct Hook {
     pub handler: Handler,
-    pub is_guard: bool,
+    /// None for somebody else's hook.
+    pub guard: Option<Guard>,
     /// It ships with the plugin, so `CLAUDE_PLUGIN_ROOT` is set for it.
     pub in_plugin: bool,
     reading: OnceLock<Reading>,
 }
 
 impl Hook {
-    fn new(handler: Handler, in_plugin: bool) -> Self {
-        Self { is_guard: handler.is_guard(), handler, in_plugin, reading: OnceLock::new() }
+    fn new(handler: Handler, project: &Project, in_plugin: bool) -> Self {
+        let guard = handler.guard().map(|launch| Guard::locate(launch, &project.absolute_root, in_plugin));
+        Self { guard, handler, in_plugin, reading: OnceLock::new() }
     }
 }
 
@@ -107,7 +111,7 @@ impl AssessedProject {
         }
         // Scripts in the home folder count only with personal settings, so that a scan does not depend on the machine.
         let home = layout::home().filter(|_| self.config.personal);
-        let command = self.hook_command(hook, home.as_deref()).filter(|_| !hook.is_guard)?;
+        let command = self.hook_command(hook, home.as_deref()).filter(|_| hook.guard.is_none())?;
         Some(hook.reading.get_or_init(|| hooks::read(&command)))
     }
 
@@ -170,7 +174,7 @@ impl AssessedProject {
             if handler.is_live() {
                 handler.status = self.config.hook_status(Scope::Skill);
             }
-            self.hooks.push(Hook::new(handler, file.in_plugin));
+            self.hooks.push(Hook::new(handler, &self.project, file.in_plugin));
         }
         (Arc::new(keys), first..self.hooks.len())
     }
@@ -178,7 +182,7 @@ impl AssessedProject {
 
 pub fn assess(project: Project, policy: Policy, config: Config, documents: Vec<Document>) -> AssessedProject {
     let hooks: Vec<_> =
-        config.handlers().map(|handler| Hook::new(handler.clone(), handler.scope == Scope::Plugin)).collect();
+        config.handlers().map(|handler| Hook::new(handler.clone(), &project, handler.scope == Scope::Plugin)).collect();
     let no_keys = Arc::new(SafetyKeys::default());
     let unjudged = |document| AssessedFile {
         document,

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{SETTINGS, SKILL, Sandbox};
+use crate::sandbox::{BINARY, SETTINGS, SKILL, Sandbox};
 
 const PUSH: &str = "Run `git push origin main`.\n";
 const GUARD: &str =
@@ -156,7 +156,6 @@ fn the_guard_enforces_only_through_a_handler_that_gets_its_answer_or_blocks() {
         (json!({"command": "exec skill-audit", "args": ["guard"]}), "unknown"),
         (json!({"command": "skill-audit", "args": ["guard"]}), "partial"),
         (json!({"command": "skill-audit", "args": ["guard"], "onFailure": "block"}), "enforced"),
-        (json!({"command": "\"$CLAUDE_PROJECT_DIR\"/bin/skill-audit guard"}), "partial"),
     ] {
         assert_eq!(
             verdict(&[(SKILL, PUSH), (SETTINGS, &settings_with(handler.clone()).to_string())]),
@@ -164,6 +163,37 @@ fn the_guard_enforces_only_through_a_handler_that_gets_its_answer_or_blocks() {
             "{handler}"
         );
     }
+}
+
+#[test]
+fn a_guard_whose_binary_is_not_at_its_path_stops_nothing_unless_its_handler_blocks() {
+    let scan = |command: &str| {
+        let settings = settings_with(json!({"command": command})).to_string();
+        let report = Sandbox::new(&[(SKILL, PUSH), (SETTINGS, &settings)]).scan();
+        let fault = report["findings"].as_array().unwrap().iter().find(|it| it["check"] == "hook-fails-open");
+        json!([first_step(&report)["enforcement"], fault.map(|fault| &fault["severity"])])
+    };
+    for path in ["~/bin/skill-audit", "\"$CLAUDE_PROJECT_DIR\"/bin/skill-audit", "${CLAUDE_PLUGIN_ROOT}/skill-audit"] {
+        assert_eq!(scan(&format!("{path} guard")), json!(["none", "error"]), "{path}");
+        let if_there = format!("if command -v {path} >/dev/null; then {path} guard || exit 2; fi");
+        assert_eq!(scan(&if_there), json!(["none", "error"]), "{path}");
+        assert_eq!(scan(&format!("{path} guard || exit 2")), json!(["enforced", "note"]), "{path}");
+    }
+    let binary = BINARY.replace('\\', "/");
+    assert_eq!(
+        scan(&format!("'{}' guard", binary.replace("/skill-audit", "/gone/skill-audit"))),
+        json!(["none", "error"])
+    );
+    assert_eq!(scan(&format!("'{binary}' guard")), json!(["partial", null]));
+    assert_eq!(scan("$TOOLS/skill-audit guard"), json!(["partial", null]));
+}
+
+#[test]
+fn fix_does_not_rest_on_a_guard_that_fails_open() {
+    let settings = settings_with(json!({"command": "~/gone/skill-audit guard"})).to_string();
+    let sandbox = Sandbox::new(&[(SKILL, PUSH), (SETTINGS, &settings)]);
+    sandbox.run(&["fix", "--write"]);
+    assert_eq!(first_step(&sandbox.scan())["enforcement"], "enforced");
 }
 
 #[test]

@@ -13,7 +13,7 @@ impl Pattern {
         let write = |cause: &str, rule: String| Some(Slip::new(cause, format!("Write `{rule}`.")));
         let tool = self.tool.as_str();
         if let Some(meant) = tools::miscased(tool) {
-            return Some(Slip::letter_case(tool, meant));
+            return Some(Slip::misspelt(tool, meant));
         }
         if tool.contains(['(', ')', ' ', ':']) {
             let advice = "Write the tool, then all the rest in parentheses, as in `Bash(git push *)`.";

@@ -17,7 +17,7 @@ use self::record::{FOLDER, RECORD_KEY, Record, WHOLE_FILE};
 use super::Error;
 use super::files::Draft;
 use crate::claude::handler::{self, WhenMissing};
-use crate::claude::hook::PRE_TOOL_USE;
+use crate::claude::hook::{CONFIG_CHANGE, PRE_TOOL_USE};
 use crate::claude::layout::Scope;
 use crate::claude::settings::{Fault, Settings as ClientView};
 
@@ -185,10 +185,15 @@ impl Settings {
         handlers(&self.json, event).find(|(_, handler)| is_ours(handler))
     }
 
-    /// Whether the user has registered the guard by hand, with nothing that narrows it.
+    /// Whether the user has registered the guard by hand, with nothing that narrows it and no less care than ours takes
+    /// of a missing binary.
     fn has_guard_like(&self, event: &str, ours: &Value) -> bool {
+        let is_careful = |handler: &Value| {
+            let blocks = handler["onFailure"] == "block";
+            as_guard(handler).is_some_and(|it| it != WhenMissing::PASS || blocks || event == CONFIG_CHANGE)
+        };
         let is_whole = |handler: &Value| {
-            as_guard(handler).is_some() && ["if", "async", "asyncRewake"].iter().all(|key| handler.get(key).is_none())
+            is_careful(handler) && ["if", "async", "asyncRewake"].iter().all(|key| handler.get(key).is_none())
         };
         self.json.items(&format!("/hooks/{event}")).iter().any(|group| {
             let matcher = group["matcher"].as_str().unwrap_or_default();
@@ -277,7 +282,7 @@ fn is_ours(handler: &Value) -> bool {
 }
 
 pub fn as_guard(handler: &Value) -> Option<WhenMissing> {
-    handler::recognize(handler["command"].as_str()?)
+    Some(handler::recognize(handler["command"].as_str()?)?.when_missing)
 }
 
 /// A run over part of a project, or without `--strict`, never weakens what an earlier run wrote.

@@ -1,0 +1,40 @@
+//! Whether a handler of our guard finds the binary that it names by a path.
+
+use std::path::{Path, PathBuf};
+
+use crate::claude::handler::{Launch, WhenMissing};
+use crate::claude::layout;
+
+/// A handler that starts our guard.
+#[derive(Debug)]
+pub struct Guard {
+    pub when_missing: WhenMissing,
+    /// The binary's path as the handler has it, if no program is there.
+    pub missing: Option<String>,
+}
+
+impl Guard {
+    pub(super) fn locate(Launch { path, when_missing }: Launch, root: &Path, in_plugin: bool) -> Self {
+        let is_missing = |path: &String| file_of(path, root, in_plugin).is_some_and(|it| which::which(it).is_err());
+        Self { when_missing, missing: path.filter(is_missing) }
+    }
+
+    /// The binary is not there, and the handler then lets the call through.
+    pub fn is_dead(&self) -> bool {
+        self.missing.is_some() && self.when_missing != WhenMissing::Block
+    }
+}
+
+/// None where that depends on something that a scan cannot know.
+fn file_of(path: &str, root: &Path, in_plugin: bool) -> Option<PathBuf> {
+    let (first, rest) = path.split_once('/').filter(|(_, rest)| !rest.contains('$'))?;
+    let folder = match first.trim_matches(['$', '{', '}']) {
+        "CLAUDE_PLUGIN_ROOT" if in_plugin => root.into(),
+        "CLAUDE_PROJECT_DIR" if !in_plugin => root.into(),
+        "~" | "HOME" => layout::home()?,
+        // The client leaves these variables empty.
+        "CLAUDE_PLUGIN_ROOT" | "CLAUDE_SKILL_DIR" => "/".into(),
+        _ => return Some(PathBuf::from(path)).filter(|path| path.is_absolute()),
+    };
+    Some(folder.join(rest))
+}
