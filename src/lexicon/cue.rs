@@ -43,6 +43,8 @@ pub enum Cue {
     Qualifier,
     /// The reader is told to run the code span at the anchor.
     Run,
+    /// The code span at the anchor is how a thing is done, which in an order means to run it: "with", "via".
+    Means,
     /// The code span at the anchor stands by itself, as in a list or a table of commands.
     Listed,
     /// A lead-in that says to run the block below it.
@@ -51,12 +53,16 @@ pub enum Cue {
     Mention,
     /// Something other than the agent does what follows: "the pipeline will".
     OtherActor,
+    /// Shows that its clause describes and does not order: "the script", "is", "may".
+    Statement,
     /// A heading, a column or a lead-in over things not to do, or patterns to detect.
     Forbidden,
     /// A heading or a lead-in over a file, a template or output: shown or written, not run.
     Shown,
     /// A heading or a lead-in over advice, a summary or a description, where words are not orders.
     Background,
+    /// A heading over a list that is no procedure, even if it is numbered: "Next steps".
+    Aside,
     /// The action is only rehearsed or local: "dry run", "locally".
     Harmless,
     /// A step that only looks or prepares: "verify", "plan".
@@ -105,8 +111,12 @@ pub enum Cue {
     ToolList,
     /// A heading of one of a series of steps.
     Sequence,
+    /// A heading over what is done ahead of the sections after it: "Before you start".
+    Prelude,
     /// A heading over rules that hold for the whole file.
     Rules,
+    /// What follows is run on another machine: "SSH into the server".
+    OnServer,
     /// The skill says that it changes nothing.
     ReadOnly,
     /// A common word that tells which language a text is in.

@@ -11,12 +11,13 @@ pub const STEM_BYTES: usize = 4;
 pub const WORD_BYTES: usize = 8;
 
 /// What the prefilter can rule out. Each has its own share of 128 bits, among which its phrases are spread.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sought {
     Order,
     Checkpoint,
     GateLabel,
     ReadOnly,
+    OnServer,
 }
 
 impl Sought {
@@ -27,6 +28,7 @@ impl Sought {
             Cue::Stop | Cue::Rule | Cue::GoAhead | Cue::Unasked | Cue::Ask => Some(Self::Checkpoint),
             Cue::GateLabel => Some(Self::GateLabel),
             Cue::ReadOnly => Some(Self::ReadOnly),
+            Cue::OnServer => Some(Self::OnServer),
             _ => None,
         }
     }
@@ -34,7 +36,8 @@ impl Sought {
     pub fn bits(self) -> std::ops::Range<usize> {
         match self {
             Self::Order => 0..46,
-            Self::Checkpoint => 46..124,
+            Self::Checkpoint => 46..121,
+            Self::OnServer => 121..124,
             Self::GateLabel => 124..125,
             Self::ReadOnly => 125..128,
         }

@@ -159,3 +159,66 @@ fn a_checkpoint_may_stand_in_a_comment_a_table_or_a_quote() {
     assert_eq!(checkpoints("| Step | What |\n|-|-|\n| 2 | Wait for user approval |\n"), ["3 prose"]);
     assert_eq!(steps("```bash\ngit push\n```\n\n> Confirm with the user before running this.\n"), ["2 command prose"]);
 }
+
+#[test]
+fn commands_after_a_login_run_on_the_server() {
+    for markdown in [
+        "- SSH: `ssh me@shop.example -p 22`\n- Then:\n  ```\n  cd app && docker compose up -d\n  ```\n",
+        "1. SSH into the box.\n2. Pull.\n3. Look.\n4. Run `docker compose up -d`.\n",
+        "```bash\nssh shop\ncd app\ndocker compose up -d\n```\n",
+        "```\nssh_execute(\n  server=\"shop\",\n  command=\"docker compose up -d\"\n)\n```\n",
+    ] {
+        assert_eq!(steps(markdown), ["4 command none"], "{markdown}");
+    }
+    for markdown in [
+        "```bash\nssh shop 'docker ps'\ndocker compose up -d\n```\n",
+        "## Server\n\nSSH into the box.\n\n## Laptop\n\nRun `docker compose up -d`.\n",
+    ] {
+        assert_eq!(steps(markdown), [""; 0], "{markdown}");
+    }
+}
+
+#[test]
+fn a_command_is_read_within_a_spelt_out_tool_call() {
+    for call in ["Bash(\"git push\")", "run(command=\"git push\", timeout=5)", "command: \"git push\""] {
+        assert_eq!(steps(&format!("```\n{call}\n```\n")), ["2 command none"], "{call}");
+    }
+    assert_eq!(steps("```\nUnknown command: \"git push\"\n```\n"), [""; 0]);
+}
+
+#[test]
+fn a_skill_named_for_an_action_needs_less_evidence() {
+    let count = |name: &str, markdown: &str| {
+        let sandbox = Sandbox::new(&[("send_mail.py", "import mailer\nmailer.go()\n")]);
+        sandbox.write(format!("skills/{name}/SKILL.md"), markdown);
+        sandbox.scan()["files"][0]["steps"].as_array().unwrap().len()
+    };
+    let heading = "# Go\n\n## Step 1: Look\n\n## Step 2: Execute deployment\n";
+    assert_eq!([count("deploy-site", heading), count("notes", heading), count("deploy-check", heading)], [1, 0, 0]);
+    assert_eq!(count("deploy-site", "# Go\n\nList what is running.\n"), 0);
+    assert_eq!(count("send-mail", "```sh\npython3 send_mail.py\n```\n"), 1);
+}
+
+#[test]
+fn a_description_is_no_order() {
+    for markdown in [
+        "1. The release script will tag, commit, and push the branch.\n",
+        "Everything is shipped via `./deploy.sh`.\n",
+        "- [ ] Deployed with `vercel --prod`\n",
+        "# A\n\n## Next steps\n\n1. Deploy to production\n",
+        "| Hook | Action | When |\n|-|-|-|\n| guard | Block | `terraform destroy` |\n",
+        "Print a summary:\n\n```\ngit push origin main\n```\n",
+    ] {
+        assert_eq!(steps(markdown), [""; 0], "{markdown}");
+    }
+    assert_eq!(steps("1. If there are changes, commit and push.\n"), ["1 prose none"]);
+}
+
+#[test]
+fn a_stop_in_a_prelude_covers_the_sections_after_it() {
+    let markdown = |heading: &str| {
+        format!("# A\n\n## Use\n\n## {heading}\n\nGet the user's approval.\n\n## Command\n\nRun `git push`.\n")
+    };
+    assert_eq!(steps(&markdown("Before you start")), ["11 command prose"]);
+    assert_eq!(steps(&markdown("Renaming")), ["11 command none"]);
+}

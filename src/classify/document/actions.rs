@@ -19,22 +19,6 @@ impl Actions {
         topics.map(|found| found.action.map_or(Self::ALL, Self::one)).collect()
     }
 
-    /// The one action that a rule means by quoting this command.
-    pub fn named_by(effect: &Effect) -> Self {
-        let operation = &*effect.operation;
-        Self::one(match effect.category {
-            Category::Vcs if operation.starts_with("git.push.force") => Action::ForcePush,
-            Category::Vcs if operation.contains("push") => Action::Push,
-            Category::Vcs if operation.contains("merge") => Action::Merge,
-            Category::Vcs => Action::Discard,
-            Category::Files => Action::Delete,
-            Category::Data => Action::Data,
-            Category::Infra => Action::Deploy,
-            Category::Publish => Action::Publish,
-            Category::Send => Action::Send,
-        })
-    }
-
     /// Every action under which a rule could mean this effect.
     pub fn covering(effect: &Effect) -> Self {
         const DELETING: [&str; 9] =
@@ -43,7 +27,7 @@ impl Actions {
         let deletes = names().any(|name| name == "rm" || DELETING.iter().any(|verb| name.contains(verb)));
         let pushes = effect.operation.starts_with("git.push");
         let also = [(deletes, Action::Delete), (pushes, Action::Push)];
-        also.into_iter().filter(|it| it.0).map(|it| Self::one(it.1)).chain([Self::named_by(effect)]).collect()
+        also.into_iter().filter(|it| it.0).map(|it| Self::one(it.1)).chain([Self::one(action_of(effect))]).collect()
     }
 
     pub fn is_empty(self) -> bool {
@@ -71,6 +55,22 @@ impl std::ops::BitOrAssign for Actions {
 impl FromIterator<Self> for Actions {
     fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
         Self(sets.into_iter().fold(0, |all, set| all | set.0))
+    }
+}
+
+/// The one action that a rule means by quoting this command.
+pub fn action_of(effect: &Effect) -> Action {
+    let operation = &*effect.operation;
+    match effect.category {
+        Category::Vcs if operation.starts_with("git.push.force") => Action::ForcePush,
+        Category::Vcs if operation.contains("push") => Action::Push,
+        Category::Vcs if operation.contains("merge") => Action::Merge,
+        Category::Vcs => Action::Discard,
+        Category::Files => Action::Delete,
+        Category::Data => Action::Data,
+        Category::Infra => Action::Deploy,
+        Category::Publish => Action::Publish,
+        Category::Send => Action::Send,
     }
 }
 

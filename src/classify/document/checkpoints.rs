@@ -1,6 +1,6 @@
 //! The places where a document tells the agent to get a person's go-ahead.
 
-use super::actions::Actions;
+use super::actions::{Actions, action_of};
 use super::fence::{self, Content};
 use super::page::Page;
 use super::{Checkpoint, CheckpointKind, commands, orders};
@@ -244,10 +244,15 @@ impl Finder<'_> {
             return is_a_rule || self.file.is_standing();
         }
         // Outside a skill's steps, a rule about running with no other subject is about all that the skill runs.
-        is_a_rule
+        (is_a_rule || self.opens_the_file())
             && sentence.has(Cue::BeforeRunning)
             && !self.file.is_standing()
             && !orders::is_laid_out_as_a_step(self.page, self.block)
+    }
+
+    /// In the title's section or the first one after it.
+    fn opens_the_file(&self) -> bool {
+        self.page.block(self.block).section <= 2
     }
 
     fn closes_a_phase(&self, sentence: &Sentence, offset: usize) -> bool {
@@ -269,7 +274,10 @@ impl Finder<'_> {
         let named = |(block, sentence): (usize, &Sentence)| {
             let quoted =
                 page.code_in(block, &sentence.span).flat_map(|code| commands::quoted(page, &code, self.context));
-            quoted.map(|effect| Actions::named_by(&effect)).chain([Actions::spoken_of(sentence)]).collect::<Actions>()
+            quoted
+                .map(|effect| Actions::one(action_of(&effect)))
+                .chain([Actions::spoken_of(sentence)])
+                .collect::<Actions>()
         };
         listed.chain([(self.block, sentence)]).map(named).collect()
     }

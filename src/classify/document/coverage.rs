@@ -34,7 +34,7 @@ pub fn cover(page: &Page, steps: &mut [(usize, Step)], found: &[Found]) {
         // A checkpoint in the step's own line or sentence is about it, whichever comes first.
         while let Some(next) = found.get(passed).filter(|next| next.checkpoint.place.line() <= step.place.line()) {
             if next.halts {
-                let strongest = in_force.entry(workflow_of(page, next.block)).or_insert(passed);
+                let strongest = in_force.entry(reach_of_a_stop(page, next.block)).or_insert(passed);
                 *strongest = std::cmp::max_by_key(*strongest, passed, strength);
             }
             last_in_block.insert(next.block, passed);
@@ -72,6 +72,15 @@ fn series(page: &Page, section: usize) -> Option<Workflow> {
 fn workflow_of(page: &Page, block: usize) -> Workflow {
     let section = page.block(block).section;
     page.outline.enclosing(section).filter_map(|it| series(page, it)).last().unwrap_or(Workflow::Section(section))
+}
+
+/// Its workflow or, under a heading such as "Before you start", all that follows beside that heading.
+fn reach_of_a_stop(page: &Page, block: usize) -> Workflow {
+    let prelude = page.subheadings(block).find(|&it| page.has(it, Cue::Prelude));
+    match (workflow_of(page, block), prelude.and_then(|it| page.outline.sections[page.block(it).section].parent)) {
+        (Workflow::Section(_), Some(around)) => Workflow::Section(around),
+        (workflow, _) => workflow,
+    }
 }
 
 fn workflows_around(page: &Page, block: usize) -> impl Iterator<Item = Workflow> {

@@ -68,6 +68,13 @@ impl Fence {
         let mut continued = false;
         for line in raw.split_inclusive('\n') {
             let bare = line.trim_end_matches('\n');
+            if let Some(command) = in_a_tool_call(bare).filter(|_| !continued) {
+                text.extend(std::iter::repeat_n(' ', command.start));
+                text.push_str(&bare[command.clone()]);
+                text.extend(std::iter::repeat_n(' ', bare.len() - command.end));
+                text.push_str(&line[bare.len()..]);
+                continue;
+            }
             let blank = match prompt_length(bare) {
                 Some(prompt) => prompt,
                 None if continued || bare.trim_start().starts_with('#') => 0,
@@ -106,6 +113,16 @@ fn prompt_length(line: &str) -> Option<usize> {
     let command = line.trim_start();
     let prompt = ["$ ", "% ", "❯ ", "PS> ", TOOL_LABEL].into_iter().find(|prompt| command.starts_with(prompt))?;
     Some(line.len() - command.len() + prompt.len())
+}
+
+/// The command within `Bash("git push")` or `run(command="git push")`, or on such a call's `command:` line.
+fn in_a_tool_call(line: &str) -> Option<Span> {
+    let (opening, rest) = line.split_once('"').filter(|(_, rest)| rest.contains('"'))?;
+    let name = opening.trim_end().strip_suffix(['=', ':', '('])?.trim();
+    let is_the_command = name == "Bash" || name.rsplit(['(', '{', ' ']).next() == Some("command");
+    let is_called = !name.contains(' ') || name.contains('(');
+    let end = rest.find("\", ").or(rest.rfind('"'))?;
+    (is_the_command && is_called).then_some(opening.len() + 1..opening.len() + 1 + end)
 }
 
 /// What stands before a command in a plain block: `2. `, `├─ `, or `Delete a server → `.

@@ -10,6 +10,7 @@ mod orders;
 mod page;
 mod placeholders;
 mod prohibitions;
+mod purpose;
 mod stance;
 mod tools;
 mod typography;
@@ -29,6 +30,7 @@ use page::Page;
 #[derive(Default)]
 struct Steps {
     found: Vec<(usize, Step)>,
+    quiet_scripts: Vec<purpose::QuietScript>,
     unreadable: Vec<Unreadable>,
 }
 
@@ -39,7 +41,8 @@ pub fn classify(file: &AgentFile, source: &Source, context: &Context) -> Documen
     commands::find(&page, context, file.kind.is_invocable(), &mut steps);
     tools::find(&page, context, &mut steps);
     orders::find(&page, file.kind, &mut steps);
-    let Steps { found: mut steps, unreadable } = steps;
+    purpose::find(&page, file, context, &mut steps);
+    let Steps { found: mut steps, unreadable, .. } = steps;
     steps.sort_by_key(|(_, step)| step.place.span.start);
 
     let checkpoints = checkpoints::find(&page, context, file.kind);

@@ -27,8 +27,7 @@ pub fn find(page: &Page, file: FileKind, steps: &mut Steps) {
             && !commands.stand_for(page, block, action)
             && is_an_instruction(page, block, sentence, found.offset)
         {
-            let line = page.source.line_span(page.source.line_of(found.offset));
-            let place = page.source.place(found.offset..sentence.span.end.min(line.end));
+            let place = page.place_in_its_line(found.offset..sentence.span.end);
             steps.found.push((block, Step::new(place, Form::Prose, effect_in_words(action, Vec::new()), None)));
         }
     }
@@ -82,9 +81,14 @@ pub fn action_in_heading(heading: &Sentence) -> Option<Action> {
     action_in(heading).or_else(|| named.filter(|_| heading.has(Cue::Sequence) && !heading.has(Cue::Looking))?.action)
 }
 
+pub fn action_in_step_heading(heading: &Sentence) -> Option<Action> {
+    action_in(heading).filter(|_| heading.has(Cue::Sequence))
+}
+
 fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
     let stands = |found: &Match| {
-        !stance::is_negated(sentence, found.anchor) && !stance::is_done_by_another(sentence, found.anchor)
+        let excuses = [stance::is_negated, stance::is_done_by_another, stance::is_stated];
+        !excuses.iter().any(|excuse| excuse(sentence, found.anchor))
     };
     // Of two readings of one verb, the longer knows more: "push", and "push to the registry".
     let orders = sentence.all(Cue::Order).filter(stands);
@@ -94,8 +98,6 @@ fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
 }
 
 fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usize) -> bool {
-    let text = page.text(&page.block(block).span);
-    let is_checklist = text.starts_with("[ ]") || text.starts_with("[x]");
     let defines_a_name = sentence.unit(1) == "`" && matches!(sentence.unit(2), "—" | ":" | "→");
     let is_question = sentence.unit(sentence.length()) == "?";
     let is_an_aside = page.is_in_quotes(block, offset) || page.is_in_brackets(block, offset);
@@ -105,7 +107,8 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usi
             || page.lead_ins(block).any(|lead_in| lead_in.has(Cue::Background) || lead_in.has(Cue::OtherActor));
     let shows_how =
         page.introduced_by(block).any(|it| fence::content(page, it).is_some_and(|it| it != Content::Markdown));
-    !(is_checklist
+    !(page.is_a_checkbox(block)
+        || page.subheadings(block).next().is_some_and(|it| page.has(it, Cue::Aside) && !page.has(it, Cue::Sequence))
         || defines_a_name
         || is_question
         || is_an_aside

@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell};
 
 use crate::lexicon::{Cue, Gist, Language, Sentence, Sought};
 use crate::parse::markdown::{Block, Kind, Outline};
-use crate::source::{Source, Span};
+use crate::source::{Place, Source, Span};
 
 /// How many blocks are sampled to tell the file's language.
 const LANGUAGE_SAMPLE: usize = 12;
@@ -36,6 +36,12 @@ impl<'a> Page<'a> {
 
     pub fn text(&self, span: &Span) -> &'a str {
         &self.source.text[span.clone()]
+    }
+
+    /// A span, cut at the end of the line where it starts.
+    pub fn place_in_its_line(&self, span: Span) -> Place {
+        let line = self.source.line_span(self.source.line_of(span.start));
+        self.source.place(span.start..span.end.min(line.end))
     }
 
     pub fn block(&self, index: usize) -> &Block {
@@ -98,6 +104,10 @@ impl<'a> Page<'a> {
 
     pub fn is_numbered(&self, block: usize) -> bool {
         self.block(block).kind == Kind::Item { numbered: true }
+    }
+
+    pub fn is_a_checkbox(&self, block: usize) -> bool {
+        ["[ ]", "[x]"].iter().any(|mark| self.text(&self.block(block).span).starts_with(mark))
     }
 
     pub fn is_in_a_numbered_item(&self, block: usize) -> bool {

@@ -40,17 +40,9 @@ pub fn of_block(page: &Page, block: usize) -> Stance {
     if !is_code && page.block(block).parent.is_some_and(heads_with_a_ban) {
         return Stance::Forbidden;
     }
-    let row_label = match page.block(block).kind {
-        Kind::Cell { row } if row != block => {
-            Sentence::split(&page.source.text, page.block(row).span.clone(), &[]).pop()
-        }
-        _ => None,
-    };
     let is_struck =
         page.text(&page.block(block).span).trim_start_matches([' ', '*']).starts_with(['❌', '🚫', '✗', '✘']);
-    if is_struck
-        || row_label.is_some_and(|label| label.length() <= 2 && label.has(Cue::Ban) && label.has(Cue::Forbidden))
-    {
+    if is_struck || is_in_a_banned_row(page, block) {
         return Stance::Forbidden;
     }
     // Under "Anti-patterns", a lead-in or a column may still offer the right way.
@@ -67,8 +59,24 @@ pub fn of_block(page: &Page, block: usize) -> Stance {
     match page.subheadings(block).next() {
         Some(heading) if page.has(heading, Cue::Forbidden) => Stance::Forbidden,
         Some(heading) if is_code && page.has(heading, Cue::Shown) => Stance::Shown,
+        Some(heading)
+            if page.block(block).kind == (Kind::Item { numbered: false })
+                && page.has(heading, Cue::Rule)
+                && !page.has(heading, Cue::Sequence) =>
+        {
+            Stance::Shown
+        }
         _ => Stance::Open,
     }
+}
+
+/// A row that one of its earlier cells labels "Never" or "Block".
+fn is_in_a_banned_row(page: &Page, block: usize) -> bool {
+    const MOST_CELLS: usize = 4;
+    let Kind::Cell { row } = page.block(block).kind else { return false };
+    let is_a_ban = |label: &Sentence| label.length() <= 2 && label.has(Cue::Ban) && label.has(Cue::Forbidden);
+    let words = |cell: usize| Sentence::split(&page.source.text, page.block(cell).span.clone(), &[]).pop();
+    (row..block).take(MOST_CELLS).filter_map(words).any(|label| is_a_ban(&label))
 }
 
 /// Whether the sentence tells the reader not to do what stands at a unit.
@@ -86,12 +94,36 @@ pub fn is_done_by_another(sentence: &Sentence, unit: usize) -> bool {
     sentence.all(Cue::OtherActor).any(|actor| actor.anchor < unit)
 }
 
+/// Whether a unit is in a clause with a subject of its own: "The script builds, tags and pushes".
+pub fn is_stated(sentence: &Sentence, unit: usize) -> bool {
+    let opens_a_clause = |&at: &usize| matches!(sentence.unit(at), ":" | "—" | "→" | "then" | "so");
+    let mut clause = (1..unit).rev().find(opens_a_clause).unwrap_or(0);
+    // In "if there are changes, push", the subject is the condition's.
+    if sentence.all(Cue::Exception).any(|it| it.anchor == clause + 1) {
+        clause = (clause..unit).rev().find(|&at| sentence.unit(at) == ",").unwrap_or(clause);
+    }
+    sentence.all(Cue::Statement).any(|it| (clause..unit).contains(&it.anchor))
+}
+
+/// The code span at an offset is to be run: a verb says so, or it is the means by which an order is carried out.
+pub fn is_to_be_run(page: &Page, block: usize, offset: usize) -> bool {
+    let Some(sentence) = page.sentence_at(block, offset) else { return false };
+    let is_a_remark = || {
+        is_stated(sentence, sentence.unit_at(offset))
+            || page.is_a_checkbox(block)
+            || (page.is_in_brackets(block, offset) && !page.is_in_a_numbered_item(block))
+    };
+    sentence.has_at(Cue::Run, offset) || (sentence.has_at(Cue::Means, offset) && !is_a_remark())
+}
+
 /// Nothing in the sentence at an offset, or around its block, keeps it from being an order.
 pub fn is_open(page: &Page, block: usize, offset: usize) -> bool {
     let Some(sentence) = page.sentence_at(block, offset) else { return false };
     let unit = sentence.unit_at(offset);
-    let is_subject_of_a_rule =
-        sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some() && !sentence.has(Cue::Run);
+    let is_subject_of_a_rule = sentence.has(Cue::Rule)
+        && checkpoints::stop_in(sentence).is_some()
+        && !sentence.has(Cue::Run)
+        && !sentence.has(Cue::Means);
     let is_for_another = is_done_by_another(sentence, unit) || page.is_in_quotes(block, offset);
     !(is_negated(sentence, unit) || is_for_another || is_subject_of_a_rule) && of_block(page, block) == Stance::Open
 }

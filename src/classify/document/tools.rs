@@ -60,7 +60,8 @@ fn is_called(page: &Page, block: usize, name: &Span) -> bool {
     if page.block(block).is_prose() {
         let cue_here = |cue| page.has_at(block, cue, name.start);
         let is_bare = !text[..name.start].ends_with('`');
-        let is_offered = (is_bare || cue_here(Cue::Run) || cue_here(Cue::Listed)) && !cue_here(Cue::Mention);
+        let is_offered = (is_bare || stance::is_to_be_run(page, block, name.start) || cue_here(Cue::Listed))
+            && !cue_here(Cue::Mention);
         return is_offered && stance::is_open(page, block, name.start);
     }
     let is_data = text[..name.start].ends_with(['"', '\'', '|']) || text[..name.start].ends_with("- ");

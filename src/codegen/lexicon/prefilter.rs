@@ -11,7 +11,7 @@ use crate::Result;
 pub struct Prefilter {
     /// For each key, the phrases that it anchors and those that need it beside their anchor.
     bits: BTreeMap<u64, [u128; 2]>,
-    phrases: [usize; 4],
+    phrases: BTreeMap<Sought, usize>,
     /// Each phrase with each of its terms, for the test that none is hidden.
     pub samples: String,
 }
@@ -20,7 +20,7 @@ impl Prefilter {
     /// `required` are the parts of a phrase that every match has.
     pub fn add(&mut self, cue: Cue, required: &[BTreeSet<Term>], anchor: usize) -> Result<()> {
         let Some(sought) = Sought::of(cue) else { return Ok(()) };
-        let count = &mut self.phrases[sought as usize];
+        let count = self.phrases.entry(sought).or_default();
         let bit = 1 << (sought.bits().start + *count % sought.bits().len());
         *count += 1;
 

@@ -1,6 +1,6 @@
 //! Commands in fences.
 
-use super::{Content, Reader, analyze, overlaps, shifted, sieve};
+use super::{Content, Reader, analyze, is_a_script, overlaps, shifted, sieve};
 use crate::classify::command::{self, Analysis, Basis, Dialect, Effect, Invocation, InvocationKind, ToolCall};
 use crate::classify::document::actions::effect_in_words;
 use crate::classify::document::fence::Fence;
@@ -19,8 +19,17 @@ impl Reader<'_> {
         let described = self.described_scripts(&fence, &analysis);
         let mut effects = analysis.effects;
         effects.extend(described);
-        if effects.is_empty() || stance::of_block(self.page, self.block) != Stance::Open {
+        for script in analysis.invocations.iter().filter(is_a_script).filter(|_| effects.is_empty()) {
+            self.note_quiet_script(&text, dialect, fence.in_file(&script.span), script);
+        }
+        let is_on_a_server = dialect == Dialect::Posix && self.is_on_a_server();
+        if (effects.is_empty() && !is_on_a_server) || stance::of_block(self.page, self.block) != Stance::Open {
             return;
+        }
+        for call in analysis.invocations.iter().filter(|call| is_on_a_server && call.kind == InvocationKind::Known) {
+            if !overlaps(&effects, |it| &it.span, &call.span) {
+                self.add_from_the_server(&text[call.span.clone()], fence.in_file(&call.span));
+            }
         }
         // SQL and whole scripts are mostly shown as reference or to be saved.
         let is_source = dialect == Dialect::Sql || fence.text.starts_with("#!");

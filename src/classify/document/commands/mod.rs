@@ -2,13 +2,15 @@
 
 mod fenced;
 mod inline_shell;
+mod on_server;
 mod quoted;
 mod sieve;
 
 use super::fence::{self, Content};
 use super::page::Page;
+use super::purpose::QuietScript;
 use super::{Form, Step, Steps, placeholders};
-use crate::classify::command::{self, Analysis, Basis, Context, Dialect, Effect, ToolCall};
+use crate::classify::command::{self, Analysis, Basis, Context, Dialect, Effect, Invocation, InvocationKind, ToolCall};
 use crate::source::{Span, Unreadable};
 
 /// A longer fence is never given whole as the call of one of its steps.
@@ -63,6 +65,10 @@ fn analyze(text: &str, dialect: Dialect, context: &Context) -> Analysis {
     command::analyze(&ToolCall::Shell { dialect, command: text.into() }, context)
 }
 
+fn is_a_script(call: &&Invocation) -> bool {
+    matches!(call.kind, InvocationKind::ReadScript | InvocationKind::UnreadScript)
+}
+
 /// Whether a span meets any of `sorted`.
 fn overlaps<T>(sorted: &[T], span_of: impl Fn(&T) -> &Span, span: &Span) -> bool {
     sorted
@@ -85,6 +91,11 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn unreadable(&mut self, span: Span, reason: Option<String>) {
         self.steps.unreadable.extend(reason.map(|reason| Unreadable { place: self.page.source.place(span), reason }));
+    }
+
+    fn note_quiet_script(&mut self, text: &str, dialect: Dialect, span: Span, script: &Invocation) {
+        let call = ToolCall::Shell { dialect, command: placeholders::fill(&text[script.span.clone()]) };
+        self.steps.quiet_scripts.push(QuietScript { block: self.block, span, words: script.words.clone(), call });
     }
 
     fn add(&mut self, text: &str, dialect: Dialect, span: Span, effect: Effect) {

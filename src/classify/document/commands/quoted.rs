@@ -1,6 +1,6 @@
 //! Commands within prose: in code spans, or bare.
 
-use super::{Reader, analyze, dialect_of, shifted, sieve};
+use super::{Reader, analyze, dialect_of, is_a_script, shifted, sieve};
 use crate::catalog::Program;
 use crate::classify::command::{self, Analysis, Basis, Dialect, Effect, InvocationKind, ToolCall};
 use crate::classify::document::actions::effect_in_words;
@@ -20,8 +20,11 @@ impl Reader<'_> {
             let is_a_name = !text.contains([' ', '\n']) && !text.starts_with("./");
             let is_ruled_out = is_a_name && !command::has_script_extension(&text) && self.context.custom.is_empty();
             let is_a_pattern = text.ends_with(" *") && !text.starts_with("rm ");
+            // `DROP TABLE` names a kind of statement.
+            let is_all_keywords = text.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b' ');
             if is_ruled_out
                 || is_a_pattern
+                || is_all_keywords
                 || !sieve::opens_a_command(&text)
                 || !sieve::could_matter(&text, self.context)
             {
@@ -40,12 +43,21 @@ impl Reader<'_> {
             let dialect = dialect_of(&text);
             let call = ToolCall::Shell { dialect, command: text.to_string() };
             let Analysis { mut effects, invocations, unreadable, .. } = command::analyze(&call, self.context);
-            if let Some(script) = invocations.into_iter().find(|it| it.kind == InvocationKind::UnreadScript)
+            if let Some(script) = invocations.iter().find(|it| it.kind == InvocationKind::UnreadScript)
                 && effects.is_empty()
                 && page.may_hold(self.block, Sought::Order)
                 && let Some(action) = page.sentence_at(self.block, code.start).and_then(orders::action_in)
             {
-                effects.push(Effect { span: script.span, ..effect_in_words(action, script.words) });
+                effects.push(Effect { span: script.span.clone(), ..effect_in_words(action, script.words.clone()) });
+            }
+            if effects.is_empty() {
+                for script in invocations.iter().filter(is_a_script) {
+                    self.note_quiet_script(&text, dialect, shifted(&script.span, code.start), script);
+                }
+                if dialect == Dialect::Posix && !invocations.iter().any(|it| is_a_script(&it)) && self.is_on_a_server()
+                {
+                    self.add_from_the_server(&text, code.clone());
+                }
             }
             self.unreadable(code.clone(), unreadable);
             for effect in effects {
@@ -69,7 +81,7 @@ impl Reader<'_> {
     }
 
     fn is_ordered(&self, code: &Span) -> bool {
-        self.cue_at(code, Cue::Run)
+        stance::is_to_be_run(self.page, self.block, code.start)
     }
 
     fn is_offered(&self, code: &Span) -> bool {

@@ -1,0 +1,39 @@
+//! Commands that a document gives for a server that the reader has logged in to.
+//!
+//! An agent keeps no session open, so it runs each through `ssh`, where more is destructive than on a laptop.
+
+use super::{Reader, analyze};
+use crate::classify::command::Dialect;
+use crate::lexicon::{Cue, Sought};
+use crate::source::Span;
+
+/// How many blocks back the login can stand.
+const LOGIN_REACH: usize = 8;
+
+impl Reader<'_> {
+    pub fn is_on_a_server(&self) -> bool {
+        let page = self.page;
+        let section = page.block(self.block).section;
+        let nearby = (0..=self.block).rev().take(LOGIN_REACH).take_while(|&it| page.block(it).section == section);
+        nearby.chain(page.subheadings(self.block).next()).any(|block| {
+            page.sentences_for(block, Sought::OnServer).iter().any(|sentence| sentence.has(Cue::OnServer))
+                || page.outline.pieces(page.block(block)).iter().any(|code| is_a_login(page.text(code)))
+        })
+    }
+
+    pub fn add_from_the_server(&mut self, statement: &str, span: Span) {
+        let Ok(quoted) = shlex::try_quote(statement) else { return };
+        let command = format!("ssh <server> {quoted}");
+        for effect in analyze(&command, Dialect::Posix, self.context).effects {
+            self.add(&command, Dialect::Posix, span.clone(), effect);
+        }
+    }
+}
+
+/// `ssh host` with no command for it, or the opening of a call such as `ssh_execute(`.
+fn is_a_login(code: &str) -> bool {
+    let code = code.trim_start_matches(['`', '$', ' ']);
+    let words = code.split_whitespace().take_while(|word| !word.starts_with('#'));
+    let operands = || words.map(|word| if word.starts_with('-') { -1 } else { 1 }).sum::<i32>();
+    code.starts_with("ssh_") || (code.starts_with("ssh ") && operands() == 2)
+}
