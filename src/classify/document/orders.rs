@@ -7,6 +7,7 @@ use super::fence::{self, Content};
 use super::page::Page;
 use super::stance::{self, Stance};
 use super::{Form, Step, Steps, checkpoints};
+use crate::catalog::Program;
 use crate::claude::layout::FileKind;
 use crate::lexicon::{Action, Cue, Match, Sentence, Sought};
 use crate::parse::markdown::{Block, Kind};
@@ -105,8 +106,15 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usi
     let is_background =
         page.subheadings(block).take_while(|&it| !page.has(it, Cue::Sequence)).any(|it| page.has(it, Cue::Background))
             || page.lead_ins(block).any(|lead_in| lead_in.has(Cue::Background) || lead_in.has(Cue::OtherActor));
-    let shows_how =
-        page.introduced_by(block).any(|it| fence::content(page, it).is_some_and(|it| it != Content::Markdown));
+    // "Merge: `git merge dev`" has been judged by its command.
+    let verb = sentence.unit(sentence.unit_at(offset));
+    let spells_it_out = |code: &str| {
+        let mut words = code.split(' ');
+        words.next().is_some_and(|program| Program::named(program).is_some()) && words.any(|word| word == verb)
+    };
+    let holds_its_command = page.code_in(block, &sentence.span).any(|code| spells_it_out(page.text(&code)));
+    let shows_how = holds_its_command
+        || page.introduced_by(block).any(|it| fence::content(page, it).is_some_and(|it| it != Content::Markdown));
     !(page.is_a_checkbox(block)
         || page.subheadings(block).next().is_some_and(|it| page.has(it, Cue::Aside) && !page.has(it, Cue::Sequence))
         || defines_a_name

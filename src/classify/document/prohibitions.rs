@@ -27,8 +27,9 @@ pub fn find(page: &Page, context: &Context) -> Vec<Prohibition> {
         let sentences = page.sentences(block);
         for (index, sentence) in sentences.iter().enumerate() {
             let forbidden = forbidden_in(page, block, sentence, context);
-            // The exception may follow as a sentence of its own, or stand in the lead-in.
-            let around = || sentences[index..].iter().take(2).chain(page.lead_ins(block));
+            let heading = || page.subheadings(block).take(1).flat_map(|it| page.sentences(it));
+            // The exception may follow as a sentence of its own, or stand in the lead-in or the heading.
+            let around = || sentences[index..].iter().take(2).chain(page.lead_ins(block)).chain(heading());
             if !forbidden.is_empty() && !around().any(|it| checkpoints::stop_in(it).is_some() || it.has(Cue::Exception))
             {
                 found.extend(forbidden);

@@ -17,7 +17,12 @@ impl Reader<'_> {
         let nearby = (0..=self.block).rev().take(LOGIN_REACH).take_while(|&it| page.block(it).section == section);
         nearby.chain(page.subheadings(self.block).next()).any(|block| {
             page.sentences_for(block, Sought::OnServer).iter().any(|sentence| sentence.has(Cue::OnServer))
-                || page.outline.pieces(page.block(block)).iter().any(|code| is_a_login(page.text(code)))
+                || page
+                    .outline
+                    .pieces(page.block(block))
+                    .iter()
+                    .flat_map(|code| page.text(code).lines())
+                    .any(is_a_login)
         })
     }
 

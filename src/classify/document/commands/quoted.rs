@@ -85,7 +85,9 @@ impl Reader<'_> {
     }
 
     fn is_offered(&self, code: &Span) -> bool {
-        let is_listed = self.cue_at(code, Cue::Listed) && self.page.block(self.block).kind != Kind::Heading;
+        let is_listed = self.cue_at(code, Cue::Listed)
+            && !self.cue_at(code, Cue::Means)
+            && self.page.block(self.block).kind != Kind::Heading;
         // In a numbered step, a whole command is there to be run, however the sentence is built.
         let is_in_a_step = matches!(self.page.block(self.block).kind, Kind::Item { numbered: true })
             && (self.page.text(code).split(' ').count() > 2 || self.is_in_another_script());
