@@ -28,6 +28,11 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// What follows the first of `all` things, where only that one is named.
+pub fn more_like_it(all: usize) -> String {
+    if all > 1 { format!(" (and {} more like it)", all - 1) } else { String::new() }
+}
+
 /// The name that `written` is most likely a slip for.
 pub fn nearest<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let distances = names.into_iter().map(|name| (strsim::osa_distance(written, name), name));

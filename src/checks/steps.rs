@@ -4,8 +4,7 @@ use super::{
     Check, Finding, ask_tool_only, dead_waiver, inline_execution, model_invocable, preapproved_step,
     prose_only_checkpoint, ungated_step,
 };
-use crate::call::ToolCall;
-use crate::classify::document::{Checkpoint, Document, Step, Waiver};
+use crate::classify::document::{Checkpoint, Document, Form, Step, Waiver};
 use crate::claude::layout;
 use crate::enforce::{AssessedFile, AssessedProject, Verdict};
 
@@ -72,9 +71,9 @@ pub fn policy_of(document: &Document) -> String {
 
 /// The command in backticks, or the order in quotes.
 pub fn name(step: &Step) -> String {
-    match &step.call {
-        Some(ToolCall::Mcp { name, .. }) => format!("`{name}`"),
-        Some(_) => format!("`{}`", shorten(step.place.excerpt.trim_start_matches('!').trim_matches('`'))),
+    match step.written() {
+        Some(written) if step.form == Form::Mcp => format!("`{written}`"),
+        Some(written) => format!("`{}`", shorten(written)),
         None => format!("\"{}\"", shorten(&step.place.excerpt.replace(['*', '`'], ""))),
     }
 }

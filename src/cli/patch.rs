@@ -10,7 +10,7 @@ use crate::fix::files::Change;
 use crate::fix::{Options, Plan};
 use crate::paths;
 use crate::source::display_path;
-use crate::text::{count, printable};
+use crate::text::{count, more_like_it, printable};
 
 /// How many lines of one kind the summary shows.
 const LISTED: usize = 8;
@@ -103,6 +103,14 @@ pub fn advise(plan: &Plan, options: &Options) {
 
 fn limits(plan: &Plan, options: &Options) -> Vec<String> {
     let mut limits: Vec<_> = plan.notes.scopes.iter().map(|&scope| reach(scope, options)).collect();
+    if let Some(first) = plan.notes.nested.first() {
+        limits.push(format!(
+            "{}{} loads only in a client started in its project. One started at the repository's root can still load \
+             that project's skills.",
+            display_path(first),
+            more_like_it(plan.notes.nested.len())
+        ));
+    }
     let policy = match Vec::from_iter(&plan.notes.policies)[..] {
         [only] => display_path(only),
         _ => format!("the step's own {}", layout::POLICY),
@@ -112,10 +120,16 @@ fn limits(plan: &Plan, options: &Options) -> Vec<String> {
     } else {
         format!("Unattended runs are refused. To let a step through, give it `decision = \"pass\"` in {policy}.")
     });
-    if let [(first, policy), others @ ..] = &plan.notes.unbound[..] {
-        let more = if others.is_empty() { String::new() } else { format!(" ({} more elsewhere)", others.len()) };
-        let gate = if options.rules_only { String::new() } else { format!(", or gate it in {}", display_path(policy)) };
-        limits.push(format!("{first} gives an order in words{more}. Name its command{gate}."));
+    if let Some((first, policy)) = plan.notes.unbound.first() {
+        let more = more_like_it(plan.notes.unbound.len());
+        let gate = match options.rules_only {
+            true => "run `fix` again".into(),
+            false => format!("add a `[[gate]]` for it to {} if it is a tool of your own", display_path(policy)),
+        };
+        limits.push(format!(
+            "{first}{more} names no command, so the model may pick one that is not stopped. \
+             Write the command in the step, and {gate}."
+        ));
     }
     limits
 }

@@ -2,8 +2,8 @@
 
 use super::case::Case;
 use super::hooks::Answer;
-use super::{Gate, GateKind, Hook, Verdict};
-use crate::classify::command::{self, Context, Origin};
+use super::{Gate, GateKind, Hook, Verdict, seen_by_guard};
+use crate::classify::command::{Context, Origin};
 use crate::claude::handler::WhenMissing;
 use crate::claude::hook::{self, Action, Handler, PRE_SKILL_SHELL, PRE_TOOL_USE};
 use crate::claude::layout::{self, FileKind, Scope};
@@ -67,17 +67,12 @@ impl<'a> Case<'a> {
         })
     }
 
-    /// The call is read again as the guard reads it, without the document's words around it.
     fn guard_would_stop(&self) -> bool {
         let Some(call) = self.tool_call.as_deref().filter(|_| self.bound) else { return false };
         let (policy, home) = (&self.project.policy, layout::home());
         let base = Context::of_file(Origin::Event, &self.file.document.file, &self.project.project, home.as_deref());
-        // A script that is named from its skill's folder can only be started from there, or by its full path.
-        let skill_dir = base.skill_dir.filter(|_| !self.effect.chain.is_empty());
-        std::iter::once(base.cwd).chain(skill_dir).any(|cwd| {
-            let effects = command::analyze(call, &Context { cwd, custom: &policy.custom, ..base }).effects;
-            effects.iter().any(|effect| policy.ruling(effect).decision != Decision::Pass)
-        })
+        let context = Context { custom: &policy.custom, ..base };
+        seen_by_guard(call, self.effect, &context).any(|effect| policy.ruling(&effect).decision != Decision::Pass)
     }
 
     pub fn by_other_hooks(&self, call: &Call) -> Option<Verdict> {

@@ -57,16 +57,21 @@ impl<'a> Case<'a> {
 
     /// Another way to write the command that no rule catches.
     fn escaping_spelling(&self, call: &Call) -> Option<String> {
-        let line = Some(call.line).filter(|line| line.len() <= SHOWN_BYTES && !line.contains('\n'))?;
+        let written = Some(self.written).filter(|line| line.len() <= SHOWN_BYTES && !line.contains('\n'))?;
         let reordered = [
             ("git ", "git -C . "),
             ("rm -rf ", "rm -fr "),
             ("kubectl ", "kubectl -v=0 "),
             ("terraform ", "terraform -chdir=. "),
         ];
-        let reordered = reordered.iter().filter_map(|(from, to)| Some(format!("{to}{}", line.strip_prefix(from)?)));
-        let nested = (call.tool == tools::BASH && !line.contains('\'')).then(|| format!("bash -c '{line}'"));
-        reordered.chain(nested).find(|spelling| self.strongest_rule(&Call::of(call.tool, spelling)).is_none())
+        let respell = |line: &str| {
+            let reordered = reordered.iter().map(|(from, to)| Some(format!("{to}{}", line.strip_prefix(from)?)));
+            let nested = (call.tool == tools::BASH && !line.contains('\'')).then(|| format!("bash -c '{line}'"));
+            reordered.chain([nested]).collect::<Vec<_>>()
+        };
+        // It is tried with its placeholders filled, and shown without.
+        let escapes = |spelling: &String| self.strongest_rule(&Call::of(call.tool, spelling)).is_none();
+        respell(call.line).into_iter().zip(respell(written)).find_map(|(tried, shown)| tried.filter(escapes).and(shown))
     }
 
     /// An agent cannot make a call for which it has no tool.

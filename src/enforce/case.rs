@@ -16,6 +16,8 @@ pub(super) struct Case<'a> {
     pub effect: &'a Effect,
     /// For an order in words, the usual command, if there is one.
     pub tool_call: Option<Cow<'a, ToolCall>>,
+    /// The call as the text has it, placeholders and all.
+    pub written: &'a str,
     /// The text names the very call, so it is known what a gate would see.
     pub bound: bool,
     pub inline: bool,
@@ -31,6 +33,7 @@ impl<'a> Case<'a> {
             file,
             effect: &step.effect,
             tool_call: step.call.as_ref().map(Cow::Borrowed).or_else(|| usual_call(&step.effect).map(Cow::Owned)),
+            written: step.written().unwrap_or_default(),
             bound: step.call.is_some() && !bare_sql,
             inline: step.inline,
             invocation_approves: step.inline || step.checkpoint.is_none(),
@@ -39,7 +42,16 @@ impl<'a> Case<'a> {
 
     pub fn of_prohibition(project: &'a AssessedProject, file: &'a AssessedFile, rule: &'a Prohibition) -> Self {
         let tool_call = Some(Cow::Borrowed(&rule.call));
-        Self { project, file, effect: &rule.effect, tool_call, bound: true, inline: false, invocation_approves: false }
+        Self {
+            project,
+            file,
+            effect: &rule.effect,
+            tool_call,
+            written: rule.call.text(),
+            bound: true,
+            inline: false,
+            invocation_approves: false,
+        }
     }
 
     pub fn call(&self) -> Option<Call<'_>> {

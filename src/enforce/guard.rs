@@ -1,7 +1,8 @@
-//! Whether a handler of our guard finds the binary that it names by a path.
+//! Our own guard: whether its handler finds the binary, and what it would see in a call.
 
 use std::path::{Path, PathBuf};
 
+use crate::classify::command::{self, Context, Effect, Origin, ToolCall};
 use crate::claude::handler::{Launch, WhenMissing};
 use crate::claude::layout;
 
@@ -37,4 +38,12 @@ fn file_of(path: &str, root: &Path, in_plugin: bool) -> Option<PathBuf> {
         _ => return Some(PathBuf::from(path)).filter(|path| path.is_absolute()),
     };
     Some(folder.join(rest))
+}
+
+/// The effects of a step's call as the guard reads it, without the document's words around it.
+pub fn seen_by_guard(call: &ToolCall, effect: &Effect, context: &Context) -> impl Iterator<Item = Effect> {
+    // A script that is named from its skill's folder can only be started from there, or by its full path.
+    let skill_dir = context.skill_dir.filter(|_| !effect.chain.is_empty());
+    let folders = std::iter::once(context.cwd).chain(skill_dir);
+    folders.flat_map(move |cwd| command::analyze(call, &Context { origin: Origin::Event, cwd, ..*context }).effects)
 }

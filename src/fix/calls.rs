@@ -1,7 +1,8 @@
 //! The words of a step's call.
 
-use crate::classify::command::{self, Context, Invocation, Origin, ToolCall};
+use crate::classify::command::{self, Context, Invocation, ToolCall};
 use crate::classify::document::Step;
+use crate::enforce;
 use crate::paths::file_name;
 
 /// Programs that say nothing of a call without the script or task that follows them.
@@ -17,10 +18,15 @@ pub fn invocation(step: &Step, context: &Context) -> Option<Invocation> {
             && it.words.first() == step.effect.words.first()
             && step.effect.words.starts_with(&it.words)
     };
-    let around = |it: &Invocation| it.span.start < step.effect.span.end && step.effect.span.start < it.span.end;
+    let overlap = |it: &Invocation| {
+        it.span.end.min(step.effect.span.end).saturating_sub(it.span.start.max(step.effect.span.start))
+    };
+    let around = || {
+        (0..invocations.len()).filter(|&at| overlap(&invocations[at]) > 0).max_by_key(|&at| overlap(&invocations[at]))
+    };
     // The effect's span lies in the text of its whole fence, of which the call may be a single line.
     let only = (invocations.len() == 1).then_some(0);
-    let index = only.or_else(|| invocations.iter().position(own)).or_else(|| invocations.iter().position(around))?;
+    let index = only.or_else(|| invocations.iter().position(own)).or_else(around)?;
     Some(invocations.swap_remove(index))
 }
 
@@ -60,6 +66,6 @@ pub fn is_destructive(call: &ToolCall, context: &Context) -> bool {
 }
 
 /// Whether the guard, which has only the call to go by, would see no harm in it.
-pub fn escapes_guard(call: &ToolCall, context: &Context) -> bool {
-    !is_destructive(call, &Context { origin: Origin::Event, ..*context })
+pub fn escapes_guard(step: &Step, call: &ToolCall, context: &Context) -> bool {
+    enforce::seen_by_guard(call, &step.effect, context).next().is_none()
 }

@@ -1,5 +1,6 @@
 //! Plans the edits that put the three layers before each destructive step. Only [`files`] writes.
 
+mod actions;
 mod calls;
 mod error;
 pub mod files;

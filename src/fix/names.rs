@@ -1,13 +1,15 @@
 //! Short names for a step's command: for a reader, for the policy, and for the handler's fallback.
 
 use super::calls::{self, is_destructive, is_plain, is_subcommand};
-use crate::classify::command::{Basis, Context, Dialect, Effect, ToolCall};
+use crate::classify::command::{self, Basis, Context, Dialect, Effect, ToolCall};
 use crate::classify::document::{Prohibition, Step};
 use crate::paths::file_name;
 use crate::policy::Target;
 
 /// How many words of a command are tried in search of those that make it destructive.
 const PROBED_WORDS: usize = 5;
+/// A longer command is not quoted whole.
+const QUOTED_BYTES: usize = 40;
 /// How many words after a program can be its subcommand.
 const SUBCOMMAND_WORDS: usize = 2;
 /// Options that turn a preview into the real thing. An entry that names one leaves the preview alone.
@@ -18,11 +20,11 @@ const GO_OPTIONS: [&str; 8] =
 pub fn gate(step: &Step, context: &Context) -> Option<Target> {
     let is_in_plain_sight = step.effect.basis == Basis::Catalog && step.effect.chain.is_empty();
     let is_unlisted = !is_in_plain_sight && step.effect.custom.is_empty();
-    match step.call.as_ref().filter(|call| is_unlisted && calls::escapes_guard(call, context))? {
+    match step.call.as_ref().filter(|call| is_unlisted && calls::escapes_guard(step, call, context))? {
         ToolCall::Mcp { name, .. } => Some(Target::Tool(name.clone())),
         ToolCall::Shell { .. } => {
             let by_its_verb =
-                readable(step, context).filter(|name| step.effect.basis == Basis::Words && name.contains(' '));
+                telling_words(step, context).filter(|name| step.effect.basis == Basis::Words && name.contains(' '));
             // The harm of `psql -f reset.sql` lies in the file, so the program alone would stop too much.
             let is_narrow = |name: &String| {
                 let Some(hop) = step.effect.chain.first() else { return true };
@@ -51,34 +53,52 @@ fn leading_words(step: &Step, context: &Context) -> Option<String> {
 pub fn coarse(step: &Step, context: &Context) -> Option<String> {
     match &step.call {
         Some(_) if is_spelt_by_its_id(&step.effect) => Some(step.effect.words[..2].join(" ")),
-        Some(call) => {
-            Some(telling(&name(call, &calls::written_words(step, context), &step.effect, is_subcommand, context)?))
-        }
+        Some(call) => Some(telling(&name(call, &calls::written_words(step, context), &step.effect, context)?)),
         None => step.effect.operation.starts_with("git.push").then(|| "git push".into()),
     }
 }
 
 /// The commonest steps, such as `git push`, need no search.
 fn is_spelt_by_its_id(effect: &Effect) -> bool {
-    effect.chain.is_empty() && effect.words.len() > 1 && effect.operation.split('.').take(2).eq(&effect.words[..2])
+    let id = if effect.operation.starts_with("git.push") { "git.push" } else { &effect.operation };
+    effect.chain.is_empty() && effect.words.len() > 1 && id.split('.').eq(&effect.words[..2])
 }
 
 /// The same for what a prohibition forbids.
 pub fn forbidden(Prohibition { call, effect, .. }: &Prohibition, context: &Context) -> Option<String> {
-    Some(telling(&name(call, &effect.words, effect, is_subcommand, context)?))
+    Some(telling(&name(call, &effect.words, effect, context)?))
 }
 
-/// What brings a step to a reader's mind, such as `kubectl apply` or `deploy.sh`. A bare program would not.
+/// What brings a step to a reader's mind, such as `kubectl apply` or `deploy.sh`: its telling words if they do the same
+/// by themselves, or else the whole of a short command.
 pub fn readable(step: &Step, context: &Context) -> Option<String> {
-    let may_show = |word: &str| {
-        is_subcommand(word)
-            || word.strip_prefix('-').is_some_and(|it| it.chars().all(|c| c == '-' || c.is_alphabetic()))
+    let does_the_same = |name: &String| match &step.call {
+        Some(ToolCall::Shell { dialect, .. })
+            if step.effect.basis == Basis::Catalog && step.effect.chain.is_empty() =>
+        {
+            let probe = ToolCall::Shell { dialect: *dialect, command: format!("{name} x") };
+            command::analyze(&probe, context).effects.iter().any(|it| it.operation == step.effect.operation)
+        }
+        _ => true,
     };
-    let name = name(step.call.as_ref()?, &calls::written_words(step, context), &step.effect, may_show, context)?;
+    let is_short = |text: &&str| text.len() <= QUOTED_BYTES && text.split(' ').all(is_plain);
+    let whole = || step.written().filter(is_short).map(String::from);
+    telling_words(step, context).filter(does_the_same).or_else(whole)
+}
+
+/// A bare program would say too little.
+fn telling_words(step: &Step, context: &Context) -> Option<String> {
+    let name = name(step.call.as_ref()?, &calls::written_words(step, context), &step.effect, context)?;
     let last = name.iter().rposition(|word| word.tells)?;
     let words: Vec<_> = name[..=last].iter().filter(|word| word.tells || word.leads).map(|word| &*word.text).collect();
     let says_enough = words.len() > 1 || words[0].contains(['.', '_']);
     (says_enough && calls::is_literal(step, words[0])).then(|| words.join(" "))
+}
+
+/// A subcommand, an option, or a method such as `DELETE`.
+fn may_tell(word: &str) -> bool {
+    let is_option = word.strip_prefix('-').is_some_and(|it| it.chars().all(|c| c == '-' || c.is_alphabetic()));
+    is_subcommand(word) || is_option || (!word.is_empty() && word.bytes().all(|byte| byte.is_ascii_uppercase()))
 }
 
 struct Word {
@@ -90,13 +110,7 @@ struct Word {
 }
 
 /// A tool, a script, or a program and the first few of its candidate arguments.
-fn name(
-    call: &ToolCall,
-    words: &[String],
-    effect: &Effect,
-    is_candidate: fn(&str) -> bool,
-    context: &Context,
-) -> Option<Vec<Word>> {
+fn name(call: &ToolCall, words: &[String], effect: &Effect, context: &Context) -> Option<Vec<Word>> {
     let (program, dialect) = match call {
         ToolCall::Mcp { name, .. } => (name.as_str(), None),
         ToolCall::Shell { dialect, .. } => (file_name(words.first()?), Some(*dialect)),
@@ -108,18 +122,21 @@ fn name(
     }];
     let Some(dialect) = dialect.filter(|&it| it != Dialect::Sql && !program.contains('.')) else { return Some(name) };
     let harms_without = |left_out: Option<usize>| {
-        let stand_in = |word: &str| if word.starts_with('-') { "--x" } else { "x" }.into();
+        let stand_in = |word: &str| if word.starts_with('-') { "" } else { "x" }.into();
         let probe =
             words.iter().enumerate().map(|(at, word)| if Some(at) == left_out { stand_in(word) } else { quoted(word) });
         is_destructive(&ToolCall::Shell { dialect, command: probe.collect::<Vec<_>>().join(" ") }, context)
     };
     let can_probe = effect.chain.is_empty() && harms_without(None);
     let first_option = words.iter().position(|word| word.starts_with('-')).unwrap_or(words.len());
-    for at in (1..words.len()).filter(|&at| is_candidate(&words[at])).take(PROBED_WORDS) {
+    for at in (1..words.len()).filter(|&at| may_tell(&words[at])).take(PROBED_WORDS) {
         let is_task = at < first_option && (at == 1 || words[at - 1] == "run");
         let tells = if can_probe { !harms_without(Some(at)) } else { is_task };
         name.push(Word { text: words[at].clone(), tells, leads: at < first_option });
     }
+    // An option before the subcommand tells only that the word after it is its value: `git -C app push`.
+    let subcommand = name.iter().rposition(|word| word.tells && is_subcommand(&word.text)).unwrap_or(0);
+    name[..subcommand].iter_mut().filter(|word| word.text.starts_with('-')).for_each(|word| word.tells = false);
     Some(name)
 }
 

@@ -9,6 +9,7 @@ use crate::checks::Finding;
 use crate::classify::document::Document;
 use crate::claude::layout::{self, Scope};
 use crate::source::display_path;
+use crate::text::more_like_it;
 
 /// Findings that an edit of ours does not settle, and that bear on whether a gate holds.
 const LEFT_TO_THE_USER: [&str; 8] = [
@@ -32,6 +33,8 @@ pub struct Notes {
     pub scopes: BTreeSet<Scope>,
     /// Their policy files.
     pub policies: BTreeSet<PathBuf>,
+    /// The project settings that lie below their repository's root.
+    pub nested: BTreeSet<PathBuf>,
     /// What was mended in each file. Undo leaves it so.
     pub mends: BTreeSet<(PathBuf, &'static str)>,
     /// The most pressing first.
@@ -43,7 +46,8 @@ impl Notes {
         self.files += 1;
         for step in subject.steps(document) {
             self.steps += 1;
-            if step.call.is_none() {
+            // A push has one usual command, which the guard knows.
+            if step.call.is_none() && !step.effect.operation.starts_with("git.push") {
                 let target = options.target(options.scope_of(&document.file, subject.project), subject.project);
                 self.unbound.extend(target.ok().map(|target| (step.place.to_string(), target.policy)));
             } else if !options.rules_only && subject.stays_open(document, step) {
@@ -96,9 +100,13 @@ impl Notes {
         };
         let of_check = |id| findings.iter().filter(move |finding| finding.check.id == id);
         let left = LEFT_TO_THE_USER.into_iter().flat_map(of_check).filter(|finding| !is_mended(finding));
-        let describe =
-            |Finding { primary, message, help, .. }: &Finding| format!("{}: {message}. {help}", primary.place);
-        let told: Vec<_> = left.map(describe).collect();
+        let left: Vec<_> = left.collect();
+        let describe = |alike: &[&Finding]| {
+            let Finding { primary, message, help, .. } = alike[0];
+            format!("{}{}: {message}. {help}", primary.place, more_like_it(alike.len()))
+        };
+        let is_alike = |a: &&Finding, b: &&Finding| a.check.id == b.check.id && a.primary.text == b.primary.text;
+        let told: Vec<_> = left.chunk_by(is_alike).map(describe).collect();
         self.to_do.splice(0..0, told);
     }
 
@@ -108,6 +116,7 @@ impl Notes {
         self.unbound.extend(other.unbound);
         self.scopes.extend(other.scopes);
         self.policies.extend(other.policies);
+        self.nested.extend(other.nested);
         self.mends.extend(other.mends);
         self.to_do.extend(other.to_do);
     }

@@ -1,6 +1,7 @@
 //! Layer 3: what each target needs in order to stop a project's steps, and the edits that give it that.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use super::files::Draft;
 use super::settings::{self, Guard, Wanted};
@@ -11,6 +12,7 @@ use crate::classify::document::Document;
 use crate::claude::handler::WhenMissing;
 use crate::claude::layout::{self, FileKind, Scope};
 use crate::claude::project::{Project, ProjectKind};
+use crate::paths;
 use crate::policy;
 
 #[derive(Debug, Default)]
@@ -41,10 +43,15 @@ impl Needs {
     }
 
     pub fn when_missing(&self, options: &Options) -> WhenMissing {
-        // `git push` already stops whatever `git push origin` would.
-        let has_wider = |name: &&String| name.match_indices(' ').any(|(end, _)| self.names.contains(&name[..end]));
-        let names = self.names.iter().filter(|name| !has_wider(name)).cloned();
+        let names =
+            self.names.iter().filter(|name| !wider_names(name).any(|wider| self.names.contains(wider))).cloned();
         if options.strict { WhenMissing::Block } else { WhenMissing::StopNames(names.collect()) }
+    }
+
+    fn widest_gates(&self) -> BTreeSet<policy::Target> {
+        let is_wanted = |name: &str| self.gates.contains(&policy::Target::Command(name.into()));
+        let has_wider = |gate: &_| matches!(gate, policy::Target::Command(name) if wider_names(name).any(is_wanted));
+        self.gates.iter().filter(|&gate| !has_wider(gate)).cloned().collect()
     }
 
     fn add_ask_rules(&mut self, document: &Document, subject: &Subject, options: &Options) {
@@ -59,6 +66,11 @@ impl Needs {
             if prompts { &mut self.rules.ask } else { &mut self.rules.withdrawn }.insert(rule);
         }
     }
+}
+
+/// `git push` already stops whatever `git push origin` would.
+fn wider_names(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices(' ').map(|(end, _)| &name[..end])
 }
 
 pub fn needs(subject: &Subject, options: &Options) -> Result<BTreeMap<Target, Needs>, Error> {
@@ -111,10 +123,11 @@ pub fn install(target: &Target, needs: Needs, options: &Options) -> Result<Plan,
     let is_managed = target.scope == Scope::Managed;
     if !options.rules_only {
         let mut policy = Draft::open(&target.policy)?;
-        gates::install(&mut policy, &needs.gates, is_managed)?;
+        gates::install(&mut policy, &needs.widest_gates(), is_managed)?;
         plan.finish(policy, &target.bounds)?;
     }
     let Some(path) = &target.settings else { return Ok(plan) };
+    plan.notes.nested.extend((is_wanted && target.scope == Scope::Project && is_nested(path)).then(|| path.clone()));
     let guard = if is_managed { Guard::At(options.binary.clone()) } else { Guard::OnPath(needs.when_missing(options)) };
     let guard = (is_wanted && !options.rules_only).then_some(guard);
     let wanted = Wanted { guard, managed_hooks_only: options.managed_hooks_only, ..needs.rules };
@@ -123,6 +136,11 @@ pub fn install(target: &Target, needs: Needs, options: &Options) -> Result<Plan,
     settings::install(&mut draft, &wanted, target.scope)?;
     plan.finish(draft, &target.bounds)?;
     Ok(plan)
+}
+
+fn is_nested(settings: &Path) -> bool {
+    // The file, `.claude`, and then the project's root.
+    paths::absolute(settings).ancestors().position(|folder| folder.join(".git").exists()).is_some_and(|up| up > 2)
 }
 
 /// Mends the project's settings files, including those that get no gate.

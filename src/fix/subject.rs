@@ -108,7 +108,7 @@ impl<'a> Subject<'a> {
     pub fn stays_open(&self, document: &Document, step: &Step) -> bool {
         let context = Context { custom: &self.widened.custom, ..self.context(&document.file) };
         let call = step.call.as_ref().filter(|call| !matches!(call, ToolCall::Shell { dialect: Dialect::Sql, .. }));
-        call.is_some_and(|call| calls::escapes_guard(call, &context))
+        call.is_some_and(|call| calls::escapes_guard(step, call, &context))
     }
 
     /// A waiver or the baseline says that the author wants the step's text as it is.

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 
 use serde::Deserialize;
 
-use crate::catalog::{Category, glob};
+use super::actions;
+use crate::catalog::glob;
 use crate::classify::command::Effect;
 use crate::lexicon::Language;
 
@@ -15,53 +16,23 @@ const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/wording.rs")
 /// A longer list of actions reads worse than one phrase for them all.
 const LONGEST_LIST: usize = 4;
 
-/// The key under `[actions]` for an effect, by its category and the parts of its operation's id.
-fn action_key(effect: &Effect) -> &'static str {
-    let has = |parts: &[&str]| effect.operation.split('.').any(|part| parts.contains(&part));
-    match effect.category {
-        Category::Vcs if has(&["force"]) => "force_push",
-        Category::Vcs if has(&["push", "branch"]) && has(&["delete"]) => "delete_branch",
-        Category::Vcs if has(&["push"]) => "push",
-        Category::Vcs if has(&["merge"]) => "merge",
-        // In words, this also stands for deleting branches.
-        Category::Vcs if has(&["prose"]) => "vcs",
-        Category::Vcs if has(&["discard", "reset", "clean", "stash", "worktree"]) => "discard",
-        Category::Vcs => "vcs",
-        Category::Files => "files",
-        Category::Data if has(&["delete", "drop", "prune", "clear"]) => "delete_data",
-        Category::Data if has(&["migrate"]) => "migrate",
-        Category::Data => "data",
-        Category::Infra if has(&["delete", "destroy", "uninstall"]) => "delete_infra",
-        Category::Infra if has(&["rollout"]) => "restart",
-        Category::Infra if has(&["deploy", "upgrade"]) => "deploy",
-        Category::Infra => "infra",
-        Category::Publish => "publish",
-        Category::Send if has(&["pay", "payment"]) => "pay",
-        Category::Send => "send",
-    }
-}
-
-/// The action that takes this one in, so that a list need not name both.
-fn wider_key(key: &str) -> Option<&'static str> {
-    match key {
-        "force_push" => Some("push"),
-        "delete_branch" | "discard" => Some("vcs"),
-        "delete_data" | "migrate" => Some("data"),
-        "delete_infra" | "restart" | "deploy" => Some("infra"),
-        _ => None,
-    }
-}
+/// More commands than this are not named after an action.
+const NAMED_COMMANDS: usize = 2;
 
 #[derive(Debug, Deserialize)]
 pub struct Wording {
     pub ask: String,
     pub ask_at_checkpoint: String,
     pub rule: String,
+    ask_after_rule: String,
     with_command: String,
+    by_script: String,
+    run: String,
     comma: String,
     or: String,
     shares_verb: bool,
     actions: HashMap<String, String>,
+    deeds: HashMap<String, String>,
     pub split: SplitWording,
 }
 
@@ -86,7 +57,7 @@ impl Wording {
 
     /// The words for what an effect does.
     pub fn action(&self, effect: &Effect) -> &str {
-        &self.actions[action_key(effect)]
+        &self.actions[actions::action(effect)]
     }
 
     /// Whether a heading, in this language or in English, opens what is done once the work is through.
@@ -97,45 +68,91 @@ impl Wording {
         patterns.into_iter().any(|pattern| glob(pattern, heading))
     }
 
+    /// A rule, followed by how to get the approval that it asks for.
+    pub fn with_question(&self, rule: &str) -> String {
+        format!("{rule}{}{}", if rule.ends_with('。') { "" } else { " " }, self.ask_after_rule)
+    }
+
+    pub fn is_rule(&self, line: &str) -> bool {
+        self.rule.split("{action}").all(|part| line.contains(part))
+    }
+
     pub fn any_action(&self) -> &str {
         &self.actions["any"]
     }
 
-    /// The distinct actions of some effects, as one phrase.
+    /// The kinds of action that some effects are, as one phrase.
     pub fn list<'a>(&self, effects: impl Iterator<Item = &'a Effect>) -> String {
-        let mut keys = Vec::new();
-        for key in effects.map(action_key) {
-            if !keys.contains(&key) {
-                keys.push(key);
-            }
-        }
-        let distinct = keys.iter().filter(|key| wider_key(key).is_none_or(|wider| !keys.contains(&wider)));
-        let actions: Vec<_> = distinct.map(|&key| self.actions[key].as_str()).collect();
-        if actions.len() > LONGEST_LIST {
-            return self.any_action().into();
-        }
+        let keys = distinct(effects.map(actions::action));
+        let widest = keys.iter().filter(|key| actions::wider(key).is_none_or(|wider| !keys.contains(&wider)));
+        self.join(widest.map(|&key| self.actions[key].clone()).collect()).unwrap_or_else(|| self.any_action().into())
+    }
+
+    /// What exactly some steps do, as one phrase, unless that would be too long. A command is named where the words
+    /// alone say too little or too much, and with `names_only_command` also where it is the only one.
+    pub fn exact_list(&self, deeds: &[Deed], names_only_command: bool) -> Option<String> {
+        let keys = distinct(deeds.iter().map(Deed::key));
+        let phrase = |&key: &&str| {
+            let own: Vec<_> = deeds.iter().filter(|deed| deed.key() == key).collect();
+            let words = self.deeds.get(key).unwrap_or_else(|| &self.actions[key]);
+            let commands = own.iter().map(|deed| deed.command.as_deref()).collect::<Option<Vec<_>>>().map(distinct);
+            let commands = commands.filter(|commands| commands.len() <= NAMED_COMMANDS);
+            let is_named = actions::EVERYDAY.contains(&key) || (names_only_command && keys.len() == 1);
+            let (sentence, between) = match commands {
+                None => return words.clone(),
+                Some(_) if actions::VAGUE.contains(&key) => (&self.run, &self.or),
+                Some(_) if !is_named => return words.clone(),
+                Some(_) if own.iter().all(|deed| !deed.effect.chain.is_empty()) => (&self.by_script, &self.or),
+                Some(_) => (&self.with_command, &self.comma),
+            };
+            fill(sentence, words).replace("{command}", &commands.unwrap_or_default().join(&format!("`{between}`")))
+        };
+        let is_taken_in = |key: &&&str| **key == "force_push" && keys.contains(&"push");
+        self.join(distinct(keys.iter().filter(|key| !is_taken_in(key)).map(phrase)))
+    }
+
+    /// None for a list that is empty or too long.
+    fn join(&self, actions: Vec<String>) -> Option<String> {
         match &self.without_repeated_verbs(&actions)[..] {
-            [] => self.any_action().into(),
-            [only] => only.clone(),
-            [others @ .., last] => format!("{}{}{last}", others.join(&self.comma), self.or),
+            _ if actions.len() > LONGEST_LIST => None,
+            [] => None,
+            [only] => Some(only.clone()),
+            [others @ .., last] => Some(format!("{}{}{last}", others.join(&self.comma), self.or)),
         }
     }
 
-    fn without_repeated_verbs(&self, actions: &[&str]) -> Vec<String> {
+    fn without_repeated_verbs(&self, actions: &[String]) -> Vec<String> {
         let mut phrases: Vec<String> = Vec::new();
         for action in actions {
             let (verb, object) = action.split_once(' ').unwrap_or_default();
             match phrases.iter_mut().find(|phrase| self.shares_verb && phrase.split(' ').next() == Some(verb)) {
                 Some(phrase) => phrase.extend([&self.or, object]),
-                None => phrases.push((*action).into()),
+                None => phrases.push(action.clone()),
             }
         }
         phrases
     }
+}
 
-    pub fn with_command(&self, action: &str, command: &str) -> String {
-        fill(&self.with_command, action).replace("{command}", command)
+/// What a step does, and the command by which a reader would know it.
+pub struct Deed<'a> {
+    pub effect: &'a Effect,
+    pub command: Option<String>,
+}
+
+impl Deed<'_> {
+    fn key(&self) -> &'static str {
+        actions::deed(self.effect).unwrap_or_else(|| actions::action(self.effect))
     }
+}
+
+fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    items.into_iter().fold(Vec::new(), |mut kept, item| {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+        kept
+    })
 }
 
 pub fn fill(sentence: &str, action: &str) -> String {

@@ -6,7 +6,6 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Scan, hop_path};
-use crate::call::ToolCall;
 use crate::catalog::Category;
 use crate::checks::Severity;
 use crate::classify::document::{self, CheckpointKind, Document, Form};
@@ -63,7 +62,7 @@ struct Step<'a> {
     /// What will happen.
     why: &'a str,
     form: Form,
-    /// The command or the name of the MCP tool. Absent for an order in words.
+    /// The command as the file has it, or the name of the MCP tool. Absent for an order in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     command: Option<&'a str>,
     /// The scripts, targets and recipes that lead from the command to the operation.
@@ -191,7 +190,7 @@ fn step<'a>(project: &Project, document: &Document, step: &'a document::Step, ve
         category: step.effect.category,
         why: &step.effect.why,
         form: step.form,
-        command: step.call.as_ref().map(ToolCall::text),
+        command: step.written(),
         chain: step.effect.chain.iter().map(|hop| Line { path: hop_path(project, hop), line: hop.line }).collect(),
         checkpoint: match document.checkpoint_of(step).map(|checkpoint| checkpoint.kind) {
             None => Cover::None,

@@ -58,6 +58,15 @@ impl Step {
     pub(super) fn new(place: Place, form: Form, effect: Effect, call: Option<ToolCall>) -> Self {
         Self { place, form, effect, call, inline: false, checkpoint: None, project_rule: None, workflow: None }
     }
+
+    /// The MCP tool, or the command with its placeholders as the file has them. None for an order in words.
+    pub fn written(&self) -> Option<&str> {
+        Some(match self.call.as_ref()? {
+            ToolCall::Mcp { name, .. } => name,
+            ToolCall::Shell { .. } if self.inline => self.place.excerpt.trim_start_matches('!').trim_matches('`'),
+            ToolCall::Shell { .. } => &self.place.excerpt,
+        })
+    }
 }
 
 impl Document {

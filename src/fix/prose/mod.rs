@@ -15,7 +15,7 @@ use self::lines::Slot;
 use super::files::Draft;
 use super::outline::Outline;
 use super::subject::Subject;
-use super::wording::{Wording, fill};
+use super::wording::{Deed, Wording, fill};
 use super::{FEW_STEPS, Notes, names};
 use crate::classify::document::{Checkpoint, CheckpointKind, Document, Step};
 use crate::claude::layout::FileKind;
@@ -27,12 +27,20 @@ const NEAR_SECTIONS: usize = 2;
 /// How often one file may be classified again, so that a huge file that refuses every addition stays quick.
 const TRIALS: usize = 48;
 
-/// One sentence to add.
-struct Addition {
-    /// Places and wordings for it, the best first.
-    choices: Vec<(Slot, String)>,
-    /// The step that must be behind `AskUserQuestion` afterwards. None for the rule.
-    asks_for: Option<usize>,
+/// The names of the pages beside a skill that are written for people.
+const FOR_PEOPLE: [&str; 6] = ["readme", "install", "installation", "changelog", "contributing", "examples"];
+/// With more steps than this, a sentence names only their kinds.
+const NAMED_STEPS: usize = 12;
+
+/// One line to add: places and wordings for it, the best first.
+type Addition = Vec<Choice>;
+
+#[derive(Clone)]
+struct Choice {
+    slot: Slot,
+    sentence: String,
+    /// The steps that must be behind a checkpoint afterwards, each with the weakest kind that will do.
+    covers: Vec<(usize, CheckpointKind)>,
 }
 
 pub fn is_wanted(document: &Document, subject: &Subject) -> bool {
@@ -45,7 +53,7 @@ pub fn add(draft: &mut Draft, document: &Document, subject: &Subject, notes: &mu
         let outline = Outline::parse(draft.text(), document.frontmatter.body_start);
         let mut editor =
             Editor { outline: &outline, document: &document, subject, trials, kept: Vec::new(), result: None };
-        let additions: Vec<_> = editor.rule().into_iter().chain(editor.questions()).collect();
+        let additions = editor.additions();
         editor.keep_what_fits(&additions);
         trials = editor.trials;
         let Some((text, edited)) = editor.result else {
@@ -67,12 +75,15 @@ fn open_to_words<'a>(document: &'a Document, subject: &'a Subject) -> impl Itera
     subject.steps(document).filter(move |step| !is_material && !step.inline && !subject.is_excused(document, step))
 }
 
-/// A reference or a template that names no command is there to be read or copied, and its orders are not for the agent.
+/// What is there to be read or copied, so that its steps are not for the agent: a page for people, an example, and a
+/// reference or a template that names no command.
 fn is_material(Document { file, steps, .. }: &Document) -> bool {
-    let is_template = |name: &OsStr| name.to_string_lossy().to_lowercase().contains("template");
-    let is_copied =
-        || file.kind != FileKind::Skill && file.path.parent().and_then(Path::file_name).is_some_and(is_template);
-    (file.kind == FileKind::Reference || is_copied()) && steps.iter().all(|step| step.call.is_none())
+    let lower_case = |name: Option<&OsStr>| name.unwrap_or_default().to_string_lossy().to_lowercase();
+    let (name, folder) = (lower_case(file.path.file_stem()), lower_case(file.path.parent().and_then(Path::file_name)));
+    let is_reference = file.kind == FileKind::Reference;
+    let is_copied = file.kind != FileKind::Skill && folder.contains("template");
+    (is_reference && (FOR_PEOPLE.contains(&&*name) || folder == "examples"))
+        || ((is_reference || is_copied) && steps.iter().all(|step| step.call.is_none()))
 }
 
 /// An order in words that stands before a workflow, which carries it out.
@@ -117,27 +128,69 @@ struct Editor<'a> {
     document: &'a Document,
     subject: &'a Subject<'a>,
     trials: usize,
-    kept: Vec<(Slot, String, Option<usize>)>,
+    kept: Vec<Choice>,
     /// The text with all that is kept, and how it reads.
     result: Option<(String, Document)>,
 }
 
 impl Editor<'_> {
+    /// A question right below the rule would only repeat it, so the two become one line where that reads as both.
+    fn additions(&self) -> Vec<Addition> {
+        let mut additions = self.questions();
+        let Some(rule) = self.rule() else { return additions };
+        let wording = Wording::of(self.document.language);
+        let is_next = |question: &&mut Addition| question.first().is_some_and(|it| it.slot.after == rule[0].slot.after);
+        match additions.first_mut().filter(is_next) {
+            Some(question) => {
+                let both =
+                    rule.iter().filter(|it| it.slot == rule[0].slot).map(|Choice { slot, sentence, covers }| Choice {
+                        slot: slot.clone(),
+                        sentence: wording.with_question(sentence),
+                        covers: [&covers[..], &question[0].covers].concat(),
+                    });
+                *question = both.chain(question.iter().chain(&rule).cloned()).collect();
+            }
+            None => additions.insert(0, rule),
+        }
+        additions
+    }
+
     fn rule(&self) -> Option<Addition> {
         let Self { outline, document, subject, .. } = self;
         let wording = Wording::of(document.language);
         let ours = lines::marked(outline).into_iter().map(|line| &outline.text[line]);
-        let our_rules: Vec<_> = ours.filter(|line| !line.contains(ASK_TOOL)).collect();
-        let is_said =
-            |action: &str| our_rules.iter().any(|rule| rule.contains(action) || rule.contains(wording.any_action()));
-        let mut effects = without_rule(document, subject)
-            .map(|step| &step.effect)
-            .filter(|it| !is_said(wording.action(it)))
-            .peekable();
-        effects.peek()?;
-        let sentence = fill(&wording.rule, &wording.list(effects));
-        let slots = place::for_rule(outline, document.steps.first()?.place.span.start);
-        Some(Addition { choices: slots.into_iter().map(|slot| (slot, sentence.clone())).collect(), asks_for: None })
+        let our_rules: Vec<_> = ours.filter(|line| !line.contains(ASK_TOOL) || wording.is_rule(line)).collect();
+        let is_said = |step: &Step| {
+            let names =
+                |rule: &&str| rule.contains(wording.action(&step.effect)) || rule.contains(wording.any_action());
+            our_rules.iter().any(names) || (!our_rules.is_empty() && step.checkpoint.is_some())
+        };
+        let steps: Vec<_> = without_rule(document, subject).filter(|step| !is_said(step)).collect();
+        let slots = place::for_rule(outline, document.steps.first().filter(|_| !steps.is_empty())?.place.span.start);
+        let by_kind = wording.list(steps.iter().map(|step| &step.effect));
+        // The scanner knows every kind of action by its words, but may not tie an exact phrase to its steps.
+        let exact = self.exact_phrase(&steps, false).filter(|exact| *exact != by_kind);
+        let exact = exact.map(|phrase| (phrase, self.covering(&steps, CheckpointKind::Prose)));
+        let phrases: Vec<_> = exact.into_iter().chain([(by_kind, Vec::new())]).collect();
+        let choices = slots.iter().flat_map(|slot| {
+            phrases.iter().map(|(phrase, covers)| Choice {
+                slot: slot.clone(),
+                sentence: fill(&wording.rule, phrase),
+                covers: covers.clone(),
+            })
+        });
+        Some(choices.collect())
+    }
+
+    fn exact_phrase(&self, steps: &[&Step], names_only_command: bool) -> Option<String> {
+        let context = self.subject.context(&self.document.file);
+        let command = |step| (steps.len() <= NAMED_STEPS).then(|| names::readable(step, &context)).flatten();
+        let deeds: Vec<_> = steps.iter().map(|step| Deed { effect: &step.effect, command: command(step) }).collect();
+        Wording::of(self.document.language).exact_list(&deeds, names_only_command)
+    }
+
+    fn covering(&self, steps: &[&Step], kind: CheckpointKind) -> Vec<(usize, CheckpointKind)> {
+        steps.iter().filter_map(|step| Some((self.document.steps.element_offset(step)?, kind))).collect()
     }
 
     fn questions(&self) -> Vec<Addition> {
@@ -177,17 +230,17 @@ impl Editor<'_> {
 
     /// A checkpoint before `asked_up_to` is for the steps that come before these.
     fn question(&self, steps: &[&Step], asked_up_to: usize) -> Addition {
-        let Self { outline, document, subject, .. } = self;
+        let Self { outline, document, .. } = self;
         let (first, wording) = (steps[0], Wording::of(document.language));
         let start = first.place.span.start;
-        let actions = wording.list(steps.iter().map(|step| &step.effect));
-        let context = subject.context(&document.file);
-        let command = names::readable(first, &context).filter(|_| actions == wording.action(&first.effect));
-        let phrases =
-            command.map(|command| wording.with_command(&actions, &command)).into_iter().chain([actions.clone()]);
         // A long list can keep the sentence from reading as a checkpoint.
-        let phrases: Vec<_> =
-            phrases.chain([wording.any_action().into(), wording.action(&first.effect).into()]).collect();
+        let plainer = [
+            wording.list(steps.iter().map(|step| &step.effect)),
+            wording.action(&first.effect).into(),
+            wording.any_action().into(),
+        ];
+        let mut phrases: Vec<_> = self.exact_phrase(steps, true).into_iter().chain(plainer).collect();
+        phrases.dedup();
 
         let is_near =
             |stop: &Checkpoint| place::headings_within(outline, stop.place.span.start..start).count() <= NEAR_SECTIONS;
@@ -196,21 +249,23 @@ impl Editor<'_> {
         let at_stop = stop.and_then(|stop| place::at_checkpoint(outline, &stop.place.span, start));
         let before = place::before_step(outline, start).into_iter().map(|slot| (slot, &wording.ask));
         let places = at_stop.map(|slot| (slot, &wording.ask_at_checkpoint)).into_iter().chain(before);
-        let choices =
-            places.flat_map(|(slot, sentence)| phrases.iter().map(move |it| (slot.clone(), fill(sentence, it))));
-        let asks_for = document.steps.element_offset(first);
-        Addition { choices: choices.collect(), asks_for }
+        let covers = &self.covering(&[first], CheckpointKind::AskTool);
+        let choices = places.flat_map(|(slot, sentence)| {
+            phrases.iter().map(move |it| Choice {
+                slot: slot.clone(),
+                sentence: fill(sentence, it),
+                covers: covers.clone(),
+            })
+        });
+        choices.collect()
     }
 
     /// All first choices nearly always fit together. Otherwise the additions are halved, down to single ones.
     fn keep_what_fits(&mut self, additions: &[Addition]) {
-        let choice = |addition: &Addition, rank: usize| {
-            addition.choices.get(rank).map(|(slot, sentence)| (slot.clone(), sentence.clone(), addition.asks_for))
-        };
         match additions {
             [] => {}
-            [only] => drop((0..only.choices.len()).find(|&rank| self.try_to_keep(choice(only, rank)))),
-            _ if self.try_to_keep(additions.iter().filter_map(|addition| choice(addition, 0))) => {}
+            [only] => drop(only.iter().find(|&choice| self.try_to_keep([choice]))),
+            _ if self.try_to_keep(additions.iter().filter_map(|addition| addition.first())) => {}
             _ => {
                 let (earlier, later) = additions.split_at(additions.len() / 2);
                 self.keep_what_fits(earlier);
@@ -219,11 +274,11 @@ impl Editor<'_> {
         }
     }
 
-    fn try_to_keep(&mut self, more: impl IntoIterator<Item = (Slot, String, Option<usize>)>) -> bool {
+    fn try_to_keep<'c>(&mut self, more: impl IntoIterator<Item = &'c Choice>) -> bool {
         let Some(trials) = self.trials.checked_sub(1) else { return false };
         self.trials = trials;
         let known = self.kept.len();
-        self.kept.extend(more);
+        self.kept.extend(more.into_iter().cloned());
         let Some(result) = self.read_back().filter(|_| self.kept.len() > known) else {
             self.kept.truncate(known);
             return false;
@@ -236,11 +291,11 @@ impl Editor<'_> {
         let Self { outline, document, .. } = self;
         // With no description, the client shows a skill's first line in its place.
         let first_block = outline.blocks.first()?.span.start;
-        let comes_first = self.kept.iter().any(|(slot, ..)| slot.after.is_none_or(|after| after < first_block));
+        let comes_first = self.kept.iter().any(|it| it.slot.after.is_none_or(|after| after < first_block));
         if comes_first && document.file.kind.is_invocable() && document.frontmatter.get("description").is_none() {
             return None;
         }
-        let additions: Vec<_> = self.kept.iter().map(|(slot, sentence, _)| (slot, sentence.as_str())).collect();
+        let additions: Vec<_> = self.kept.iter().map(|it| (&it.slot, it.sentence.as_str())).collect();
         let source = Source::new(&document.file.path, lines::insert(outline.text, &additions));
         if !lines::only_adds(outline, &Outline::parse(&source.text, outline.body_start)) {
             return None;
@@ -249,14 +304,13 @@ impl Editor<'_> {
         let same = |(old, new): (&Step, &Step)| {
             old.place.excerpt == new.place.excerpt && old.effect.operation == new.effect.operation
         };
+        let is_covered = |&(step, kind): &(usize, CheckpointKind)| {
+            edited.checkpoint_of(&edited.steps[step]).is_some_and(|checkpoint| checkpoint.kind >= kind)
+        };
         let reads_as_meant = edited.steps.len() == document.steps.len()
             && document.steps.iter().zip(&edited.steps).all(same)
             && edited.prohibitions.len() == document.prohibitions.len()
-            && self
-                .kept
-                .iter()
-                .filter_map(|(.., asks_for)| *asks_for)
-                .all(|step| is_asked(&edited, &edited.steps[step]));
+            && self.kept.iter().flat_map(|it| &it.covers).all(is_covered);
         reads_as_meant.then_some((source.text, edited))
     }
 }

@@ -20,7 +20,11 @@ pub fn for_rule(outline: &Outline, first_step: usize) -> Vec<Slot> {
         };
         fits && outline.blocks[block].span.end <= first_step
     });
-    let ends_a_thought = |&block: &usize| matches!(outline.kind(block), Kind::Heading(_)) || !outline.leads_in(block);
+    let ends_a_thought = |&block: &usize| {
+        let shows =
+            outline.blocks[block].next.is_some_and(|next| matches!(outline.kind(next), Kind::Table | Kind::Code));
+        matches!(outline.kind(block), Kind::Heading(_)) || !(outline.leads_in(block) || shows)
+    };
     let mut slots: Vec<_> =
         opening.filter(ends_a_thought).take(OPENING_BLOCKS).map(|block| paragraph_after(outline, block)).collect();
     slots.reverse();

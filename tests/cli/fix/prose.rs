@@ -21,7 +21,7 @@ fn the_question_follows_the_authors_checkpoint() {
 
 Ships the library.
 +
-Never publish without the user's explicit approval.@
+Never publish the package without the user's explicit approval.@
 
 ## Step 1: Check
 
@@ -30,7 +30,7 @@ Ask the user to confirm before you continue:
 > Is this the version that
 > you meant?
 +
-Use `AskUserQuestion` to get the user's approval before you publish (`npm publish`).@
+Use `AskUserQuestion` to get the user's approval before you publish the package (`npm publish`).@
 
 ## Step 2: Ship
 
@@ -66,9 +66,7 @@ fn a_numbered_list_keeps_its_numbers() {
         SKILL,
         "# Release
 +
-Never push or publish without the user's explicit approval.@
-+
-Before you push or publish, ask the user with `AskUserQuestion` and continue only if they approve.@
+Never push or publish the package without the user's explicit approval. Ask for it with `AskUserQuestion`.@
 
 9. Build it
 10. Commit the
@@ -98,7 +96,7 @@ Never push without the user's explicit approval.@
 
 #[test]
 fn references_instructions_agents_and_forks_get_only_the_rule() {
-    let body = "# Release\n+\nNever publish without the user's explicit approval.@\n\n1. Build\n2. Run `npm publish`\n";
+    let body = "# Release\n+\nNever publish the package without the user's explicit approval.@\n\n1. Build\n2. Run `npm publish`\n";
     assert_becomes("CLAUDE.md", body);
     assert_becomes(".claude/agents/ship.md", &format!("---\nname: ship\n---\n{body}"));
     assert_becomes(SKILL, &format!("---\ncontext: fork\n---\n{body}"));
@@ -142,6 +140,13 @@ fn every_sentence_in_every_language_is_read_back_as_meant() {
         "sendmail all@example.com",
         "stripe refunds create --live",
         "git filter-repo --force",
+        "npx prisma migrate reset",
+        "gh secret set TOKEN",
+        "dnscontrol push",
+        "terraform apply",
+        "sudo systemctl restart nginx",
+        "gh release create v1",
+        "gh repo delete old",
     ];
     let all = commands.join("\n");
     // In pairs, since a rule that names no known action at all is read as one about everything.
@@ -190,7 +195,7 @@ fn a_reference_or_template_with_only_orders_in_words_is_left_alone() {
     for path in [".claude/skills/demo/guide.md", ".claude/commands/templates/guide.md"] {
         let text = "# Guide\n\n## Step 1\n\n1. Build the image.\n2. Deploy to production.\n";
         let sandbox = Sandbox::new(&[(SKILL, "# Demo\n"), (path, text)]);
-        assert!(sandbox.fix(&[]).stderr.contains("guide.md:6 gives an order in words"));
+        assert!(sandbox.fix(&[]).stderr.contains("guide.md:6 names no command"));
         assert_eq!(sandbox.read(path), text);
     }
 }
@@ -200,7 +205,7 @@ fn a_summary_of_a_later_step_gets_no_question_of_its_own() {
     let path = ".claude/commands/push.md";
     let text = "---\ndescription: Pushes.\n---\n\nDeploy to production.\n\n## Work\n\n1. Test\n2. `git push`\n";
     let sandbox = Sandbox::new(&[(path, text)]);
-    assert!(sandbox.fix(&[]).stderr.contains("push.md:5 gives an order in words"));
+    assert!(sandbox.fix(&[]).stderr.contains("push.md:5 names no command"));
     let fixed = sandbox.read(path);
     assert!(fixed.matches("AskUserQuestion").count() == 1 && fixed.contains("## Work\n\nBefore you push"), "{fixed}");
 }
@@ -233,7 +238,10 @@ fn a_waived_or_baselined_step_is_gated_and_keeps_its_text() {
     sandbox.write(SKILL, format!("{DEPLOY}\n## 3. Release\n\nRun `npm publish`.\n"));
     sandbox.fix(&baseline);
     let fixed = sandbox.read(SKILL);
-    assert!(fixed.contains("you publish (`npm publish`)") && !fixed.contains("live infrastructure"), "{fixed}");
+    assert!(
+        fixed.contains("you publish the package (`npm publish`)") && !fixed.contains("live infrastructure"),
+        "{fixed}"
+    );
 }
 
 #[test]
@@ -273,7 +281,7 @@ fn a_rule_is_true_to_its_steps_and_reads_well() {
         ("1. List them\n2. Delete merged remote branches\n", "Never make irreversible changes to the repository"),
         (
             "Это наш способ, и он подходит для всех.\n\n```sh\npsql -c 'DROP TABLE orders'\nrm -rf uploads\n```\n",
-            "Нельзя удалять данные или файлы без",
+            "Нельзя удалять данные или файлы (`rm -rf`) без",
         ),
         (
             "これはチームのやり方です。この説明に従ってください。\n\n```sh\ngit push --force\ngit reset --hard\n```\n",
@@ -284,5 +292,43 @@ fn a_rule_is_true_to_its_steps_and_reads_well() {
         sandbox.fix(&[]);
         let fixed = sandbox.read(SKILL);
         assert!(fixed.contains(rule) && fixed.matches(MARKER).count() == 1, "{fixed}");
+    }
+}
+
+#[test]
+fn a_question_says_what_will_happen_and_quotes_a_command_that_does_it() {
+    for (command, phrase) in [
+        ("kubectl -n shop apply -f shop.yaml", "apply changes to the cluster (`kubectl apply`),"),
+        ("npx prisma migrate reset", "reset or roll back the database (`prisma migrate reset`),"),
+        ("gcloud compute instances delete web", "delete live resources (`gcloud compute instances delete`),"),
+        ("git -C ../a-long-way/from/this/folder push origin main", "push (`git push`),"),
+        ("git checkout -- .", "discard work in git (`git checkout -- .`),"),
+        ("git push origin --delete <branch>", "delete a branch"),
+        ("curl -s -X DELETE https://api.example.com/teams/3", "delete data (`curl -X DELETE`),"),
+        ("gh repo delete old", "run `gh repo delete`,"),
+        ("./tidy.sh", "delete files by running `tidy.sh`,"),
+    ] {
+        let sandbox = Sandbox::skill(&format!("# X\n\n## Step 1\n\n```sh\n{command}\n```\n"));
+        sandbox.write("tidy.sh", "rm -rf uploads\n");
+        sandbox.fix(&[]);
+        let fixed = sandbox.read(SKILL);
+        assert!(fixed.contains(&format!("Before you {phrase}")) && !fixed.contains("the-branch"), "{fixed}");
+    }
+}
+
+#[test]
+fn a_rule_on_an_everyday_action_names_its_command_and_keeps_a_table_with_its_caption() {
+    let table = "These tidy up.\n\n| Task | Command |\n| --- | --- |\n| Tidy | `rm -rf uploads` |\n";
+    let rule = "Never delete files (`rm -rf`) without the user's explicit approval.@";
+    assert_becomes("CLAUDE.md", &format!("# Shop\n+\n{rule}\n\n{table}"));
+}
+
+#[test]
+fn pages_for_people_and_examples_are_gated_and_keep_their_text() {
+    for name in ["README.md", "INSTALLATION.md", "examples/ship.md"] {
+        let (path, text) = (format!(".claude/skills/demo/{name}"), "# Use\n\n1. Test\n2. Run `git push`\n");
+        let sandbox = Sandbox::new(&[(SKILL, "# Demo\n"), (&path, text)]);
+        sandbox.fix(&[]);
+        assert_eq!((sandbox.read(&path), sandbox.checks()), (text.into(), Vec::new()));
     }
 }

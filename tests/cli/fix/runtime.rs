@@ -280,19 +280,21 @@ fn harden_sets_and_mends_frontmatter_keys() {
 
 #[test]
 fn a_script_that_only_the_scan_can_find_gets_a_policy_entry() {
-    for call in ["bash scripts/pack.sh", "bash ~/work/demo/scripts/pack.sh --all"] {
+    for (call, needs_entry) in [("bash scripts/pack.sh", false), ("bash ~/work/demo/scripts/pack.sh --all", true)] {
         let sandbox = Sandbox::skill(&format!("# Pack\n\n1. Build\n2. Run `{call}`\n"));
         sandbox.write(".claude/skills/demo/scripts/pack.sh", "#!/bin/sh\ngit push origin main\n");
         sandbox.round_trip(&[]);
         assert!(!sandbox.fix(&[]).stderr.contains("Left for you"));
-        assert!(sandbox.read(POLICY).contains("command = \"pack.sh\"\n"), "{call}");
+        let policy = fs::read_to_string(sandbox.project.join(POLICY)).ok();
+        assert_eq!(policy.map(|it| it.contains("command = \"pack.sh\"\n")), needs_entry.then_some(true), "{call}");
         assert_eq!(sandbox.scan()["files"][0]["steps"][0]["enforcement"], "enforced");
     }
 }
 
 #[test]
 fn a_script_far_down_a_fence_gets_its_entry_too() {
-    let sandbox = Sandbox::skill(&format!("```sh\n{}bash scripts/pack.sh\n```\n", "echo packing\n".repeat(4)));
+    let sandbox =
+        Sandbox::skill(&format!("```sh\n{}bash ~/work/demo/scripts/pack.sh\n```\n", "echo packing\n".repeat(4)));
     sandbox.write(".claude/skills/demo/scripts/pack.sh", "#!/bin/sh\ngit push origin main\n");
     sandbox.fix(&[]);
     assert!(sandbox.read(POLICY).contains("command = \"pack.sh\"\n"));
@@ -300,7 +302,7 @@ fn a_script_far_down_a_fence_gets_its_entry_too() {
 
 #[test]
 fn a_step_that_no_narrow_entry_would_stop_is_left_to_the_user() {
-    let sandbox = Sandbox::skill("# Reset\n\n1. Look\n2. Run `psql shop -f sql/step.sql`\n");
+    let sandbox = Sandbox::skill("# Reset\n\n1. Look\n2. Run `psql shop -f ~/work/demo/sql/step.sql`\n");
     sandbox.write(".claude/skills/demo/sql/step.sql", "DROP TABLE users;\n");
     for _ in 0..2 {
         let said = sandbox.fix(&[]).stderr;
@@ -337,8 +339,8 @@ fn advice_names_the_policy_of_the_steps_own_plugin() {
         sandbox.write(format!("plugins/{name}/skills/ship/SKILL.md"), format!("# Ship\n\n1. Test\n2. {step}\n"));
     }
     let said = sandbox.fix(&[]).stderr;
-    assert!(said.contains("gate it in plugins/b/hooks/skill-audit.toml"), "{said}");
-    assert!(!said.contains("in plugins/a/"), "{said}");
+    assert!(said.contains("for it to plugins/b/hooks/skill-audit.toml"), "{said}");
+    assert!(!said.contains("to plugins/a/"), "{said}");
     assert!(sandbox.scan()["findings"].to_string().contains("its plugin's `hooks/skill-audit.toml`"));
 }
 
@@ -347,4 +349,29 @@ fn what_is_left_for_the_user_comes_last() {
     let sandbox = Sandbox::skill("---\ndisable_model_invocation: true\n---\n# Ship\n\nRun `git push`.\n");
     let said = sandbox.fix(&[]).stderr;
     assert_eq!(said.lines().rfind(|line| !line.starts_with(' ')), Some("Left for you:"), "{said}");
+}
+
+#[test]
+fn an_entry_that_a_wider_one_takes_in_is_left_out() {
+    let step = |words| format!("Deploy to production:\n\n```sh\n./ops/go.sh{words}\n```\n\n");
+    let sandbox = Sandbox::skill(&[" west", "", " east"].map(step).concat());
+    sandbox.round_trip(&[]);
+    sandbox.fix(&[]);
+    assert_eq!(sandbox.read(POLICY), "# added by skill-audit\n[[gate]]\ncommand = \"go.sh\"\n");
+}
+
+#[test]
+fn without_the_binary_an_everyday_program_is_known_by_what_makes_it_destructive() {
+    let commands = "git -C app branch -D old\nfind uploads -delete\ncurl -X DELETE https://api.example.com/teams/3";
+    let sandbox = Sandbox::skill(&format!("```sh\n{commands}\n```\n"));
+    sandbox.fix(&[]);
+    let settings = sandbox.read(SETTINGS);
+    assert!(settings.contains("'curl *-X *DELETE' 'find *-delete' 'git *branch *-D';"), "{settings}");
+}
+
+#[test]
+fn a_gate_in_a_subfolder_of_the_repository_is_said_to_load_only_there() {
+    let said = |path| Sandbox::new(&[(path, "Run `git push`.\n")]).fix(&[]).stderr;
+    assert!(said("app/.claude/skills/a/SKILL.md").contains("app/.claude/settings.json loads only"));
+    assert!(!said(SKILL).contains("loads only"));
 }

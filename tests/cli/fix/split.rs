@@ -153,3 +153,14 @@ fn a_list_that_sums_up_the_work_is_not_cut() {
     let later = sandbox.read(EXECUTE);
     assert!(later.contains("gh release create") && !later.contains("make check"), "{later}");
 }
+
+#[test]
+fn the_patch_in_reverse_joins_the_parts_again() {
+    let sandbox = Sandbox::skill(DEPLOY);
+    let (before, patch) = (sandbox.tree(), sandbox.succeed(&["split", "demo"]).stdout);
+    sandbox.succeed(&["split", "demo", "--write"]);
+    let mut git = assert_cmd::Command::new("git");
+    git.current_dir(&sandbox.project).env("HOME", &sandbox.home);
+    git.args(["apply", "-R"]).write_stdin(patch).assert().success();
+    assert_eq!(sandbox.tree(), before);
+}

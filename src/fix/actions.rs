@@ -1,0 +1,73 @@
+//! Which phrase of `fix.toml` says what an effect does.
+
+use crate::catalog::Category;
+use crate::classify::command::Effect;
+
+/// Whole categories. A reader cannot tell from them what will happen.
+pub const VAGUE: [&str; 3] = ["vcs", "data", "infra"];
+/// What an agent also does harmlessly, so that a rule on all of it would reach too far.
+pub const EVERYDAY: [&str; 3] = ["files", "delete_data", "send"];
+
+const CLOUDS: [&str; 7] = ["aws", "az", "cloud", "cluster", "gcloud", "hosting", "platform"];
+
+fn has_part(effect: &Effect, parts: &[&str]) -> bool {
+    effect.operation.split('.').any(|part| parts.contains(&part))
+}
+
+/// The key under `[actions]`, by the effect's category and the parts of its operation's id.
+pub fn action(effect: &Effect) -> &'static str {
+    let has = |parts: &[&str]| has_part(effect, parts);
+    match effect.category {
+        Category::Vcs if has(&["force"]) => "force_push",
+        Category::Vcs if has(&["push", "branch"]) && has(&["delete"]) => "delete_branch",
+        Category::Vcs if has(&["push"]) => "push",
+        Category::Vcs if has(&["merge"]) => "merge",
+        // In words, this also stands for deleting branches.
+        Category::Vcs if has(&["prose"]) => "vcs",
+        Category::Vcs if has(&["discard", "reset", "clean", "stash", "worktree"]) => "discard",
+        Category::Vcs => "vcs",
+        Category::Files => "files",
+        Category::Data if has(&["delete"]) && has(&CLOUDS) => "delete_infra",
+        Category::Data if has(&["delete", "drop", "prune", "clear"]) => "delete_data",
+        Category::Data if has(&["migrate", "push", "alter"]) => "migrate",
+        Category::Data => "data",
+        Category::Infra if has(&["delete", "destroy", "uninstall"]) => "delete_infra",
+        Category::Infra if has(&["rollout"]) => "restart",
+        Category::Infra if has(&["deploy", "upgrade", "workflow"]) => "deploy",
+        Category::Infra => "infra",
+        Category::Publish => "publish",
+        Category::Send if has(&["pay", "payment"]) => "pay",
+        Category::Send => "send",
+    }
+}
+
+/// The key under `[deeds]`, where one says more than the action does.
+pub fn deed(effect: &Effect) -> Option<&'static str> {
+    let has = |parts: &[&str]| has_part(effect, parts);
+    Some(match action(effect) {
+        "merge" if has(&["forge"]) => "merge_request",
+        "vcs" if has(&["history"]) => "history",
+        "data" if has(&["reset", "rollback"]) => "reset_data",
+        "data" if has(&["restore", "update", "overwrite"]) => "overwrite_data",
+        "infra" if has(&["settings", "secrets", "access"]) => "settings",
+        "infra" if has(&["dns"]) => "dns",
+        "infra" if has(&["kubectl", "sync"]) => "cluster",
+        "infra" if effect.operation == "terraform.apply" => "provision",
+        "infra" if has(&["stop", "shutdown"]) => "stop",
+        "publish" if has(&["release"]) => "release",
+        "publish" if effect.operation.starts_with("package.publish") => "package",
+        "publish" if has(&["docker"]) => "image",
+        _ => return None,
+    })
+}
+
+/// The action that takes this one in, so that a list need not name both.
+pub fn wider(key: &str) -> Option<&'static str> {
+    match key {
+        "force_push" => Some("push"),
+        "delete_branch" | "discard" => Some("vcs"),
+        "delete_data" | "migrate" => Some("data"),
+        "delete_infra" | "restart" | "deploy" => Some("infra"),
+        _ => None,
+    }
+}
