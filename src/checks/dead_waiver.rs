@@ -11,7 +11,8 @@ pub static CHECK: Check = Check {
     what: "A waiver gives no reason, names no known check, or matches no finding.",
     why: "A waiver without a reason or a known check has no effect. One that has outlived its finding would silence \
           the next step that is written below it. Give it the form `<!-- skill-audit: ignore CHECK -- reason -->`, \
-          directly before the block that it excuses, or delete it.",
+          directly before the block that it excuses, or delete it. `ignore-file` in the place of `ignore` covers the \
+          whole file.",
     before: &[(
         ".claude/skills/sync/SKILL.md",
         "<!-- skill-audit: ignore ungated-step -->\n```sh\ngit push origin notes\n```\n",
@@ -50,13 +51,17 @@ pub fn usable_checks(waiver: &Waiver) -> impl Iterator<Item = &'static Check> {
 }
 
 pub fn unused(waiver: &Waiver, check: &Check) -> Finding {
-    let message = format!("this waiver matches no `{}` finding in the block after it", check.id);
+    let (reach, help) = match waiver.file_wide {
+        true => ("this file", "Delete the waiver."),
+        false => ("the block after it", "Delete the waiver, or move it directly before the block that it excuses."),
+    };
+    let message = format!("this waiver matches no `{}` finding in {reach}", check.id);
     let finding = CHECK.finding(&waiver.place, message).label("silences nothing");
     if waiver.checks.len() > 1 {
         return finding.help(format!("Take `{}` out of the waiver.", check.id));
     }
     let edit = Some(Edit { place: waiver.place.clone(), replacement: String::new() });
-    Finding { edit, ..finding.help("Delete the waiver, or move it directly before the block that it excuses.") }
+    Finding { edit, ..finding.help(help) }
 }
 
 /// What to do about an id, if it names no check.

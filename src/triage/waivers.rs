@@ -21,9 +21,16 @@ pub fn apply(project: &AssessedProject, findings: &mut Vec<Finding>) -> usize {
         for check in dead_waiver::usable_checks(waiver) {
             let places = index.get(&(&*waiver.place.path, check.id)).map_or(&[][..], Vec::as_slice);
             let from = |offset| places.partition_point(|&(start, _)| start < offset);
-            let matches = &places[from(waiver.target.start)..from(waiver.target.end)];
+            // A rule in CLAUDE.md is the checkpoint of other files' steps, which are not its own to waive.
+            let is_own = |&at: &usize| !waiver.file_wide || findings[at].primary.place.path == waiver.place.path;
+            let mut matches = places[from(waiver.target.start)..from(waiver.target.end)]
+                .iter()
+                .map(|it| it.1)
+                .filter(is_own)
+                .peekable();
+            let is_idle = matches.peek().is_none();
             if applied.insert((&waiver.place.path, check.id, &waiver.target)) {
-                matches.iter().for_each(|&(_, finding)| waived[finding] = true);
+                matches.for_each(|finding| waived[finding] = true);
             }
             // Once its step is gated, a waiver still keeps `fix` from adding words to it.
             let has_gated_step = || {
@@ -32,7 +39,7 @@ pub fn apply(project: &AssessedProject, findings: &mut Vec<Finding>) -> usize {
                 })
             };
             let is_on_steps = checks::is_main(check.id) || checks::follows_main(check.id);
-            if matches.is_empty() && !(is_on_steps && has_gated_step()) {
+            if is_idle && !(is_on_steps && has_gated_step()) {
                 unused.push(dead_waiver::unused(waiver, check));
             }
         }

@@ -98,6 +98,20 @@ fn a_waiver_silences_only_the_next_block() {
 }
 
 #[test]
+fn a_file_wide_waiver_silences_one_check_in_its_own_file() {
+    let waiver = |check| format!("<!-- skill-audit: ignore-file {check} -- a command reference -->\n");
+    let steps = [HEADER, &fence("git push"), &fence("npm publish")].concat();
+    let sandbox = Sandbox::skill(&(steps.clone() + &waiver("ungated-step")));
+    assert_eq!((checks(&sandbox, &[]).len(), &sandbox.scan()["omitted"]["waived"]), (0, &json!(3)));
+    let other_check = Sandbox::skill(&(steps.clone() + &waiver("ask-tool-only")));
+    assert_eq!(checks(&other_check, &[]), ["ungated-step", "dead-waiver"]);
+
+    let other_file = Sandbox::skill(&[HEADER, &fence("git push")].concat());
+    other_file.write("CLAUDE.md", waiver("prose-only-checkpoint") + "\nNever push without the user's approval.\n");
+    assert_eq!(checks(&other_file, &[]), ["prose-only-checkpoint", "dead-waiver"]);
+}
+
+#[test]
 fn a_waiver_may_stand_before_the_checkpoint_or_the_step() {
     let waiver = "<!-- skill-audit: ignore prose-only-checkpoint -- staging only -->\n";
     let (checkpoint, step) = ("Confirm with user before proceeding.\n\n", &*fence("kubectl apply -f app.yaml"));

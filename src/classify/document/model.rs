@@ -118,6 +118,7 @@ pub struct Waiver {
     pub checks: Vec<String>,
     /// Empty where the author gave none.
     pub reason: String,
-    /// The block that follows the comment.
+    /// The block that follows the comment, or the whole file.
     pub target: Span,
+    pub file_wide: bool,
 }

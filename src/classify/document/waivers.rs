@@ -1,4 +1,4 @@
-//! `<!-- skill-audit: ignore CHECK -- reason -->`, and the block that it silences.
+//! `<!-- skill-audit: ignore CHECK -- reason -->`, and the block that it silences. `ignore-file` silences the file.
 
 use super::Waiver;
 use super::page::Page;
@@ -14,6 +14,8 @@ pub fn find(page: &Page) -> Vec<Waiver> {
         }
         let directive = strip_word(&text[start + "<!--".len()..], "skill-audit")?.trim_start().strip_prefix(':')?;
         let directive = strip_word(directive, "ignore")?;
+        let file_wide = strip_word(directive, "-file");
+        let directive = file_wide.unwrap_or(directive);
         let length = directive.find("-->");
         searched = length.map_or(text.len(), |length| text.len() - directive.len() + length + "-->".len());
         let directive = &directive[..length?];
@@ -27,7 +29,9 @@ pub fn find(page: &Page) -> Vec<Waiver> {
                 .map(str::to_lowercase)
                 .collect(),
             reason: reason.trim().into(),
-            target: target(page, start..searched, &mut passed)?,
+            target: target(page, start..searched, &mut passed)
+                .map(|block| file_wide.map_or(block, |_| 0..text.len()))?,
+            file_wide: file_wide.is_some(),
         })
     };
     memchr::memmem::find_iter(text.as_bytes(), "<!--").filter_map(waiver).collect()
