@@ -29,13 +29,11 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     let handlers = || project.hooks().iter().map(|hook| &hook.handler);
     let written = project.config.files.iter().flat_map(|file| &file.events).map(|(event, place)| (event, place));
     let events = written.chain(handlers().map(|handler| (&handler.event, &handler.event_place)));
-    let slips = events
-        .filter_map(|(event, place)| Some((place, event_slip(event)?)))
-        .chain(handlers().filter_map(handler_slip));
-    for (place, slip) in slips.filter(|(place, _)| reported.insert(*place)) {
-        let name = steps::shorten(place.excerpt.trim_matches('"'));
-        found.push(finding(place, format!("`{name}` keeps this hook from the calls that it is meant for"), slip));
-    }
+    let dead_events = events.filter_map(|(event, place)| {
+        Some(finding(place, format!("hooks under `{}` never run", steps::shorten(event)), event_slip(event)?))
+    });
+    let dead_hooks = dead_events.chain(handlers().filter_map(dead_handler));
+    found.extend(dead_hooks.filter(|finding| reported.insert(finding.primary.place.clone())));
     let from_settings = project.config.files.iter().flat_map(|file| &file.rules);
     let invocable = project.files.iter().filter(|file| file.document.file.kind.is_invocable());
     let rules: Vec<&Rule> = from_settings.chain(invocable.flat_map(|file| &file.keys.disallowed)).collect();
@@ -67,17 +65,23 @@ fn event_slip(event: &str) -> Option<Slip> {
     ))
 }
 
-fn handler_slip(handler: &Handler) -> Option<(&Place, Slip)> {
+fn dead_handler(handler: &Handler) -> Option<Finding> {
     if !GATING_EVENTS.contains(&handler.event.as_str()) {
         return None;
     }
-    let in_filter = || {
-        let slip = handler.filter.as_ref().filter(|filter| filter.tool != "Write")?.slip()?;
-        Some((&handler.place, Slip { cause: format!("its `if` matches nothing: {}", slip.cause), ..slip }))
-    };
-    handler.matcher_place.as_ref().and_then(|place| Some((place, handler.matcher.slip()?))).or_else(in_filter)
+    if let Some((place, slip)) = handler.matcher_place.as_ref().zip(handler.matcher.slip()) {
+        let matcher = steps::shorten(&handler.matcher.text);
+        return Some(finding(place, format!("the matcher `{matcher}` misses the calls that it is meant for"), slip));
+    }
+    let filter = handler.filter.as_ref().filter(|filter| filter.tool != "Write")?;
+    let slip = filter.slip()?;
+    Some(finding(
+        &handler.place,
+        format!("this hook's `if`, `{}`, matches no call", steps::shorten(&filter.text)),
+        slip,
+    ))
 }
 
 fn finding(place: &Place, message: String, slip: Slip) -> Finding {
-    CHECK.finding(place, message).label(slip.cause).help(slip.advice)
+    Finding { help_is_example: true, ..CHECK.finding(place, message).label(slip.cause).help(slip.advice) }
 }

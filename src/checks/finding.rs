@@ -50,6 +50,8 @@ pub struct Finding {
     pub related: Vec<Label>,
     /// The one thing to do.
     pub help: String,
+    /// The help shows how to mend every finding with this label, so it need not be said for each.
+    pub help_is_example: bool,
     /// An edit that mends it, where there is a safe one.
     pub edit: Option<Edit>,
     /// It is about an order in words, which says less than a command does.
@@ -87,6 +89,7 @@ impl Check {
             primary: Label { place: place.clone(), text: String::new() },
             related: Vec::new(),
             help: String::new(),
+            help_is_example: false,
             edit: None,
             on_words: false,
         }

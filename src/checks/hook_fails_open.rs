@@ -27,8 +27,8 @@ pub static CHECK: Check = Check {
           `/dev/stdin` and the event is JSON on stdin. A gate that ends by answering `allow` also removes the \
           usual prompt from everything that it did not catch.\n\n\
           It is a warning where the gate works until something changes: the agent leaves the folder that a relative \
-          path starts from, the project's path holds a space, or `jq` is not installed. Hooks that format, log or \
-          notify are not gates, and are left alone.",
+          path starts from, or `jq` is not installed. It is a note where only a space in the project's path would break \
+          the gate. Hooks that format, log or notify are not gates, and are left alone.",
     before: &[SETTINGS, (".claude/hooks/gate.sh", "if grep -q 'db reset'; then\n  echo 'Blocked' >&2\n  exit 1\nfi\n")],
     after: &[SETTINGS, (".claude/hooks/gate.sh", "if grep -q 'db reset'; then\n  echo 'Blocked' >&2\n  exit 2\nfi\n")],
     run,
@@ -89,9 +89,11 @@ fn finding(handler: &Handler, places: &[(Fault, Place)]) -> Finding {
     if *place != handler.place {
         finding = finding.related(&handler.place, "registered here");
     }
-    if fault.is_conditional() {
-        finding.severity = Severity::Warning;
-    }
+    finding.severity = match fault {
+        Fault::UnquotedDirectory => Severity::Note,
+        _ if fault.is_conditional() => Severity::Warning,
+        _ => CHECK.severity,
+    };
     finding
 }
 

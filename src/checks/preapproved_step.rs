@@ -22,16 +22,17 @@ pub static CHECK: Check = Check {
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     for (file, step, verdict) in steps::all(project) {
         let Some(grant) = verdict.preapproved_by.as_deref().filter(|_| !step.inline) else { continue };
-        let (place, name, label, remedy) = match grant {
+        let (place, name, source, label, remedy) = match grant {
             Grant::Rule(rule) if rule.scope == Scope::Skill => {
-                (&rule.place, rule.pattern.text.as_str(), "`allowed-tools` grants; it never restricts", "Narrow")
+                let label = "`allowed-tools` grants; it never restricts";
+                (&rule.place, rule.pattern.text.as_str(), "the grant", label, "Narrow")
             }
             Grant::Rule(rule) => {
-                (&rule.place, rule.pattern.text.as_str(), "this allow rule removes the prompt", "Narrow")
+                (&rule.place, rule.pattern.text.as_str(), "the allow rule", "this removes the prompt", "Narrow")
             }
-            Grant::Bypass(place) => (place, "bypassPermissions", "this mode removes every prompt", "Drop"),
+            Grant::Bypass(place) => (place, "bypassPermissions", "the mode", "this removes every prompt", "Drop"),
         };
-        let message = format!("`{name}` lets {} run with no prompt", steps::name(step));
+        let message = format!("{source} `{name}` lets {} run with no prompt", steps::name(step));
         let help =
             format!("{remedy} `{name}`, or run `skill-audit fix --write`: the guard asks even for what is allowed.");
         let mut finding = steps::finding(&CHECK, step, message).related(place, label).help(help);

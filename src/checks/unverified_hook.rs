@@ -43,9 +43,9 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
         let Some(gate) = verdict.gate.as_ref().filter(|_| is_unverified) else { continue };
         let why = verdict.gap.as_deref().unwrap_or_default();
         found.push(
-            steps::finding(&CHECK, step, format!("a hook may or may not stop {}: {why}", steps::name(step)))
-                .related(&gate.place, "its answer is unknown")
-                .help("Run `skill-audit verify` to see what the hook answers."),
+            steps::finding(&CHECK, step, format!("a hook may or may not stop {}", steps::name(step)))
+                .related(&gate.place, why)
+                .help("Run `skill-audit verify` to see what the hook answers, or `skill-audit fix --write` to add one that asks."),
         );
     }
 }

@@ -59,8 +59,8 @@ pub fn fold(findings: Vec<Finding>) -> Vec<Problem> {
     let mut positions = HashMap::new();
     for finding in findings {
         let edit = finding.edit.as_ref().map(|edit| edit.place.span.clone());
-        let key =
-            (finding.check.id, finding.severity as u8, finding.primary.place.path.clone(), finding.help.clone(), edit);
+        let remedy = if finding.help_is_example { &finding.primary.text } else { &finding.help };
+        let key = (finding.check.id, finding.severity as u8, finding.primary.place.path.clone(), remedy.clone(), edit);
         let position = *positions.entry(key).or_insert(problems.len());
         match problems.get_mut(position) {
             Some(problem) if problem.first.on_words && !finding.on_words => {

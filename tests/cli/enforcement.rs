@@ -135,7 +135,8 @@ fn a_write_rule_is_dead_only_without_its_edit_twin() {
     let checks = |rules: &[&str]| {
         Sandbox::new(&[(SKILL, "Hi.\n"), (SETTINGS, &json!({"permissions": {"deny": rules}}).to_string())]).checks()
     };
-    assert_eq!(checks(&["Write(.env)"]), ["dead-matcher"]);
+    assert_eq!(checks(&["Write(.env)", "Write(uv.lock)"]), ["dead-matcher"]);
+    assert_eq!(checks(&["Write(.env)", "bash(ls)"]), ["dead-matcher"; 2]);
     assert_eq!(checks(&["Write(.env)", "Edit(.env)"]), [""; 0]);
 }
 
@@ -194,6 +195,15 @@ fn fix_does_not_rest_on_a_guard_that_fails_open() {
     let sandbox = Sandbox::new(&[(SKILL, PUSH), (SETTINGS, &settings)]);
     sandbox.run(&["fix", "--write"]);
     assert_eq!(first_step(&sandbox.scan())["enforcement"], "enforced");
+}
+
+#[test]
+fn a_gate_in_its_authors_home_folder_stops_nothing_for_anyone_else() {
+    let checks = |command| {
+        Sandbox::new(&[(SKILL, PUSH), (SETTINGS, &settings_with(json!({"command": command})).to_string())]).checks()
+    };
+    assert_eq!(checks("bash /Users/nobody-here/shop/.claude/hooks/gate.sh")[..2], ["hook-fails-open", "ungated-step"]);
+    assert_eq!(checks("bash ~/.claude/hooks/gate.sh"), ["unverified-hook"]);
 }
 
 #[test]

@@ -149,7 +149,7 @@ impl Reader {
             _ if ends().any(|end| end.marks.has(Marks::UNREAD)) => {
                 unknown("it hands the call to a program that could not be read")
             }
-            _ => unknown("its answer depends on files, programs or code that reading does not settle"),
+            _ => unknown("its answer depends on what it finds when it runs, such as the branch or a test result"),
         }
     }
 

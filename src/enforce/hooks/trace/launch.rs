@@ -176,6 +176,9 @@ impl Tracer<'_> {
             return Err(missing(self));
         }
         let file = self.scripts.locate(&path).filter(|_| !(in_plugin && path.starts_with(PROJECT)));
+        if file.is_none() && is_handlers && is_in_absent_home(&path) {
+            return Err(missing(self));
+        }
         let Some(file) = file else { return Err(self.unread_file(&path, "lies outside the project")) };
         if !file.exists() {
             let is_generated = GENERATED.iter().any(|folder| path.contains(folder));
@@ -252,6 +255,13 @@ impl Tracer<'_> {
         self.frame = caller;
         status
     }
+}
+
+/// Whether a path lies in one person's home folder, and this is not their machine.
+fn is_in_absent_home(path: &str) -> bool {
+    let mut homes = Path::new(path).ancestors();
+    let home = homes.find(|it| it.parent().is_some_and(|top| top == Path::new("/home") || top == Path::new("/Users")));
+    !path.contains(HOLE) && home.is_some_and(|home| home != Path::new(HOME) && !home.exists())
 }
 
 /// The command that a wrapper runs.
