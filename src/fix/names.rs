@@ -82,8 +82,11 @@ pub fn readable(step: &Step, context: &Context) -> Option<String> {
         _ => true,
     };
     let is_short = |text: &&str| text.len() <= QUOTED_BYTES && text.split(' ').all(is_plain);
-    let whole = || step.written().filter(is_short).map(String::from);
-    telling_words(step, context).filter(does_the_same).or_else(whole)
+    let is_sql = matches!(step.call, Some(ToolCall::Shell { dialect: Dialect::Sql, .. }));
+    let whole = || step.written().filter(|text| !is_sql && is_short(text)).map(String::from);
+    // One script may do many things, by its subcommand.
+    let in_full = |name: String| if name.contains(' ') { name } else { leading_words(step, context).unwrap_or(name) };
+    telling_words(step, context).filter(does_the_same).map(in_full).or_else(whole)
 }
 
 /// A bare program would say too little.

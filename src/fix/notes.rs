@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Options;
 use super::subject::Subject;
-use crate::checks::Finding;
+use crate::checks::{Finding, Severity};
 use crate::classify::document::Document;
 use crate::claude::layout::{self, Scope};
 use crate::source::display_path;
@@ -98,7 +98,7 @@ impl Notes {
             "lost-frontmatter" => finding.edit.is_some() && options.harden,
             _ => false,
         };
-        let of_check = |id| findings.iter().filter(move |finding| finding.check.id == id);
+        let of_check = |id| findings.iter().filter(move |it| it.check.id == id && it.severity > Severity::Note);
         let left = LEFT_TO_THE_USER.into_iter().flat_map(of_check).filter(|finding| !is_mended(finding));
         let left: Vec<_> = left.collect();
         let describe = |alike: &[&Finding]| {

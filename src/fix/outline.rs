@@ -148,6 +148,7 @@ impl<'a> Outline<'a> {
         match self.kind(block) {
             Kind::Heading(_) => true,
             Kind::Paragraph => text.trim_end_matches(['*', '_']).ends_with([':', '：']) || is_label(),
+            Kind::List { .. } => text.ends_with([':', '：']),
             // A waiver, or a note to a formatter, is about the block that follows it.
             Kind::Html => text.starts_with("<!--"),
             _ => false,

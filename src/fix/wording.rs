@@ -88,27 +88,32 @@ impl Wording {
         self.join(widest.map(|&key| self.actions[key].clone()).collect()).unwrap_or_else(|| self.any_action().into())
     }
 
-    /// What exactly some steps do, as one phrase, unless that would be too long. A command is named where the words
-    /// alone say too little or too much, and with `names_only_command` also where it is the only one.
-    pub fn exact_list(&self, deeds: &[Deed], names_only_command: bool) -> Option<String> {
-        let keys = distinct(deeds.iter().map(Deed::key));
+    /// What exactly some steps do, as one phrase, unless that would be too long. Commands are named where the words
+    /// alone say too little or too much, and with `always_named` also where all the steps do the same.
+    pub fn exact_list(&self, deeds: &[Deed], always_named: bool) -> Option<String> {
+        let deeds: Vec<_> = deeds.iter().filter(|deed| !deeds.iter().any(|other| other.takes_in(deed))).collect();
+        let keys = distinct(deeds.iter().map(|deed| deed.key()));
         let phrase = |&key: &&str| {
-            let own: Vec<_> = deeds.iter().filter(|deed| deed.key() == key).collect();
-            let words = self.deeds.get(key).unwrap_or_else(|| &self.actions[key]);
-            let commands = own.iter().map(|deed| deed.command.as_deref()).collect::<Option<Vec<_>>>().map(distinct);
-            let commands = commands.filter(|commands| commands.len() <= NAMED_COMMANDS);
-            let is_named = actions::EVERYDAY.contains(&key) || (names_only_command && keys.len() == 1);
-            let (sentence, between) = match commands {
-                None => return words.clone(),
-                Some(_) if actions::VAGUE.contains(&key) => (&self.run, &self.or),
-                Some(_) if !is_named => return words.clone(),
-                Some(_) if own.iter().all(|deed| !deed.effect.chain.is_empty()) => (&self.by_script, &self.or),
-                Some(_) => (&self.with_command, &self.comma),
-            };
-            fill(sentence, words).replace("{command}", &commands.unwrap_or_default().join(&format!("`{between}`")))
+            let alike: Vec<_> = deeds.iter().copied().filter(|deed| deed.key() == key).collect();
+            self.phrase(key, &alike, always_named && keys.len() == 1)
         };
-        let is_taken_in = |key: &&&str| **key == "force_push" && keys.contains(&"push");
-        self.join(distinct(keys.iter().filter(|key| !is_taken_in(key)).map(phrase)))
+        self.join(keys.iter().map(phrase).collect())
+    }
+
+    fn phrase(&self, key: &str, deeds: &[&Deed], always_named: bool) -> String {
+        let words = self.deeds.get(key).unwrap_or_else(|| &self.actions[key]);
+        let commands = deeds.iter().map(|deed| deed.command.as_deref()).collect::<Option<Vec<_>>>().map(distinct);
+        let Some(commands) = commands.filter(|commands| commands.len() <= NAMED_COMMANDS) else { return words.clone() };
+        let (sentence, between) = if actions::VAGUE.contains(&key) {
+            (&self.run, &self.or)
+        } else if !(always_named || actions::EVERYDAY.contains(&key)) {
+            return words.clone();
+        } else if deeds.iter().all(|deed| !deed.effect.chain.is_empty()) {
+            (&self.by_script, &self.or)
+        } else {
+            (&self.with_command, &self.comma)
+        };
+        fill(sentence, words).replace("{command}", &commands.join(&format!("`{between}`")))
     }
 
     /// None for a list that is empty or too long.
@@ -117,7 +122,11 @@ impl Wording {
             _ if actions.len() > LONGEST_LIST => None,
             [] => None,
             [only] => Some(only.clone()),
-            [others @ .., last] => Some(format!("{}{}{last}", others.join(&self.comma), self.or)),
+            all @ [others @ .., last] => {
+                // A comma tells the list's own "or" from one within an action.
+                let is_nested = self.or.starts_with(' ') && all.iter().any(|action| action.contains(&self.or));
+                Some(format!("{}{}{}{last}", others.join(&self.comma), if is_nested { "," } else { "" }, self.or))
+            }
         }
     }
 
@@ -143,6 +152,15 @@ pub struct Deed<'a> {
 impl Deed<'_> {
     fn key(&self) -> &'static str {
         actions::deed(self.effect).unwrap_or_else(|| actions::action(self.effect))
+    }
+
+    /// Whether the words for this leave nothing to say of `other`: "publish" of a release, or what a script is known to
+    /// do of the rest of it.
+    fn takes_in(&self, other: &Self) -> bool {
+        let (key, other_key) = (self.key(), other.key());
+        let is_wider = key == actions::action(other.effect) || (key, other_key) == ("push", "force_push");
+        let is_exacter = actions::VAGUE.contains(&other_key) && self.command.is_some() && self.command == other.command;
+        key != other_key && !actions::VAGUE.contains(&key) && (is_wider || is_exacter)
     }
 }
 

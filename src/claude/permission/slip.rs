@@ -44,7 +44,7 @@ impl Pattern {
 fn command_slip(specifier: &str) -> Option<(&'static str, String)> {
     match specifier.split_once(':') {
         Some(("command", text)) if text != "*" => {
-            return Some(("a rule matches the command itself, not its `command` field", text.into()));
+            return Some(("a rule matches the command itself, not its `command` field", text.trim_start().into()));
         }
         Some((field, _)) if OTHER_FIELDS.contains(&field) => return None,
         _ => {}

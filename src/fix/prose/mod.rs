@@ -22,8 +22,6 @@ use crate::claude::layout::FileKind;
 use crate::claude::tools::ASK_TOOL;
 use crate::source::Source;
 
-/// A checkpoint more sections than this before a step was written for something else.
-const NEAR_SECTIONS: usize = 2;
 /// How often one file may be classified again, so that a huge file that refuses every addition stays quick.
 const TRIALS: usize = 48;
 
@@ -58,7 +56,12 @@ pub fn add(draft: &mut Draft, document: &Document, subject: &Subject, notes: &mu
         trials = editor.trials;
         let Some((text, edited)) = editor.result else {
             if !additions.is_empty() {
-                notes.about(&draft.path, "has no safe place for a sentence. Add the checkpoint by hand.");
+                let opens_with_step = outline.at(document.steps[0].place.span.start) == Some(0);
+                let advice = match opens_with_step && is_described_by_first_line(&document) {
+                    true => "Give it a `description`, so that its first line need not be one, and run `fix` again",
+                    false => "Add the checkpoint by hand",
+                };
+                notes.about(&draft.path, &format!("has no safe place for a sentence. {advice}."));
             }
             return;
         };
@@ -67,6 +70,11 @@ pub fn add(draft: &mut Draft, document: &Document, subject: &Subject, notes: &mu
             return;
         }
     }
+}
+
+/// With no description, the client shows a skill's first line in its place.
+fn is_described_by_first_line(document: &Document) -> bool {
+    document.file.kind.is_invocable() && document.frontmatter.get("description").is_none()
 }
 
 /// Inline shell runs before the model reads a word.
@@ -182,11 +190,12 @@ impl Editor<'_> {
         Some(choices.collect())
     }
 
-    fn exact_phrase(&self, steps: &[&Step], names_only_command: bool) -> Option<String> {
+    fn exact_phrase(&self, steps: &[&Step], always_named: bool) -> Option<String> {
         let context = self.subject.context(&self.document.file);
-        let command = |step| (steps.len() <= NAMED_STEPS).then(|| names::readable(step, &context)).flatten();
-        let deeds: Vec<_> = steps.iter().map(|step| Deed { effect: &step.effect, command: command(step) }).collect();
-        Wording::of(self.document.language).exact_list(&deeds, names_only_command)
+        let steps = Some(steps).filter(|steps| steps.len() <= NAMED_STEPS)?;
+        let deeds: Vec<_> =
+            steps.iter().map(|step| Deed { effect: &step.effect, command: names::readable(step, &context) }).collect();
+        Wording::of(self.document.language).exact_list(&deeds, always_named)
     }
 
     fn covering(&self, steps: &[&Step], kind: CheckpointKind) -> Vec<(usize, CheckpointKind)> {
@@ -242,8 +251,8 @@ impl Editor<'_> {
         let mut phrases: Vec<_> = self.exact_phrase(steps, true).into_iter().chain(plainer).collect();
         phrases.dedup();
 
-        let is_near =
-            |stop: &Checkpoint| place::headings_within(outline, stop.place.span.start..start).count() <= NEAR_SECTIONS;
+        // With other work in between, a checkpoint was written for something else.
+        let is_near = |stop: &Checkpoint| !place::has_stage_between(outline, stop.place.span.start..start);
         let stop = document.checkpoint_of(first).filter(|stop| !stop.standing && (stop.phase_gate || is_near(stop)));
         let stop = stop.filter(|stop| stop.place.span.start >= asked_up_to);
         let at_stop = stop.and_then(|stop| place::at_checkpoint(outline, &stop.place.span, start));
@@ -289,10 +298,9 @@ impl Editor<'_> {
 
     fn read_back(&self) -> Option<(String, Document)> {
         let Self { outline, document, .. } = self;
-        // With no description, the client shows a skill's first line in its place.
         let first_block = outline.blocks.first()?.span.start;
         let comes_first = self.kept.iter().any(|it| it.slot.after.is_none_or(|after| after < first_block));
-        if comes_first && document.file.kind.is_invocable() && document.frontmatter.get("description").is_none() {
+        if comes_first && is_described_by_first_line(document) {
             return None;
         }
         let additions: Vec<_> = self.kept.iter().map(|it| (&it.slot, it.sentence.as_str())).collect();

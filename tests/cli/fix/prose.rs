@@ -107,7 +107,7 @@ fn references_instructions_agents_and_forks_get_only_the_rule() {
 #[test]
 fn a_command_keeps_the_first_line_that_describes_it() {
     let sandbox = Sandbox::new(&[(".claude/commands/ship.md", "Run `npm publish` for me.\n")]);
-    sandbox.fix(&[]);
+    assert!(sandbox.fix(&[]).stderr.contains("Give it a `description`"));
     let fixed = sandbox.read(".claude/commands/ship.md");
     assert!(fixed.starts_with("Run `npm publish` for me.\n") && fixed.contains(MARKER), "{fixed}");
 }
@@ -305,8 +305,11 @@ fn a_question_says_what_will_happen_and_quotes_a_command_that_does_it() {
         ("git checkout -- .", "discard work in git (`git checkout -- .`),"),
         ("git push origin --delete <branch>", "delete a branch"),
         ("curl -s -X DELETE https://api.example.com/teams/3", "delete data (`curl -X DELETE`),"),
+        ("./tidy.sh all now", "delete files (via `tidy.sh all now`),"),
+        ("git push\nsudo systemctl restart nginx", "push, or stop or restart a service,"),
+        ("python fix_records.py shop --apply", "run `fix_records.py shop --apply`,"),
         ("gh repo delete old", "run `gh repo delete`,"),
-        ("./tidy.sh", "delete files by running `tidy.sh`,"),
+        ("./tidy.sh", "delete files (via `tidy.sh`),"),
     ] {
         let sandbox = Sandbox::skill(&format!("# X\n\n## Step 1\n\n```sh\n{command}\n```\n"));
         sandbox.write("tidy.sh", "rm -rf uploads\n");
@@ -331,4 +334,11 @@ fn pages_for_people_and_examples_are_gated_and_keep_their_text() {
         sandbox.fix(&[]);
         assert_eq!((sandbox.read(&path), sandbox.checks()), (text.into(), Vec::new()));
     }
+}
+
+#[test]
+fn a_question_passes_over_a_checkpoint_for_other_work_and_a_list_that_leads_in() {
+    let earlier = "## Step 1\n\nConfirm the version with the user before proceeding.\n\n## Step 2\n\nTest it.\n\n";
+    let step = "1. Look\n2. Send it:\n```sh\ngit push\n```\n";
+    assert_becomes(SKILL, &format!("{PUSH_RULE}{earlier}## Step 3\n+\n{ASK_PUSH}\n\n{step}"));
 }
