@@ -1,0 +1,163 @@
+//! The sentences that a file should get, each with the places where it could stand.
+
+use std::collections::HashSet;
+
+use super::lines::{self, Slot};
+use super::place;
+use super::wanted::{is_asked, is_summary, open_to_words, without_question, without_rule};
+use crate::classify::document::{Checkpoint, CheckpointKind, Document, Step};
+use crate::claude::tools::ASK_TOOL;
+use crate::fix::names;
+use crate::fix::outline::Outline;
+use crate::fix::subject::Subject;
+use crate::fix::wording::{Deed, Wording, fill};
+
+/// With more steps than this, a sentence names only their kinds.
+const NAMED_STEPS: usize = 12;
+
+/// One line to add: places and wordings for it, the best first.
+pub type Addition = Vec<Choice>;
+
+#[derive(Clone)]
+pub struct Choice {
+    pub slot: Slot,
+    pub sentence: String,
+    /// The steps that must be behind a checkpoint afterwards, each with the weakest kind that will do.
+    pub covers: Vec<(usize, CheckpointKind)>,
+}
+
+/// A file as it stands, to which lines are to be added.
+pub struct Page<'a> {
+    pub outline: &'a Outline<'a>,
+    pub document: &'a Document,
+    pub subject: &'a Subject<'a>,
+}
+
+impl Page<'_> {
+    /// A question right below the rule would only repeat it, so the two become one line where that reads as both.
+    pub fn additions(&self) -> Vec<Addition> {
+        let mut additions = self.questions();
+        let Some(rule) = self.rule() else { return additions };
+        let wording = Wording::of(self.document.language);
+        let is_next = |question: &&mut Addition| question.first().is_some_and(|it| it.slot.after == rule[0].slot.after);
+        match additions.first_mut().filter(is_next) {
+            Some(question) => {
+                let both =
+                    rule.iter().filter(|it| it.slot == rule[0].slot).map(|Choice { slot, sentence, covers }| Choice {
+                        slot: slot.clone(),
+                        sentence: wording.with_question(sentence),
+                        covers: [&covers[..], &question[0].covers].concat(),
+                    });
+                *question = both.chain(question.iter().chain(&rule).cloned()).collect();
+            }
+            None => additions.insert(0, rule),
+        }
+        additions
+    }
+
+    fn rule(&self) -> Option<Addition> {
+        let Self { outline, document, subject } = self;
+        let wording = Wording::of(document.language);
+        let ours = lines::marked(outline).into_iter().map(|line| &outline.text[line]);
+        let our_rules: Vec<_> = ours.filter(|line| !line.contains(ASK_TOOL) || wording.is_rule(line)).collect();
+        let is_said = |step: &Step| {
+            let names =
+                |rule: &&str| rule.contains(wording.action(&step.effect)) || rule.contains(wording.any_action());
+            our_rules.iter().any(names) || (!our_rules.is_empty() && step.checkpoint.is_some())
+        };
+        let steps: Vec<_> = without_rule(document, subject).filter(|step| !is_said(step)).collect();
+        let slots = place::for_rule(outline, document.steps.first().filter(|_| !steps.is_empty())?.place.span.start);
+        let by_kind = wording.list(steps.iter().map(|step| &step.effect));
+        // The scanner knows every kind of action by its words, but may not tie an exact phrase to its steps.
+        let exact = self.exact_phrase(&steps, false).filter(|exact| *exact != by_kind);
+        let exact = exact.map(|phrase| (phrase, self.covering(&steps, CheckpointKind::Prose)));
+        let phrases: Vec<_> = exact.into_iter().chain([(by_kind, Vec::new())]).collect();
+        let choices = slots.iter().flat_map(|slot| {
+            phrases.iter().map(|(phrase, covers)| Choice {
+                slot: slot.clone(),
+                sentence: fill(&wording.rule, phrase),
+                covers: covers.clone(),
+            })
+        });
+        Some(choices.collect())
+    }
+
+    fn exact_phrase(&self, steps: &[&Step], always_named: bool) -> Option<String> {
+        let context = self.subject.context(&self.document.file);
+        let steps = Some(steps).filter(|steps| steps.len() <= NAMED_STEPS)?;
+        let deeds: Vec<_> =
+            steps.iter().map(|step| Deed { effect: &step.effect, command: names::readable(step, &context) }).collect();
+        Wording::of(self.document.language).exact_list(&deeds, always_named)
+    }
+
+    fn covering(&self, steps: &[&Step], kind: CheckpointKind) -> Vec<(usize, CheckpointKind)> {
+        steps.iter().filter_map(|step| Some((self.document.steps.element_offset(step)?, kind))).collect()
+    }
+
+    fn questions(&self) -> Vec<Addition> {
+        let is_one_go = |one: &&Step, next: &&Step| {
+            !place::has_stage_between(self.outline, one.place.span.start..next.place.span.start)
+        };
+        let mut questions = Vec::new();
+        let workflows = without_question(self.document, self.subject);
+        let planned: HashSet<_> = workflows.iter().flatten().map(|step| step.place.span.start).collect();
+        let open: Vec<_> = open_to_words(self.document, self.subject).collect();
+        for workflow in workflows {
+            let mut asked_up_to = 0;
+            for steps in workflow.chunk_by(is_one_go) {
+                let steps = [&self.alike_before(steps[0], &open, &planned), steps].concat();
+                questions.push(self.question(&steps, asked_up_to));
+                asked_up_to = steps[steps.len() - 1].place.span.start;
+            }
+        }
+        questions
+    }
+
+    /// The steps just above this one that do the same and would get no question. One below them would come too late.
+    fn alike_before<'s>(&self, step: &Step, open: &[&'s Step], planned: &HashSet<usize>) -> Vec<&'s Step> {
+        let (start, wording) = (step.place.span.start, Wording::of(self.document.language));
+        let is_loose = |it: &&Step| {
+            !planned.contains(&it.place.span.start)
+                && !is_asked(self.document, it)
+                && !is_summary(self.document, it)
+                && place::headings_within(self.outline, it.place.span.start..start).next().is_none()
+        };
+        let earlier = open[..open.partition_point(|it| it.place.span.start < start)].iter().copied();
+        let is_alike = |it: &&Step| wording.action(&it.effect) == wording.action(&step.effect);
+        let mut alike: Vec<_> = earlier.rev().take_while(is_loose).filter(is_alike).collect();
+        alike.reverse();
+        alike
+    }
+
+    /// A checkpoint before `asked_up_to` is for the steps that come before these.
+    fn question(&self, steps: &[&Step], asked_up_to: usize) -> Addition {
+        let Self { outline, document, .. } = self;
+        let (first, wording) = (steps[0], Wording::of(document.language));
+        let start = first.place.span.start;
+        // A long list can keep the sentence from reading as a checkpoint.
+        let plainer = [
+            wording.list(steps.iter().map(|step| &step.effect)),
+            wording.action(&first.effect).into(),
+            wording.any_action().into(),
+        ];
+        let mut phrases: Vec<_> = self.exact_phrase(steps, true).into_iter().chain(plainer).collect();
+        phrases.dedup();
+
+        // With other work in between, a checkpoint was written for something else.
+        let is_near = |stop: &Checkpoint| !place::has_stage_between(outline, stop.place.span.start..start);
+        let stop = document.checkpoint_of(first).filter(|stop| !stop.standing && (stop.phase_gate || is_near(stop)));
+        let stop = stop.filter(|stop| stop.place.span.start >= asked_up_to);
+        let at_stop = stop.and_then(|stop| place::at_checkpoint(outline, &stop.place.span, start));
+        let before = place::before_step(outline, start).into_iter().map(|slot| (slot, &wording.ask));
+        let places = at_stop.map(|slot| (slot, &wording.ask_at_checkpoint)).into_iter().chain(before);
+        let covers = &self.covering(&[first], CheckpointKind::AskTool);
+        let choices = places.flat_map(|(slot, sentence)| {
+            phrases.iter().map(move |it| Choice {
+                slot: slot.clone(),
+                sentence: fill(sentence, it),
+                covers: covers.clone(),
+            })
+        });
+        choices.collect()
+    }
+}
