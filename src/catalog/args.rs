@@ -1,6 +1,7 @@
 //! A command's arguments, sorted into options and operands.
 
-use super::{glob, lists};
+use super::lists;
+use crate::wildcard::fits_any_case;
 
 #[derive(Debug)]
 pub struct Args<'a> {
@@ -37,7 +38,7 @@ fn is_among(name: &str, options: &str) -> bool {
 
 fn names(option: &str, name: &str) -> bool {
     let option = option.trim_start_matches('-');
-    if option.len() == 1 { option == name } else { glob(option, name) }
+    if option.len() == 1 { option == name } else { fits_any_case(option, name) }
 }
 
 impl<'a> Args<'a> {
@@ -107,7 +108,7 @@ impl<'a> Args<'a> {
             Some((option, wanted)) => self.flags.iter().filter(|flag| names(option, flag.name)).any(|flag| {
                 flag.value
                     .or(self.words.get(flag.index + 1).map(String::as_str))
-                    .is_some_and(|value| glob(wanted, value))
+                    .is_some_and(|value| fits_any_case(wanted, value))
             }),
         })
     }

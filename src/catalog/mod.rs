@@ -9,9 +9,11 @@ mod verbs;
 
 pub use args::{Args, Flag};
 pub use kinds::{Category, Judged, Runs, Writes};
-pub use pattern::{Setting, glob};
+pub use pattern::Setting;
 pub use prefilter::could_matter;
 pub use verbs::{Phrase, Verb, name_tokens};
+
+use crate::wildcard::fits_any_case;
 
 include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
 
@@ -46,7 +48,7 @@ impl List {
         let lower = || word.bytes().map(|byte| byte.to_ascii_lowercase());
         let sorted = &WORDS[self.sorted.0 as usize..self.sorted.1 as usize];
         sorted.binary_search_by(|entry| entry.get().bytes().cmp(lower())).is_ok()
-            || self.globs.get().split_ascii_whitespace().any(|pattern| glob(pattern, word))
+            || self.globs.get().split_ascii_whitespace().any(|pattern| fits_any_case(pattern, word))
     }
 }
 
@@ -157,7 +159,8 @@ impl Program {
     /// Whether the call begins with a subcommand that is not to be judged by its words.
     pub fn is_local_subcommand(&self, args: &Args) -> bool {
         let begins_at = |start: usize| {
-            let is_at = |(position, word)| args.operand(start + position).is_some_and(|operand| glob(word, operand));
+            let is_at =
+                |(position, word)| args.operand(start + position).is_some_and(|operand| fits_any_case(word, operand));
             self.local.get().split_ascii_whitespace().any(|path| path.split('/').enumerate().all(is_at))
         };
         begins_at(0) || (args.operands.len() > 1 && args.may_be_value(0) && begins_at(1))

@@ -1,6 +1,7 @@
 //! Matches the catalog's patterns, which `docs/catalog.md` describes, against a command's arguments.
 
 use super::Args;
+use crate::wildcard::fits_any_case;
 
 /// What is known of a call beyond its words.
 pub struct Setting<'a> {
@@ -34,13 +35,13 @@ pub(super) fn fit(pattern: &str, args: &Args, setting: &Setting) -> Option<usize
             _ if leading && choice.starts_with('-') => {
                 args.flags.iter().any(|flag| flag.index < first && flag.is(choice))
             }
-            _ if leading => args.operand(0).is_some_and(|operand| glob(choice, operand)),
+            _ if leading => args.operand(0).is_some_and(|operand| fits_any_case(choice, operand)),
             "@remote" => setting.remote,
             "@disposable" => args.operands.len() > taken && args.operands_from(taken).all(setting.disposable),
             "@disposable-last" => args.operands_from(taken).last().is_some_and(setting.disposable),
             "@live" => setting.remote || (setting.live)(),
             _ if choice.starts_with('-') => args.has(choice),
-            _ => args.operands_from(0).any(|operand| glob(choice, operand)),
+            _ => args.operands_from(0).any(|operand| fits_any_case(choice, operand)),
         })
     };
     terms()
@@ -70,30 +71,5 @@ fn take_operands<'a>(terms: impl Iterator<Item = &'a str>, args: &Args) -> Optio
 }
 
 fn is_one_of(choices: &str, word: &str) -> bool {
-    choices.split('|').any(|choice| glob(choice, word))
-}
-
-/// Whether `text` fits `pattern`, in which `*` is any text. Blind to ASCII letter case.
-pub fn glob(pattern: &str, text: &str) -> bool {
-    let (pattern, text) = (pattern.as_bytes(), text.as_bytes());
-    let (mut in_pattern, mut in_text) = (0, 0);
-    let mut retry = None;
-    while in_text < text.len() {
-        match pattern.get(in_pattern) {
-            Some(b'*') if in_pattern + 1 == pattern.len() => return true,
-            Some(b'*') => {
-                in_pattern += 1;
-                retry = Some((in_pattern, in_text));
-            }
-            Some(byte) if byte.eq_ignore_ascii_case(&text[in_text]) => {
-                (in_pattern, in_text) = (in_pattern + 1, in_text + 1)
-            }
-            _ => {
-                let Some((after_star, tried)) = retry else { return false };
-                (in_pattern, in_text) = (after_star, tried + 1);
-                retry = Some((after_star, tried + 1));
-            }
-        }
-    }
-    pattern[in_pattern..].iter().all(|&byte| byte == b'*')
+    choices.split('|').any(|choice| fits_any_case(choice, word))
 }

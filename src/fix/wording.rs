@@ -6,9 +6,9 @@ use std::sync::OnceLock;
 use serde::Deserialize;
 
 use super::actions;
-use crate::catalog::glob;
 use crate::classify::command::Effect;
 use crate::lexicon::Language;
+use crate::wildcard::fits_any_case;
 
 /// Each language's code, and the text of its file.
 const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/wording.rs"));
@@ -65,7 +65,7 @@ impl Wording {
         let heading = heading.to_lowercase();
         let heading = heading.trim_matches(|letter: char| !letter.is_alphanumeric());
         let patterns = [self, Self::of(Language::default())].into_iter().flat_map(|it| &it.split.follow_up);
-        patterns.into_iter().any(|pattern| glob(pattern, heading))
+        patterns.into_iter().any(|pattern| fits_any_case(pattern, heading))
     }
 
     /// A rule, followed by how to get the approval that it asks for.

@@ -41,8 +41,8 @@ pub fn changed_part(path: &Path, edit: Option<&FileEdit>) -> Option<&'static str
 
 /// The SKILL.md of the skill whose folder holds `path`.
 pub fn skill_above(path: &Path) -> Option<Source> {
-    let folder = path.ancestors().skip(1).find(|dir| dir.parent().is_some_and(|above| above.ends_with("skills")))?;
-    Source::read(&folder.join("SKILL.md")).ok()
+    let is_among_skills = |folder: &&Path| folder.iter().any(|name| name.eq_ignore_ascii_case("skills"));
+    path.ancestors().skip(1).take_while(is_among_skills).find_map(|folder| Source::read(&folder.join("SKILL.md")).ok())
 }
 
 pub fn hooks_of(skill: &Source) -> Option<Settings> {

@@ -69,7 +69,10 @@ impl<'a> GateFiles<'a> {
         let reaches = |target: &Path| {
             let target_names = Names::of(target);
             let takes_along = (names.above(&target_names) && !is_workplace()) || names.finds(&target_names);
-            names.within(&target_names) || (takes_along && target.exists())
+            // `*/*/notes` would otherwise lie within `hooks/hooks.json`.
+            let is_file = target.extension().is_some_and(|extension| extension == "json" || extension == "toml");
+            (names.within(&target_names) && !(is_file && names.is_deeper_than(&target_names)))
+                || (takes_along && target.exists())
         };
         let elsewhere = || {
             let config = CONFIG_PARTS
@@ -130,7 +133,8 @@ fn with_link_target(path: PathBuf) -> impl Iterator<Item = PathBuf> {
 /// The running program, or one that would be found in its place.
 fn is_binary(path: &Path, name: &str, reaches: impl Fn(&Path) -> bool) -> bool {
     let is_ours = Path::new(name).file_stem() == Some(OsStr::new(env!("CARGO_PKG_NAME")));
-    let on_path = || env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|dir| path.parent() == Some(&dir));
+    let is_its_folder = |dir: PathBuf| path.parent().map(Names::of) == Some(Names::of(&dir));
+    let on_path = || env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(is_its_folder);
     (is_ours && on_path()) || ((is_ours || has_wildcard(name)) && env::current_exe().is_ok_and(|exe| reaches(&exe)))
 }
 

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::gate_files::{self, GateFiles};
-use super::{Session, embedded, paths};
+use super::paths::{self, Names};
+use super::{Session, embedded};
 use crate::classify::command::{self, Analysis, Basis, Effect, ToolCall};
 use crate::claude::event::{Action, Answer, Prompting};
 use crate::claude::protected;
@@ -116,7 +117,7 @@ impl Session {
         let is_protected = |path: &PathBuf| {
             protected::is_protected(path, &self.root)
                 || protected::is_protected(&paths::resolved(path), &real_root)
-                || self.machine.user_dir.as_ref().is_some_and(|dir| path.starts_with(dir))
+                || self.machine.user_dir.as_ref().is_some_and(|dir| Names::of(path).within(&Names::of(dir)))
                 || gate_files.get_or_init(|| GateFiles::of(self)).part_at(path).is_some()
         };
         if let Some(path) = touched.find(is_protected) {

@@ -50,6 +50,10 @@ impl Names {
         self.0.len() < other.0.len() && self.agrees_with(other)
     }
 
+    pub fn is_deeper_than(&self, other: &Self) -> bool {
+        self.0.len() > other.0.len()
+    }
+
     /// Whether this is a search by name, `folder/**/name`, that would find `other`.
     pub fn finds(&self, other: &Self) -> bool {
         let ([folder @ .., any, name], Some(found)) = (self.0.as_slice(), other.0.last()) else { return false };
@@ -70,11 +74,14 @@ pub fn has_wildcard(text: &str) -> bool {
     text.contains(WILDCARD_STARTS)
 }
 
-/// Loosely: everything from the first special character to the last counts as one `*`.
+/// Loosely: each `?`, `[…]` and `{…}` counts as `*`.
 fn may_expand_to(pattern: &str, name: &str) -> bool {
-    let (Some(start), Some(end)) = (pattern.find(WILDCARD_STARTS), pattern.rfind(['*', '?', ']', '}'])) else {
-        return false;
-    };
     let skips_hidden = name.starts_with('.') && !pattern.starts_with(['.', '{']);
-    !skips_hidden && fits(&format!("{}*{}", &pattern[..start], &pattern[end + 1..]), name)
+    if skips_hidden || !has_wildcard(pattern) {
+        return false;
+    }
+    let bracketed = pattern.find(['[', '{']).zip(pattern.rfind([']', '}'])).filter(|(start, end)| start < end);
+    let loose =
+        bracketed.map_or(pattern.into(), |(start, end)| format!("{}*{}", &pattern[..start], &pattern[end + 1..]));
+    fits(&loose.replace('?', "*"), name)
 }

@@ -69,6 +69,7 @@ fn what_the_shell_would_run_is_judged_and_text_is_not() {
         "find . -path ./node_modules -prune -o -type f -exec rm {} \\;",
         "docker run --rm hashicorp/terraform:1.9 apply",
         "cd .. && rm -rf home",
+        "case -d in -D) ls;; -d) git push;; esac",
     ];
     let pass = [
         "f() { git push; }",

@@ -27,6 +27,8 @@ fn guarded() -> Sandbox {
         (".claude/skills/hooked/check.sh", ""),
         (".claude/skills/plain/SKILL.md", "---\nname: plain\n---\nRead.\n"),
         (".claude-plugin/plugin.json", r#"{"version": "1.0.0", "hooks": "./hooks/extra.json"}"#),
+        ("web/.claude/Skills/team/loud/SKILL.md", &HOOKED_TEXT.replace(".claude/skills/hooked/", "")),
+        ("web/.claude/Skills/team/loud/check.sh", ""),
         ("tools/gate.py", ""),
         ("tools/format.sh", ""),
     ])
@@ -52,6 +54,7 @@ fn writing_a_part_of_the_gate_needs_a_person_and_other_files_do_not() {
         "hooks/hooks.json",
         "tools/gate.py",
         ".claude/skills/hooked/check.sh",
+        "web/.claude/Skills/team/loud/check.sh",
         "/run/approvals/go",
         BINARY,
     ] {
@@ -68,6 +71,13 @@ fn writing_a_part_of_the_gate_needs_a_person_and_other_files_do_not() {
     ] {
         assert_eq!(write(&sandbox, BYPASS, path), "pass", "{path}");
     }
+}
+
+#[test]
+fn letter_case_hides_neither_a_folder_of_the_client_nor_a_named_command() {
+    let sandbox = Sandbox::new(&[(POLICY, "[[gate]]\ncommand = \"acme open --door\"\n")]);
+    sandbox.expect("default", "ask", &["ACME.EXE open --Door=1"]);
+    sandbox.expect(BYPASS, "deny", &["git push > ../home/.CLAUDE/log"]);
 }
 
 #[cfg(unix)]
@@ -124,6 +134,7 @@ fn the_shell_is_no_way_round() {
             "git add .claude && git commit -m 'Edit .claude/settings.json'",
             "mkdir -p .claude .claude/skills/new",
             "cp /tmp/a.txt .",
+            "touch */*/notes.md /*draft*",
             "cp /tmp/a.py tools/",
             "sed -i s/a/b/ *.json .claude/skills/plain/SKILL.md",
             "skill-audit fix",

@@ -1,8 +1,9 @@
 //! Matches the commands and tools that a policy names.
 
+use super::dispatch::bare_name;
 use super::{Basis, CustomOperation, Stream, Walker, paths, scripts};
-use crate::catalog::{Category, POLICY_OPERATION, POLICY_WHY, glob};
-use crate::wildcard::spells_out;
+use crate::catalog::{Category, POLICY_OPERATION, POLICY_WHY};
+use crate::wildcard::{fits_any_case, spells_out};
 
 impl Walker<'_> {
     /// Runs `body`, and marks what it finds with the policy's entries for this command.
@@ -16,8 +17,8 @@ impl Walker<'_> {
     }
 
     pub fn with_custom_tool(&mut self, name: &str, body: impl FnOnce(&mut Self) -> Stream) -> Stream {
-        let entries =
-            self.custom_entries(|entry| matches!(entry, CustomOperation::Tool(pattern) if glob(pattern, name)));
+        let entries = self
+            .custom_entries(|entry| matches!(entry, CustomOperation::Tool(pattern) if fits_any_case(pattern, name)));
         self.marking(entries, &[name.to_owned()], body)
     }
 
@@ -55,11 +56,12 @@ impl Walker<'_> {
         let mut arguments = words[1..].iter();
         let (options, operands): (Vec<&&str>, Vec<_>) =
             terms.iter().filter(|term| **term != "*").partition(|term| term.starts_with('-'));
-        let is_option =
-            |term: &str, word: &str| glob(term, word) || word.split_once('=').is_some_and(|(name, _)| name == term);
+        let is_option = |term: &str, word: &str| {
+            fits_any_case(term, word) || word.split_once('=').is_some_and(|(name, _)| name.eq_ignore_ascii_case(term))
+        };
         let is_operand = |term: &str, word: &str| {
-            glob(term, word)
-                || word.split_once('=').is_some_and(|(name, value)| name.starts_with('-') && glob(term, value))
+            fits_any_case(term, word)
+                || word.split_once('=').is_some_and(|(name, value)| name.starts_with('-') && fits_any_case(term, value))
         };
         self.is_program(program, &words[0])
             && options.iter().all(|term| words[1..].iter().any(|word| is_option(term, word)))
@@ -69,8 +71,7 @@ impl Walker<'_> {
     fn is_program(&self, pattern: &str, spelt: &str) -> bool {
         let name = paths::file_name(spelt);
         if !pattern.contains('/') {
-            return glob(pattern, name)
-                || glob(pattern, name.split('@').next().unwrap_or(name).trim_end_matches(".exe"));
+            return fits_any_case(pattern, name) || fits_any_case(pattern, bare_name(spelt));
         }
         let from_root = if paths::is_absolute(pattern) || pattern.starts_with('~') {
             pattern
@@ -80,7 +81,7 @@ impl Walker<'_> {
         let path = self.resolve(spelt);
         // Where the folder is not known, or a document's script lies in its skill, the file's name decides.
         let is_loose = !paths::is_absolute(&path) || !spelt.contains('/') || self.in_document();
-        glob(&self.resolve(from_root), &path)
-            || (is_loose && !pattern.ends_with('*') && glob(paths::file_name(pattern), name))
+        fits_any_case(&self.resolve(from_root), &path)
+            || (is_loose && !pattern.ends_with('*') && fits_any_case(paths::file_name(pattern), name))
     }
 }

@@ -59,20 +59,14 @@ impl Walker<'_> {
         }
     }
 
-    /// In lower case, without its folder, version or Windows extension.
+    /// In lower case, with PowerShell's aliases resolved.
     fn program_name(&self, spelt: &str) -> String {
-        let file = paths::file_name(spelt).trim_start_matches('@').trim_start_matches("nixpkgs#");
-        let name = file.split('@').next().unwrap_or(file).to_ascii_lowercase();
-        let name = [".exe", ".cmd", ".bat", ".phar"]
-            .iter()
-            .find_map(|extension| name.strip_suffix(extension))
-            .unwrap_or(&name);
-        match name {
-            "rm" | "rmdir" | "del" | "erase" | "rd" | "ri" if self.shell.windows => "remove-item",
-            "ls" if self.shell.windows => "get-childitem",
+        let name = bare_name(spelt).to_ascii_lowercase();
+        match &*name {
+            "rm" | "rmdir" | "del" | "erase" | "rd" | "ri" if self.shell.windows => "remove-item".into(),
+            "ls" if self.shell.windows => "get-childitem".into(),
             _ => name,
         }
-        .to_owned()
     }
 
     pub fn listed_program(&mut self, program: &'static Program, words: &[String], input: &Stream) -> Stream {
@@ -118,6 +112,15 @@ impl Walker<'_> {
         let operation = Program::named(language).and_then(|program| program.operation(&program.args(terms), &setting));
         operation.inspect(|operation| self.report(operation, shown)).is_some()
     }
+}
+
+/// A program's name without its folder, version or Windows extension.
+pub fn bare_name(spelt: &str) -> &str {
+    let file = paths::file_name(spelt).trim_start_matches('@').trim_start_matches("nixpkgs#");
+    let name = file.split('@').next().unwrap_or(file);
+    name.rsplit_once('.')
+        .filter(|(_, extension)| lists::PROGRAM_EXTENSIONS.has(extension))
+        .map_or(name, |(stem, _)| stem)
 }
 
 /// `python3.13` is `python`, and `mkfs.ext4` is `mkfs`.

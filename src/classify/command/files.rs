@@ -1,5 +1,6 @@
 //! What a call deletes and writes.
 
+use super::dispatch::bare_name;
 use super::expand::{UNKNOWN, is_known};
 use super::walker::{Machine, concatenate};
 use super::{Stream, Walker, paths};
@@ -13,7 +14,7 @@ impl Walker<'_> {
         let is_switch = |word: &&str| windows && word.len() == 2 && word.starts_with('/');
         let recursive = args.has("-r -R --recursive -rec* -rf -fr")
             || args.operands_from(0).any(|word| is_switch(&word) && word.eq_ignore_ascii_case("/s"))
-            || lists::RECURSIVE_DELETERS.has(paths::file_name(&words[0]).split('@').next().unwrap_or_default());
+            || lists::RECURSIVE_DELETERS.has(bare_name(&words[0]));
         let named = args.operands_from(0).filter(|word| !is_switch(word)).chain(args.values("-path -literalpath"));
         let mut targets: Vec<_> = named
             .flat_map(|word| word.split(|next| windows && next == ','))

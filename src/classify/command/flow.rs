@@ -7,8 +7,8 @@ use std::rc::Rc;
 use super::expand::is_known;
 use super::walker::{Provenance, concatenate};
 use super::{Stream, Walker};
-use crate::catalog::glob;
 use crate::parse::shell::{Node, Redirect, Simple, Word};
+use crate::wildcard::{fits, fits_any_case};
 
 impl Walker<'_> {
     pub fn run(&mut self, node: &Node, input: &Stream) -> Stream {
@@ -122,10 +122,11 @@ impl Walker<'_> {
         let mut values = self.expand_joined(subject);
         let is_open = self.guessed || !values.iter().all(|value| is_known(value));
         let is_single = values.len() == 1 && !self.looping;
+        let selects = if self.shell.windows { fits_any_case } else { fits };
         let mut outputs = Vec::new();
         for (patterns, body) in arms {
             let matched: Vec<_> =
-                values.extract_if(.., |value| patterns.iter().any(|pattern| glob(pattern, value))).collect();
+                values.extract_if(.., |value| patterns.iter().any(|pattern| selects(pattern, value))).collect();
             if self.shell.rehearsal.as_ref().is_some_and(|option| matched.iter().any(|value| **value == **option)) {
                 // A loop over the arguments is sure to come to this one.
                 let outer = std::mem::take(&mut self.uncertain);

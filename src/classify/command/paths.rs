@@ -5,9 +5,10 @@ use std::path::Path;
 use super::Walker;
 use super::expand::is_known;
 use super::walker::Machine;
-use crate::catalog::{glob, lists, name_tokens};
+use crate::catalog::{lists, name_tokens};
 pub use crate::paths::file_name;
 use crate::source::{Source, display_path};
+use crate::wildcard::fits_any_case;
 
 pub fn text_of(path: &Path) -> String {
     normalize(&display_path(path))
@@ -107,7 +108,7 @@ impl Walker<'_> {
     fn is_ignored(&self, name: &str) -> bool {
         let ignored = Source::read(&self.context.root.join(".gitignore"));
         ignored.is_ok_and(|ignored| {
-            ignored.text.lines().any(|line| glob(line.trim().trim_end_matches("/*").trim_matches('/'), name))
+            ignored.text.lines().any(|line| fits_any_case(line.trim().trim_end_matches("/*").trim_matches('/'), name))
         })
     }
 

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::dispatch::{bare_name, listed};
 use super::scripts::Language;
 use super::walker::{Machine, Provenance};
 use super::{InvocationKind, Stream, Walker, paths};
-use crate::catalog::{Args, Fit, Runs, Wrapper, glob, lists};
+use crate::catalog::{Args, Fit, Runs, Wrapper, lists};
 use crate::limits::WORKSPACE_PACKAGES;
 use crate::parse::shell::{Assignment, Part};
 use crate::parse::tasks::{self, Tasks};
+use crate::wildcard::fits_any_case;
 
 struct TaskFile {
     path: String,
@@ -30,7 +32,7 @@ impl Walker<'_> {
         let (settings, mut names): (Vec<_>, Vec<_>) = own.partition(|word| word.contains('='));
         // npm runs the project's own scripts only when it installs the project.
         let is_package = |word: &str| word.starts_with(|first: char| first.is_ascii_lowercase() || first == '@');
-        let is_npm = paths::file_name(&words[0]) == "npm";
+        let is_npm = bare_name(&words[0]).eq_ignore_ascii_case("npm");
         if is_npm
             && runs == Runs::Lifecycle
             && matches!(names[..], ["install", package, ..] if is_package(package) && !matches!(package, "true" | "false"))
@@ -60,7 +62,7 @@ impl Walker<'_> {
             if runs == Runs::Lifecycle {
                 kind = InvocationKind::Known;
             } else if defining.is_empty() {
-                let is_program = super::dispatch::listed(name).is_some() || super::scripts::has_script_extension(name);
+                let is_program = listed(name).is_some() || super::scripts::has_script_extension(name);
                 if runs == Runs::ScriptOrCommand && is_program && !lists::EVERYDAY_WORDS.has(name) {
                     return self.command(fit.inner(), input);
                 }
@@ -229,7 +231,9 @@ impl Walker<'_> {
             let file = self.task_file(format!("{folder}/package.json"), Runs::Script)?;
             let package = file.tasks.package.as_deref().unwrap_or_default();
             let is_chosen = |name: &&str| {
-                glob(name, package) || glob(&format!("*/{name}"), package) || glob(&format!("*/{name}"), &folder)
+                fits_any_case(name, package)
+                    || fits_any_case(&format!("*/{name}"), package)
+                    || fits_any_case(&format!("*/{name}"), &folder)
             };
             (chosen.is_empty() || chosen.iter().any(is_chosen)).then(|| vec![file])
         });
@@ -267,7 +271,7 @@ fn matching<'a>(files: &'a [TaskFile], name: &str) -> Vec<(&'a TaskFile, &'a Str
     }
     let all = files.iter().flat_map(|file| file.tasks.by_name.iter().map(move |(name, task)| (file, name, task)));
     all.filter(|(_, own, _)| {
-        glob(name, own) || (own.len() > 1 && own.contains('%') && glob(&own.replace('%', "*"), name))
+        fits_any_case(name, own) || (own.len() > 1 && own.contains('%') && fits_any_case(&own.replace('%', "*"), name))
     })
     .collect()
 }
