@@ -441,6 +441,45 @@ fn a_function_is_followed_again_whenever_its_inputs_differ() {
 }
 
 #[test]
+fn a_script_that_is_run_many_times_is_followed_once_for_each_input() {
+    let long = format!("note() {{ echo \"$1\"; }}\n{}$TOOL push", "note \"$PWD\" | sort | uniq\n".repeat(500));
+    let sandbox = Sandbox::new(&[
+        ("long.sh", &long),
+        ("often.sh", &"TOOL=echo ./long.sh\n".repeat(500)),
+        ("changes.sh", "TOOL=echo ./long.sh; TOOL=git ./long.sh"),
+        ("runs.sh", "sh ./made.sh"),
+        ("rewrites.sh", "echo ls > made.sh; ./runs.sh; echo git push > made.sh; ./runs.sh"),
+        ("again.py", &(0..20).map(|n| format!("os.system('./again.py {n}')\n")).collect::<String>()),
+        ("defines.sh", "git() { :; }"),
+    ]);
+    let gate = ["./changes.sh", "./rewrites.sh", "./defines.sh; git push"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["./often.sh", "./again.py"]);
+}
+
+#[test]
+fn a_script_that_is_asked_only_to_look_passes_if_it_does() {
+    let sandbox = Sandbox::new(&[
+        ("a.sh", "if [ \"${1:-}\" = --check ]; then curl -s $URL; exit; fi\ngit push"),
+        (
+            "b.sh",
+            "ONLY=false; for a; do case $a in --plan) ONLY=true;; esac; done; if $ONLY; then exit 0; fi; git push",
+        ),
+        ("c.sh", "if [ $# -eq 0 ]; then git push; fi; case $1 in tidy) ls;; esac"),
+    ]);
+    let gate = ["./a.sh", "./a.sh --plan", "./b.sh --check", "./c.sh", "./c.sh $X"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["./a.sh --check", "./b.sh -v --plan", "./c.sh tidy"]);
+}
+
+#[test]
+fn a_span_ends_before_a_comment() {
+    let sandbox = Sandbox::new(&[]);
+    for command in ["git push", "git push 'a # b' > log"] {
+        let found = analyze(&shell(&format!("{command}  # and so on\nls")), &event(&sandbox));
+        assert_eq!(found.effects[0].span, 0..command.len());
+    }
+}
+
+#[test]
 fn a_dry_run_passes_only_where_the_script_heeds_it() {
     let parse = "D=0; while [ $# -gt 0 ]; do case $1 in --dry-run) D=1;; esac; shift; done\n";
     let heeding = [

@@ -19,8 +19,7 @@ impl Walker<'_> {
             "alias" => {
                 for (name, text) in arguments.iter().filter_map(|word| word.split_once('=')) {
                     let body = crate::parse::shell::parse(&format!("{text} \"$@\""), false).tree;
-                    self.forget_runs();
-                    self.functions.insert(name.to_owned(), (body.into(), Provenance::Argument));
+                    self.define(name, body.into(), Provenance::Argument);
                 }
             }
             "shift" => {

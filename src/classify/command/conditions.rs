@@ -21,9 +21,14 @@ impl Walker<'_> {
         if guessed || (self.looping && rehearsal.is_none()) || !words.iter().flatten().all(is_plain) {
             return None;
         }
+        let is_argument = |part: &Part| match part {
+            Part::Variable { name, .. } => name == "#" || name.parse::<u8>().is_ok(),
+            _ => true,
+        };
+        let tests_arguments = self.plain_arguments().is_some() && words.iter().flatten().all(is_argument);
         match (&spelt[..], &words.first()?[..]) {
             ([switch], [Part::Variable { .. }]) => switch.parse().ok(),
-            _ => evaluate(terms_of(spelt)?, rehearsal.is_some()),
+            _ => evaluate(terms_of(spelt)?, rehearsal.is_some() || tests_arguments),
         }
     }
 }
@@ -63,6 +68,8 @@ fn evaluate(terms: &[String], switches: bool) -> Option<bool> {
         _ if !switches => None,
         [left, "-eq", right] => Some(left == right),
         [left, "-ne", right] => Some(left != right),
+        [left, "-lt", right] | [right, "-gt", left] => Some(left.parse::<i64>().ok()? < right.parse().ok()?),
+        [left, "-le", right] | [right, "-ge", left] => Some(left.parse::<i64>().ok()? <= right.parse().ok()?),
         ["-n", text] | [text] => Some(!text.is_empty()),
         ["-z" | "!", text] => Some(text.is_empty()),
         _ => None,

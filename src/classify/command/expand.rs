@@ -13,9 +13,12 @@ use crate::parse::shell::{Assignment, Part, Word};
 
 pub const UNKNOWN: &str = "$(…)";
 /// Stands between the elements of an array.
-const ELEMENT_BREAK: &str = "\x1f";
+const ELEMENT_BREAK: char = '\x1f';
 /// How many values of one variable, or spellings of one brace list, are told apart. The rest count as unknown.
 const CHOICES: usize = 32;
+/// Of long values, such as reports, fewer are.
+const CHOICE_BYTES: usize = 4096;
+const FEWEST_CHOICES: usize = 3;
 const BUILT_UP_CHOICES: usize = 8;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -110,13 +113,11 @@ impl Walker<'_> {
         }
     }
 
-    /// An assigned variable, noted as an input of the running function if it comes from outside.
+    /// An assigned variable, noted as an input of the running function or script if it comes from outside.
     pub fn variable(&mut self, name: &str) -> Option<Variable> {
         let scope = self.scopes.iter().rposition(|scope| scope.contains_key(name));
         let variable = scope.map(|scope| self.scopes[scope][name].clone());
-        if let Some(inputs) = self.inputs.last_mut().filter(|inputs| scope < Some(inputs.outer_scopes)) {
-            inputs.values.insert(name.to_owned(), variable.clone());
-        }
+        self.memo.note_variable(name, scope, variable.as_ref());
         variable
     }
 
@@ -130,7 +131,8 @@ impl Walker<'_> {
         let value = match (name, name.parse::<usize>()) {
             ("0" | "BASH_SOURCE", _) => self.shell.script.as_deref()?.to_owned(),
             ("PSSCRIPTROOT", _) => paths::parent(self.shell.script.as_deref()?).to_owned(),
-            ("@" | "*" | "ARGS", _) => self.shell.arguments.as_ref()?.join(ELEMENT_BREAK),
+            ("@" | "*" | "ARGS", _) => array(self.shell.arguments.as_ref()?),
+            ("#", _) if !self.looping => self.plain_arguments()?.len().to_string(),
             // A loop that shifts sees each argument in turn.
             (_, Ok(1)) if self.looping => {
                 return self.shell.arguments.clone().filter(|all| (1..=CHOICES).contains(&all.len()));
@@ -150,17 +152,26 @@ impl Walker<'_> {
         Some([value].into())
     }
 
+    /// The arguments, if there are some and each is known. A document often leaves them all out.
+    pub fn plain_arguments(&self) -> Option<&[String]> {
+        self.shell
+            .arguments
+            .as_deref()
+            .filter(|all| !all.is_empty() && all.iter().all(|word| is_known(word) && !word.contains('*')))
+    }
+
     pub fn assign(&mut self, assignment: &Assignment) {
         self.guessed = false;
         let name = &assignment.name;
-        let mut values: Vec<_> =
-            self.expand(&assignment.values).iter().map(|fields| fields.join(ELEMENT_BREAK)).collect();
+        let mut values: Vec<_> = self.expand(&assignment.values).iter().map(|fields| array(fields)).collect();
         // The variable's name says more than nothing does.
         values.iter_mut().filter(|value| *value == UNKNOWN).for_each(|value| *value = format!("${{{name}}}"));
         let earlier = assignment.append.then(|| self.lookup(name)).flatten().unwrap_or_default();
         if let Some(start) = earlier.first().filter(|start| self.spend(start.len())) {
-            let separator = if start.contains(ELEMENT_BREAK) || start.is_empty() { ELEMENT_BREAK } else { "" };
-            values.iter_mut().for_each(|value| *value = [start, separator, value].concat());
+            let is_array = start.contains(ELEMENT_BREAK) || start.is_empty();
+            for value in &mut values {
+                *value = if is_array { format!("{start}{ELEMENT_BREAK}{value}") } else { format!("{start}{value}") };
+            }
         }
         self.set(name, values);
     }
@@ -193,8 +204,14 @@ impl Walker<'_> {
 
     fn bind(&mut self, name: String, mut values: Vec<String>, is_sure: bool) {
         values.dedup();
-        if values.is_empty() || values.len() > CHOICES {
-            values.truncate(CHOICES - 1);
+        let mut bytes = 0;
+        let is_affordable = |value: &&String| {
+            bytes += value.len();
+            bytes <= CHOICE_BYTES
+        };
+        let kept = values.iter().take(CHOICES).take_while(is_affordable).count().max(FEWEST_CHOICES);
+        if values.is_empty() || values.len() > kept {
+            values.truncate(kept - 1);
             values.push(format!("${{{name}}}"));
         }
         let variable = Variable { values: values.into(), guessed: self.guessed, is_sure };
@@ -211,13 +228,18 @@ impl Piece {
     }
 }
 
+fn array(elements: &[String]) -> String {
+    elements.join(ELEMENT_BREAK.encode_utf8(&mut [0; 4]))
+}
+
 fn fields(pieces: &[Piece], choice: usize) -> Vec<String> {
     let mut fields = Vec::new();
     let mut open: Option<String> = None;
+    let is_space = |character: char| character.is_ascii_whitespace();
     for piece in pieces {
-        let breaks =
-            |character: char| ELEMENT_BREAK.starts_with(character) || (piece.splits && character.is_ascii_whitespace());
-        for (index, text) in piece.value(choice).split(breaks).enumerate() {
+        let parts = piece.value(choice).split(ELEMENT_BREAK);
+        let parts = parts.flat_map(|part| part.splitn(if piece.splits { usize::MAX } else { 1 }, is_space));
+        for (index, text) in parts.enumerate() {
             if index > 0 {
                 fields.extend(open.take());
             }

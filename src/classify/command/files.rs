@@ -181,14 +181,15 @@ impl Walker<'_> {
     /// Remembers a file's new content, in case the call goes on to run it.
     pub fn store(&mut self, path: &str, content: Stream, append: bool) {
         let path = self.resolve(path);
-        let earlier = self.written.remove(&path).filter(|_| append);
-        if matches!(&earlier, Some(Stream::Text(text)) if !self.spend(text.len() / 16)) || path == "/dev/null" {
+        let earlier = self.written.remove(&path);
+        let kept = earlier.clone().filter(|_| append);
+        if matches!(&kept, Some(Stream::Text(text)) if !self.spend(text.len() / 16)) || path == "/dev/null" {
             return;
         }
-        if !matches!(content, Stream::Unknown | Stream::Empty) && !path.starts_with("/dev/") && !path.ends_with(".log")
-        {
-            self.forget_runs();
+        let content = concatenate(kept.into_iter().chain([content]).collect());
+        if earlier.as_ref() != Some(&content) && !path.starts_with("/dev/") {
+            self.memo.note_change(&path, !append && matches!(earlier, Some(Stream::Text(_))));
         }
-        self.written.insert(path, concatenate(earlier.into_iter().chain([content]).collect()));
+        self.written.insert(path, content);
     }
 }

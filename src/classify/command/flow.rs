@@ -56,8 +56,7 @@ impl Walker<'_> {
                 output
             }
             Node::Function { name, body } => {
-                self.forget_runs();
-                self.functions.insert(name.clone(), (body.clone(), self.provenance));
+                self.define(name, body.clone(), self.provenance);
                 Stream::Empty
             }
             Node::Declare(names) => {
@@ -163,7 +162,7 @@ impl Walker<'_> {
             if simple.words.is_empty() || simple.assignments.is_empty() { run(walker) } else { walker.in_subshell(run) }
         });
         // A function has the status of its last command.
-        let is_function = is_sure && commands[0].first().is_some_and(|name| self.functions.contains_key(name));
+        let is_function = is_sure && commands[0].first().is_some_and(|name| self.functions.has(name));
         if !is_function {
             self.status = self.outcome(&simple.words, &commands, guessed);
         }

@@ -15,6 +15,7 @@ mod flow;
 mod functions;
 mod http;
 mod mcp;
+mod memo;
 mod model;
 mod paths;
 mod rehearsal;

@@ -5,11 +5,18 @@ use super::words::only_reads;
 use crate::catalog::{Args, lists, name_tokens};
 
 /// The argument that asks for a dry run.
-pub fn dry_run_option(arguments: &[String]) -> Option<&String> {
+fn dry_run_option(arguments: &[String]) -> Option<&String> {
     arguments.iter().find(|word| {
         let args = Args::unlisted(std::slice::from_ref(word));
         args.only_rehearses() && !args.asks_for_help()
     })
+}
+
+/// The argument that asks a shell script for a dry run, or only to look. The script is followed to see if it does.
+pub fn looking_argument(arguments: &[String]) -> Option<&String> {
+    let looks = |word: &&String| word.strip_prefix("--").is_some_and(|name| lists::LOOKING_OPTIONS.has(name));
+    let first = arguments.first().filter(|_| only_reads(arguments) || Args::unlisted(arguments).asks_for_help());
+    dry_run_option(arguments).or(first).or_else(|| arguments.last().filter(looks))
 }
 
 /// Whether the code shows that these arguments make it harmless, where its control flow is not followed.

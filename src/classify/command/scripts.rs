@@ -78,7 +78,14 @@ pub fn is_interpreter(name: &str) -> bool {
 impl Walker<'_> {
     /// `words` are the script's path and its arguments.
     pub fn script(&mut self, words: &[String], language: Option<Language>, input: &Stream) -> Stream {
-        self.in_subshell(|walker| walker.run_file(words, language, input))
+        let run = |walker: &mut Self| {
+            let functions = walker.functions.clone();
+            let output = walker.in_subshell(|walker| walker.run_file(words, language, input));
+            walker.functions = functions;
+            output
+        };
+        // The call's own commands are each noted where they stand.
+        if self.chain.is_empty() { run(self) } else { self.remembered(&words.join("\0"), input, run) }
     }
 
     pub fn source(&mut self, words: &[String], input: &Stream) -> Stream {
@@ -119,14 +126,15 @@ impl Walker<'_> {
         }
         let is_program = matches!(language, Language::Python | Language::JavaScript);
         self.shell.live |= super::words::names_deployment(&path);
-        if let Some(option) = rehearsal::dry_run_option(&words[1..]) {
+        if let Some(option) = rehearsal::looking_argument(&words[1..]) {
             self.shell.rehearsal = Some(option.as_str().into());
         } else if self.lookup("DRY_RUN").is_some_and(|values| *values == ["1"] || *values == ["true"]) {
             self.shell.rehearsal = Some("--dry-run".into());
         }
         (self.shell.script, self.shell.arguments) = (Some(path.as_str().into()), Some(words[1..].into()));
         let before = self.found.effects.len();
-        let key = format!("{path} {}", words[1..].join(" "));
+        // A program is read whole, so it has nothing to add by starting itself.
+        let key = if is_program { path.clone() } else { format!("{path} {}", words[1..].join(" ")) };
         let looping = std::mem::take(&mut self.looping);
         let output = self.follow(key, &path, |walker, provenance| walker.run_code(language, &text, provenance, input));
         self.looping = looping;
@@ -162,14 +170,14 @@ impl Walker<'_> {
     }
 
     pub fn run_code(&mut self, language: Language, text: &str, provenance: Provenance, input: &Stream) -> Stream {
-        if !self.spend(text.len()) {
+        if language != Language::Shell && !self.spend(text.len()) {
             return Stream::Unknown;
         }
         self.shell.windows = matches!(language, Language::PowerShell | Language::Cmd);
         match language {
             Language::Shell => self.run_text(text, provenance, input),
-            Language::PowerShell => self.run_parsed(shell::parse_powershell(text), provenance, input),
-            Language::Cmd => self.run_parsed(shell::parse_cmd(text), provenance, input),
+            Language::PowerShell => self.run_parsed(&shell::parse_powershell(text), provenance, input),
+            Language::Cmd => self.run_parsed(&shell::parse_cmd(text), provenance, input),
             Language::Python | Language::JavaScript => {
                 self.code(text, language == Language::Python, provenance);
                 Stream::Unknown
@@ -210,6 +218,7 @@ impl Walker<'_> {
     pub fn read(&mut self, spelt: &str) -> Option<(String, Rc<str>)> {
         let mut path = self.resolve(spelt);
         for _ in 0..limits::SCRIPT_DEPTH {
+            self.memo.note_file(&path);
             match self.written.get(&path) {
                 Some(Stream::Text(text)) => return Some((path, text.clone())),
                 Some(Stream::File(copied)) => path = self.resolve(copied),
@@ -259,16 +268,22 @@ impl Walker<'_> {
         if is_installed || self.shell.machine == Machine::Remote || !paths::is_absolute(path) || !self.spend(256) {
             return None;
         }
-        if is_binary(path) {
-            return None;
+        if let Some(known) = self.texts.get(path) {
+            return known.clone();
         }
         // As text, a folder's name loses the bytes that are not UTF-8.
         let file = own.map_or_else(|| path.into(), |(folder, rest)| folder.join(rest.trim_start_matches('/')));
+        let text = if is_binary(path) { None } else { self.read_disk(path, &file) };
+        self.texts.insert(path.to_owned(), text.clone());
+        text
+    }
+
+    fn read_disk(&mut self, path: &str, file: &Path) -> Option<Rc<str>> {
         let hides_code = |error: &ReadError| match error {
             ReadError::TooLarge { .. } => paths::extension(path) != "sql",
             _ => has_script_extension(path) && file.exists() && !file.is_dir(),
         };
-        match Source::read(&file) {
+        match Source::read(file) {
             Ok(source) => self.spend(source.text.len()).then(|| source.text.replace("\r\n", "\n").into()),
             Err(error) if hides_code(&error) => {
                 self.give_up(format!("{} cannot be read: {error}", paths::file_name(path)));

@@ -241,6 +241,7 @@ impl Walker<'_> {
     }
 
     fn task_file(&mut self, path: String, runs: Runs) -> Option<TaskFile> {
+        self.memo.note_file(&path);
         let text = match self.written.get(&path) {
             Some(Stream::Text(text)) => text.clone(),
             _ => self.read_own(&path)?,

@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::expand::Variable;
-use super::functions::{Inputs, Run};
+use super::functions::Functions;
+use super::memo::Memo;
 use super::paths;
 use super::{Analysis, Basis, Context, Dialect, Effect, Hop, Origin};
 use crate::catalog::{Category, Operation};
@@ -17,6 +18,8 @@ use crate::source::Span;
 
 /// What one command or word costs of [`limits::COMMAND_WORK`], beside its bytes.
 pub const STEP_COST: usize = 64;
+/// Shorter shell text is parsed anew each time.
+const KEPT_TREE_BYTES: usize = 256;
 
 /// What flows through a pipe.
 #[derive(Debug, Clone, PartialEq)]
@@ -77,17 +80,18 @@ pub struct Walker<'a> {
     pub shell: Shell,
     /// Innermost last.
     pub scopes: Vec<BTreeMap<String, Variable>>,
-    pub functions: BTreeMap<String, (Rc<Node>, Provenance)>,
-    /// The last run of each function, by its name, arguments and setting.
-    pub function_runs: BTreeMap<String, Rc<Run>>,
-    /// How often those have been forgotten.
-    pub revision: usize,
-    /// For each function that is running, innermost last.
-    pub inputs: Vec<Inputs>,
+    pub functions: Functions,
+    /// How many functions have been defined so far.
+    pub definitions: usize,
+    pub memo: Memo,
     /// What the call has put in files so far, by absolute path.
     pub written: BTreeMap<String, Stream>,
     /// Commands that wait for the end of the present text, each with the span that set it.
     pub traps: Vec<(String, Span)>,
+    /// The text of each file that has been looked for on the disk, by its path.
+    pub texts: BTreeMap<String, Option<Rc<str>>>,
+    /// Each long shell text that has been parsed.
+    trees: BTreeMap<Rc<str>, Rc<Parsed>>,
     /// Each task file that has been parsed, by its path, with the text that it had then.
     pub task_files: BTreeMap<String, (Rc<str>, Rc<Tasks>)>,
     pub chain: Vec<Hop>,
@@ -133,12 +137,13 @@ impl<'a> Walker<'a> {
                 rehearsal: None,
             },
             scopes: vec![BTreeMap::new()],
-            functions: BTreeMap::new(),
-            function_runs: BTreeMap::new(),
-            revision: 0,
-            inputs: Vec::new(),
+            functions: Functions::default(),
+            definitions: 0,
+            memo: Memo::default(),
             written: BTreeMap::new(),
             traps: Vec::new(),
+            texts: BTreeMap::new(),
+            trees: BTreeMap::new(),
             task_files: BTreeMap::new(),
             text: "",
             line_starts: OnceCell::new(),
@@ -185,15 +190,20 @@ impl<'a> Walker<'a> {
             Dialect::PowerShell => shell::parse_powershell(text),
             Dialect::Sql => return self.sql(text, Provenance::Call),
         };
-        self.run_parsed(parsed, Provenance::Call, &Stream::Empty);
+        self.run_parsed(&parsed, Provenance::Call, &Stream::Empty);
     }
 
     /// Runs POSIX shell text in the present shell.
     pub fn run_text(&mut self, text: &str, provenance: Provenance, input: &Stream) -> Stream {
-        if !self.spend(text.len() + STEP_COST) {
-            return Stream::Unknown;
+        let parsed = match self.trees.get(text).cloned() {
+            Some(parsed) => parsed,
+            None if self.spend(text.len() + STEP_COST) => Rc::new(shell::parse(text, self.in_document())),
+            None => return Stream::Unknown,
+        };
+        if text.len() > KEPT_TREE_BYTES && Rc::strong_count(&parsed) == 1 {
+            self.trees.insert(text.into(), parsed.clone());
         }
-        self.run_parsed(shell::parse(text, self.in_document()), provenance, input)
+        self.run_parsed(&parsed, provenance, input)
     }
 
     /// Runs text that need not be valid shell, such as a recipe's template: what does not parse is read loosely.
@@ -201,14 +211,16 @@ impl<'a> Walker<'a> {
         if self.spend(text.len() + STEP_COST) {
             let mut parsed = shell::parse(text, self.in_document());
             parsed.fault.take_if(|fault| matches!(fault, Fault::Syntax(_)));
-            self.run_parsed(parsed, provenance, &Stream::Empty);
+            self.run_parsed(&parsed, provenance, &Stream::Empty);
         }
     }
 
-    pub fn run_parsed(&mut self, parsed: Parsed, provenance: Provenance, input: &Stream) -> Stream {
-        match parsed.fault {
+    pub fn run_parsed(&mut self, parsed: &Parsed, provenance: Provenance, input: &Stream) -> Stream {
+        match &parsed.fault {
             // Documents are full of fragments, and each line of those has been read loosely.
             Some(Fault::Syntax(_)) if self.in_document() => {}
+            // So is text that a script puts together, of which we may have only some of the pieces.
+            Some(Fault::Syntax(_)) if provenance == Provenance::Argument && !self.chain.is_empty() => {}
             Some(fault) => self.give_up(fault),
             None => {}
         }

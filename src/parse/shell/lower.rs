@@ -34,9 +34,17 @@ impl Lower<'_> {
     }
 
     fn statement(&self, statement: ast::Stmt) -> Node {
+        let last_redirect = statement.redirects.last().map(|redirect| redirect.span.end);
         let redirects: Vec<_> = statement.redirects.into_iter().filter_map(|one| self.redirect(one)).collect();
         let node = match statement.command {
-            ast::Command::Simple(command) => {
+            ast::Command::Simple(mut command) => {
+                // The parser's span runs on over a comment.
+                let last_word = command.args.last().unwrap_or(&command.name).span.end;
+                let end = last_redirect.filter(|end| end.offset() > last_word.offset()).unwrap_or(last_word);
+                let rest = self.source.get(end.offset()..).unwrap_or_default();
+                if rest.trim_start_matches([' ', '\t']).starts_with('#') && end.offset() > command.span.start.offset() {
+                    command.span.end = end;
+                }
                 let words = self.words(std::iter::once(command.name).chain(command.args)).into_iter();
                 let is_absent = |word: &Word| {
                     word.iter().all(|part| matches!(part, Part::Text { text, quoted: false } if text.is_empty()))
