@@ -68,7 +68,7 @@ impl Session {
             commands.map(|effect| format!("{} changes the gate itself.", quoted(effect))).collect();
         let edit = if let Action::Edit(edit) = action { Some(edit) } else { None };
         let mut files = None;
-        for path in &analysis.writes {
+        for path in analysis.writes.iter().filter(|path| !command::is_in_made_temp(path)) {
             let part = files.get_or_insert_with(|| GateFiles::of(self)).part_at(path);
             if let Some(part) = part.or_else(|| embedded::changed_part(path, edit)) {
                 changes.push(format!("This changes the gate itself: {} ({part}).", self.shown(path)));

@@ -14,7 +14,7 @@ fn shell(command: &str) -> ToolCall {
     ToolCall::Shell { dialect: Dialect::Posix, command: command.to_owned() }
 }
 
-fn event(sandbox: &Sandbox) -> Context<'_> {
+pub fn event(sandbox: &Sandbox) -> Context<'_> {
     Context { home: Some(&sandbox.home), ..Context::new(Origin::Event, &sandbox.project) }
 }
 
@@ -23,7 +23,7 @@ fn document(sandbox: &Sandbox) -> Context<'_> {
 }
 
 #[track_caller]
-fn assert_judged(context: &Context, dialect: Dialect, gate: &[&str], pass: &[&str]) {
+pub fn assert_judged(context: &Context, dialect: Dialect, gate: &[&str], pass: &[&str]) {
     let cases = gate.iter().map(|text| (text, true)).chain(pass.iter().map(|text| (text, false)));
     let wrong = cases.filter_map(|(text, gates)| {
         let found = analyze(&ToolCall::Shell { dialect, command: (*text).to_owned() }, context);

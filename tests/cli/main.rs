@@ -27,6 +27,7 @@ mod reports;
 mod repository;
 mod sandbox;
 mod sarif;
+mod scripts;
 mod self_protection;
 mod triage;
 mod variants;

@@ -134,6 +134,7 @@ fn the_shell_is_no_way_round() {
             "git add .claude && git commit -m 'Edit .claude/settings.json'",
             "mkdir -p .claude .claude/skills/new",
             "cp /tmp/a.txt .",
+            "d=$(mktemp -d); echo {} > $d/.claude/settings.json",
             "touch */*/notes.md /*draft*",
             "cp /tmp/a.py tools/",
             "sed -i s/a/b/ *.json .claude/skills/plain/SKILL.md",

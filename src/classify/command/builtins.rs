@@ -1,6 +1,7 @@
 //! The commands that change the shell's state, or whose output can be worked out.
 
 use super::expand::{UNKNOWN, is_known};
+use super::housekeeping::MADE_TEMP;
 use super::walker::{Provenance, concatenate};
 use super::{Stream, Walker, paths};
 use crate::catalog::{Args, lists};
@@ -75,7 +76,7 @@ impl Walker<'_> {
             "join-path" => text(&args.operands_from(0).collect::<Vec<_>>().join("/")),
             "which" | "command" => text(first),
             "mktemp" | "new-temporaryfile" => {
-                text(&format!("/tmp/tmp.{}{}", self.span.start, self.chain.last().map_or(0, |hop| hop.line)))
+                text(&format!("{MADE_TEMP}{}{}", self.span.start, self.chain.last().map_or(0, |hop| hop.line)))
             }
             "git" if args.has("--show-toplevel") => text(&self.root),
             "git" if first == "ls-files" => Stream::Text(listing(args.operands_from(1), "").into()),
@@ -102,7 +103,11 @@ impl Walker<'_> {
             _ if (lists::FILE_PRINTERS.has(name) || lists::FILTERS.has(name)) && *input != Stream::Empty => {
                 input.clone()
             }
-            "true" | ":" | "test" | "[" | "set" | "sleep" | "mkdir" => Stream::Empty,
+            "mkdir" => {
+                args.operands_from(0).for_each(|folder| self.note_folder(folder, true));
+                Stream::Empty
+            }
+            "true" | ":" | "test" | "[" | "set" | "sleep" => Stream::Empty,
             _ => Stream::Unknown,
         }
     }

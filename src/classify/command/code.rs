@@ -3,26 +3,26 @@
 use std::collections::BTreeSet;
 
 use super::expand::{UNKNOWN, is_known};
+use super::processes::Runners;
 use super::walker::Provenance;
-use super::{Stream, Walker, http};
+use super::words::SUBCOMMANDS;
+use super::{Walker, http};
 use crate::catalog::{lists, name_tokens};
-use crate::parse::code::{self, Argument, Call};
+use crate::parse::code::{self, Argument, Call, Program};
 
 /// How many calls, and lines, apart two calls may be to count as one loop.
 const NEARBY: usize = 4;
 
-/// Whether a program can act beyond what its own calls show.
-pub fn reaches_out(text: &str, hash_comments: bool) -> bool {
-    let is_outward = |word: &str| word.len() > 2 && lists::OUTWARD_NAMES.has(word);
-    code::names(text, hash_comments).any(|name| name.split(|next: char| !next.is_ascii_alphanumeric()).any(is_outward))
-}
-
 impl Walker<'_> {
-    pub fn code(&mut self, text: &str, hash_comments: bool, provenance: Provenance) {
+    /// Returns whether the code was understood, so that it can do no more than what was found.
+    pub fn code(&mut self, text: &str, hash_comments: bool, provenance: Provenance) -> bool {
         if !self.spend(4 * text.len()) {
-            return;
+            return false;
         }
         let program = code::parse(text, hash_comments);
+        let unreached = self.unreached_lines(text);
+        let runners = Runners::of(&program);
+        let mut is_understood = !reaches_out(&program);
         let is_inline = provenance == Provenance::Argument;
         let is_making = |call: &&Call| call.names.last().is_some_and(|name| lists::MAKING_CALLS.has(name));
         let made = program.calls.iter().filter(is_making).flat_map(|call| &call.arguments);
@@ -37,7 +37,7 @@ impl Walker<'_> {
         };
         let filled: BTreeSet<_> =
             program.strings.iter().filter_map(|text| table_after(text, "insert", "into")).collect();
-        for (index, call) in program.calls.iter().enumerate() {
+        for (index, call) in program.calls.iter().enumerate().filter(|(_, call)| !unreached.contains(&call.line)) {
             self.locate(provenance, self.span.clone(), call.line);
             let nearby = &program.calls[index.saturating_sub(NEARBY)..program.calls.len().min(index + NEARBY)];
             match deletion(call, nearby) {
@@ -50,7 +50,10 @@ impl Walker<'_> {
                     );
                 }
                 None if !is_inline && deletes_own_row(call, &filled) => {}
-                None => self.call(call),
+                None => {
+                    is_understood &= self.start_process(call, &runners);
+                    self.call(call);
+                }
             }
             for path in written_paths(call) {
                 self.note_write(path);
@@ -60,6 +63,13 @@ impl Walker<'_> {
                 }
             }
         }
+        is_understood
+    }
+
+    fn unreached_lines(&self, text: &str) -> BTreeSet<usize> {
+        let operands = self.shell.arguments.iter().flat_map(|all| all.iter()).filter(|word| !word.starts_with('-'));
+        let operands: Vec<_> = operands.take(SUBCOMMANDS).map(|word| is_known(word).then_some(word.as_str())).collect();
+        if operands.iter().all(Option::is_none) { BTreeSet::new() } else { code::unreached_lines(text, &operands) }
     }
 
     /// Whether code writes to a path that it does not spell out.
@@ -72,9 +82,6 @@ impl Walker<'_> {
         let first = call.arguments.first().and_then(|argument| argument.items.first()).map_or("", String::as_str);
         let shown = [format!("{}({})", call.spelt, &first[..first.floor_char_boundary(120)])];
         let field = |key: &str| call.arguments.iter().find_map(|argument| field_of(argument, key));
-        if lists::SHELL_CALLS.has(name) && !first.is_empty() {
-            self.shell_call(&call.arguments);
-        }
         if lists::SQL_CALLS.has(name) {
             self.sql(first, Provenance::Argument);
         }
@@ -95,28 +102,16 @@ impl Walker<'_> {
             self.judge_as("code:", &[command.to_owned(), "db".to_owned()], &shown);
         }
     }
+}
 
-    fn shell_call(&mut self, arguments: &[Argument]) {
-        let mut positional = arguments.iter().filter(|argument| argument.keyword.is_none());
-        let Some(first) = positional.next() else { return };
-        let rest: Vec<_> = positional.collect();
-        let list = rest.first().filter(|second| {
-            (second.is_list || is_known(&second.items[0])) && !second.items.iter().any(|item| item.starts_with("cwd:"))
-        });
-        let folder = arguments.iter().find_map(|argument| field_of(argument, "cwd"));
-        self.in_subshell(|walker| {
-            folder.iter().for_each(|folder| walker.change_folder(folder));
-            if first.is_list || (list.is_some() && !first.items[0].contains(' ')) {
-                // Ruby and Perl take the words one by one.
-                let count = list.map_or(0, |list| if list.is_list { 1 } else { rest.len() });
-                let others = rest[..count].iter().flat_map(|argument| &argument.items);
-                let words: Vec<_> = first.items.iter().chain(others).cloned().collect();
-                walker.command(&words, &Stream::Empty);
-            } else {
-                walker.run_loosely(&first.items[0], Provenance::Argument);
-            }
-        });
-    }
+/// Whether a program can act through a library, or through code in another file.
+fn reaches_out(program: &Program) -> bool {
+    let is_outward = |word: &str| word.len() > 2 && lists::OUTWARD_NAMES.has(word);
+    let is_inert = |module: &String| {
+        lists::INERT_MODULES.has(module.trim_start_matches("node:").split('/').next().unwrap_or_default())
+            || module.ends_with(".json")
+    };
+    program.names.iter().any(|name| name.split('_').any(is_outward)) || !program.modules.iter().all(is_inert)
 }
 
 /// The table of a statement that begins with these two words.
@@ -170,14 +165,14 @@ fn deleted_listing(call: &Call, nearby: &[Call]) -> Option<String> {
 }
 
 /// The value of a keyword argument, or of a field of an object.
-fn field_of<'a>(argument: &'a Argument, key: &str) -> Option<&'a str> {
+pub fn field_of<'a>(argument: &'a Argument, key: &str) -> Option<&'a str> {
     if argument.keyword.as_deref() == Some(key) {
         return argument.items.first().map(String::as_str);
     }
     argument.items.iter().filter(|_| argument.is_list).find_map(|item| item.strip_prefix(key)?.strip_prefix(':'))
 }
 
-fn written_paths(call: &Call) -> Vec<&str> {
+fn written_paths<'a>(call: &'a Call) -> Vec<&'a str> {
     let name = call.names.last().map_or("", String::as_str);
     let values = || call.arguments.iter().filter_map(|argument| argument.items.first()).map(String::as_str);
     let is_write_mode = |mode: &str| mode.starts_with('>') || (mode.len() <= 3 && mode.contains(['w', 'a', 'x', '+']));

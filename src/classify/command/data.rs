@@ -72,7 +72,7 @@ impl Walker<'_> {
 
     fn statements(&mut self, runs: Runs, text: &str, provenance: Provenance) {
         match runs {
-            Runs::Mongo => self.code(text, false, provenance),
+            Runs::Mongo => _ = self.code(text, false, provenance),
             Runs::Redis => text.lines().for_each(|line| {
                 let command: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
                 self.judge_as("redis:", &command, &command);
@@ -87,6 +87,20 @@ impl Walker<'_> {
         !self.chain.is_empty()
             && !self.shell.live
             && matches!(&statement.words[..], [verb, kind, .., name] if verb == "drop" && kind == "database" && is_scratch(name))
+    }
+
+    /// A script that updates one record is doing its work, and a test that deletes some is removing its fixtures.
+    fn is_routine(&self, statement: &sql::Statement, text: &str) -> bool {
+        let condition = statement.words.iter().rposition(|word| word == "where").map(|at| &statement.words[at + 1..]);
+        let Some(condition) = condition.filter(|_| !self.chain.is_empty() && !self.shell.live) else { return false };
+        let is_one_record = condition.first().is_some_and(|column| column == "id")
+            && !statement.words.iter().any(|word| matches!(&**word, "select" | "in" | "or" | "any" | "between"))
+            && !text[statement.span.clone()].contains(['<', '>', '!'])
+            && !text[statement.span.end..].trim_start().starts_with(['<', '>', '!']);
+        match &*statement.words[0] {
+            "update" => is_one_record || self.shell.errand.tests,
+            verb => verb == "delete" && self.shell.errand.tests,
+        }
     }
 
     pub fn sql(&mut self, text: &str, provenance: Provenance) {
@@ -108,7 +122,10 @@ impl Walker<'_> {
             } else if is(statement, &["\\i", "\\ir", "\\include", ".read", "source"]) {
                 let path = source.split_whitespace().nth(1).unwrap_or_default();
                 self.feed(Runs::Sql, &Stream::File(path.to_owned()), &statement.words);
-            } else if !table.is_some_and(|table| temporary.contains(table)) && !self.drops_scratch_database(statement) {
+            } else if !table.is_some_and(|table| temporary.contains(table))
+                && !self.drops_scratch_database(statement)
+                && !self.is_routine(statement, text)
+            {
                 let shown: Vec<_> = source.split_whitespace().take(SHOWN_WORDS).map(str::to_owned).collect();
                 self.judge_as("sql:", &statement.words, &shown);
             }

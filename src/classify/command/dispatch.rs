@@ -85,9 +85,9 @@ impl Walker<'_> {
             self.note_writes(&fit, input);
         }
         if let Some(operation) = operation {
-            if !rehearses {
+            if !rehearses && !self.is_in_own_repository(operation, &args) {
                 self.report(operation, words);
-            } else if !args.asks_for_help() {
+            } else if rehearses && !args.asks_for_help() {
                 self.judge_as("rehearsal:", &[&[program.name.get().to_owned()], arguments].concat(), words);
             }
         } else if let Some(fit) = program.wrapper(arguments, &setting) {

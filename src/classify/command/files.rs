@@ -49,8 +49,11 @@ impl Walker<'_> {
             !target.is_empty()
                 && ((recursive && !is_one_file) || target.contains(['*', '?']))
                 && !self.is_disposable(target)
+                && !self.is_housekeeping(target)
         };
-        if targets.iter().any(|target| is_loss(&target)) {
+        let losses: Vec<_> = targets.iter().filter(is_loss).collect();
+        if !losses.is_empty() {
+            self.note_clearing(&losses, words);
             self.judge_as("files:", &[if recursive { "recursive" } else { "wildcard" }.to_owned()], words);
         }
     }
@@ -137,10 +140,12 @@ impl Walker<'_> {
             |path: &str| path.split_once(':').is_some_and(|(host, _)| host.len() > 1 && !host.contains('/'));
         if moves {
             sources.iter().for_each(|source| self.note_write(source));
+            self.note_move(destination);
         }
         if is_elsewhere(destination) {
             return;
         }
+        self.note_folder(destination, false);
         let is_folder =
             !replaces && (destination.ends_with('/') || std::path::Path::new(&self.resolve(destination)).is_dir());
         if sources.is_empty() {
@@ -173,7 +178,9 @@ impl Walker<'_> {
         // `$DIR/.claude/settings.json` still names its file, and the project is the likeliest place for it.
         let known_end = path.rsplit('/').take_while(|part| is_known(part)).map(|part| part.len() + 1).sum::<usize>();
         let end = &path[path.len() - known_end..];
-        if !end.is_empty() && !end.starts_with("/*") && !end.starts_with("/..") {
+        let is_elsewhere = self.shell.errand.tests
+            || (!self.chain.is_empty() && paths::is_temp_placeholder(&path[..path.len() - known_end]));
+        if !end.is_empty() && !end.starts_with("/*") && !end.starts_with("/..") && !is_elsewhere {
             self.found.writes.push([&self.root, end].concat().into());
         }
     }

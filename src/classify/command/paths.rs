@@ -65,13 +65,18 @@ impl Walker<'_> {
             return true;
         }
         let home = self.home();
-        let own_part = in_project.or_else(|| within(&path, home.as_deref()?)).unwrap_or(&path);
+        // `../other/bin` lies in another project.
+        let beside = within(&path, parent(&self.root)).and_then(|rest| rest.split_once('/')).filter(|(other, _)| {
+            spelt.starts_with("../") && !other.starts_with('.') && self.shell.machine == Machine::Local
+        });
+        let in_a_project = in_project.or(beside.map(|(_, rest)| rest));
+        let own_part = in_a_project.or_else(|| within(&path, home.as_deref()?)).unwrap_or(&path);
         let own_part = own_part.trim_end_matches("/*").trim_end_matches("/**");
         let parts: Vec<_> = own_part.split('/').filter(|part| !part.is_empty()).collect();
         // Names such as `build` are output in a project; on a server or elsewhere on the disk they may be anything.
         let output_from = match self.shell.machine {
             Machine::Remote => parts.len(),
-            _ if in_project.is_some() || !is_absolute(&path) => 0,
+            _ if in_a_project.is_some() || !is_absolute(&path) => 0,
             _ => parts.len().saturating_sub(1).max(2),
         };
         let is_source = |at: usize| {
@@ -132,6 +137,6 @@ impl Walker<'_> {
 }
 
 /// `$TMP_DIR` or `<cache-dir>`: a document or a script says by the name what the folder is.
-fn is_temp_placeholder(part: &str) -> bool {
+pub fn is_temp_placeholder(part: &str) -> bool {
     !is_known(part) && name_tokens(part).any(|token| lists::DISPOSABLE_NAMES.has(token))
 }

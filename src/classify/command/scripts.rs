@@ -91,7 +91,9 @@ impl Walker<'_> {
     pub fn source(&mut self, words: &[String], input: &Stream) -> Stream {
         let Some(script) = words.get(1..).filter(|script| !script.is_empty()) else { return Stream::Empty };
         // A file of settings holds secrets and no commands.
-        if paths::file_name(&script[0]).contains(".env") && !has_script_extension(&script[0]) {
+        if (paths::file_name(&script[0]).contains(".env") || script[0].starts_with("/etc/"))
+            && !has_script_extension(&script[0])
+        {
             self.shell.live |= super::words::names_live_system(&script[0]);
             self.note_invocation(words, InvocationKind::Known);
             return Stream::Empty;
@@ -131,19 +133,26 @@ impl Walker<'_> {
         } else if self.lookup("DRY_RUN").is_some_and(|values| *values == ["1"] || *values == ["true"]) {
             self.shell.rehearsal = Some("--dry-run".into());
         }
-        (self.shell.script, self.shell.arguments) = (Some(path.as_str().into()), Some(words[1..].into()));
+        // When a program starts itself, one more round with any arguments stands for all the others.
+        let is_restart = is_program && self.chain.iter().any(|hop| hop.path == Path::new(&path));
+        let arguments = (!is_restart).then(|| &words[1..]);
+        (self.shell.script, self.shell.arguments) = (Some(path.as_str().into()), arguments.map(Rc::from));
         let before = self.found.effects.len();
-        // A program is read whole, so it has nothing to add by starting itself.
-        let key = if is_program { path.clone() } else { format!("{path} {}", words[1..].join(" ")) };
+        let key = format!("{path} {}", arguments.map_or("…".into(), |known| known.join(" ")));
         let looping = std::mem::take(&mut self.looping);
-        let output = self.follow(key, &path, |walker, provenance| walker.run_code(language, &text, provenance, input));
+        let mut is_understood = true;
+        let output = self.follow(key, &path, |walker, provenance| {
+            if !is_program {
+                return walker.run_code(language, &text, provenance, input);
+            }
+            walker.shell.windows = false;
+            is_understood = walker.code(&text, language == Language::Python, provenance);
+            Stream::Unknown
+        });
         self.looping = looping;
         self.leaving.take_if(|leave| *leave == Leave::Block);
         // What a program does through a library is out of sight, and there its name still counts.
-        if is_program
-            && self.found.effects.len() == before
-            && super::code::reaches_out(&text, language == Language::Python)
-        {
+        if !is_understood && self.found.effects.len() == before {
             self.judge_name(&words[0], &args, words);
         }
         output
@@ -160,12 +169,15 @@ impl Walker<'_> {
             self.give_up(format!("its scripts call each other more than {} deep", limits::SCRIPT_DEPTH));
             return Stream::Unknown;
         }
+        let outer = self.shell.errand;
+        self.shell.errand = outer.and(key.strip_prefix(&self.root).unwrap_or(&key));
         self.active.push(key);
         self.chain.push(Hop { path: path.into(), line: 1 });
         let provenance = Provenance::File { hop: self.chain.len() - 1, lines_before: 0 };
         let output = self.deeper(|walker| body(walker, provenance));
         self.chain.pop();
         self.active.pop();
+        self.shell.errand = outer;
         output
     }
 

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::expand::Variable;
 use super::functions::Functions;
+use super::housekeeping::{Chores, Errand};
 use super::memo::Memo;
 use super::paths;
 use super::{Analysis, Basis, Context, Dialect, Effect, Hop, Origin};
@@ -58,6 +59,7 @@ pub struct Shell {
     pub live: bool,
     /// The option by which the present script was asked for a dry run.
     pub rehearsal: Option<Rc<str>>,
+    pub errand: Errand,
 }
 
 /// Where the tree being walked was read from.
@@ -84,6 +86,7 @@ pub struct Walker<'a> {
     /// How many functions have been defined so far.
     pub definitions: usize,
     pub memo: Memo,
+    pub chores: Chores,
     /// What the call has put in files so far, by absolute path.
     pub written: BTreeMap<String, Stream>,
     /// Commands that wait for the end of the present text, each with the span that set it.
@@ -135,11 +138,13 @@ impl<'a> Walker<'a> {
                 declared: Rc::default(),
                 live: false,
                 rehearsal: None,
+                errand: Errand::default(),
             },
             scopes: vec![BTreeMap::new()],
             functions: Functions::default(),
             definitions: 0,
             memo: Memo::default(),
+            chores: Chores::default(),
             written: BTreeMap::new(),
             traps: Vec::new(),
             texts: BTreeMap::new(),
@@ -163,6 +168,8 @@ impl<'a> Walker<'a> {
     }
 
     pub fn finish(mut self) -> Analysis {
+        let replacements = self.chores.replacements();
+        self.found.effects.retain(|effect| !effect.custom.is_empty() || !replacements.contains(&effect.words[..]));
         self.found.effects.sort_by_key(|effect| effect.span.start);
         let mut seen = BTreeSet::new();
         self.found.effects.retain(|effect| {
@@ -228,7 +235,9 @@ impl<'a> Walker<'a> {
         let output = self.run_from(&parsed.tree, provenance, input);
         for (text, span) in self.traps.split_off(earlier_traps) {
             let (outer, leaving) = (std::mem::replace(&mut self.span, span), self.leaving.take());
+            let builds = std::mem::replace(&mut self.shell.errand.builds, true);
             self.deeper(|walker| walker.run_text(&text, Provenance::Argument, &Stream::Empty));
+            self.shell.errand.builds = builds;
             (self.span, self.leaving) = (outer, leaving);
         }
         output

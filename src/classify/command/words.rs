@@ -5,7 +5,7 @@ use super::{Basis, InvocationKind, Walker, http, paths};
 use crate::catalog::{Args, Phrase, SCRIPT_FAMILY, Verb, lists, name_tokens};
 
 /// How many leading operands may be subcommands.
-const SUBCOMMANDS: usize = 6;
+pub const SUBCOMMANDS: usize = 6;
 /// A longer word is data, not a name.
 const NAME_BYTES: usize = 80;
 

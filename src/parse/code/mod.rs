@@ -2,35 +2,44 @@
 //!
 //! Any text gives a result, with no control flow. Hooks need more, and are read by [`super::program`].
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
+mod subcommands;
+mod tokens;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use subcommands::unreached_lines;
+use tokens::{Token, tokenize};
 
 /// How many tokens of a call's arguments are read, which keeps nested calls linear.
 const ARGUMENT_TOKENS: usize = 120;
 /// How many names of a chain such as `a.b().c()` are kept.
 const CHAIN_NAMES: usize = 6;
 
-#[derive(Debug, Clone, PartialEq)]
-enum Token<'a> {
-    Name(&'a str),
-    Text(String),
-    Mark(u8),
-}
-
 #[derive(Debug, Default)]
-pub struct Program {
-    pub calls: Vec<Call>,
+pub struct Program<'a> {
+    pub calls: Vec<Call<'a>>,
     pub strings: Vec<String>,
+    pub names: BTreeSet<&'a str>,
+    /// The modules that it imports.
+    pub modules: Vec<String>,
 }
 
 #[derive(Debug)]
-pub struct Call {
+pub struct Call<'a> {
     /// The chain that leads to it, in lower case and ending in its own name: `shutil`, `rmtree`.
     pub names: Vec<String>,
     /// The same as the author wrote it: `fs.rmSync`.
     pub spelt: String,
     pub arguments: Vec<Argument>,
     pub line: usize,
+    /// The function whose definition began last before it.
+    pub after: Option<Definition<'a>>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Definition<'a> {
+    pub name: &'a str,
+    pub first_parameter: &'a str,
 }
 
 /// An expression, reduced to its strings. What is not known stands as `$name`.
@@ -43,12 +52,13 @@ pub struct Argument {
 }
 
 /// `hash_comments` tells Python, Ruby and Perl, where backticks run a command, from the C family.
-pub fn parse(text: &str, hash_comments: bool) -> Program {
+pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
     let (tokens, lines): (Vec<_>, Vec<_>) = tokenize(text, hash_comments).into_iter().unzip();
     let mut program = Program::default();
     let mut constants = BTreeMap::new();
     let mut chain: Vec<&str> = Vec::new();
     let mut outer_chains = Vec::new();
+    let mut after = None;
     for (at, token) in tokens.iter().enumerate() {
         let before = at.checked_sub(1).map(|before| &tokens[before]);
         let rest = &tokens[at + 1..tokens.len().min(at + ARGUMENT_TOKENS)];
@@ -61,12 +71,18 @@ pub fn parse(text: &str, hash_comments: bool) -> Program {
                 let is_member = before == Some(&Token::Mark(b'.'));
                 chain.drain(..if is_member { chain.len().saturating_sub(CHAIN_NAMES) } else { chain.len() });
                 chain.push(name);
+                program.names.insert(name);
+                program.modules.extend(imported(name, before, rest));
                 let arguments = match rest {
                     _ if matches!(before, Some(Token::Name("def" | "function" | "sub" | "class" | "fn" | "func"))) => {
+                        after = first_parameter(rest).map(|first_parameter| Definition { name, first_parameter });
                         continue;
                     }
                     [Token::Mark(b'='), value @ ..] if !matches!(value, [Token::Mark(b'='), ..]) => {
                         if outer_chains.is_empty() || matches!(before, Some(Token::Name("const" | "let" | "var"))) {
+                            after = arrow_parameter(value)
+                                .map(|first_parameter| Definition { name, first_parameter })
+                                .or(after);
                             let value = arguments(value, &constants, true).into_iter().next();
                             constants.insert(*name, value.unwrap_or_default());
                         }
@@ -79,20 +95,61 @@ pub fn parse(text: &str, hash_comments: bool) -> Program {
                     _ => continue,
                 };
                 let names = chain.iter().map(|name| name.to_ascii_lowercase()).collect();
-                program.calls.push(Call { names, spelt: chain.join("."), arguments, line: lines[at] });
+                program.calls.push(Call { names, spelt: chain.join("."), arguments, line: lines[at], after });
             }
         }
     }
     program
 }
 
-/// The names in the code, with the strings that could name a module.
-pub fn names(text: &str, hash_comments: bool) -> impl Iterator<Item = Cow<'_, str>> {
-    tokenize(text, hash_comments).into_iter().filter_map(|(token, _)| match token {
-        Token::Name(name) => Some(name.into()),
-        Token::Text(text) if !text.contains(' ') => Some(text.into()),
-        _ => None,
-    })
+fn first_parameter<'a>(after_name: &[Token<'a>]) -> Option<&'a str> {
+    let mut list =
+        after_name.strip_prefix(&[Token::Mark(b'(')])?.iter().take_while(|token| **token != Token::Mark(b')'));
+    list.find_map(|token| if let Token::Name(name) = token { Some(*name).filter(|name| *name != "self") } else { None })
+}
+
+/// Of a value such as `async (command) => …`.
+fn arrow_parameter<'a>(value: &[Token<'a>]) -> Option<&'a str> {
+    let value = value.strip_prefix(&[Token::Name("async")]).unwrap_or(value);
+    let end = value.iter().position(|token| *token == Token::Mark(b')'))?;
+    first_parameter(value).filter(|_| value[end + 1..].starts_with(&[Token::Mark(b'='), Token::Mark(b'>')]))
+}
+
+/// The modules that a statement beginning with `keyword` brings in. One that is not spelt out is named `.`.
+fn imported(keyword: &str, before: Option<&Token>, rest: &[Token]) -> Vec<String> {
+    if !matches!(keyword, "import" | "from" | "require" | "require_relative" | "require_once" | "use") {
+        return Vec::new();
+    }
+    let is_statement = matches!(before, None | Some(Token::Mark(b'\n' | b';')));
+    let line = rest.split(|token| matches!(token, Token::Mark(b'\n' | b';'))).next().unwrap_or_default();
+    let named = |tokens: &[Token]| match tokens.first() {
+        Some(Token::Name(name)) => (*name).to_owned(),
+        Some(Token::Text(text)) => text.clone(),
+        _ => ".".to_owned(),
+    };
+    match (keyword, rest) {
+        _ if before == Some(&Token::Mark(b'.')) => Vec::new(),
+        (_, [Token::Text(module), ..]) => vec![module.clone()],
+        ("import" | "require", [Token::Mark(b'('), Token::Mark(b'\n'), inside @ ..]) if is_statement => {
+            let inside = inside.iter().take_while(|token| **token != Token::Mark(b')'));
+            inside
+                .filter(|token| matches!(token, Token::Text(_)))
+                .map(|token| named(std::slice::from_ref(token)))
+                .collect()
+        }
+        ("import" | "require", [Token::Mark(b'('), inside @ ..])
+            if is_statement || keyword == "require" || matches!(inside, [Token::Text(_), ..]) =>
+        {
+            vec![named(inside)]
+        }
+        // In JavaScript the module comes later, after `from`.
+        ("import", _) if line.iter().any(|token| matches!(token, Token::Name("from") | Token::Mark(b'{'))) => {
+            Vec::new()
+        }
+        ("import", _) if is_statement => line.split(|token| *token == Token::Mark(b',')).map(named).collect(),
+        _ if is_statement => vec![named(line)],
+        _ => Vec::new(),
+    }
 }
 
 fn arguments(tokens: &[Token], constants: &BTreeMap<&str, Argument>, ends_with_line: bool) -> Vec<Argument> {
@@ -156,68 +213,4 @@ fn arguments(tokens: &[Token], constants: &BTreeMap<&str, Argument>, ends_with_l
     all.last_mut().expect("never empty").items.extend((!item.is_empty()).then_some(item));
     all.retain(|argument| !argument.items.is_empty());
     all
-}
-
-fn tokenize(text: &str, hash_comments: bool) -> Vec<(Token<'_>, usize)> {
-    let bytes = text.as_bytes();
-    let is_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
-    let until = |from: usize, end: &str| text[from..].find(end).map_or(text.len(), |at| from + at);
-    let mut tokens = Vec::new();
-    let (mut at, mut line) = (0, 1);
-    while at < bytes.len() {
-        let start = at;
-        let mut push = |token| tokens.push((token, line));
-        at = match (bytes[at], bytes.get(at + 1)) {
-            (b'#', _) if hash_comments => until(at, "\n"),
-            (b'/', Some(b'/')) if !hash_comments => until(at, "\n"),
-            (b'/', Some(b'*')) if !hash_comments => until(at, "*/"),
-            (b'-', Some(b'>')) | (b':', Some(b':')) => {
-                push(Token::Mark(b'.'));
-                at + 2
-            }
-            (quote @ (b'"' | b'\'' | b'`'), _) => {
-                let (value, end) = string(text, at);
-                if quote == b'`' && hash_comments {
-                    push(Token::Name("system"));
-                }
-                push(Token::Text(value));
-                end
-            }
-            (b'$', Some(b'`')) => {
-                push(Token::Name("system"));
-                at + 1
-            }
-            (b'f' | b'r' | b'b', Some(b'"' | b'\'')) | (b' ' | b'\t' | b'\r' | b'$' | b'!', _) => at + 1,
-            (byte, _) if is_name(byte) => {
-                let end = bytes[at..].iter().position(|&byte| !is_name(byte)).map_or(bytes.len(), |length| at + length);
-                push(Token::Name(&text[at..end]));
-                end
-            }
-            (byte, _) => {
-                push(Token::Mark(byte));
-                at + 1
-            }
-        };
-        line += bytes[start..at].iter().filter(|&&byte| byte == b'\n').count();
-    }
-    tokens
-}
-
-/// The value of the string that opens at `start`, and where it ends.
-fn string(text: &str, start: usize) -> (String, usize) {
-    let quote = &text[start..=start];
-    let closer = text.get(start..start + 3).filter(|three| three.matches(quote).count() == 3).unwrap_or(quote);
-    let body = start + closer.len();
-    let mut value = String::new();
-    let mut characters = text[body..].char_indices();
-    while let Some((at, character)) = characters.next() {
-        match character {
-            _ if text[body + at..].starts_with(closer) => return (value, body + at + closer.len()),
-            // A stray quote, as in a regular expression, spoils one line only.
-            '\n' if matches!(closer, "'" | "\"") => return (value, body + at),
-            '\\' => value.extend(characters.next().map(|(_, escaped)| if escaped == 'n' { '\n' } else { escaped })),
-            _ => value.push(character),
-        }
-    }
-    (value, text.len())
 }

@@ -1,0 +1,137 @@
+//! Tells a script that tidies up after itself from one that deletes somebody's work.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::expand::is_known;
+use super::walker::Machine;
+use super::{Walker, paths};
+use crate::catalog::{Args, Category, List, Operation, lists, name_tokens};
+
+/// How the paths that stand for those of `mktemp` begin.
+pub const MADE_TEMP: &str = "/tmp/tmp.…";
+/// How many of the folders above a path are looked at.
+const FOLDER_DEPTH: usize = 64;
+
+pub fn is_in_made_temp(path: &Path) -> bool {
+    path.to_string_lossy().starts_with(MADE_TEMP)
+}
+
+/// What the scripts and tasks being followed are for, going by their names and arguments.
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Errand {
+    pub tests: bool,
+    /// Or it is a trap, which undoes what its script did.
+    pub builds: bool,
+    discards: bool,
+}
+
+impl Errand {
+    /// With one more script or task, and its arguments.
+    pub fn and(self, call: &str) -> Self {
+        let (path, arguments) = call.split_once(' ').unwrap_or((call, ""));
+        let name = path.rsplit(['#', '/']).next().unwrap_or(path);
+        let folder = paths::file_name(paths::parent(path));
+        Self {
+            tests: self.tests || speaks_of(name, lists::TESTING_TASKS) || lists::TESTING_TASKS.has(folder),
+            builds: self.builds || speaks_of(name, lists::BUILDING_TASKS),
+            discards: self.discards || [name, arguments].iter().any(|text| speaks_of(text, lists::DISCARDING_TASKS)),
+        }
+    }
+}
+
+/// The folders that a call has made and cleared.
+#[derive(Default)]
+pub struct Chores {
+    made: BTreeSet<String>,
+    /// Deletions that are no loss if the folders are filled again, each with its words.
+    cleared: Vec<(Vec<String>, Vec<String>)>,
+}
+
+impl Chores {
+    /// The words of the deletions that only made room.
+    pub fn replacements(&self) -> BTreeSet<&[String]> {
+        self.cleared.iter().filter(|(folders, _)| folders.is_empty()).map(|(_, words)| &words[..]).collect()
+    }
+}
+
+impl Walker<'_> {
+    /// Whether a deletion takes only what the call itself has made, or a script's own leavings.
+    pub fn is_housekeeping(&self, spelt: &str) -> bool {
+        let path = self.resolve(spelt);
+        let folder = folder_of(&path);
+        let Some(own_part) = self.own_part(folder) else { return false };
+        let errand = self.shell.errand;
+        let in_script = !self.chain.is_empty();
+        let is_unknown = !is_known(folder);
+        // `mkdir -p` makes nothing where the folder is there already.
+        let is_new = || if is_unknown { in_script && !errand.discards } else { !Path::new(folder).exists() };
+        (in_script && speaks_of(paths::file_name(folder), lists::LEAVINGS))
+            || (!speaks_of(own_part, lists::DATA_NAMES)
+                && ((self.chores.made.contains(folder) && is_new())
+                    || (in_script && is_unknown && (errand.tests || (errand.builds && !errand.discards)))))
+    }
+
+    /// A script that deletes a folder and then makes it again is replacing its output.
+    pub fn note_clearing(&mut self, targets: &[&String], words: &[String]) {
+        let folders: Vec<_> = targets.iter().map(|target| folder_of(&self.resolve(target)).to_owned()).collect();
+        let may_be_output = |folder: &String| {
+            (!is_known(folder) || paths::within(folder, &self.root).is_some())
+                && self.own_part(folder).is_some_and(|part| !speaks_of(part, lists::DATA_NAMES))
+        };
+        if !self.chain.is_empty() && !self.shell.errand.discards && folders.iter().all(may_be_output) {
+            self.chores.cleared.push((folders, words.to_vec()));
+        }
+    }
+
+    /// With `is_empty`, the folder was made; otherwise something was copied or moved there.
+    pub fn note_folder(&mut self, spelt: &str, is_empty: bool) {
+        let path = self.resolve(spelt);
+        self.spend(8 * self.chores.cleared.len());
+        for (folders, _) in &mut self.chores.cleared {
+            folders.retain(|folder| paths::within(&path, folder).is_none());
+        }
+        if is_empty {
+            self.chores.made.insert(path);
+        }
+    }
+
+    /// What is moved into a folder would be lost with it.
+    pub fn note_move(&mut self, destination: &str) {
+        let path = self.resolve(destination);
+        for end in path.match_indices('/').map(|(at, _)| at).chain([path.len()]).take(FOLDER_DEPTH) {
+            self.chores.made.remove(&path[..end]);
+        }
+    }
+
+    /// Whether a script works on a repository that it made in a temp folder. Only a test's has no real remote.
+    pub fn is_in_own_repository(&self, operation: &Operation, args: &Args) -> bool {
+        let is_own = || self.resolve(args.values("-C").last().unwrap_or(".")).starts_with(MADE_TEMP);
+        let id = operation.id.get();
+        operation.category == Category::Vcs
+            && id.starts_with("git.")
+            && (!id.starts_with("git.push")
+                || self.shell.errand.tests
+                    && !args.words.iter().any(|word| word.contains(['@', '.']) && word.contains(':')))
+            && is_own()
+    }
+
+    /// What follows the project or the home folder in a path, or all of an unknown one. None for source.
+    fn own_part<'p>(&self, folder: &'p str) -> Option<&'p str> {
+        let known = paths::within(folder, &self.root).or_else(|| paths::within(folder, &self.home()?));
+        let part = known.or((!paths::is_absolute(folder)).then_some(folder))?;
+        let is_source =
+            lists::SOURCE_FOLDERS.has(paths::file_name(part)) || part.starts_with("src/") || part.contains("HOME}");
+        (self.shell.machine == Machine::Local && !part.is_empty() && !is_source).then_some(part)
+    }
+}
+
+/// A path without the wildcards at its end.
+fn folder_of(path: &str) -> &str {
+    let wild = path.find(['*', '?']).and_then(|at| path[..at].rfind('/'));
+    wild.map_or(path, |end| &path[..end])
+}
+
+fn speaks_of(name: &str, words: List) -> bool {
+    name_tokens(name).any(|token| words.has(token))
+}

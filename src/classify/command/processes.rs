@@ -1,0 +1,105 @@
+//! The commands that a program starts, by itself or through a function of its own such as `git(*args)`.
+
+use std::collections::BTreeMap;
+
+use super::code::field_of;
+use super::expand::is_known;
+use super::walker::Provenance;
+use super::{Stream, Walker};
+use crate::catalog::lists;
+use crate::parse::code::{Call, Program};
+
+/// A command as code gives it.
+#[derive(Clone)]
+enum Command {
+    Words(Vec<String>),
+    Text(String),
+}
+
+/// A program's functions that hand their first parameter to a command: by name, each with that parameter and command.
+pub struct Runners(BTreeMap<String, (String, Command)>);
+
+impl Runners {
+    pub fn of(program: &Program) -> Self {
+        let runner = |call: &Call| {
+            let (command, definition) = (command_of(call)?, call.after?);
+            let parameter = format!("${{{}}}", definition.first_parameter);
+            let is_handed_on = command
+                .parts()
+                .iter()
+                .take(2)
+                .any(|part| part.split(' ').take(2).any(|word| word.starts_with(&parameter)));
+            is_handed_on.then(|| (definition.name.to_ascii_lowercase(), (parameter, command)))
+        };
+        Self(program.calls.iter().filter_map(runner).collect())
+    }
+
+    /// The command of a call to one of them.
+    fn command(&self, call: &Call) -> Option<Command> {
+        let (parameter, command) = self.0.get(call.names.last()?)?;
+        let given = call.arguments.iter().filter(|argument| argument.keyword.is_none());
+        let is_list = given.clone().next()?.is_list;
+        let given: Vec<_> = given.take(if is_list { 1 } else { usize::MAX }).flat_map(|it| it.items.clone()).collect();
+        let fill = |word: &String| if word.starts_with(parameter) { given.clone() } else { vec![word.clone()] };
+        Some(match command {
+            Command::Text(text) if text == parameter => command_in(call)?,
+            Command::Text(text) => Command::Text(text.replacen(parameter, &given[0], 1)),
+            Command::Words(words) => Command::Words(words.iter().flat_map(fill).collect()),
+        })
+    }
+}
+
+impl Command {
+    fn parts(&self) -> &[String] {
+        match self {
+            Self::Words(words) => words,
+            Self::Text(text) => std::slice::from_ref(text),
+        }
+    }
+
+    /// Whether it is one command of a program that the catalog knows through and through.
+    fn is_plain(&self) -> bool {
+        let mut words = self.parts().iter().flat_map(|part| part.split(' '));
+        words.next().is_some_and(|program| lists::PLAIN_PROGRAMS.has(program))
+            && words.next().is_some_and(is_known)
+            && !matches!(self, Self::Text(text) if text.contains([';', '|', '&']))
+    }
+}
+
+impl Walker<'_> {
+    /// Follows the command that a call starts, if any. Returns whether nothing about it is left in doubt.
+    pub fn start_process(&mut self, call: &Call, runners: &Runners) -> bool {
+        let Some(command) = runners.command(call).or_else(|| command_of(call)) else { return true };
+        let folder = call.arguments.iter().find_map(|argument| field_of(argument, "cwd"));
+        self.in_subshell(|walker| {
+            folder.iter().for_each(|folder| walker.change_folder(folder));
+            match &command {
+                Command::Words(words) => drop(walker.command(words, &Stream::Empty)),
+                Command::Text(text) => walker.run_loosely(text, Provenance::Argument),
+            }
+        });
+        // Within a runner, what matters is what it is called with.
+        let own = call.after.and_then(|definition| runners.0.get(&definition.name.to_ascii_lowercase()));
+        command.is_plain() || own.is_some_and(|(_, own)| own.parts() == command.parts())
+    }
+}
+
+fn command_of(call: &Call) -> Option<Command> {
+    lists::SHELL_CALLS.has(call.names.last()?).then(|| command_in(call))?
+}
+
+fn command_in(call: &Call) -> Option<Command> {
+    let mut positional = call.arguments.iter().filter(|argument| argument.keyword.is_none());
+    let first = positional.next()?;
+    let rest: Vec<_> = positional.collect();
+    let list = rest.first().filter(|second| {
+        (second.is_list || is_known(&second.items[0])) && !second.items.iter().any(|item| item.starts_with("cwd:"))
+    });
+    if !first.is_list && (list.is_none() || first.items[0].contains(' ')) {
+        return Some(Command::Text(first.items[0].clone()));
+    }
+    // Ruby and Perl take the words one by one.
+    let count = list.map_or(0, |list| if list.is_list { 1 } else { rest.len() });
+    let others = rest[..count].iter().flat_map(|argument| &argument.items);
+    Some(Command::Words(first.items.iter().chain(others).cloned().collect()))
+}

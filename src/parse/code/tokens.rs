@@ -1,0 +1,72 @@
+//! A program's names, strings and marks, each with its line.
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Token<'a> {
+    Name(&'a str),
+    Text(String),
+    Mark(u8),
+}
+
+pub fn tokenize(text: &str, hash_comments: bool) -> Vec<(Token<'_>, usize)> {
+    let bytes = text.as_bytes();
+    let is_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
+    let until = |from: usize, end: &str| text[from..].find(end).map_or(text.len(), |at| from + at);
+    let mut tokens = Vec::new();
+    let (mut at, mut line) = (0, 1);
+    while at < bytes.len() {
+        let start = at;
+        let mut push = |token| tokens.push((token, line));
+        at = match (bytes[at], bytes.get(at + 1)) {
+            (b'#', _) if hash_comments => until(at, "\n"),
+            (b'/', Some(b'/')) if !hash_comments => until(at, "\n"),
+            (b'/', Some(b'*')) if !hash_comments => until(at, "*/"),
+            (b'-', Some(b'>')) | (b':', Some(b':')) => {
+                push(Token::Mark(b'.'));
+                at + 2
+            }
+            (quote @ (b'"' | b'\'' | b'`'), _) => {
+                let (value, end) = string(text, at);
+                if quote == b'`' && hash_comments {
+                    push(Token::Name("system"));
+                }
+                push(Token::Text(value));
+                end
+            }
+            (b'$', Some(b'`')) => {
+                push(Token::Name("system"));
+                at + 1
+            }
+            (b'f' | b'r' | b'b', Some(b'"' | b'\'')) | (b' ' | b'\t' | b'\r' | b'$' | b'!', _) => at + 1,
+            (byte, _) if is_name(byte) => {
+                let end = bytes[at..].iter().position(|&byte| !is_name(byte)).map_or(bytes.len(), |length| at + length);
+                push(Token::Name(&text[at..end]));
+                end
+            }
+            (byte, _) => {
+                push(Token::Mark(byte));
+                at + 1
+            }
+        };
+        line += bytes[start..at].iter().filter(|&&byte| byte == b'\n').count();
+    }
+    tokens
+}
+
+/// The value of the string that opens at `start`, and where it ends.
+fn string(text: &str, start: usize) -> (String, usize) {
+    let quote = &text[start..=start];
+    let closer = text.get(start..start + 3).filter(|three| three.matches(quote).count() == 3).unwrap_or(quote);
+    let body = start + closer.len();
+    let mut value = String::new();
+    let mut characters = text[body..].char_indices();
+    while let Some((at, character)) = characters.next() {
+        match character {
+            _ if text[body + at..].starts_with(closer) => return (value, body + at + closer.len()),
+            // A stray quote, as in a regular expression, spoils one line only.
+            '\n' if matches!(closer, "'" | "\"") => return (value, body + at),
+            '\\' => value.extend(characters.next().map(|(_, escaped)| if escaped == 'n' { '\n' } else { escaped })),
+            _ => value.push(character),
+        }
+    }
+    (value, text.len())
+}

@@ -1,0 +1,120 @@
+//! Scripts and programs: what they tidy up, which of their subcommands runs, and when their name still counts.
+
+use skill_audit::classify::command::Dialect;
+
+use crate::commands::{assert_judged, event};
+use crate::sandbox::Sandbox;
+
+/// Each script is started by its path, with no arguments.
+#[track_caller]
+fn assert_scripts(gate: &[(&str, &str)], pass: &[(&str, &str)]) {
+    let sandbox = Sandbox::new(&[gate, pass, &[("kept/a.txt", "")]].concat());
+    let [gate, pass] = [gate, pass].map(|files| files.iter().map(|(path, _)| *path).collect::<Vec<_>>());
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
+}
+
+#[test]
+fn a_script_may_tidy_up_after_itself() {
+    let gate = [
+        ("a.sh", "rm -rf \"$TARGET\""),
+        ("b.sh", "mkdir -p kept; rm -rf kept"),
+        ("c.sh", "rm -rf uploads; mkdir uploads"),
+        ("d.sh", "rm -rf slides notes; mkdir slides"),
+        ("e.sh", "rm -rf src; cp -r /tmp/new src"),
+        ("f.sh", "rm -rf ~/slides; mkdir ~/slides"),
+        ("g.sh", "cd \"$(mktemp -d)\"; git clone \"$URL\" .; git push"),
+        ("h.sh", "ssh web 'rm -rf $RELEASES/logs-1'"),
+        ("i.sh", "psql -c \"DELETE FROM t WHERE kind = 'probe'\""),
+        ("j.py", "db.execute('UPDATE t SET a = 1 WHERE id > 7')"),
+        ("reset.sh", "rm -rf slides; mkdir slides"),
+        ("build.sh", "rm -rf \"$DATA_DIR\""),
+        ("tests/a.sh", "rm -rf slides"),
+        ("tests/b.sh", "git reset --hard"),
+        ("tests/c.sh", "psql -c 'DELETE FROM t'"),
+    ];
+    let pass = [
+        ("k.sh", "rm -rf slides; mkdir -p slides/img"),
+        ("l.sh", "rm -rf \"$DEST\"; cp -r template \"$DEST\""),
+        ("m.sh", "mkdir \"$HERE/parts\"; rm -f \"$HERE\"/parts/*.json"),
+        ("n.sh", "finish() { rm -rf \"$d\"; }; trap finish EXIT"),
+        ("o.sh", "rm -rf \"$LOCK_DIR\" .claude/state/scratch; find ~/.tool/nonces -mmin +5 -delete"),
+        ("p.sh", "cd \"$(mktemp -d)\"; git clone \"$URL\" .; git reset --hard v1"),
+        ("q.py", "db.execute('UPDATE t SET a = ? WHERE id = ?', row)"),
+        ("build-site.sh", "rm -rf \"$folder\""),
+        ("tests/d.sh", "for d in $MADE; do rm -rf \"$d\"; done"),
+        ("tests/e.sh", "d=$(mktemp -d); git -C \"$d\" push origin main"),
+        ("tests/f.sh", "psql -c \"DELETE FROM t WHERE kind = 'probe'\""),
+    ];
+    assert_scripts(&gate, &pass);
+}
+
+#[test]
+fn only_the_subcommand_that_was_given_counts() {
+    const PUSH: &str = "os.system('git push')";
+    let programs = [
+        (
+            "a.py",
+            format!(
+                "def out():\n    {PUSH}\ndef main():\n    if cmd == 'peek':\n        pass\n    elif cmd in ('go', 'g'):\n        out()\nmain()"
+            ),
+        ),
+        (
+            "b.py",
+            format!(
+                "def out(\n    args,\n):\n    {PUSH}\np = s.add_parser('go')\nq = s.add_parser('peek')\np.set_defaults(func=out)\nq.set_defaults(func=print)"
+            ),
+        ),
+        (
+            "c.py",
+            format!(
+                "@cli.command()\n@click.option('-v')\ndef go(v):\n    {PUSH}\n@cli.command('peek')\ndef other():\n    pass"
+            ),
+        ),
+        ("d.py", format!("def out():\n    {PUSH}\nCOMMANDS = {{\n    'peek': print,\n    'go': out,\n}}")),
+        (
+            "e.js",
+            format!("switch (command) {{\n  case 'peek':\n    break;\n  case 'go':\n  case 'g':\n    {PUSH};\n}}"),
+        ),
+        (
+            "f.js",
+            format!(
+                "program\n  .command('go <to>')\n  .action(() => {{\n    {PUSH};\n  }});\nprogram\n  .command('peek')\n  .action(show);"
+            ),
+        ),
+    ];
+    let sandbox = Sandbox::new(&programs.each_ref().map(|(name, text)| (*name, &**text)));
+    for (name, _) in &programs {
+        let [go, unknown, other, peek] = ["go", "$X", "other-thing", "peek"].map(|word| format!("./{name} {word}"));
+        assert_judged(&event(&sandbox), Dialect::Posix, &[&go, &unknown, &other], &[&peek]);
+    }
+    for text in [
+        format!("def out():\n    {PUSH}\nif cmd == 'go':\n    out()\nif cmd == 'peek':\n    out()"),
+        format!("if cmd == 'peek':\n    pass\nif cmd == 'go' or force:\n    {PUSH}"),
+        format!("if cmd == 'peek':\n    pass\nif not cmd == 'go':\n    {PUSH}"),
+        format!("if name == 'peek':\n    pass\nif name == 'go':\n    {PUSH}"),
+        format!("if cmd == 'peek':\n    os.system('./x.py go')\nif cmd == 'go':\n    {PUSH}"),
+        format!("switch (cmd) {{\n  case 'peek':\n    show();\n  case 'go':\n    {PUSH};\n}}"),
+    ] {
+        assert_judged(&event(&Sandbox::new(&[("x.py", &text)])), Dialect::Posix, &["./x.py peek"], &[]);
+    }
+}
+
+#[test]
+fn a_programs_name_counts_unless_its_code_is_understood() {
+    const RUNNER: &str = "import { execSync } from 'node:child_process';\nconst sh = (line) => execSync(line);\n";
+    let gate = [
+        ("a/release.js", "import { go } from './lib.js';\ngo();"),
+        ("b/release.js", "const sdk = require('acme-sdk');"),
+        ("c/release.js", &format!("{RUNNER}sh('acme go');")),
+        ("d/release.js", &format!("{RUNNER}sh(next);")),
+        ("e/deploy.py", "import os, acme\nacme.go()"),
+        ("f/deploy.py", "from . import steps"),
+        ("g.py", "def vcs(*args):\n    subprocess.run(['git', *args])\nvcs('push', 'origin')"),
+        ("h.js", "function vcs(rest) { execSync(`git ${rest}`); }\nvcs('push');"),
+    ];
+    let pass = [
+        ("i/release.js", &*format!("{RUNNER}sh('git status');\nsh(`npm version ${{kind}}`);")),
+        ("j/publish.py", "import json, os.path\nfrom pathlib import Path\nPath('out').write_text('a')"),
+    ];
+    assert_scripts(&gate, &pass);
+}
