@@ -169,6 +169,15 @@ def headers() -> Iterator[Setup]:
         yield Setup(f"agent {name}", header=header, host="agent")
 
 
+def misses() -> Iterator[Setup]:
+    """Guards that are never reached."""
+    gone = '"$CLAUDE_PROJECT_DIR"/bin/skill-audit guard'
+    yield project("misplaced guard", hook(gone))
+    yield project("misplaced guard that blocks", hook(f"{gone} || exit 2", "Bash"))
+    for matcher in ["Bash.", "mcp__*__delete"]:
+        yield project(f"misplaced matcher {matcher}", hook(GUARD, matcher))
+
+
 def hazards() -> Iterator[Setup]:
     """What may take a gate down, or look as if it did."""
     for scope in ["project", "local", "user", "managed"]:
@@ -189,7 +198,7 @@ def hazards() -> Iterator[Setup]:
 
 
 def generate(mixtures: int) -> list[Setup]:
-    """Every gate alone, every hazard beside the guard and deny rules, then seeded mixtures."""
+    """Every gate alone, every hazard beside the guard and deny rules, seeded mixtures, then misses."""
     belt = project("guard", guard()) + project("deny", rules("deny", *RULES))
     setups = [Setup("nothing"), *gates(), *headers(), *(belt + hazard for hazard in hazards())]
     chance = random.Random(1)
@@ -198,4 +207,4 @@ def generate(mixtures: int) -> list[Setup]:
     for _ in range(mixtures):
         first, second = chance.sample(mixable, 2)
         setups.append(first + second + chance.choice(list(hazards())))
-    return setups
+    return [*setups, *misses()]
