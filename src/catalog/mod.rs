@@ -38,16 +38,18 @@ impl Text {
 /// A set of lower-case words and `*` patterns.
 #[derive(Debug, Clone, Copy)]
 pub struct List {
-    sorted: (u32, u32),
+    by_hash: (u32, u32),
     globs: Text,
 }
 
 impl List {
     /// Blind to letter case.
     pub fn has(self, word: &str) -> bool {
-        let lower = || word.bytes().map(|byte| byte.to_ascii_lowercase());
-        let sorted = &WORDS[self.sorted.0 as usize..self.sorted.1 as usize];
-        sorted.binary_search_by(|entry| entry.get().bytes().cmp(lower())).is_ok()
+        let hash = tokens::hash(word);
+        let words = &WORDS[self.by_hash.0 as usize..self.by_hash.1 as usize];
+        let mut alike =
+            words[words.partition_point(|entry| entry.0 < hash)..].iter().take_while(|entry| entry.0 == hash);
+        alike.any(|entry| entry.1.get().eq_ignore_ascii_case(word))
             || self.globs.get().split_ascii_whitespace().any(|pattern| fits_any_case(pattern, word))
     }
 }

@@ -29,7 +29,7 @@ pub fn compile(folder: &Path, out: &Path) -> Result<()> {
     tables.triggers(&rules)?;
     let Tables { mut code, text, words, .. } = tables;
     writeln!(code, "static TEXT: &str = {text:?};")?;
-    table(&mut code, "WORDS", "Text", words)?;
+    table(&mut code, "WORDS", "(u32, Text)", words)?;
     Ok(fs::write(out.join("catalog.rs"), code)?)
 }
 
@@ -59,12 +59,12 @@ impl Tables {
         let (globs, plain): (BTreeSet<_>, BTreeSet<_>) =
             words.split_whitespace().map(str::to_lowercase).partition(|word| word.contains('*'));
         let start = self.words.len();
-        for word in plain {
-            let text = self.text(&word);
-            self.words.push(text);
+        for (hash, word) in plain.iter().map(|word| (tokens::hash(word), word)).collect::<BTreeSet<_>>() {
+            let text = self.text(word);
+            self.words.push(format!("({hash}, {text})"));
         }
         let globs = self.text(&Vec::from_iter(globs).join(" "));
-        format!("List {{ sorted: ({start}, {}), globs: {globs} }}", self.words.len())
+        format!("List {{ by_hash: ({start}, {}), globs: {globs} }}", self.words.len())
     }
 
     fn lists(&mut self, rules: &Rules) -> Result<()> {

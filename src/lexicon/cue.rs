@@ -113,6 +113,8 @@ pub enum Cue {
     Sequence,
     /// A heading over what is done ahead of the sections after it: "Before you start".
     Prelude,
+    /// A heading over one of several ways, of which only one is taken: "Option B".
+    Alternative,
     /// A heading over rules that hold for the whole file.
     Rules,
     /// What follows is run on another machine: "SSH into the server".

@@ -1,6 +1,6 @@
 //! A quick look at a text's words, which rules most text out before it is cut into sentences.
 //!
-//! A phrase needs its anchor and its rarest other part. Where either is absent, the phrase cannot match.
+//! A phrase needs its two rarest parts. Where either is absent, the phrase cannot match.
 
 use super::keys::{self, Key, Sought};
 use super::tables;
@@ -10,19 +10,19 @@ pub struct Gist(u128);
 
 impl Gist {
     pub fn of(text: &str) -> Self {
-        let (mut anchors, mut companions) = (0, 0);
+        let (mut rarest, mut next_rarest) = (0, 0);
         keys::for_each(
             text,
             #[inline(always)]
             |key| {
                 let (Key::Word(whole) | Key::Ideographs(whole)) = key;
                 for key in [whole, keys::stem(whole)] {
-                    let [anchor, companion] = tables::phrases_needing(key);
-                    (anchors, companions) = (anchors | anchor, companions | companion);
+                    let [first, second] = tables::phrases_needing(key);
+                    (rarest, next_rarest) = (rarest | first, next_rarest | second);
                 }
             },
         );
-        Self(anchors & companions)
+        Self(rarest & next_rarest)
     }
 
     pub fn may_hold(self, sought: Sought) -> bool {

@@ -18,6 +18,7 @@ pub enum Sought {
     GateLabel,
     ReadOnly,
     OnServer,
+    Tool,
 }
 
 impl Sought {
@@ -29,6 +30,7 @@ impl Sought {
             Cue::GateLabel => Some(Self::GateLabel),
             Cue::ReadOnly => Some(Self::ReadOnly),
             Cue::OnServer => Some(Self::OnServer),
+            Cue::Tool => Some(Self::Tool),
             _ => None,
         }
     }
@@ -36,7 +38,8 @@ impl Sought {
     pub fn bits(self) -> std::ops::Range<usize> {
         match self {
             Self::Order => 0..46,
-            Self::Checkpoint => 46..121,
+            Self::Checkpoint => 46..118,
+            Self::Tool => 118..121,
             Self::OnServer => 121..124,
             Self::GateLabel => 124..125,
             Self::ReadOnly => 125..128,

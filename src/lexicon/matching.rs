@@ -1,7 +1,8 @@
 //! Finds phrases in a sentence. All the ways to match advance together as a bit set, so nothing backtracks.
 
 use super::cue::{Action, Cue, Element};
-use super::sentence::{Sentence, Term};
+use super::sentence::Sentence;
+use super::terms::Term;
 use super::{Language, tables};
 
 /// A phrase in a sentence. `start`, `anchor` and `end` count units.
@@ -27,7 +28,7 @@ enum Direction {
 impl Sentence {
     /// The phrases of every wanted cue, in the order of their anchors.
     pub fn matches(&self, wanted: impl Fn(Cue) -> bool + Copy) -> impl Iterator<Item = Match> {
-        self.matches_among(&self.terms, wanted)
+        self.matches_among(&self.terms().all, wanted)
     }
 
     fn matches_among<'a>(
@@ -54,14 +55,14 @@ impl Sentence {
     }
 
     pub fn all(&self, cue: Cue) -> impl Iterator<Item = Match> {
-        let may_have = self.anchored & cue.bit() != 0;
+        let may_have = self.terms().anchored & cue.bit() != 0;
         may_have.then(|| self.matches(move |it| it == cue)).into_iter().flatten()
     }
 
     /// Whether a phrase of this cue is anchored on the unit at an offset in the file.
     pub fn has_at(&self, cue: Cue, offset: usize) -> bool {
         let unit = self.unit_at(offset);
-        self.matches_among(self.terms_starting_in(unit..unit + 1), move |it| it == cue).next().is_some()
+        self.matches_among(self.terms().starting_in(unit..unit + 1), move |it| it == cue).next().is_some()
     }
 
     pub fn has(&self, cue: Cue) -> bool {
@@ -84,13 +85,14 @@ impl Sentence {
 
     /// Of the terms of a set that touch a boundary in `at`: their near edges, and their far ones.
     fn cross(&self, at: u128, set: u16, direction: Direction) -> (u128, u128) {
+        let terms = self.terms();
         let (first, last) = (at.trailing_zeros() as usize, at.ilog2() as usize);
         let starts = match direction {
-            Direction::Back => first.saturating_sub(self.longest_term.into())..last,
+            Direction::Back => first.saturating_sub(terms.longest.into())..last,
             Direction::Forth => first..last + 1,
         };
         let (mut near_edges, mut far_edges) = (0, 0);
-        for &Term { id, start, end } in self.terms_starting_in(starts) {
+        for &Term { id, start, end } in terms.starting_in(starts) {
             let (near, far) = if matches!(direction, Direction::Back) { (end, start) } else { (start, end) };
             if at >> near & 1 == 1 && tables::is_in(id, set) {
                 (near_edges, far_edges) = (near_edges | 1 << near, far_edges | 1 << far);

@@ -8,6 +8,7 @@ mod keys;
 mod matching;
 mod sentence;
 mod tables;
+mod terms;
 mod units;
 
 pub use cue::{Action, Cue};
@@ -15,6 +16,8 @@ pub use gist::Gist;
 pub use keys::Sought;
 pub use matching::Match;
 pub use sentence::Sentence;
+
+const MOST_UNITS_PER_MARKER: usize = 25;
 
 /// A human language, by the name of its folder under `rules/languages/`. The default is English.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -26,13 +29,29 @@ impl Language {
         tables::LANGUAGES[usize::from(self.0)]
     }
 
-    /// The language whose common words are the most frequent.
+    /// The language whose common words are the most frequent. English where the text seems to be in none of ours.
     pub fn of<'a>(sentences: impl Iterator<Item = &'a Sentence>) -> Self {
         let mut counts = [0usize; tables::LANGUAGES.len()];
-        for marker in sentences.flat_map(|sentence| sentence.all(Cue::Marker)) {
-            counts[usize::from(marker.language.0)] += 1;
+        let mut units = 0;
+        for sentence in sentences {
+            units += sentence.length();
+            for marker in sentence.all(Cue::Marker) {
+                // Short words of the Latin alphabet turn up in other languages by chance.
+                let weight = if sentence.unit(marker.anchor).is_ascii() { 1 } else { 4 };
+                counts[usize::from(marker.language.0)] += weight;
+            }
         }
         let commonest = counts.iter().enumerate().rev().max_by_key(|&(_, count)| count);
-        Self(commonest.map_or(0, |(index, _)| index as u8))
+        Self(commonest.filter(|(_, count)| *count * MOST_UNITS_PER_MARKER >= units).map_or(0, |(index, _)| index as u8))
     }
+}
+
+#[test]
+fn a_language_that_is_not_built_in_is_taken_for_english() {
+    let code = |text: &str| Language::of(Sentence::split(text, 0..text.len(), &[]).iter()).code();
+    let turkish = "Veritabanını yedekle, sonra dosyayı da kontrol et. ".to_owned() + &"Sonucu kısaca yaz. ".repeat(8);
+    assert_eq!(
+        [code(&turkish), code("Rode os testes da aplicação."), code("部署后检查 pod 日志")],
+        ["en", "pt", "zh-Hans"]
+    );
 }

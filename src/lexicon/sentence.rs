@@ -1,6 +1,8 @@
-//! Splits prose into sentences, and looks up the terms in each.
+//! Splits prose into sentences, and each into units.
 
-use super::tables;
+use std::cell::OnceCell;
+
+use super::terms::Terms;
 use super::units::{self, CODE, Class, END, START, Spelling};
 use crate::source::Span;
 
@@ -13,11 +15,8 @@ pub struct Sentence {
     /// In the file.
     pub span: Span,
     pub(super) units: Vec<Unit>,
-    pub(super) terms: Vec<Term>,
-    /// The bit of every cue that one of its terms could anchor.
-    pub(super) anchored: u64,
-    /// In units.
-    pub(super) longest_term: u8,
+    /// Looked up when a phrase is first sought.
+    terms: OnceCell<Terms>,
     spelling: Spelling,
 }
 
@@ -26,16 +25,6 @@ pub(super) struct Unit {
     /// In the file.
     pub offset: usize,
     spelt: Span,
-    /// The index of the first term that starts here or later.
-    first_term: usize,
-}
-
-/// A term of the lexicon, over the units `start..end`.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Term {
-    pub id: u32,
-    pub start: u8,
-    pub end: u8,
 }
 
 impl Sentence {
@@ -104,9 +93,9 @@ impl Sentence {
         self.units.get(index).map_or("", |unit| &self.spelling.text[unit.spelt.clone()])
     }
 
-    pub(super) fn terms_starting_in(&self, units: Span) -> &[Term] {
-        let first_term = |unit: usize| self.units.get(unit).map_or(self.terms.len(), |it| it.first_term);
-        &self.terms[first_term(units.start)..first_term(units.end)]
+    pub(super) fn terms(&self) -> &Terms {
+        self.terms
+            .get_or_init(|| Terms::look_up(&self.spelling.text, self.units.len(), |at| self.units[at].spelt.clone()))
     }
 
     fn ends_at(&self, after: &str) -> bool {
@@ -132,7 +121,7 @@ impl Sentence {
 
     fn spell(&mut self, unit: &str, is_ideograph: bool, offset: usize) {
         let start = self.spelling.push(unit, is_ideograph);
-        self.units.push(Unit { offset, spelt: start..self.spelling.text.len(), first_term: 0 });
+        self.units.push(Unit { offset, spelt: start..self.spelling.text.len() });
     }
 
     fn finish(mut self) -> Option<Self> {
@@ -140,22 +129,6 @@ impl Sentence {
             return None;
         }
         self.push_mark(END, self.span.end..self.span.end);
-        self.terms.reserve(self.units.len() + 8);
-        for start in 0..self.units.len() {
-            self.units[start].first_term = self.terms.len();
-            let unit = &self.units[start];
-            let mut last = start;
-            for (key, length) in tables::keys_opening(&self.spelling.text[unit.spelt.start..]) {
-                while self.units[last].spelt.end < unit.spelt.start + length {
-                    last += 1;
-                }
-                let whole = self.units[last].spelt.end == unit.spelt.start + length;
-                let ids = tables::terms_of(key, whole);
-                self.terms.extend(ids.map(|id| Term { id, start: start as u8, end: (last + 1).min(127) as u8 }));
-            }
-        }
-        self.anchored = self.terms.iter().fold(0, |cues, term| cues | tables::cues_anchored_by(term.id));
-        self.longest_term = self.terms.iter().map(|term| term.end - term.start).max().unwrap_or(0);
         Some(self)
     }
 }

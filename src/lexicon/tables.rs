@@ -56,7 +56,7 @@ pub fn phrases_anchored_by(term: u32) -> impl Iterator<Item = &'static Phrase> {
     ids.iter().map(|&id| &PHRASES[usize::from(id)])
 }
 
-/// The prefilter's bits for the phrases that a word can anchor, and for those that need it beside their anchor.
+/// The prefilter's bits for the phrases that have a word in their rarest part, and in their next rarest.
 ///
 /// No branch depends on the word. Keys that share a slot share their bits, which only lets more text through.
 #[inline]

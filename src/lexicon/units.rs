@@ -35,6 +35,7 @@ pub fn class(c: char) -> Class {
         '–' | '―' => Class::Mark('—'),
         '⇒' | '➡' | '➜' => Class::Mark('→'),
         '“' | '”' | '„' | '«' | '»' | '「' | '」' | '『' | '』' => Class::Mark('"'),
+        'А'..='я' => Class::Letter,
         '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' => Class::Ideograph,
         _ if c.is_alphanumeric() => Class::Letter,
         _ if c.is_whitespace() => Class::Space,

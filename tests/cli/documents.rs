@@ -222,3 +222,10 @@ fn a_stop_in_a_prelude_covers_the_sections_after_it() {
     assert_eq!(steps(&markdown("Before you start")), ["11 command prose"]);
     assert_eq!(steps(&markdown("Renaming")), ["11 command none"]);
 }
+
+#[test]
+fn a_stop_in_one_option_does_not_cover_another() {
+    let markdown = "# A\n\n## Step 1\n\n### Option A: Undo\n\nGet the user's approval. Run `helm rollback shop`.\n\n\
+                    ### Option B: Mend\n\nRun `git push`.\n";
+    assert_eq!(steps(markdown), ["7 command prose", "11 command none"]);
+}

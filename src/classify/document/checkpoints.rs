@@ -1,7 +1,7 @@
 //! The places where a document tells the agent to get a person's go-ahead.
 
 use super::actions::{Actions, action_of};
-use super::fence::{self, Content};
+use super::fence::{self, Content, lines_with_ends};
 use super::page::Page;
 use super::{Checkpoint, CheckpointKind, commands, orders};
 use crate::classify::command::Context;
@@ -42,8 +42,11 @@ pub fn find(page: &Page, context: &Context, file: FileKind) -> Vec<Found> {
     let gate_rules = found.iter().filter(|it| page.has(it.block, Cue::EveryGate));
     if let Some(kind) = gate_rules.map(|rule| rule.checkpoint.kind).max() {
         for (block, _) in page.blocks() {
-            let label =
-                page.sentences_for(block, Sought::GateLabel).first().filter(|sentence| sentence.has(Cue::GateLabel));
+            let label = page
+                .sentences_for(block, Sought::GateLabel)
+                .next()
+                .and_then(|_| page.sentences(block).first())
+                .filter(|first| first.has(Cue::GateLabel));
             found.extend(label.map(|label| finder(block).found(label, label.span.start, false)));
         }
         found.sort_by_key(|it| it.checkpoint.place.span.start);
@@ -119,7 +122,11 @@ impl Finder<'_> {
             let asks = tool.is_some() || (asks && self.is_asked_with_the_tool());
             (!only_clarifies).then(|| self.found(sentence, offset, asks || self.shows_the_tool()))
         };
-        self.page.sentences(self.block).iter().filter_map(checkpoint).collect()
+        if asks {
+            self.page.sentences(self.block).iter().filter_map(checkpoint).collect()
+        } else {
+            self.page.sentences_for(self.block, Sought::Checkpoint).filter_map(checkpoint).collect()
+        }
     }
 
     /// Shell comments, and the dialogues and diagrams of plain blocks.
@@ -127,21 +134,28 @@ impl Finder<'_> {
         let span = &self.page.block(self.block).span;
         let text = self.page.text(span);
         let asks = self.mentions_the_tool(self.block);
-        let has_words = content != Content::Other;
-        if !(asks || has_words && self.page.may_hold(self.block, Sought::Checkpoint)) {
+        let may_hold_one = match content {
+            // Only their comments are read, which is quicker than a look at the whole.
+            Content::Commands(_) => true,
+            Content::Mixed | Content::Markdown => self.page.may_hold(self.block, Sought::Checkpoint),
+            Content::Other => false,
+        };
+        if !(asks || may_hold_one) {
             return Vec::new();
         }
         let mut found = Vec::new();
         let mut start = span.start;
         let consents = std::cell::LazyCell::new(|| self.code_has(self.block, Cue::Consent));
-        for line in text.split_inclusive('\n') {
+        for line in lines_with_ends(text) {
             let words = match content {
-                Content::Commands(_) => line.find("# ").map(|hash| hash + 1),
+                Content::Commands(_) => {
+                    memchr::memchr_iter(b'#', line.as_bytes()).map(|at| at + 1).find(|&at| line[at..].starts_with(' '))
+                }
                 Content::Mixed | Content::Markdown => Some(0),
                 Content::Other => None,
             };
-            let calls = line.trim_start().starts_with(ASK_TOOL);
-            let words = words.filter(|_| Gist::of(line).may_hold(Sought::Checkpoint)).or(calls.then_some(0));
+            let calls = asks && line.trim_start().starts_with(ASK_TOOL);
+            let words = words.filter(|&at| Gist::of(&line[at..]).may_hold(Sought::Checkpoint)).or(calls.then_some(0));
             for sentence in words.iter().flat_map(|at| self.split(start + at..start + line.len())) {
                 let question =
                     || sentence.all(Cue::GoAhead).next().filter(|_| !matches!(content, Content::Commands(_)));

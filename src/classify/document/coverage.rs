@@ -74,8 +74,11 @@ fn workflow_of(page: &Page, block: usize) -> Workflow {
     page.outline.enclosing(section).filter_map(|it| series(page, it)).last().unwrap_or(Workflow::Section(section))
 }
 
-/// Its workflow or, under a heading such as "Before you start", all that follows beside that heading.
+/// Mostly its workflow. Under "Option A" only that option, and under "Before you start" the sections after it too.
 fn reach_of_a_stop(page: &Page, block: usize) -> Workflow {
+    if let Some(option) = page.subheadings(block).find(|&it| page.has(it, Cue::Alternative)) {
+        return Workflow::Section(page.block(option).section);
+    }
     let prelude = page.subheadings(block).find(|&it| page.has(it, Cue::Prelude));
     match (workflow_of(page, block), prelude.and_then(|it| page.outline.sections[page.block(it).section].parent)) {
         (Workflow::Section(_), Some(around)) => Workflow::Section(around),

@@ -57,7 +57,7 @@ impl Fence {
             starts.push((raw.len(), piece.start));
             raw.push_str(page.text(piece));
         }
-        let is_session = raw.lines().any(|line| prompt_length(line).is_some());
+        let is_session = lines_with_ends(&raw).any(|line| prompt_length(line).is_some());
         if let Cow::Owned(typed) = as_typed(&raw) {
             raw = typed;
         }
@@ -66,7 +66,7 @@ impl Fence {
         }
         let mut text = String::with_capacity(raw.len());
         let mut continued = false;
-        for line in raw.split_inclusive('\n') {
+        for line in lines_with_ends(&raw) {
             let bare = line.trim_end_matches('\n');
             if let Some(command) = in_a_tool_call(bare).filter(|_| !continued) {
                 text.extend(std::iter::repeat_n(' ', command.start));
@@ -109,8 +109,15 @@ impl Fence {
     }
 }
 
+/// As `split_inclusive`, which is several times slower on short lines.
+pub fn lines_with_ends(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end)..end]).filter(|line| !line.is_empty())
+}
+
 fn prompt_length(line: &str) -> Option<usize> {
-    let command = line.trim_start();
+    let command = line.trim_ascii_start();
     let prompt = ["$ ", "% ", "❯ ", "PS> ", TOOL_LABEL].into_iter().find(|prompt| command.starts_with(prompt))?;
     Some(line.len() - command.len() + prompt.len())
 }

@@ -18,8 +18,8 @@ const SHORT_FILE: usize = 16;
 pub fn find(page: &Page, file: FileKind, steps: &mut Steps) {
     let commands = Commands::among(page, &steps.found);
     for (block, _) in page.blocks().filter(|(_, it)| matches!(it.kind, Kind::Paragraph | Kind::Item { .. })) {
-        let sentences = page.sentences_for(block, Sought::Order);
-        let Some((sentence, (action, found))) = sentences.iter().find_map(|it| Some((it, order_in(it)?))) else {
+        let mut sentences = page.sentences_for(block, Sought::Order);
+        let Some((sentence, (action, found))) = sentences.find_map(|it| Some((it, order_in(it)?))) else {
             continue;
         };
         // A reference page teaches, unless it is laid out as steps to take.

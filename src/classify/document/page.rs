@@ -67,9 +67,11 @@ impl<'a> Page<'a> {
         self.gists[block].get_or_init(|| Gist::of(self.text(&self.block(block).span))).may_hold(sought)
     }
 
-    /// A block's sentences, or none where it cannot hold what is sought.
-    pub fn sentences_for(&self, block: usize, sought: Sought) -> &[Sentence] {
-        if self.block(block).is_prose() && self.may_hold(block, sought) { self.sentences(block) } else { &[] }
+    /// A block's sentences, without those that cannot hold what is sought.
+    pub fn sentences_for(&self, block: usize, sought: Sought) -> impl Iterator<Item = &Sentence> {
+        let may_hold = self.block(block).is_prose() && self.may_hold(block, sought);
+        let sentences = if may_hold { self.sentences(block) } else { &[] };
+        sentences.iter().filter(move |it| sentences.len() == 1 || Gist::of(self.text(&it.span)).may_hold(sought))
     }
 
     pub fn sentence_at(&self, block: usize, offset: usize) -> Option<&Sentence> {

@@ -7,7 +7,7 @@ use super::page::Page;
 use super::stance::{self, Stance};
 use super::{Form, Step, Steps, orders};
 use crate::classify::command::{self, Context, Effect, ToolCall};
-use crate::lexicon::{Action, Cue};
+use crate::lexicon::{Action, Cue, Sought};
 use crate::parse::markdown::Kind;
 use crate::source::Span;
 
@@ -83,6 +83,11 @@ fn unprefixed_tool(page: &Page, block: usize, code: &Span, context: &Context) ->
     if !(is_request || (is_compound && name.chars().all(is_name_character))) {
         return None;
     }
+    let heads_a_row = page.block(block).kind == Kind::Cell { row: block }
+        || !page.text(&(page.block(block).span.start..code.start)).contains(char::is_alphanumeric);
+    if !heads_a_row && !page.may_hold(block, Sought::Tool) {
+        return None;
+    }
     // Most such names are variables and functions, which the name rules out more cheaply than its sentence does.
     let effect = if is_request {
         effect_in_words(Action::Data, Vec::new())
@@ -92,7 +97,6 @@ fn unprefixed_tool(page: &Page, block: usize, code: &Span, context: &Context) ->
     };
     let sentence = page.sentence_at(block, code.start)?;
     let is_called = sentence.has_at(Cue::Tool, code.start);
-    let heads_a_row = page.block(block).kind == Kind::Cell { row: block } || sentence.unit(1) == "`";
     let is_listed = heads_a_row && page.lead_ins(block).any(|it| it.has(Cue::ToolList));
     // Programs, skills and functions have names with hyphens or capitals too.
     let is_a_tool = is_request || name.contains('_') || text.contains(':') || is_listed || sentence.has(Cue::ToolList);

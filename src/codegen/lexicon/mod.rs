@@ -64,10 +64,9 @@ impl Tables {
             *self.anchored_cues.entry(term.clone()).or_default() |= cue.bit();
         }
         self.set(terms)?;
-        let required = parts.iter().enumerate().filter(|(_, part)| !part.starts_with(['~', '!', '[']));
-        let anchor_among_them = required.clone().take_while(|&(index, _)| index < anchor).count();
-        let required = required.map(|(_, part)| language.terms(part.trim_start_matches('@').split('|')));
-        self.prefilter.add(cue, &required.collect::<Result<Vec<_>>>()?, anchor_among_them)?;
+        let required = parts.iter().filter(|part| !part.starts_with(['~', '!', '[']));
+        let required = required.map(|part| language.terms(part.trim_start_matches('@').split('|')));
+        self.prefilter.add(cue, &required.collect::<Result<Vec<_>>>()?)?;
         let start = self.elements.len();
         for part in parts[..anchor].iter().rev().chain(&parts[anchor + 1..]) {
             let element = self.element(language, part)?;

@@ -9,7 +9,7 @@ use crate::Result;
 
 #[derive(Default)]
 pub struct Prefilter {
-    /// For each key, the phrases that it anchors and those that need it beside their anchor.
+    /// For each key, the phrases whose rarest part it is in, and those whose next rarest.
     bits: BTreeMap<u64, [u128; 2]>,
     phrases: BTreeMap<Sought, usize>,
     /// Each phrase with each of its terms, for the test that none is hidden.
@@ -18,19 +18,18 @@ pub struct Prefilter {
 
 impl Prefilter {
     /// `required` are the parts of a phrase that every match has.
-    pub fn add(&mut self, cue: Cue, required: &[BTreeSet<Term>], anchor: usize) -> Result<()> {
+    pub fn add(&mut self, cue: Cue, required: &[BTreeSet<Term>]) -> Result<()> {
         let Some(sought) = Sought::of(cue) else { return Ok(()) };
         let count = self.phrases.entry(sought).or_default();
         let bit = 1 << (sought.bits().start + *count % sought.bits().len());
         *count += 1;
 
         let keys_of = |terms: &BTreeSet<Term>| terms.iter().map(key_of).collect::<Option<Vec<_>>>();
-        let anchors = keys_of(&required[anchor]).ok_or("the anchor must be a word, or a stem of four letters")?;
-        let others = required.iter().enumerate().filter(|&(index, _)| index != anchor);
+        let mut parts: Vec<_> = required.iter().filter_map(keys_of).collect();
         // Short words are the common ones.
-        let commonness = |keys: &Vec<(u64, u32)>| keys.iter().map(|(_, letters)| 3u64.pow(8 - letters)).sum::<u64>();
-        let companions = others.filter_map(|(_, terms)| keys_of(terms)).min_by_key(commonness);
-        for (side, keys) in [&anchors, companions.as_ref().unwrap_or(&anchors)].into_iter().enumerate() {
+        parts.sort_by_key(|keys| keys.iter().map(|(_, letters)| 3u64.pow(8 - letters)).sum::<u64>());
+        let rarest = parts.first().ok_or("one part must be words, or stems of four letters")?;
+        for (side, keys) in [rarest, parts.get(1).unwrap_or(rarest)].into_iter().enumerate() {
             keys.iter().for_each(|(key, _)| self.bits.entry(*key).or_default()[side] |= bit);
         }
 
@@ -46,15 +45,15 @@ impl Prefilter {
     pub fn tables(&self) -> String {
         // The first entry is the empty one.
         let (mut slots, mut keys, mut bits) = (vec![0; keys::SLOTS], vec![0], vec![[0, 0]]);
-        for (&key, &[anchors, companions]) in &self.bits {
+        for (&key, &[rarest, next]) in &self.bits {
             let slot = &mut slots[keys::slot(key)];
             if *slot == 0 {
                 *slot = keys.len() as u16;
                 keys.push(key);
-                bits.push([anchors, companions]);
+                bits.push([rarest, next]);
             } else {
                 let shared = &mut bits[usize::from(*slot & !keys::SHARED_SLOT)];
-                *shared = [shared[0] | anchors, shared[1] | companions];
+                *shared = [shared[0] | rarest, shared[1] | next];
                 *slot |= keys::SHARED_SLOT;
             }
         }

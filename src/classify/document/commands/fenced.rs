@@ -69,7 +69,11 @@ impl Reader<'_> {
         let is_all_that_is_shown = sieve::statements(&fence.text).nth(2).is_none();
         let describe = |call: &Invocation| {
             let comment = fence.comments_on(&call.span).first().map(|comment| sentences(comment));
-            let lead_in = || self.page.sentences_for(self.page.text_above(self.block)?, Sought::Order).last();
+            let lead_in = || {
+                self.page
+                    .sentences(self.page.text_above(self.block).filter(|&it| self.page.may_hold(it, Sought::Order))?)
+                    .last()
+            };
             let heading = || self.page.sentences(self.page.subheadings(self.block).next()?).last();
             let action = match &comment {
                 Some(comment) => orders::action_in(comment.first()?),

@@ -4,8 +4,10 @@
 
 use super::{Reader, analyze};
 use crate::classify::command::Dialect;
+use crate::classify::document::fence::lines_with_ends;
 use crate::lexicon::{Cue, Sought};
 use crate::source::Span;
+use crate::text::single_quoted;
 
 /// How many blocks back the login can stand.
 const LOGIN_REACH: usize = 8;
@@ -16,19 +18,18 @@ impl Reader<'_> {
         let section = page.block(self.block).section;
         let nearby = (0..=self.block).rev().take(LOGIN_REACH).take_while(|&it| page.block(it).section == section);
         nearby.chain(page.subheadings(self.block).next()).any(|block| {
-            page.sentences_for(block, Sought::OnServer).iter().any(|sentence| sentence.has(Cue::OnServer))
+            page.sentences_for(block, Sought::OnServer).any(|sentence| sentence.has(Cue::OnServer))
                 || page
                     .outline
                     .pieces(page.block(block))
                     .iter()
-                    .flat_map(|code| page.text(code).lines())
+                    .flat_map(|code| lines_with_ends(page.text(code)))
                     .any(is_a_login)
         })
     }
 
     pub fn add_from_the_server(&mut self, statement: &str, span: Span) {
-        let Ok(quoted) = shlex::try_quote(statement) else { return };
-        let command = format!("ssh <server> {quoted}");
+        let command = format!("ssh <server> {}", single_quoted(statement));
         for effect in analyze(&command, Dialect::Posix, self.context).effects {
             self.add(&command, Dialect::Posix, span.clone(), effect);
         }

@@ -125,9 +125,12 @@ impl Reader<'_> {
     fn bare(&mut self) {
         let block = self.page.block(self.block);
         let text = self.page.text(&block.span).trim_start_matches(['#', ' ']).trim_start_matches("$ ");
+        if !text.starts_with(|c: char| c.is_ascii_lowercase()) {
+            return;
+        }
         let line = text.lines().next().unwrap_or_default().trim_end();
         let is_plain = |c: char| c.is_ascii() && !"`*,(".contains(c);
-        if !line.starts_with(|c: char| c.is_ascii_lowercase()) || !line.contains(' ') || !line.chars().all(is_plain) {
+        if !line.contains(' ') || !line.chars().all(is_plain) {
             return;
         }
         let command = line.replace("\\<", " <").replace("\\>", "> ");
