@@ -12,8 +12,8 @@ use crate::claude::permission::Call;
 use crate::claude::tools;
 use crate::policy::Decision;
 
-/// Variables that decide where a handler looks for its program.
-const SEARCH_VARIABLES: [&str; 2] = ["PATH", "CLAUDE_CODE_SHELL_PREFIX"];
+/// The client hands every hook's command to the program that this variable names.
+const SHELL_PREFIX: &str = "CLAUDE_CODE_SHELL_PREFIX";
 
 impl<'a> Case<'a> {
     /// The live hooks that run before the call and are waited for.
@@ -49,7 +49,8 @@ impl<'a> Case<'a> {
         let hook = guards.min_by_key(|hook| (self.guard_gap(hook).is_some(), stays_home(hook.handler.scope)))?;
         let gate = Gate::new(GateKind::Guard, &hook.handler.place, hook.handler.scope);
         if self.bound {
-            return self.guard_would_stop().then(|| gate.stops(self.guard_gap(hook)));
+            let verdict = || self.behind_prefix(&hook.handler).unwrap_or_else(|| gate.stops(self.guard_gap(hook)));
+            return self.guard_would_stop().then(verdict);
         }
         let passes = self.project.policy.ruling(self.effect).decision == Decision::Pass;
         (!passes).then(|| gate.might_stop("the guard stops the commands that it knows, and this step names none"))
@@ -61,10 +62,19 @@ impl<'a> Case<'a> {
             if names.is_empty() {
                 return Some("where skill-audit is not found, this handler lets the call through".into());
             }
-            let mut variables = self.project.config.counted().flat_map(|settings| &settings.env);
-            let (name, _) = variables.find(|(name, _)| SEARCH_VARIABLES.contains(&name.as_str()))?;
-            Some(format!("`env` sets {name}, so this handler may not find skill-audit, and then only matches text"))
+            let gap = "`env` sets PATH, so this handler may not find skill-audit, and then only matches text";
+            self.sets("PATH").then(|| gap.into())
         })
+    }
+
+    fn sets(&self, variable: &str) -> bool {
+        self.project.variables.iter().any(|(name, value)| name == variable && !value.is_empty())
+    }
+
+    /// Whatever a handler would answer, the program that it is handed to need not start it.
+    fn behind_prefix(&self, handler: &Handler) -> Option<Verdict> {
+        let why = || format!("`env` sets {SHELL_PREFIX}, whose program may not start this handler");
+        self.sets(SHELL_PREFIX).then(|| Gate::new(GateKind::Hook, &handler.place, handler.scope).might_stop(why()))
     }
 
     fn guard_would_stop(&self) -> bool {
@@ -98,6 +108,7 @@ impl<'a> Case<'a> {
             Answer::Stops { .. } if !handler.matcher.matches(call.tool) => {
                 Some(gate(&handler.place).might_stop("its matcher uses look-around, which was not evaluated"))
             }
+            Answer::Stops { .. } if self.sets(SHELL_PREFIX) => self.behind_prefix(handler),
             Answer::Stops { by } => {
                 let gap = self.handler_gap(handler).unwrap_or_else(|| match by {
                     _ if !self.bound => "the hook stops the usual command, but this step names none".into(),

@@ -78,7 +78,25 @@ fn a_repositorys_settings_do_not_ship_with_its_plugin() {
     assert_eq!(verdict(&[manifest, (SKILL, PUSH), ("hooks/hooks.json", GUARD)]), "none");
     let inline = GUARD.replacen('{', r#"{"name": "p", "#, 1);
     assert_eq!(verdict(&[(manifest.0, &inline), skill]), "enforced");
-    for unloadable in ["{}", r#"{"name": "p", "agents": "./agents/"}"#, r#"{"name": "p", "hooks": "more.json"}"#] {
+    let named = |keys: &str| format!(r#"{{"name": "p", {keys}}}"#);
+    for loadable in
+        [r#""author": "me""#, r#""commands": {"a": {"source": "./a.md"}}"#, r#""mcpServers": []"#].map(named)
+    {
+        assert_eq!(verdict(&[(manifest.0, &loadable), skill, ("hooks/hooks.json", GUARD)]), "enforced", "{loadable}");
+    }
+    let described = GUARD.replacen('{', r#"{"description": 3, "#, 1);
+    assert_eq!(verdict(&[manifest, skill, ("hooks/hooks.json", &described)]), "none");
+    let faulty = [
+        r#""agents": "./agents/""#,
+        r#""hooks": "more.json""#,
+        r#""version": 1"#,
+        r#""skills": [{"name": "demo"}]"#,
+        r#""commands": {"a": "./a.md"}"#,
+        r#""dependencies": {"a": "1"}"#,
+        r#""userConfig": {"key": {"description": "A key."}}"#,
+    ];
+    for unloadable in ["{}", r#"{"name": "my plugin"}"#].into_iter().chain(faulty.map(named).iter().map(String::as_str))
+    {
         assert_eq!(verdict(&[(manifest.0, unloadable), skill, ("hooks/hooks.json", GUARD)]), "none", "{unloadable}");
     }
 }
@@ -204,6 +222,15 @@ fn a_gate_in_its_authors_home_folder_stops_nothing_for_anyone_else() {
     };
     assert_eq!(checks("bash /Users/nobody-here/shop/.claude/hooks/gate.sh")[..2], ["hook-fails-open", "ungated-step"]);
     assert_eq!(checks("bash ~/.claude/hooks/gate.sh"), ["unverified-hook"]);
+}
+
+#[test]
+fn a_shell_prefix_may_keep_any_handler_from_running() {
+    for command in ["skill-audit guard || exit 2", "exit 2"] {
+        let mut settings = settings_with(json!({"command": command, "onFailure": "block"}));
+        settings["env"] = json!({"CLAUDE_CODE_SHELL_PREFIX": "log-it"});
+        assert_eq!(Sandbox::new(&[(SKILL, PUSH), (SETTINGS, &settings.to_string())]).checks(), ["unverified-hook"]);
+    }
 }
 
 #[test]

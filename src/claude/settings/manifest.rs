@@ -1,12 +1,13 @@
 //! A plugin's manifest, as far as it registers hooks or keeps the plugin from loading.
 
-use super::{Cost, Reader, Settings};
+use super::{Cost, Reader, Settings, schema};
 use crate::claude::layout::Scope;
 use crate::parse::tree::Node;
 use crate::source::Source;
 
 /// The keys that hold paths, and how each path must end.
-const PATH_KEYS: [(&str, &str); 4] = [("hooks", ".json"), ("agents", ".md"), ("commands", ""), ("skills", "")];
+const PATH_KEYS: [(&str, &str); 5] =
+    [("hooks", ".json"), ("agents", ".md"), ("commands", ""), ("skills", ""), ("outputStyles", "")];
 
 impl Settings {
     /// The hooks that a manifest holds, and the files of hooks that it names, from the plugin's root.
@@ -19,14 +20,12 @@ impl Settings {
 
 impl Reader<'_> {
     fn manifest(&mut self, root: &Node) -> Vec<String> {
-        if root.get("name").and_then(Node::as_str).is_none() {
-            self.fault(
-                root.span.start..root.span.start + 1,
-                Cost::Plugin,
-                "it has no `name`",
-                "Give the plugin a `name`.",
-            );
+        let name = root.get("name");
+        if name.and_then(Node::as_str).is_none_or(|name| name.is_empty() || name.contains([' ', '/', '@'])) {
+            let span = name.map_or(root.span.start..root.span.start + 1, |name| name.span.clone());
+            self.fault(span, Cost::Plugin, "it has no valid `name`", "Give the plugin a `name` such as `my-plugin`.");
         }
+        self.check_types(root, schema::manifest, Cost::Plugin);
         let values = |key| root.get(key).into_iter().flat_map(|value| value.items().iter().chain([value]));
         for (key, ending) in PATH_KEYS {
             let is_sound = |path: &str| (path.starts_with("./") || path == ".") && path.ends_with(ending);

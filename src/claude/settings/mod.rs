@@ -156,7 +156,9 @@ impl<'a> Reader<'a> {
         if let Some(hooks) = root.entry("hooks") {
             self.hooks(hooks);
         }
-        if self.settings.scope != Scope::Plugin {
+        if self.settings.scope == Scope::Plugin {
+            self.check_types(root, schema::plugin_hooks, Cost::File);
+        } else {
             self.check_types(root, schema::settings, self.file_cost());
             self.switches(root);
             if let Some(permissions) = root.get("permissions") {

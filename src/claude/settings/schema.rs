@@ -103,6 +103,29 @@ fn among(keys: &str, key: &str) -> bool {
     keys.split(' ').any(|known| known == key)
 }
 
+/// A plugin's manifest. The client lets its descriptive keys, such as `author`, have any type.
+pub fn manifest(key: &str) -> Option<Type> {
+    const OBJECTS: Type = Type::Object(|_| Some(ANY_OBJECT), &[]);
+    const PATHS: Type = Type::Either(&[Type::Text, Type::List]);
+    const OPTION: Type = Type::Object(|_| None, &["type", "title", "description"]);
+    Some(match key {
+        "version" => Type::Text,
+        "agents" | "skills" | "outputStyles" => TEXT_OR_TEXTS,
+        "commands" => Type::Either(&[OBJECTS, TEXT_OR_TEXTS]),
+        "mcpServers" | "lspServers" => Type::Either(&[OBJECTS, PATHS]),
+        "hooks" => Type::Either(&[ANY_OBJECT, PATHS]),
+        "dependencies" | "channels" => Type::List,
+        "defaultEnabled" => Type::Bool,
+        "settings" => ANY_OBJECT,
+        "userConfig" => Type::Object(|_| Some(OPTION), &[]),
+        _ => return None,
+    })
+}
+
+pub fn plugin_hooks(key: &str) -> Option<Type> {
+    (key == "description").then_some(Type::Text)
+}
+
 pub fn settings(key: &str) -> Option<Type> {
     Some(match key {
         "permissions" => Type::Object(permissions, &[]),
