@@ -122,7 +122,7 @@ impl Phrase<'_> {
         let is_near = distance <= REPORT_DISTANCE;
         (is_near && lists::REPORTING.has(token.text))
             || (!self.names_tool
-                && (is_near && !self.live && lists::PREPARING.has(token.text)
+                && (is_near && !self.live && (distance == 0 || token.leads) && lists::PREPARING.has(token.text)
                     || token.leads && lists::READING.has(token.text)))
     }
 

@@ -118,3 +118,34 @@ fn a_programs_name_counts_unless_its_code_is_understood() {
     ];
     assert_scripts(&gate, &pass);
 }
+
+#[test]
+fn a_tasks_name_counts_where_its_commands_lead_out_of_sight() {
+    let sandbox = Sandbox::new(&[
+        (
+            "Makefile",
+            "RUN := MODE=1 bundle exec\ndeploy:\n\tacme go\nrelease:\n\tcargo build\nsite:\n\tacme go\n\
+             prod-up:\n\tdocker compose up\nup:\n\tdocker compose up\nsend:\n\t$(RUN) cap production deploy\n\
+             empty:\n\t$(ENGINE) compose down -v\nfewer:\n\t$(KUBECTL_BIN) scale deploy/a\n",
+        ),
+        ("deploy.sh", "acme go"),
+        ("justfile", "mod ops 'tools'\n"),
+        ("tools/mod.just", "out:\n  git push\nlook:\n  git log\n"),
+    ]);
+    let gate = ["make deploy", "make prod-up", "make send", "make empty", "make fewer", "./deploy.sh", "just ops out"];
+    let pass = ["make release", "make site", "make up", "just ops look"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
+}
+
+#[test]
+fn a_lane_is_judged_by_its_actions() {
+    let sandbox = Sandbox::new(&[(
+        "fastlane/Fastfile",
+        "platform :ios do\n  lane :nightly do\n    gym(\n      deliver: false\n    )\n    hand_over\n  end\n  \
+         private_lane :hand_over do |options|\n    upload_to_testflight\n  end\n  \
+         lane :tag do\n    sh('git', 'push', '--tags')\n  end\n  \
+         lane :sync_certs do\n    match(readonly: true)\n    # deliver\n  end\nend\n",
+    )]);
+    let gate = ["fastlane nightly", "bundle exec fastlane ios nightly notes:x", "fastlane tag"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["fastlane sync_certs"]);
+}

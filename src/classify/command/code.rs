@@ -14,15 +14,14 @@ use crate::parse::code::{self, Argument, Call, Program};
 const NEARBY: usize = 4;
 
 impl Walker<'_> {
-    /// Returns whether the code was understood, so that it can do no more than what was found.
-    pub fn code(&mut self, text: &str, hash_comments: bool, provenance: Provenance) -> bool {
+    pub fn code(&mut self, text: &str, hash_comments: bool, provenance: Provenance) {
         if !self.spend(4 * text.len()) {
-            return false;
+            return;
         }
         let program = code::parse(text, hash_comments);
         let unreached = self.unreached_lines(text);
         let runners = Runners::of(&program);
-        let mut is_understood = !reaches_out(&program);
+        self.doubts += usize::from(reaches_out(&program));
         let is_inline = provenance == Provenance::Argument;
         let is_making = |call: &&Call| call.names.last().is_some_and(|name| lists::MAKING_CALLS.has(name));
         let made = program.calls.iter().filter(is_making).flat_map(|call| &call.arguments);
@@ -51,7 +50,7 @@ impl Walker<'_> {
                 }
                 None if !is_inline && deletes_own_row(call, &filled) => {}
                 None => {
-                    is_understood &= self.start_process(call, &runners);
+                    self.start_process(call, &runners);
                     self.call(call);
                 }
             }
@@ -63,7 +62,6 @@ impl Walker<'_> {
                 }
             }
         }
-        is_understood
     }
 
     fn unreached_lines(&self, text: &str) -> BTreeSet<usize> {

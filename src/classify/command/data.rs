@@ -72,7 +72,7 @@ impl Walker<'_> {
 
     fn statements(&mut self, runs: Runs, text: &str, provenance: Provenance) {
         match runs {
-            Runs::Mongo => _ = self.code(text, false, provenance),
+            Runs::Mongo => self.code(text, false, provenance),
             Runs::Redis => text.lines().for_each(|line| {
                 let command: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
                 self.judge_as("redis:", &command, &command);

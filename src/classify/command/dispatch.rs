@@ -9,7 +9,12 @@ use crate::catalog::{Judged, Program, Setting, lists};
 impl Walker<'_> {
     pub fn command(&mut self, words: &[String], input: &Stream) -> Stream {
         // An empty variable, or `"$@"` with no arguments, leaves nothing in its place.
-        let words = &words[words.iter().take_while(|word| word.is_empty()).count()..];
+        // A task file's variable may begin with an assignment.
+        let is_assignment = |word: &str| {
+            word.split_once('=')
+                .is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_'))
+        };
+        let words = &words[words.iter().take_while(|word| word.is_empty() || is_assignment(word)).count()..];
         if words.is_empty() || !self.spend(words.iter().map(|word| word.len() + STEP_COST).sum()) {
             return Stream::Empty;
         }
@@ -100,6 +105,7 @@ impl Walker<'_> {
     }
 
     pub fn note_invocation(&mut self, words: &[String], kind: InvocationKind) {
+        self.doubts += usize::from(matches!(kind, InvocationKind::Unknown | InvocationKind::UnreadScript));
         if self.chain.is_empty() {
             self.found.invocations.push(Invocation { span: self.span.clone(), words: words.to_vec(), kind });
         }

@@ -52,7 +52,7 @@ impl Walker<'_> {
                     let line = [text(&["command", "cmd"]).unwrap_or_default(), &items.join(" ")].join(" ");
                     self.command_field(&line, &own, &server);
                 }
-                [code] if key == "code" => _ = self.code(code, !code.contains("const "), Provenance::Argument),
+                [code] if key == "code" => self.code(code, !code.contains("const "), Provenance::Argument),
                 _ => {}
             }
         }

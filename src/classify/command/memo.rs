@@ -33,6 +33,7 @@ struct Run {
     assigned: BTreeMap<String, Variable>,
     /// One of each operation, with the part of its chain that lies within the run.
     effects: Vec<Effect>,
+    doubts: usize,
     output: Stream,
     status: Option<bool>,
     leaving: Option<Leave>,
@@ -70,6 +71,7 @@ impl Walker<'_> {
             run.piped == *input && run.inputs.values.iter().all(|(name, value)| self.variable(name) == *value)
         });
         earlier.iter().flat_map(|run| &run.effects).for_each(|effect| self.repeat(effect));
+        self.doubts += earlier.as_ref().map_or(0, |run| run.doubts.min(1));
         let run = earlier.unwrap_or_else(|| {
             let revision = self.memo.revision;
             let run = Rc::new(self.record(input, body));
@@ -97,7 +99,7 @@ impl Walker<'_> {
     }
 
     fn record(&mut self, input: &Stream, body: impl FnOnce(&mut Self) -> Stream) -> Run {
-        let before = self.found.effects.len();
+        let (before, doubts) = (self.found.effects.len(), self.doubts);
         self.memo.running.push(Inputs { outer_scopes: self.scopes.len(), values: BTreeMap::new() });
         self.scopes.push(BTreeMap::new());
         let output = body(self);
@@ -109,6 +111,7 @@ impl Walker<'_> {
             inputs: self.memo.running.pop().expect("pushed above"),
             piped: input.clone(),
             assigned: self.scopes.pop().expect("pushed above"),
+            doubts: self.doubts - doubts,
             output,
             status: self.status,
             leaving: self.leaving.filter(|leave| *leave == Leave::Shell),

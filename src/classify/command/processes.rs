@@ -67,10 +67,14 @@ impl Command {
 }
 
 impl Walker<'_> {
-    /// Follows the command that a call starts, if any. Returns whether nothing about it is left in doubt.
-    pub fn start_process(&mut self, call: &Call, runners: &Runners) -> bool {
-        let Some(command) = runners.command(call).or_else(|| command_of(call)) else { return true };
+    /// Follows the command that a call starts, if any.
+    pub fn start_process(&mut self, call: &Call, runners: &Runners) {
+        let Some(command) = runners.command(call).or_else(|| command_of(call)) else { return };
         let folder = call.arguments.iter().find_map(|argument| field_of(argument, "cwd"));
+        // Within a runner, what matters is what it is called with.
+        let own = call.after.and_then(|definition| runners.0.get(&definition.name.to_ascii_lowercase()));
+        let is_handed_on = own.is_some_and(|(_, own)| own.parts() == command.parts());
+        let doubts = self.doubts;
         self.in_subshell(|walker| {
             folder.iter().for_each(|folder| walker.change_folder(folder));
             match &command {
@@ -78,9 +82,7 @@ impl Walker<'_> {
                 Command::Text(text) => walker.run_loosely(text, Provenance::Argument),
             }
         });
-        // Within a runner, what matters is what it is called with.
-        let own = call.after.and_then(|definition| runners.0.get(&definition.name.to_ascii_lowercase()));
-        command.is_plain() || own.is_some_and(|(_, own)| own.parts() == command.parts())
+        self.doubts = if is_handed_on { doubts } else { self.doubts + usize::from(!command.is_plain()) };
     }
 }
 

@@ -137,25 +137,24 @@ impl Walker<'_> {
         let is_restart = is_program && self.chain.iter().any(|hop| hop.path == Path::new(&path));
         let arguments = (!is_restart).then(|| &words[1..]);
         (self.shell.script, self.shell.arguments) = (Some(path.as_str().into()), arguments.map(Rc::from));
-        let before = self.found.effects.len();
         let key = format!("{path} {}", arguments.map_or("…".into(), |known| known.join(" ")));
         let looping = std::mem::take(&mut self.looping);
-        let mut is_understood = true;
-        let output = self.follow(key, &path, |walker, provenance| {
-            if !is_program {
-                return walker.run_code(language, &text, provenance, input);
-            }
-            walker.shell.windows = false;
-            is_understood = walker.code(&text, language == Language::Python, provenance);
-            Stream::Unknown
+        let output = self.or_by_name(&words[0], &args, words, |walker| {
+            walker.follow(key, &path, |walker, provenance| walker.run_code(language, &text, provenance, input))
         });
         self.looping = looping;
         self.leaving.take_if(|leave| *leave == Leave::Block);
-        // What a program does through a library is out of sight, and there its name still counts.
-        if !is_understood && self.found.effects.len() == before {
-            self.judge_name(&words[0], &args, words);
-        }
         output
+    }
+
+    /// Follows a script or task. If that finds nothing but leads out of sight, its name still counts.
+    pub fn or_by_name<T>(&mut self, name: &str, args: &Args, words: &[String], body: impl FnOnce(&mut Self) -> T) -> T {
+        let (effects, doubts) = (self.found.effects.len(), self.doubts);
+        let result = body(self);
+        if self.found.effects.len() == effects && self.doubts > doubts {
+            self.judge_name(name, args, words);
+        }
+        result
     }
 
     /// Runs `body` one file further along the chain, unless `key` is already being followed.

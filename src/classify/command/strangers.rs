@@ -12,6 +12,9 @@ impl Walker<'_> {
         if self.in_document() && words::is_prose(words) {
             return Stream::Unknown;
         }
+        if let Some(program) = program_in_variable(words) {
+            return self.command(&[&[program], &words[1..]].concat(), input);
+        }
         // A stranger that is handed a listed program most likely runs it: `rtk git push`, `vaultenv -- helm upgrade`.
         let handed = [args.operands.first().copied(), args.dashes.map(|dashes| dashes + 1)].into_iter().flatten();
         let before = self.found.effects.len();
@@ -62,4 +65,16 @@ impl Walker<'_> {
         let found = self.found.effects.split_off(before);
         self.found.effects.extend(found.into_iter().filter(|effect| effect.basis != Basis::Words));
     }
+}
+
+/// The listed program that a variable such as `$KUBECTL_BIN` is named after.
+fn program_in_variable(words: &[String]) -> Option<String> {
+    let variable = words[0].strip_prefix("${")?.strip_suffix('}')?.to_ascii_lowercase();
+    let name: Vec<_> = variable.split('_').filter(|part| !lists::PROGRAM_SUFFIXES.has(part)).collect();
+    let name = match &name[..] {
+        _ if words.get(1)? == "compose" => "docker".to_owned(),
+        ["compose"] => "docker-compose".to_owned(),
+        _ => name.join("-"),
+    };
+    (name.len() > 1 && !lists::EVERYDAY_WORDS.has(&name) && listed(&name)?.can_matter()).then_some(name)
 }

@@ -59,6 +59,9 @@ impl Walker<'_> {
         for name in names.into_iter().chain(default) {
             let defines = |files: &&Vec<TaskFile>| runs == Runs::Lifecycle || !matching(files, name).is_empty();
             let defining: Vec<_> = groups.iter().filter(defines).collect();
+            let as_option = |setting: &&str| format!("--{}", setting.to_lowercase().replace('_', "-"));
+            let all_arguments: Vec<_> = arguments.iter().cloned().chain(settings.iter().map(as_option)).collect();
+            let own_args = Args::unlisted(&all_arguments);
             if runs == Runs::Lifecycle {
                 kind = InvocationKind::Known;
             } else if defining.is_empty() {
@@ -66,22 +69,20 @@ impl Walker<'_> {
                 if runs == Runs::ScriptOrCommand && is_program && !lists::EVERYDAY_WORDS.has(name) {
                     return self.command(fit.inner(), input);
                 }
-                let arguments: Vec<_> = arguments
-                    .iter()
-                    .cloned()
-                    .chain(settings.iter().map(|setting| format!("--{}", setting.to_lowercase().replace('_', "-"))))
-                    .collect();
-                kind = self.judge_name(name, &Args::unlisted(&arguments), words);
+                kind = self.judge_name(name, &own_args, words);
             }
-            for files in defining {
-                self.in_subshell(|walker| walker.run_goal(files, name, runs, &settings, &arguments));
-            }
+            self.or_by_name(name, &own_args, words, |walker| {
+                for files in defining {
+                    walker.in_subshell(|walker| walker.run_goal(files, name, runs, &settings, &arguments));
+                }
+            });
         }
         self.note_invocation(words, kind);
         Stream::Unknown
     }
 
     fn run_goal(&mut self, files: &[TaskFile], name: &str, runs: Runs, settings: &[&str], arguments: &[String]) {
+        self.shell.live |= super::words::names_deployment(name);
         if runs != Runs::Make {
             self.change_folder(paths::parent(&files[0].path));
         }
@@ -252,6 +253,7 @@ impl Walker<'_> {
         let tasks = Rc::new(match (runs, paths::extension(&path)) {
             (Runs::Make, _) => tasks::make(&text),
             (Runs::Just, _) => tasks::just(&text),
+            _ if path.ends_with("/Fastfile") => tasks::fastfile(&text),
             (_, "yml" | "yaml") => tasks::taskfile(&text)?,
             (_, "json" | "jsonc") => tasks::json(&text)?,
             _ => tasks::toml(&text)?,

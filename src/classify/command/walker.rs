@@ -87,6 +87,8 @@ pub struct Walker<'a> {
     pub definitions: usize,
     pub memo: Memo,
     pub chores: Chores,
+    /// How often a program or script was reached whose doings are not known.
+    pub doubts: usize,
     /// What the call has put in files so far, by absolute path.
     pub written: BTreeMap<String, Stream>,
     /// Commands that wait for the end of the present text, each with the span that set it.
@@ -145,6 +147,7 @@ impl<'a> Walker<'a> {
             definitions: 0,
             memo: Memo::default(),
             chores: Chores::default(),
+            doubts: 0,
             written: BTreeMap::new(),
             traps: Vec::new(),
             texts: BTreeMap::new(),

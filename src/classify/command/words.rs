@@ -12,6 +12,10 @@ const NAME_BYTES: usize = 80;
 impl Walker<'_> {
     pub fn judge_subcommands(&mut self, family: &str, words: &[String], args: &Args, live: bool) {
         let program = paths::file_name(&words[0]);
+        // `name = value` is a line of a settings file.
+        if args.operand(0) == Some("=") {
+            return;
+        }
         let mut own = subcommands(args);
         // A cmdlet's name holds its verb: `Remove-AzResourceGroup`.
         let is_cmdlet = program.contains('-')
@@ -132,7 +136,9 @@ fn subcommands<'a>(args: &Args<'a>) -> Vec<&'a str> {
         }
         started |= !may_be_value;
     }
-    found.truncate(SUBCOMMANDS);
+    // In `phase-set feature ship`, what follows the object is a value.
+    let takes_values = |word: &&str| name_tokens(word).last().is_some_and(|verb| lists::TAKING_VALUES.has(verb));
+    found.truncate(found.iter().position(takes_values).map_or(SUBCOMMANDS, |at| SUBCOMMANDS.min(at + 2)));
     found
 }
 
@@ -164,10 +170,13 @@ fn verb_in_options(subcommands: &[&str], args: &Args) -> Option<&'static Verb> {
 /// Whether a document's line is a sentence and not a command.
 pub fn is_prose(words: &[String]) -> bool {
     let is_cmdlet = words[0].contains('-') && !words[0].starts_with('-');
+    let is_sign = |first: char| matches!(first, '\u{2190}'..='\u{22ff}' | '\u{2500}'..='\u{257f}');
     let starts_like_program =
         words[0].starts_with(|first: char| first.is_ascii_lowercase() || matches!(first, '$' | '@' | '{' | '<'));
     (!starts_like_program && !is_cmdlet)
         || words[0].ends_with([':', ',', '.'])
+        || words[0].contains(' ')
+        || words[1..].iter().take(2).any(|word| word.starts_with(is_sign))
         || words.iter().take(SUBCOMMANDS).take_while(|word| !word.starts_with("--")).any(|word| lists::PROSE.has(word))
 }
 

@@ -1,10 +1,12 @@
 //! Task files of every format, as named lists of shell commands.
 
+mod lanes;
 mod manifest;
 mod recipes;
 
 use std::collections::BTreeMap;
 
+pub use lanes::fastfile;
 pub use manifest::{json, taskfile, toml};
 pub use recipes::{just, make};
 

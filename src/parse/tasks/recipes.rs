@@ -123,6 +123,14 @@ pub fn just(text: &str) -> Tasks {
             continue;
         } else if let Some(file) = code.strip_prefix("import ").or(code.strip_prefix("import? ")) {
             tasks.includes.push(file.trim_matches(['\'', '"', ' ']).to_owned());
+        } else if let Some(module) = code.strip_prefix("mod ").or(code.strip_prefix("mod? ")) {
+            let (name, path) = module.split_once(' ').unwrap_or((module, module));
+            let path = path.trim_matches(['\'', '"', ' ']);
+            let option =
+                if path.ends_with("just") || path.ends_with("ustfile") { "--justfile" } else { "--working-directory" };
+            let task = tasks.by_name.entry(name.to_owned()).or_default();
+            task.parameters.push("recipe".to_owned());
+            task.commands.push((number, format!("just {option} '{path}' \"$@\"")));
         } else if let Some((name, value)) = code.split_once(":=") {
             let (last, value) = (name.split_whitespace().last().unwrap_or_default(), value.trim());
             if name.starts_with("alias ") {
