@@ -17,7 +17,7 @@ pub use keys::Sought;
 pub use matching::Match;
 pub use sentence::Sentence;
 
-const MOST_UNITS_PER_MARKER: usize = 25;
+const MOST_UNITS_PER_MARKER: usize = 32;
 
 /// A human language, by the name of its folder under `rules/languages/`. The default is English.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]

@@ -7,7 +7,7 @@ use crate::parse::markdown::{Block, Kind, Outline};
 use crate::source::{Place, Source, Span};
 
 /// How many blocks are sampled to tell the file's language.
-const LANGUAGE_SAMPLE: usize = 12;
+const LANGUAGE_SAMPLE: usize = 32;
 
 /// How many comments, such as waivers, may stand between a block and the text that introduces it.
 const COMMENTS_BETWEEN: usize = 4;
