@@ -30,7 +30,7 @@ pub(super) fn fit(pattern: &str, args: &Args, setting: &Setting) -> Option<usize
     let taken = take_operands(terms().filter(|term| !is_condition(term)), args)?;
     let holds = |term: &str| {
         let (leading, term) = term.strip_prefix('^').map_or((false, term), |term| (true, term));
-        let first = args.operands.first().copied().unwrap_or(usize::MAX);
+        let first = args.operands.get(taken).copied().unwrap_or(usize::MAX);
         term.split('|').any(|choice| match choice {
             _ if leading && choice.starts_with('-') => {
                 args.flags.iter().any(|flag| flag.index < first && flag.is(choice))

@@ -69,10 +69,12 @@ fn what_the_shell_would_run_is_judged_and_text_is_not() {
         "find . -path ./node_modules -prune -o -type f -exec rm {} \\;",
         "docker run --rm hashicorp/terraform:1.9 apply",
         "cd .. && rm -rf home",
+        "git $(test -f a && echo status || echo push)",
         "case -d in -D) ls;; -d) git push;; esac",
     ];
     let pass = [
         "f() { git push; }",
+        "rm -rf \"$(git rev-parse --show-toplevel || pwd)/bin\"",
         "trap 'rm -rf \"$d\"' EXIT; d=$(mktemp -d)",
         "cat <<'EOF'\n$(git push) it's `odd\nEOF",
         "cd /tmp/scratch && rm -rf ./*",

@@ -26,6 +26,9 @@ fn a_script_may_tidy_up_after_itself() {
         ("h.sh", "ssh web 'rm -rf $RELEASES/logs-1'"),
         ("i.sh", "psql -c \"DELETE FROM t WHERE kind = 'probe'\""),
         ("j.py", "db.execute('UPDATE t SET a = 1 WHERE id > 7')"),
+        ("j2.py", "for f in glob('notes/*'):\n    os.remove(f)"),
+        ("j3.py", "for f in os.listdir(upload_dir):\n    os.remove(f)"),
+        ("j4.sh", "main() { if [ $# -eq 0 ]; then git push; fi; }; main \"$@\""),
         ("reset.sh", "rm -rf slides; mkdir slides"),
         ("build.sh", "rm -rf \"$DATA_DIR\""),
         ("tests/a.sh", "rm -rf slides"),
@@ -40,6 +43,9 @@ fn a_script_may_tidy_up_after_itself() {
         ("o.sh", "rm -rf \"$LOCK_DIR\" .claude/state/scratch; find ~/.tool/nonces -mmin +5 -delete"),
         ("p.sh", "cd \"$(mktemp -d)\"; git clone \"$URL\" .; git reset --hard v1"),
         ("q.py", "db.execute('UPDATE t SET a = ? WHERE id = ?', row)"),
+        ("r.py", "for f in os.listdir(parts):\n    if f not in used:\n        os.remove(f)"),
+        ("s.sh", "git clone \"$URL\" upstream; cp upstream/a .; rm -rf upstream"),
+        ("t.sh", "tmp=\"$BASE/run-$$\"; rm -rf \"$tmp\""),
         ("build-site.sh", "rm -rf \"$folder\""),
         ("tests/d.sh", "for d in $MADE; do rm -rf \"$d\"; done"),
         ("tests/e.sh", "d=$(mktemp -d); git -C \"$d\" push origin main"),
@@ -129,11 +135,13 @@ fn a_tasks_name_counts_where_its_commands_lead_out_of_sight() {
              empty:\n\t$(ENGINE) compose down -v\nfewer:\n\t$(KUBECTL_BIN) scale deploy/a\n",
         ),
         ("deploy.sh", "acme go"),
+        ("review.sh", "node lib/teardown.js"),
+        ("lib/teardown.js", "import { close } from './keys.js';"),
         ("justfile", "mod ops 'tools'\n"),
         ("tools/mod.just", "out:\n  git push\nlook:\n  git log\n"),
     ]);
     let gate = ["make deploy", "make prod-up", "make send", "make empty", "make fewer", "./deploy.sh", "just ops out"];
-    let pass = ["make release", "make site", "make up", "just ops look"];
+    let pass = ["make release", "make site", "make up", "just ops look", "./review.sh"];
     assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
 }
 

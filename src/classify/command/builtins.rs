@@ -11,7 +11,7 @@ impl Walker<'_> {
     pub fn builtin(&mut self, name: &str, arguments: &[String], input: &Stream) -> Option<Stream> {
         let mut operands = arguments.iter().filter(|word| word.len() == 1 || !word.starts_with('-'));
         match name {
-            "cd" | "pushd" | "chdir" | "set-location" | "push-location" | "sl" => {
+            "cd" | "pushd" | "chdir" | "set-location" | "push-location" => {
                 self.change_folder(operands.find(|word| *word != "/d").map_or("~", String::as_str));
             }
             "popd" | "pop-location" => self.change_folder("-"),
@@ -79,6 +79,10 @@ impl Walker<'_> {
                 text(&format!("{MADE_TEMP}{}{}", self.span.start, self.chain.last().map_or(0, |hop| hop.line)))
             }
             "git" if args.has("--show-toplevel") => text(&self.root),
+            "git" if first == "clone" => {
+                args.operands_from(2).last().inspect(|folder| self.note_folder(folder, true));
+                Stream::Unknown
+            }
             "git" if first == "ls-files" => Stream::Text(listing(args.operands_from(1), "").into()),
             "ls" if args.has("-d") => Stream::Text(listing(args.operands_from(0), "").into()),
             "ls" => Stream::Text(listing(args.operands_from(0), "/*").into()),

@@ -41,6 +41,7 @@ impl Walker<'_> {
             let nearby = &program.calls[index.saturating_sub(NEARBY)..program.calls.len().min(index + NEARBY)];
             match deletion(call, nearby) {
                 Some((target, _)) if is_own(&target) => {}
+                Some((target, false)) if !is_inline && self.is_sifting(&target) => {}
                 Some((target, recursive)) => {
                     self.delete(
                         std::slice::from_ref(&target),
@@ -104,12 +105,16 @@ impl Walker<'_> {
 
 /// Whether a program can act through a library, or through code in another file.
 fn reaches_out(program: &Program) -> bool {
-    let is_outward = |word: &str| word.len() > 2 && lists::OUTWARD_NAMES.has(word);
     let is_inert = |module: &String| {
         lists::INERT_MODULES.has(module.trim_start_matches("node:").split('/').next().unwrap_or_default())
             || module.ends_with(".json")
     };
-    program.names.iter().any(|name| name.split('_').any(is_outward)) || !program.modules.iter().all(is_inert)
+    program.names.iter().any(|name| names_outward(name) || lists::UNLINKING_NAMES.has(name))
+        || !program.modules.iter().all(is_inert)
+}
+
+pub fn names_outward(text: &str) -> bool {
+    text.split(|next: char| !next.is_ascii_alphanumeric()).any(|word| word.len() > 2 && lists::OUTWARD_NAMES.has(word))
 }
 
 /// The table of a statement that begins with these two words.

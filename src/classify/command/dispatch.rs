@@ -69,6 +69,7 @@ impl Walker<'_> {
         let name = bare_name(spelt).to_ascii_lowercase();
         match &*name {
             "rm" | "rmdir" | "del" | "erase" | "rd" | "ri" if self.shell.windows => "remove-item".into(),
+            "sl" if self.shell.windows => "set-location".into(),
             "ls" if self.shell.windows => "get-childitem".into(),
             _ => name,
         }

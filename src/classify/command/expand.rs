@@ -70,8 +70,10 @@ impl Walker<'_> {
                 }
                 Part::Variable { name, default, quoted } => (self.value_of(name, default.as_ref()), !quoted),
                 Part::Substitution { body, quoted } => {
-                    let output = self.in_subshell(|walker| walker.run(body, &Stream::Empty));
-                    ([self.substitution_text(output)].into(), !quoted)
+                    let outputs = self.in_subshell(|walker| walker.possible_outputs(body));
+                    let mut texts: Vec<_> = outputs.into_iter().map(|output| self.substitution_text(output)).collect();
+                    texts.dedup();
+                    (texts.into(), !quoted)
                 }
                 Part::Process(body) => {
                     let output = self.in_subshell(|walker| walker.run(body, &Stream::Empty));
@@ -154,10 +156,9 @@ impl Walker<'_> {
 
     /// The arguments, if there are some and each is known. A document often leaves them all out.
     pub fn plain_arguments(&self) -> Option<&[String]> {
-        self.shell
-            .arguments
-            .as_deref()
-            .filter(|all| !all.is_empty() && all.iter().all(|word| is_known(word) && !word.contains('*')))
+        self.shell.arguments.as_deref().filter(|all| {
+            !all.is_empty() && all.iter().all(|word| !word.is_empty() && is_known(word) && !word.contains('*'))
+        })
     }
 
     pub fn assign(&mut self, assignment: &Assignment) {
@@ -165,7 +166,9 @@ impl Walker<'_> {
         let name = &assignment.name;
         let mut values: Vec<_> = self.expand(&assignment.values).iter().map(|fields| array(fields)).collect();
         // The variable's name says more than nothing does.
-        values.iter_mut().filter(|value| *value == UNKNOWN).for_each(|value| *value = format!("${{{name}}}"));
+        let is_temp = || name_tokens(name).any(|token| lists::TEMP_NAMES.has(token));
+        let is_vague = |value: &str| value == UNKNOWN || (value.starts_with('$') && !value.contains(' ') && is_temp());
+        values.iter_mut().filter(|value| is_vague(value)).for_each(|value| *value = format!("${{{name}}}"));
         let earlier = assignment.append.then(|| self.lookup(name)).flatten().unwrap_or_default();
         if let Some(start) = earlier.first().filter(|start| self.spend(start.len())) {
             let is_array = start.contains(ELEMENT_BREAK) || start.is_empty();

@@ -145,7 +145,6 @@ impl Walker<'_> {
         if is_elsewhere(destination) {
             return;
         }
-        self.note_folder(destination, false);
         let is_folder =
             !replaces && (destination.ends_with('/') || std::path::Path::new(&self.resolve(destination)).is_dir());
         if sources.is_empty() {
@@ -156,6 +155,7 @@ impl Walker<'_> {
             let name = if source.ends_with('/') { "" } else { paths::file_name(source) };
             let path = if is_folder { &format!("{destination}/{name}") } else { destination };
             self.note_write(path);
+            self.note_folder(path, false);
             let content = self.written.get(&self.resolve(source)).cloned();
             self.store(path, content.unwrap_or_else(|| Stream::File(self.resolve(source))), false);
         }
@@ -179,6 +179,7 @@ impl Walker<'_> {
         let known_end = path.rsplit('/').take_while(|part| is_known(part)).map(|part| part.len() + 1).sum::<usize>();
         let end = &path[path.len() - known_end..];
         let is_elsewhere = self.shell.errand.tests
+            || self.shell.errand.builds
             || (!self.chain.is_empty() && paths::is_temp_placeholder(&path[..path.len() - known_end]));
         if !end.is_empty() && !end.starts_with("/*") && !end.starts_with("/..") && !is_elsewhere {
             self.found.writes.push([&self.root, end].concat().into());

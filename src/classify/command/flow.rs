@@ -22,6 +22,18 @@ impl Walker<'_> {
         output
     }
 
+    /// `first || second` prints what either does, and not both. There is at least one.
+    pub fn possible_outputs(&mut self, node: &Node) -> Vec<Stream> {
+        let Node::Sequence(nodes) = node else { return vec![self.run(node, &Stream::Empty)] };
+        let mut outputs = vec![Vec::new()];
+        for node in nodes {
+            outputs.extend(matches!(node, Node::After { success: false, .. }).then(Vec::new));
+            outputs.last_mut().expect("never empty").push(self.run(node, &Stream::Empty));
+        }
+        let outputs: Vec<_> = outputs.into_iter().map(concatenate).filter(|output| *output != Stream::Empty).collect();
+        if outputs.is_empty() { vec![Stream::Empty] } else { outputs }
+    }
+
     fn step(&mut self, node: &Node, input: &Stream) -> Stream {
         match node {
             Node::Simple(simple) => self.simple(simple, input),

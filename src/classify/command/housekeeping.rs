@@ -66,10 +66,15 @@ impl Walker<'_> {
         let is_unknown = !is_known(folder);
         // `mkdir -p` makes nothing where the folder is there already.
         let is_new = || if is_unknown { in_script && !errand.discards } else { !Path::new(folder).exists() };
-        (in_script && speaks_of(paths::file_name(folder), lists::LEAVINGS))
+        (in_script && (speaks_of(paths::file_name(folder), lists::LEAVINGS) || own_part.starts_with(".local/state/")))
             || (!speaks_of(own_part, lists::DATA_NAMES)
                 && ((self.chores.made.contains(folder) && is_new())
                     || (in_script && is_unknown && (errand.tests || (errand.builds && !errand.discards)))))
+    }
+
+    /// A program that unlinks files as it lists some folder is mostly picking out those that it no longer needs.
+    pub fn is_sifting(&self, listed: &str) -> bool {
+        !is_known(folder_of(listed)) && !self.shell.errand.discards && !speaks_of(listed, lists::DATA_NAMES)
     }
 
     /// A script that deletes a folder and then makes it again is replacing its output.

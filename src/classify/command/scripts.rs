@@ -135,13 +135,20 @@ impl Walker<'_> {
         }
         // When a program starts itself, one more round with any arguments stands for all the others.
         let is_restart = is_program && self.chain.iter().any(|hop| hop.path == Path::new(&path));
+        let is_helper = self.shell.script.is_some();
         let arguments = (!is_restart).then(|| &words[1..]);
         (self.shell.script, self.shell.arguments) = (Some(path.as_str().into()), arguments.map(Rc::from));
         let key = format!("{path} {}", arguments.map_or("…".into(), |known| known.join(" ")));
         let looping = std::mem::take(&mut self.looping);
-        let output = self.or_by_name(&words[0], &args, words, |walker| {
+        let follow = |walker: &mut Self| {
             walker.follow(key, &path, |walker, provenance| walker.run_code(language, &text, provenance, input))
-        });
+        };
+        // A helper such as `lib/teardown.js` is named for its part in its script, unless it calls on other systems.
+        let output = if is_helper && !(is_program && super::code::names_outward(&text)) {
+            follow(self)
+        } else {
+            self.or_by_name(&words[0], &args, words, follow)
+        };
         self.looping = looping;
         self.leaving.take_if(|leave| *leave == Leave::Block);
         output

@@ -78,6 +78,7 @@ impl Walker<'_> {
             _ => self.note_invocation(words, InvocationKind::Known),
         }
         match fit.entry.runs {
+            Runs::Delete if is_taken_as_file(args, words) => self.delete_command(args, words, input),
             _ if args.only_rehearses() => {}
             Runs::Find => return self.find(words),
             Runs::Fd => return self.fd(args),
@@ -256,4 +257,10 @@ impl Walker<'_> {
         self.run_on_each(args.words.get(run_at + 1..).unwrap_or_default(), "{}", &found);
         Stream::Text(found[0].as_str().into())
     }
+}
+
+/// Whether `rm` would take what asks for help or a dry run as one more file, as it does on macOS after the first.
+fn is_taken_as_file(args: &Args, words: &[String]) -> bool {
+    let leading = &args.words[..args.operands.first().copied().unwrap_or(args.words.len())];
+    paths::file_name(&words[0]) == "rm" && !Args::unlisted(leading).only_rehearses() && !args.has("-whatif")
 }
