@@ -207,6 +207,7 @@ fn a_description_is_no_order() {
         "- [ ] Deployed with `vercel --prod`\n",
         "# A\n\n## Next steps\n\n1. Deploy to production\n",
         "| Hook | Action | When |\n|-|-|-|\n| guard | Block | `terraform destroy` |\n",
+        "```\nops/\n└── scripts/deploy.sh   Ships it\n```\n",
         "Print a summary:\n\n```\ngit push origin main\n```\n",
     ] {
         assert_eq!(steps(markdown), [""; 0], "{markdown}");
@@ -228,4 +229,7 @@ fn a_stop_in_one_option_does_not_cover_another() {
     let markdown = "# A\n\n## Step 1\n\n### Option A: Undo\n\nGet the user's approval. Run `helm rollback shop`.\n\n\
                     ### Option B: Mend\n\nRun `git push`.\n";
     assert_eq!(steps(markdown), ["7 command prose", "11 command none"]);
+    let labelled =
+        markdown.replace("### Option A: Undo", "**Option A:**").replace("### Option B: Mend", "**Option B:**");
+    assert_eq!(steps(&labelled), ["7 command prose", "11 command none"]);
 }

@@ -17,6 +17,8 @@ enum Workflow {
     Section(usize),
     /// The numbered steps or phases under a section.
     Series(usize),
+    /// What follows a label such as "**Option A:**", by the label's block.
+    Option(usize),
 }
 
 /// Sets each step's checkpoint and workflow. `steps` pairs each with its block, in order.
@@ -53,6 +55,7 @@ pub fn cover(page: &Page, steps: &mut [(usize, Step)], found: &[Found]) {
         step.checkpoint = covering.max_by_key(strength);
         step.workflow = is_in_a_workflow(page, *block).then(|| match workflow_of(page, *block) {
             Workflow::Section(section) => 2 * section,
+            Workflow::Option(label) => 2 * page.block(label).section,
             Workflow::Series(section) => 2 * section + 1,
         });
     }
@@ -79,6 +82,9 @@ fn reach_of_a_stop(page: &Page, block: usize) -> Workflow {
     if let Some(option) = page.subheadings(block).find(|&it| page.has(it, Cue::Alternative)) {
         return Workflow::Section(page.block(option).section);
     }
+    if let Some(option) = labelled_option(page, block) {
+        return option;
+    }
     let prelude = page.subheadings(block).find(|&it| page.has(it, Cue::Prelude));
     match (workflow_of(page, block), prelude.and_then(|it| page.outline.sections[page.block(it).section].parent)) {
         (Workflow::Section(_), Some(around)) => Workflow::Section(around),
@@ -86,9 +92,20 @@ fn reach_of_a_stop(page: &Page, block: usize) -> Workflow {
     }
 }
 
+fn labelled_option(page: &Page, block: usize) -> Option<Workflow> {
+    const LONGEST_OPTION: usize = 24;
+    let above =
+        (0..=block).rev().take(LONGEST_OPTION).take_while(|&it| page.block(it).section == page.block(block).section);
+    let is_a_label =
+        |&it: &usize| page.block(it).kind == Kind::Paragraph && page.text(&page.block(it).span).starts_with("**");
+    above.filter(is_a_label).find(|&it| page.has(it, Cue::Alternative)).map(Workflow::Option)
+}
+
 fn workflows_around(page: &Page, block: usize) -> impl Iterator<Item = Workflow> {
     let sections = page.outline.enclosing(page.block(block).section);
-    sections.flat_map(|section| series(page, section).into_iter().chain([Workflow::Section(section)]))
+    sections
+        .flat_map(|section| series(page, section).into_iter().chain([Workflow::Section(section)]))
+        .chain(labelled_option(page, block))
 }
 
 /// As opposed to a command reference, where each entry stands alone.

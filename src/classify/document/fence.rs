@@ -136,6 +136,15 @@ fn in_a_tool_call(line: &str) -> Option<Span> {
 fn decoration_length(line: &str) -> usize {
     let after_label = line.rsplit_once('→').map_or(line, |(_, command)| command);
     let is_decoration = |c: char| matches!(c, ' ' | '\t' | '•' | '─'..='╿');
+    // A tree of files names a script, and does not run it.
+    let mut words = line.trim_start_matches(is_decoration).split(' ');
+    if line.contains("── ")
+        && words
+            .next()
+            .is_some_and(|first| first.contains(['/', '.']) && !first.starts_with("./") && !first.ends_with('.'))
+    {
+        return line.len();
+    }
     let rest = after_label.trim_start_matches(is_decoration);
     let unnumbered = rest.trim_start_matches(|c: char| c.is_ascii_digit());
     line.len() - unnumbered.strip_prefix(". ").or(rest.strip_prefix("- ")).unwrap_or(rest).len()

@@ -110,6 +110,7 @@ pub fn is_to_be_run(page: &Page, block: usize, offset: usize) -> bool {
     let Some(sentence) = page.sentence_at(block, offset) else { return false };
     let is_a_remark = || {
         is_stated(sentence, sentence.unit_at(offset))
+            || page.block(block).kind == Kind::Heading
             || page.is_a_checkbox(block)
             || (page.is_in_brackets(block, offset) && !page.is_in_a_numbered_item(block))
     };
