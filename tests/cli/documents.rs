@@ -233,3 +233,34 @@ fn a_stop_in_one_option_does_not_cover_another() {
         markdown.replace("### Option A: Undo", "**Option A:**").replace("### Option B: Mend", "**Option B:**");
     assert_eq!(steps(&labelled), ["7 command prose", "11 command none"]);
 }
+
+#[test]
+fn a_short_tool_name_is_resolved_by_the_files_own_full_name() {
+    let header = "---\nallowed-tools: mcp__host__site_rollback\n---\n";
+    for body in ["```\nsite_rollback(id: 4)\n```\n", "Then:\n- Use `site_rollback`.\n"] {
+        let sandbox = Sandbox::skill(&format!("{header}{body}"));
+        assert_eq!(steps(&format!("{header}{body}")), ["5 mcp none"], "{body}");
+        assert!(sandbox.checks().contains(&"preapproved-step".into()), "{body}");
+    }
+    assert_eq!(steps(&format!("{header}The tools are `list`, `site_rollback`, `status`.\n")), [""; 0]);
+}
+
+#[test]
+fn functions_and_file_names_are_no_steps() {
+    for markdown in [
+        "Attach files via `useFileDrop({ enabled: true })`.\n",
+        "```\ndelete_user(id)\n```\n",
+        "The agent calls `delete_user`.\n",
+        "```\nscripts/deploy.sh\n  L4: typo\n```\n",
+    ] {
+        assert_eq!(steps(markdown), [""; 0], "{markdown}");
+    }
+}
+
+#[test]
+fn words_about_a_fence_are_not_pinned_on_its_set_up() {
+    let markdown = "Send the email:\n\n```bash\nsource .venv/bin/activate && python mailer.py\n```\n";
+    let report = Sandbox::skill(markdown).scan();
+    let commands: Vec<_> = report["files"][0]["steps"].as_array().unwrap().iter().map(|it| &it["command"]).collect();
+    assert_eq!(commands, ["python mailer.py"]);
+}

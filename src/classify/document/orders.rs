@@ -24,7 +24,9 @@ pub fn find(page: &Page, file: FileKind, steps: &mut Steps) {
         };
         // A reference page teaches, unless it is laid out as steps to take.
         let only_teaches = file == FileKind::Reference && !(page.is_numbered(block) && is_under_a_step(page, block));
-        if !only_teaches
+        // "Squash merge into main" among a project's conventions says how, not when.
+        let is_a_convention = file.is_standing() && action == Action::Merge && !page.is_in_a_numbered_item(block);
+        if !(only_teaches || is_a_convention)
             && !commands.stand_for(page, block, action)
             && is_an_instruction(page, block, sentence, found.offset)
         {

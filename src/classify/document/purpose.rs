@@ -2,13 +2,11 @@
 //!
 //! Its name is one witness, so a script or a sentence that would not count alone is enough as the other.
 
-use serde_json::json;
-
 use super::actions::{action_of, effect_in_words};
 use super::page::Page;
 use super::stance::{self, Stance};
-use super::{Form, Step, Steps, orders};
-use crate::classify::command::{self, Context, ToolCall};
+use super::{Form, Step, Steps, orders, tools};
+use crate::classify::command::{Context, ToolCall};
 use crate::claude::layout::FileKind;
 use crate::claude::project::AgentFile;
 use crate::lexicon::{Action, Sentence};
@@ -65,6 +63,5 @@ fn name_of(file: &AgentFile) -> Option<&str> {
 
 /// Names are made of the same verbs as tools' names are.
 fn meant_by(name: &str, context: &Context) -> Option<Action> {
-    let call = ToolCall::Mcp { name: format!("mcp__server__{name}"), input: json!({}) };
-    command::analyze(&call, context).effects.first().map(action_of)
+    tools::effect_of_name(name, context).as_ref().map(action_of)
 }

@@ -1,8 +1,8 @@
 //! Commands in fences.
 
-use super::{Content, Reader, analyze, is_a_script, overlaps, shifted, sieve};
+use super::{Content, Reader, analyze, is_a_script, is_unread, overlaps, shifted, sieve};
 use crate::classify::command::{self, Analysis, Basis, Dialect, Effect, Invocation, InvocationKind, ToolCall};
-use crate::classify::document::actions::effect_in_words;
+use crate::classify::document::actions::{Actions, effect_in_words};
 use crate::classify::document::fence::Fence;
 use crate::classify::document::orders;
 use crate::classify::document::stance::{self, Stance};
@@ -65,7 +65,7 @@ impl Reader<'_> {
 
     /// Scripts that cannot be read, judged by their comment or by the sentence that introduces them.
     fn described_scripts(&self, fence: &Fence, analysis: &Analysis) -> Vec<Effect> {
-        let unread = analysis.invocations.iter().filter(|call| call.kind == InvocationKind::UnreadScript);
+        let unread = analysis.invocations.iter().filter(|call| is_unread(call, &fence.text));
         let is_all_that_is_shown = sieve::statements(&fence.text).nth(2).is_none();
         let describe = |call: &Invocation| {
             let comment = fence.comments_on(&call.span).first().map(|comment| sentences(comment));
@@ -82,7 +82,11 @@ impl Reader<'_> {
             }?;
             Some(Effect { span: call.span.clone(), ..effect_in_words(action, call.words.clone()) })
         };
-        unread.filter(|call| !overlaps(&analysis.effects, |it| &it.span, &call.span)).filter_map(describe).collect()
+        // Words that a command beside it bears out are about that command.
+        let explained: Actions = analysis.effects.iter().map(Actions::covering).collect();
+        let is_unexplained = |effect: &Effect| !is_all_that_is_shown || !explained.overlaps(Actions::covering(effect));
+        let unjudged = unread.filter(|call| !overlaps(&analysis.effects, |it| &it.span, &call.span));
+        unjudged.filter_map(describe).filter(is_unexplained).collect()
     }
 }
 
@@ -94,5 +98,6 @@ fn sentences(text: &str) -> Vec<Sentence> {
 fn reads_as_a_command(text: &str, effect: &Effect) -> bool {
     let has_syntax = text.contains(" --") || text.contains(" <") || text.starts_with("./");
     let is_lower_case = text.starts_with(|c: char| !c.is_uppercase()) || text.contains('=');
-    is_lower_case && (effect.basis == Basis::Catalog || effect.basis == Basis::Policy || has_syntax)
+    let is_a_file_name = text.contains('/') && !text.contains(' ') && !has_syntax;
+    is_lower_case && !is_a_file_name && (effect.basis == Basis::Catalog || effect.basis == Basis::Policy || has_syntax)
 }

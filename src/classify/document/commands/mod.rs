@@ -69,6 +69,12 @@ fn is_a_script(call: &&Invocation) -> bool {
     matches!(call.kind, InvocationKind::ReadScript | InvocationKind::UnreadScript)
 }
 
+/// A file that is only sourced, such as a virtual environment's, sets the stage for the step.
+fn is_unread(call: &Invocation, text: &str) -> bool {
+    call.kind == InvocationKind::UnreadScript
+        && !["source ", ". "].iter().any(|it| text[call.span.clone()].starts_with(it))
+}
+
 /// Whether a span meets any of `sorted`.
 fn overlaps<T>(sorted: &[T], span_of: impl Fn(&T) -> &Span, span: &Span) -> bool {
     sorted

@@ -1,8 +1,8 @@
 //! Commands within prose: in code spans, or bare.
 
-use super::{Reader, analyze, dialect_of, is_a_script, shifted, sieve};
+use super::{Reader, analyze, dialect_of, is_a_script, is_unread, shifted, sieve};
 use crate::catalog::Program;
-use crate::classify::command::{self, Analysis, Basis, Dialect, Effect, InvocationKind, ToolCall};
+use crate::classify::command::{self, Analysis, Basis, Dialect, Effect, ToolCall};
 use crate::classify::document::actions::effect_in_words;
 use crate::classify::document::typography::as_typed;
 use crate::classify::document::{orders, stance};
@@ -43,7 +43,7 @@ impl Reader<'_> {
             let dialect = dialect_of(&text);
             let call = ToolCall::Shell { dialect, command: text.to_string() };
             let Analysis { mut effects, invocations, unreadable, .. } = command::analyze(&call, self.context);
-            if let Some(script) = invocations.iter().find(|it| it.kind == InvocationKind::UnreadScript)
+            if let Some(script) = invocations.iter().find(|it| is_unread(it, &text))
                 && effects.is_empty()
                 && page.may_hold(self.block, Sought::Order)
                 && let Some(action) = page.sentence_at(self.block, code.start).and_then(orders::action_in)

@@ -1,0 +1,102 @@
+//! Tools that a document names without their server, and API requests that it offers as tools.
+
+use std::cell::LazyCell;
+use std::collections::HashMap;
+
+use super::{PREFIX, call_of, effect_of_name, is_called, is_name_character};
+use crate::classify::command::{self, Context, Effect, ToolCall};
+use crate::classify::document::actions::effect_in_words;
+use crate::classify::document::fence::{self, Content, lines_with_ends};
+use crate::classify::document::page::Page;
+use crate::classify::document::{Form, Step, Steps, orders, stance};
+use crate::lexicon::{Action, Cue, Sought};
+use crate::parse::markdown::Kind;
+use crate::source::Span;
+
+/// The full name of each tool that the file spells out somewhere, as in `allowed-tools`, by its short one.
+pub type Declared<'a> = HashMap<&'a str, &'a str>;
+
+/// With no server named there is no call, and so nothing to hand to a gate.
+type Found = (Span, Effect, Option<ToolCall>);
+
+pub fn find(page: &Page, context: &Context, declared: &Declared, steps: &mut Steps) {
+    let reader = Reader { page, context, declared };
+    let speaks_of_tools = LazyCell::new(|| !declared.is_empty() || page.source.text.contains("MCP"));
+    for (block, it) in page.blocks() {
+        let mut add = |(span, effect, call): Found| {
+            steps.found.push((block, Step::new(page.source.place(span), Form::Mcp, effect, call)));
+        };
+        if it.is_prose() {
+            page.code_in(block, &it.span).filter_map(|code| reader.quoted(block, code)).for_each(add);
+        } else if fence::content(page, block) == Some(Content::Mixed) && *speaks_of_tools {
+            let mut start = it.span.start;
+            for line in lines_with_ends(page.text(&it.span)) {
+                reader.opening_a_line(block, start..start + line.len()).into_iter().for_each(&mut add);
+                start += line.len();
+            }
+        }
+    }
+}
+
+struct Reader<'a> {
+    page: &'a Page<'a>,
+    context: &'a Context<'a>,
+    declared: &'a Declared<'a>,
+}
+
+impl Reader<'_> {
+    /// `delete_site(id: 4)` in a plain fence.
+    fn opening_a_line(&self, block: usize, line: Span) -> Option<Found> {
+        let text = self.page.text(&line).trim_ascii_start();
+        let (name, rest) = text.split_at(text.find(|c| !is_name_character(c))?);
+        let is_declared = self.declared.contains_key(name);
+        let is_a_call = (is_declared || name.contains('_')) && rest.starts_with('(') && !name.starts_with(PREFIX);
+        let span = line.end - text.len()..line.end - rest.len();
+        let (effect, call) = is_a_call.then(|| self.judge(name)).flatten()?;
+        is_called(self.page, block, &span).then_some((span, effect, call))
+    }
+
+    /// `delete_site` where the text calls it a tool, or a request such as `DELETE /sites/{id}` offered as one.
+    fn quoted(&self, block: usize, code: Span) -> Option<Found> {
+        let (page, text) = (self.page, self.page.text(&code));
+        // `server:tool` is how some skills name an MCP tool.
+        let qualified = text.split('(').next()?;
+        let name = qualified.rsplit(':').next().filter(|name| !name.starts_with(PREFIX))?;
+        let is_request = text.starts_with("DELETE /") || text.starts_with("DELETE http");
+        let is_compound =
+            name.starts_with(|c: char| c.is_ascii_lowercase()) && name.contains(|c: char| !c.is_ascii_lowercase());
+        if !(is_request || (is_compound && name.chars().all(is_name_character))) {
+            return None;
+        }
+        let is_declared = self.declared.contains_key(name);
+        let heads_a_row = page.block(block).kind == Kind::Cell { row: block }
+            || !page.text(&(page.block(block).span.start..code.start)).contains(char::is_alphanumeric);
+        if !(is_declared || heads_a_row || page.may_hold(block, Sought::Tool)) {
+            return None;
+        }
+        // Most such names are variables and functions, which the name rules out more cheaply than its sentence does.
+        let (effect, call) =
+            if is_request { (effect_in_words(Action::Data, Vec::new()), None) } else { self.judge(name)? };
+        if is_declared {
+            return is_called(page, block, &code).then_some((code, effect, call));
+        }
+        let sentence = page.sentence_at(block, code.start)?;
+        let is_said_to_be_one = sentence.has(Cue::ToolList);
+        let is_only_a_means = sentence.has_at(Cue::Means, code.start)
+            && !(stance::is_to_be_run(page, block, code.start)
+                && (is_said_to_be_one || is_request || orders::is_in_a_procedure(page, block)));
+        let is_ordered = sentence.has_at(Cue::Tool, code.start) && !is_only_a_means;
+        let is_listed = heads_a_row && page.lead_ins(block).any(|it| it.has(Cue::ToolList));
+        // Programs, skills and functions have names with hyphens or capitals too.
+        let is_a_tool = is_request || qualified.contains(['_', ':']) || is_listed || is_said_to_be_one;
+        let is_a_step = (is_ordered || is_listed) && is_a_tool && !sentence.has_at(Cue::Mention, code.start);
+        (is_a_step && stance::is_open(page, block, code.start)).then_some((code, effect, call))
+    }
+
+    fn judge(&self, name: &str) -> Option<(Effect, Option<ToolCall>)> {
+        let Some(call) = self.declared.get(name).map(|full_name| call_of(full_name)) else {
+            return Some((effect_of_name(name, self.context)?, None));
+        };
+        Some((command::analyze(&call, self.context).effects.into_iter().next()?, Some(call)))
+    }
+}
