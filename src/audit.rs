@@ -156,8 +156,7 @@ fn contained<T>(path: &Path, work: impl FnOnce() -> T) -> Result<T, Unreadable> 
 /// Classifies one file's text within its project.
 pub fn classify_source(file: &AgentFile, source: &Source, project: &Project, policy: &Policy) -> Document {
     let home = layout::home();
-    let context =
-        Context { custom: &policy.custom, ..Context::of_file(Origin::Document, file, project, home.as_deref()) };
+    let context = policy.for_scan(Context::of_file(Origin::Document, file, project, home.as_deref()));
     document::classify(file, source, &context)
 }
 

@@ -81,7 +81,7 @@ impl<'a> Case<'a> {
         let Some(call) = self.tool_call.as_deref().filter(|_| self.bound) else { return false };
         let (policy, home) = (&self.project.policy, layout::home());
         let base = Context::of_file(Origin::Event, &self.file.document.file, &self.project.project, home.as_deref());
-        let context = Context { custom: &policy.custom, ..base };
+        let context = policy.for_scan(base);
         seen_by_guard(call, self.effect, &context).any(|effect| policy.ruling(&effect).decision != Decision::Pass)
     }
 

@@ -106,7 +106,7 @@ impl<'a> Subject<'a> {
 
     /// Whether the guard would pass a step's call even with the new entries. Bare SQL is no call yet.
     pub fn stays_open(&self, document: &Document, step: &Step) -> bool {
-        let context = Context { custom: &self.widened.custom, ..self.context(&document.file) };
+        let context = self.widened.for_scan(self.context(&document.file));
         let call = step.call.as_ref().filter(|call| !matches!(call, ToolCall::Shell { dialect: Dialect::Sql, .. }));
         call.is_some_and(|call| calls::escapes_guard(step, call, &context))
     }

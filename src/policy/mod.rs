@@ -16,7 +16,7 @@ pub use ruling::Ruling;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::classify::command::CustomOperation;
+use crate::classify::command::{Context, CustomOperation, Summaries};
 use crate::claude::layout::{self, CONFIG_DIR, Machine, PLUGIN_POLICY, POLICY};
 use crate::source::{Place, Source, Unreadable};
 use file::{DefaultDecision, PolicyFile};
@@ -32,6 +32,8 @@ pub struct Policy {
     /// Policy files that could not be used. A broken policy never loosens a gate.
     pub faults: Vec<Unreadable>,
     layers: Vec<Layer>,
+    /// They mark the commands of `custom`, so they last as long as it does.
+    summaries: Summaries,
 }
 
 /// What one file says about calls.
@@ -102,6 +104,11 @@ impl Policy {
         let mut policy = Self::default();
         policy.add(source);
         policy
+    }
+
+    /// For the calls of a scan under this policy.
+    pub fn for_scan<'a>(&'a self, base: Context<'a>) -> Context<'a> {
+        Context { custom: &self.custom, summaries: Some(&self.summaries), ..base }
     }
 
     pub fn gates(&self) -> impl Iterator<Item = &Gate> {

@@ -1,6 +1,6 @@
 //! Scripts and programs: what they tidy up, which of their subcommands runs, and when their name still counts.
 
-use skill_audit::classify::command::Dialect;
+use skill_audit::classify::command::{Context, Dialect, Summaries, ToolCall, analyze};
 
 use crate::commands::{assert_judged, event};
 use crate::sandbox::Sandbox;
@@ -29,6 +29,8 @@ fn a_script_may_tidy_up_after_itself() {
         ("j2.py", "for f in glob('notes/*'):\n    os.remove(f)"),
         ("j3.py", "for f in os.listdir(upload_dir):\n    os.remove(f)"),
         ("j4.sh", "main() { if [ $# -eq 0 ]; then git push; fi; }; main \"$@\""),
+        ("j5.sh", "(cd /srv; rm -rf slides); rm -rf slides; mkdir slides"),
+        ("deploy.sh", "rm -rf slides; mkdir slides; acme go"),
         ("reset.sh", "rm -rf slides; mkdir slides"),
         ("build.sh", "rm -rf \"$DATA_DIR\""),
         ("tests/a.sh", "rm -rf slides"),
@@ -156,4 +158,20 @@ fn a_lane_is_judged_by_its_actions() {
     )]);
     let gate = ["fastlane nightly", "bundle exec fastlane ios nightly notes:x", "fastlane tag"];
     assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["fastlane sync_certs"]);
+}
+
+#[test]
+fn a_scan_follows_a_script_once_and_finds_what_the_guard_does() {
+    let sandbox = Sandbox::new(&[("a.sh", "${TOOL:-echo} push; case $1 in up) terraform apply;; esac")]);
+    let summaries = Summaries::default();
+    let shared = Context { summaries: Some(&summaries), ..event(&sandbox) };
+    let effects = |command: &str, context| {
+        analyze(&ToolCall::Shell { dialect: Dialect::Posix, command: command.into() }, context).effects
+    };
+    let alone = event(&sandbox);
+    for command in ["./a.sh", "./a.sh up", "ls; sh a.sh up", "TOOL=git ./a.sh", "./a.sh"] {
+        assert_eq!(effects(command, &shared), effects(command, &alone), "{command}");
+    }
+    std::fs::write(sandbox.project.join("a.sh"), "ls").unwrap();
+    assert_eq!((effects("./a.sh up", &shared).len(), effects("./a.sh up", &alone).len()), (1, 0));
 }

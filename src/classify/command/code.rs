@@ -6,7 +6,7 @@ use super::expand::{UNKNOWN, is_known};
 use super::processes::Runners;
 use super::walker::Provenance;
 use super::words::SUBCOMMANDS;
-use super::{Walker, http};
+use super::{Stream, Walker, http};
 use crate::catalog::{lists, name_tokens};
 use crate::parse::code::{self, Argument, Call, Program};
 
@@ -15,11 +15,35 @@ const NEARBY: usize = 4;
 
 impl Walker<'_> {
     pub fn code(&mut self, text: &str, hash_comments: bool, provenance: Provenance) {
+        if !self.spend(text.len() / 8) {
+            return;
+        }
+        let arguments = self.shell.arguments.clone().unwrap_or_default();
+        let operands = arguments.iter().filter(|word| !word.starts_with('-')).take(SUBCOMMANDS);
+        // Only a word that the code holds can be one of its subcommands.
+        let is_held = |word: &str| word.split(['-', '_']).all(|part| text.contains(part));
+        let operands: Vec<_> =
+            operands.map(|word| is_known(word).then(|| if is_held(word) { &**word } else { "" })).collect();
+        let operands = if operands.iter().flatten().all(|word| word.is_empty()) { &[] } else { &operands[..] };
+        let read = |walker: &mut Self| {
+            walker.program(text, hash_comments, operands, provenance);
+            Stream::Unknown
+        };
+        // Only scripts start one program again and again.
+        _ = if self.chain.is_empty() {
+            read(self)
+        } else {
+            self.remembered(&format!("{operands:?}{text}"), &Stream::Empty, read)
+        };
+    }
+
+    fn program(&mut self, text: &str, hash_comments: bool, operands: &[Option<&str>], provenance: Provenance) {
         if !self.spend(4 * text.len()) {
             return;
         }
         let program = code::parse(text, hash_comments);
-        let unreached = self.unreached_lines(text);
+        let unreached = if operands.is_empty() { BTreeSet::new() } else { code::unreached_lines(text, operands) };
+        let mut harmless = BTreeSet::new();
         let runners = Runners::of(&program);
         self.doubts += usize::from(reaches_out(&program));
         let is_inline = provenance == Provenance::Argument;
@@ -52,7 +76,7 @@ impl Walker<'_> {
                 None if !is_inline && deletes_own_row(call, &filled) => {}
                 None => {
                     self.start_process(call, &runners);
-                    self.call(call);
+                    self.call(call, &mut harmless);
                 }
             }
             for path in written_paths(call) {
@@ -65,18 +89,13 @@ impl Walker<'_> {
         }
     }
 
-    fn unreached_lines(&self, text: &str) -> BTreeSet<usize> {
-        let operands = self.shell.arguments.iter().flat_map(|all| all.iter()).filter(|word| !word.starts_with('-'));
-        let operands: Vec<_> = operands.take(SUBCOMMANDS).map(|word| is_known(word).then_some(word.as_str())).collect();
-        if operands.iter().all(Option::is_none) { BTreeSet::new() } else { code::unreached_lines(text, &operands) }
-    }
-
     /// Whether code writes to a path that it does not spell out.
     pub fn may_write(&self, text: &str) -> bool {
         text.contains("argv") && code::parse(text, true).calls.iter().any(|call| !written_paths(call).is_empty())
     }
 
-    fn call(&mut self, call: &Call) {
+    /// `harmless` holds the names of the calls that have been looked up in vain.
+    fn call(&mut self, call: &Call, harmless: &mut BTreeSet<Vec<String>>) {
         let name = call.names.last().map_or("", String::as_str);
         let first = call.arguments.first().and_then(|argument| argument.items.first()).map_or("", String::as_str);
         let shown = [format!("{}({})", call.spelt, &first[..first.floor_char_boundary(120)])];
@@ -94,7 +113,9 @@ impl Walker<'_> {
         // Its own name, then the chain that leads to it, nearest first, then `()` if it is given nothing.
         let empty = call.arguments.is_empty().then(|| "()".to_owned());
         let terms: Vec<_> = call.names.iter().rev().cloned().chain(empty).collect();
-        self.judge_as("code:", &terms, &shown);
+        if !harmless.contains(&terms) && !self.judge_as("code:", &terms, &shown) {
+            harmless.insert(terms);
+        }
         // These name what they do in a field: `runCommand({drop: "orders"})`.
         if lists::COMMAND_CALLS.has(name) {
             let command = first.split(':').next().unwrap_or_default();

@@ -1,6 +1,6 @@
 //! Tells a script that tidies up after itself from one that deletes somebody's work.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::expand::is_known;
@@ -10,6 +10,7 @@ use crate::catalog::{Args, Category, List, Operation, lists, name_tokens};
 
 /// How the paths that stand for those of `mktemp` begin.
 pub const MADE_TEMP: &str = "/tmp/tmp.…";
+const NEVER_FILLED: &str = "\0";
 /// How many of the folders above a path are looked at.
 const FOLDER_DEPTH: usize = 64;
 
@@ -44,14 +45,14 @@ impl Errand {
 #[derive(Default)]
 pub struct Chores {
     made: BTreeSet<String>,
-    /// Deletions that are no loss if the folders are filled again, each with its words.
-    cleared: Vec<(Vec<String>, Vec<String>)>,
+    /// Deletions that are no loss once their folders are filled again: by their words, each with those not yet filled.
+    cleared: BTreeMap<Vec<String>, Vec<String>>,
 }
 
 impl Chores {
-    /// The words of the deletions that only made room.
-    pub fn replacements(&self) -> BTreeSet<&[String]> {
-        self.cleared.iter().filter(|(folders, _)| folders.is_empty()).map(|(_, words)| &words[..]).collect()
+    /// Whether the deletion with these words only made room.
+    pub fn is_replacement(&self, words: &[String]) -> bool {
+        self.cleared.get(words).is_some_and(Vec::is_empty)
     }
 }
 
@@ -84,16 +85,17 @@ impl Walker<'_> {
             (!is_known(folder) || paths::within(folder, &self.root).is_some())
                 && self.own_part(folder).is_some_and(|part| !speaks_of(part, lists::DATA_NAMES))
         };
-        if !self.chain.is_empty() && !self.shell.errand.discards && folders.iter().all(may_be_output) {
-            self.chores.cleared.push((folders, words.to_vec()));
-        }
+        let may_replace = !self.chain.is_empty() && !self.shell.errand.discards && folders.iter().all(may_be_output);
+        // The same words may be run elsewhere, where nothing can make up for them.
+        let awaited = if may_replace { folders } else { vec![NEVER_FILLED.to_owned()] };
+        self.chores.cleared.entry(words.to_vec()).or_default().extend(awaited);
     }
 
     /// With `is_empty`, the folder was made; otherwise something was copied or moved there.
     pub fn note_folder(&mut self, spelt: &str, is_empty: bool) {
         let path = self.resolve(spelt);
-        self.spend(8 * self.chores.cleared.len());
-        for (folders, _) in &mut self.chores.cleared {
+        self.spend(8 * self.chores.cleared.values().map(|folders| folders.len() + 1).sum::<usize>());
+        for folders in self.chores.cleared.values_mut() {
             folders.retain(|folder| paths::within(&path, folder).is_none());
         }
         if is_empty {

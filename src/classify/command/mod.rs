@@ -23,6 +23,7 @@ mod processes;
 mod rehearsal;
 mod scripts;
 mod strangers;
+mod summaries;
 mod tasks;
 mod walker;
 mod words;
@@ -31,6 +32,7 @@ mod wrappers;
 pub use housekeeping::is_in_made_temp;
 pub use model::*;
 pub use scripts::has_script_extension;
+pub use summaries::Summaries;
 use walker::{Stream, Walker};
 
 pub use crate::catalog::could_matter;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
+use super::Summaries;
 pub use crate::call::{Dialect, ToolCall};
 use crate::catalog::Category;
 use crate::claude::project::{AgentFile, Project};
@@ -30,11 +31,13 @@ pub struct Context<'a> {
     pub plugin_root: Option<&'a Path>,
     /// The user's own operations, from the policy.
     pub custom: &'a [CustomOperation],
+    /// Shared by the calls of a scan. The guard, with its one call, has none.
+    pub summaries: Option<&'a Summaries>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(origin: Origin, root: &'a Path) -> Self {
-        Self { origin, root, cwd: root, home: None, skill_dir: None, plugin_root: None, custom: &[] }
+        Self { origin, root, cwd: root, home: None, skill_dir: None, plugin_root: None, custom: &[], summaries: None }
     }
 
     /// For the calls that a file asks for. The agent reaches its skill's and its plugin's scripts by their full path.

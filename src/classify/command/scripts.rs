@@ -80,7 +80,7 @@ impl Walker<'_> {
     pub fn script(&mut self, words: &[String], language: Option<Language>, input: &Stream) -> Stream {
         let run = |walker: &mut Self| {
             let functions = walker.functions.clone();
-            let output = walker.in_subshell(|walker| walker.run_file(words, language, input));
+            let output = walker.in_subshell(|walker| walker.run_file(words, language, false, input));
             walker.functions = functions;
             output
         };
@@ -100,12 +100,12 @@ impl Walker<'_> {
         }
         let outer = (self.shell.script.clone(), self.shell.arguments.clone());
         let language = Language::of_extension(&script[0]).or(Some(Language::Shell));
-        let output = self.with_custom(script, |walker| walker.run_file(script, language, input));
+        let output = self.with_custom(script, |walker| walker.run_file(script, language, true, input));
         (self.shell.script, self.shell.arguments) = outer;
         output
     }
 
-    fn run_file(&mut self, words: &[String], language: Option<Language>, input: &Stream) -> Stream {
+    fn run_file(&mut self, words: &[String], language: Option<Language>, is_sourced: bool, input: &Stream) -> Stream {
         let args = Args::unlisted(&words[1..]);
         let read = self.read(&words[0]).and_then(|(path, text)| {
             let plain = (!text.starts_with("#!")).then_some(Language::Shell);
@@ -140,28 +140,27 @@ impl Walker<'_> {
         (self.shell.script, self.shell.arguments) = (Some(path.as_str().into()), arguments.map(Rc::from));
         let key = format!("{path} {}", arguments.map_or("…".into(), |known| known.join(" ")));
         let looping = std::mem::take(&mut self.looping);
-        let follow = |walker: &mut Self| {
+        let run = |walker: &mut Walker| {
             walker.follow(key, &path, |walker, provenance| walker.run_code(language, &text, provenance, input))
         };
+        let follow = |walker: &mut Self| if is_sourced { run(walker) } else { walker.summarised(&path, input, run) };
         // A helper such as `lib/teardown.js` is named for its part in its script, unless it calls on other systems.
-        let output = if is_helper && !(is_program && super::code::names_outward(&text)) {
-            follow(self)
-        } else {
-            self.or_by_name(&words[0], &args, words, follow)
-        };
+        let counts = || !is_helper || (is_program && super::code::names_outward(&text));
+        let (output, is_in_doubt) = self.doubting(follow);
+        if is_in_doubt && counts() {
+            self.judge_name(&words[0], &args, words);
+        }
         self.looping = looping;
         self.leaving.take_if(|leave| *leave == Leave::Block);
         output
     }
 
-    /// Follows a script or task. If that finds nothing but leads out of sight, its name still counts.
-    pub fn or_by_name<T>(&mut self, name: &str, args: &Args, words: &[String], body: impl FnOnce(&mut Self) -> T) -> T {
+    /// Follows a script or task, and tells whether that found nothing but led out of sight. Then its name still counts.
+    pub fn doubting<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> (T, bool) {
         let (effects, doubts) = (self.found.effects.len(), self.doubts);
         let result = body(self);
-        if self.found.effects.len() == effects && self.doubts > doubts {
-            self.judge_name(name, args, words);
-        }
-        result
+        let found_nothing = self.found.effects[effects..].iter().all(|it| self.chores.is_replacement(&it.words));
+        (result, found_nothing && self.doubts > doubts)
     }
 
     /// Runs `body` one file further along the chain, unless `key` is already being followed.

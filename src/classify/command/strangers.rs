@@ -12,7 +12,7 @@ impl Walker<'_> {
         if self.in_document() && words::is_prose(words) {
             return Stream::Unknown;
         }
-        if let Some(program) = program_in_variable(words) {
+        if let Some(program) = program_in_variable(words).filter(|_| !self.shell.windows) {
             return self.command(&[&[program], &words[1..]].concat(), input);
         }
         // A stranger that is handed a listed program most likely runs it: `rtk git push`, `vaultenv -- helm upgrade`.

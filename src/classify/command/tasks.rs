@@ -71,11 +71,14 @@ impl Walker<'_> {
                 }
                 kind = self.judge_name(name, &own_args, words);
             }
-            self.or_by_name(name, &own_args, words, |walker| {
+            let ((), is_in_doubt) = self.doubting(|walker| {
                 for files in defining {
                     walker.in_subshell(|walker| walker.run_goal(files, name, runs, &settings, &arguments));
                 }
             });
+            if is_in_doubt {
+                self.judge_name(name, &own_args, words);
+            }
         }
         self.note_invocation(words, kind);
         Stream::Unknown

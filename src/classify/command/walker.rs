@@ -171,8 +171,7 @@ impl<'a> Walker<'a> {
     }
 
     pub fn finish(mut self) -> Analysis {
-        let replacements = self.chores.replacements();
-        self.found.effects.retain(|effect| !effect.custom.is_empty() || !replacements.contains(&effect.words[..]));
+        self.found.effects.retain(|effect| !effect.custom.is_empty() || !self.chores.is_replacement(&effect.words));
         self.found.effects.sort_by_key(|effect| effect.span.start);
         let mut seen = BTreeSet::new();
         self.found.effects.retain(|effect| {
@@ -268,6 +267,10 @@ impl<'a> Walker<'a> {
             self.give_up("it is too long to follow");
         }
         self.work_left > 0
+    }
+
+    pub fn work_done(&self) -> usize {
+        limits::COMMAND_WORK - self.work_left
     }
 
     /// One step of recursion, within the limits.

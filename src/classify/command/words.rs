@@ -131,7 +131,10 @@ fn subcommands<'a>(args: &Args<'a>) -> Vec<&'a str> {
                 .all(|byte| byte.is_ascii_alphanumeric() || b"+-_:".contains(&byte) || (byte == b'.' && is_method));
         let may_be_value = args.may_be_value(position);
         // Before any subcommand, `--yes delete x` is likelier than `--mode delete`.
-        if is_plain && (!may_be_value || (!started && args.operand(position + 1).is_some())) {
+        let index = args.operands[position];
+        let is_followed = || args.operands.get(position + 1) == Some(&(index + 1));
+        let is_after_switch = || lists::SWITCHES.has(args.words[index - 1].trim_start_matches('-'));
+        if is_plain && (!may_be_value || (!started && (is_followed() || is_after_switch()))) {
             found.push(word);
         }
         started |= !may_be_value;

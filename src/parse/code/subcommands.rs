@@ -30,8 +30,12 @@ struct Test<'a> {
 
 /// `operands` are the program's, each if it is known. Lines count from 1.
 pub fn unreached_lines(text: &str, operands: &[Option<&str>]) -> BTreeSet<usize> {
-    let is_given =
-        |word: &&str| operands.iter().flatten().any(|operand| operand.replace('-', "_") == word.replace('-', "_"));
+    let is_given = |word: &&str| {
+        operands
+            .iter()
+            .flatten()
+            .any(|operand| !operand.is_empty() && operand.replace('-', "_") == word.replace('-', "_"))
+    };
     let lines = outline(text);
     // A subject is known to hold an argument only if one of its tests asks for a word that was given.
     let tests = lines.iter().flat_map(|line| &line.tests);
