@@ -16,6 +16,9 @@ const WRAPPERS: [&str; 15] = [
 const WRAPPER_WORDS: usize = 8;
 /// Commands that the client runs unasked, so they need no allow rule.
 const READ_ONLY: [&str; 12] = ["cd", "echo", "ls", "cat", "pwd", "grep", "head", "tail", "wc", "sort", "true", "sleep"];
+/// What makes `find` write or run something.
+const FIND_ACTIONS: [&str; 9] =
+    ["-delete", "-exec", "-execdir", "-ok", "-okdir", "-fls", "-fprint", "-fprint0", "-fprintf"];
 
 pub struct Call<'a> {
     pub tool: &'a str,
@@ -77,6 +80,12 @@ impl Command {
             self.words[start].rfind('/').map(|slash| line[slash + 1..].to_owned()).into_iter().chain([line])
         });
         std::iter::once(self.text.clone()).chain(unwrapped)
+    }
+
+    /// No prefix or wildcard allows it: only its whole text does, or a rule on the whole tool.
+    pub fn needs_exact_grant(&self) -> bool {
+        self.words.first().is_some_and(|program| program == "find")
+            && self.words.iter().any(|word| FIND_ACTIONS.contains(&word.as_str()))
     }
 
     pub fn is_read_only(&self) -> bool {

@@ -73,6 +73,12 @@ impl Pattern {
         self.specifier.is_none() && (fits(&self.tool, tool) || server())
     }
 
+    /// Whether it names one command or one MCP tool, so that there is nothing narrower.
+    pub fn is_exact(&self) -> bool {
+        let is_one_tool = self.tool.starts_with(tools::MCP_PREFIX) && !tools::is_mcp_server(&self.tool);
+        !self.text.contains('*') && (self.specifier.is_some() || is_one_tool)
+    }
+
     /// An allow rule may have a `*` in its tool's name only after the full name of an MCP server.
     fn can_grant(&self) -> bool {
         let after_server = |start: &str| start.strip_prefix(tools::MCP_PREFIX).is_some_and(|rest| rest.contains("__"));
@@ -102,8 +108,8 @@ pub fn granting<'r>(allowed: &[&'r Rule], call: &Call) -> Option<&'r Rule> {
     specified().next()?;
     let grants = call.commands().iter().filter(|command| !command.is_read_only()).map(|command| {
         let text = normalize(&command.text, call.tool);
-        let covers =
-            |specifier: &String| may_open(specifier, &text) && command_fits(&normalize(specifier, call.tool), &text);
+        let fits = if command.needs_exact_grant() { str::eq } else { command_fits };
+        let covers = |specifier: &String| may_open(specifier, &text) && fits(&normalize(specifier, call.tool), &text);
         specified().find(|rule| rule.pattern.specifier.as_ref().is_some_and(covers))
     });
     grants.collect::<Option<Vec<_>>>()?.last().map(|rule| **rule)

@@ -83,6 +83,22 @@ fn an_allow_rule_must_cover_every_command() {
 }
 
 #[test]
+fn no_prefix_or_wildcard_allows_a_find_that_acts() {
+    for (text, line, granted) in [
+        ("Bash(find:*)", "find . -name a.tmp", true),
+        ("Bash(find:*)", "find . -name a.tmp -delete", false),
+        ("Bash(find *)", "find . -name a.tmp -exec rm {} +", false),
+        ("Bash(find * -exec *)", "find . -name a.tmp -exec rm {} +", false),
+        ("Bash(find . -name a.tmp -delete)", "find . -name a.tmp -delete", true),
+        ("Bash(*)", "find . -name a.tmp -delete", true),
+    ] {
+        let place = Place::top_of(Path::new("settings.json"));
+        let rule = Rule { behavior: Behavior::Allow, pattern: Pattern::parse(text), place, scope: Scope::Project };
+        assert_eq!(granting(&[&rule], &Call::of("Bash", line)).is_some(), granted, "{text} on {line}");
+    }
+}
+
+#[test]
 fn an_allow_rule_takes_a_wildcard_only_within_one_server() {
     let grants = |text, tool| {
         let place = Place::top_of(Path::new("settings.json"));
