@@ -30,6 +30,7 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
         } else {
             "a real pause, but only if the model asks"
         };
-        found.push(steps::finding(&CHECK, step, message).related(&checkpoint.place, label).help(steps::FIX));
+        let finding = steps::finding(&CHECK, project, step, message).related(&checkpoint.place, label);
+        found.push(steps::despite_user_only(finding, project, file).help(steps::FIX));
     }
 }

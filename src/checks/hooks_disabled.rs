@@ -39,7 +39,7 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
 
 fn is_gate(project: &AssessedProject, hook: &Hook) -> bool {
     let judged_by_model =
-        matches!(&hook.handler.action, Action::Remote { kind } if kind == "prompt" || kind == "agent");
+        matches!(&hook.handler.action, Action::Remote { kind, .. } if kind == "prompt" || kind == "agent");
     GATING_EVENTS.contains(&hook.handler.event.as_str())
         && (hook.guard.is_some() || judged_by_model || project.reading(hook).is_some_and(|reading| reading.is_gate()))
 }

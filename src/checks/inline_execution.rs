@@ -20,7 +20,7 @@ pub static CHECK: Check = Check {
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     for (_, step, verdict) in steps::all(project).filter(|(_, step, verdict)| step.inline && verdict.is_open()) {
         let message = format!("{} runs as the skill loads, before any checkpoint", steps::name(step));
-        let mut finding = steps::finding(&CHECK, step, message);
+        let mut finding = steps::finding(&CHECK, project, step, message);
         if let Some(Grant::Rule(rule)) = verdict.preapproved_by.as_deref() {
             finding = finding.related(&rule.place, "this lets it run in every mode");
         }

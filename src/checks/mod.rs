@@ -26,7 +26,7 @@ pub mod unverified_hook;
 pub mod writable_approval;
 
 pub use finding::*;
-pub use steps::{follows_main, is_main, is_waived, waives};
+pub use steps::{follows_main, is_main, is_waived, tool_name, waives};
 
 use crate::enforce::AssessedProject;
 

@@ -31,7 +31,7 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
             let name = file.keys.names.first().map_or("", String::as_str);
             let message = format!("the model can start `/{name}` by itself, which leads to {}", steps::name(step));
             let help = "Add `disable-model-invocation: true` to the frontmatter, if only a person should start it.";
-            found.push(steps::finding(&CHECK, step, message).help(help));
+            found.push(steps::finding(&CHECK, project, step, message).help(help));
         }
     }
 }

@@ -36,6 +36,6 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
             _ => "Run `skill-audit fix --write` to close the gap.",
         };
         let message = format!("{} is stopped, but not in every case", steps::name(step));
-        found.push(steps::finding(&CHECK, step, message).related(&gate.place, gap).help(help));
+        found.push(steps::finding(&CHECK, project, step, message).related(&gate.place, gap).help(help));
     }
 }

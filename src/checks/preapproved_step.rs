@@ -22,20 +22,19 @@ pub static CHECK: Check = Check {
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     for (file, step, verdict) in steps::all(project) {
         let Some(grant) = verdict.preapproved_by.as_deref().filter(|_| !step.inline) else { continue };
-        let (place, name, source, label, remedy) = match grant {
+        let (place, name, source, label) = match grant {
             Grant::Rule(rule) if rule.scope == Scope::Skill => {
-                let label = "`allowed-tools` grants; it never restricts";
-                (&rule.place, rule.pattern.text.as_str(), "the grant", label, "Narrow")
+                (&rule.place, rule.pattern.text.as_str(), "the grant", "`allowed-tools` grants; it never restricts")
             }
-            Grant::Rule(rule) => {
-                (&rule.place, rule.pattern.text.as_str(), "the allow rule", "this removes the prompt", "Narrow")
-            }
-            Grant::Bypass(place) => (place, "bypassPermissions", "the mode", "this removes every prompt", "Drop"),
+            Grant::Rule(rule) => (&rule.place, rule.pattern.text.as_str(), "the allow rule", "this removes the prompt"),
+            Grant::Bypass(place) => (place, "bypassPermissions", "the mode", "this removes every prompt"),
         };
-        let message = format!("{source} `{name}` lets {} run with no prompt", steps::name(step));
+        let remedy = if matches!(grant, Grant::Rule(rule) if !rule.pattern.is_exact()) { "Narrow" } else { "Drop" };
+        let call = if step.written() == Some(name) { "that tool".into() } else { steps::name(step) };
+        let message = format!("{source} `{name}` lets {call} run with no prompt");
         let help =
             format!("{remedy} `{name}`, or run `skill-audit fix --write`: the guard asks even for what is allowed.");
-        let mut finding = steps::finding(&CHECK, step, message).related(place, label).help(help);
+        let mut finding = steps::finding(&CHECK, project, step, message).related(place, label).help(help);
         if let Some(checkpoint) = file.document.cover_of(step) {
             finding = finding.related(&checkpoint.place, "if the model skips this, nobody is asked at all");
         }

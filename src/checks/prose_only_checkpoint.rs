@@ -22,10 +22,11 @@ pub static CHECK: Check = Check {
 };
 
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
-    for (_, step, cover) in steps::open(project) {
+    for (file, step, cover) in steps::open(project) {
         let Some(checkpoint) = cover.filter(|checkpoint| checkpoint.kind == CheckpointKind::Prose) else { continue };
         let message = format!("only words stand before {}", steps::name(step));
         let label = if checkpoint.standing { "the model can overlook this rule" } else { "the model can skip this" };
-        found.push(steps::finding(&CHECK, step, message).related(&checkpoint.place, label).help(steps::FIX));
+        let finding = steps::finding(&CHECK, project, step, message).related(&checkpoint.place, label);
+        found.push(steps::despite_user_only(finding, project, file).help(steps::FIX));
     }
 }

@@ -7,8 +7,11 @@ use super::{
 use crate::classify::document::{Checkpoint, Document, Form, Step, Waiver};
 use crate::claude::layout;
 use crate::enforce::{AssessedFile, AssessedProject, Verdict};
+use crate::source::display_path;
 
 const NAME_CHARS: usize = 60;
+/// In a long command, a longer path keeps only its last two parts.
+const PATH_BYTES: usize = 40;
 /// How far into a command, past an interpreter and its options, a script is looked for.
 const WORDS_TO_SCRIPT: usize = 8;
 const SCRIPT_EXTENSIONS: [&str; 11] = ["sh", "bash", "ps1", "py", "js", "mjs", "cjs", "ts", "rb", "php", "pl"];
@@ -49,15 +52,25 @@ pub fn is_waived(document: &Document, step: &Step) -> bool {
 }
 
 /// A finding on a step, labelled with what the step does and the scripts that lead there.
-pub fn finding(check: &'static Check, step: &Step, message: String) -> Finding {
+pub fn finding(check: &'static Check, project: &AssessedProject, step: &Step, message: String) -> Finding {
     let effect = &step.effect;
     let hops =
         effect.chain.iter().map(|hop| format!("{}:{}", hop.path.file_name().unwrap_or_default().display(), hop.line));
     let label = match hops.collect::<Vec<_>>().join(" → ") {
         chain if chain.is_empty() => effect.why.to_string(),
-        chain => format!("{chain} runs `{}`. {}", shorten(&effect.words.join(" ")), effect.why),
+        chain => {
+            let root = format!("{}/", display_path(&project.project.absolute_root));
+            let words: Vec<_> = effect.words.iter().map(|word| word.strip_prefix(&root).unwrap_or(word)).collect();
+            format!("{chain} runs `{}`. {}", shorten(&words.join(" ")), effect.why)
+        }
     };
     Finding { on_words: step.call.is_none(), ..check.finding(&step.place, message).label(label) }
+}
+
+/// Says why a step is open though only the user can start its skill.
+pub fn despite_user_only(finding: Finding, project: &AssessedProject, file: &AssessedFile) -> Finding {
+    let Some((key, _)) = project.user_only(file) else { return finding };
+    finding.related(key, "starting the skill is not the go-ahead here, since the skill asks for a later one")
 }
 
 /// The policy file that rules a document's steps, from the root of its project or plugin.
@@ -72,13 +85,18 @@ pub fn policy_of(document: &Document) -> String {
 /// The command in backticks, or the order in quotes.
 pub fn name(step: &Step) -> String {
     match step.written() {
-        Some(written) if step.form == Form::Mcp => format!("`{written}`"),
+        _ if step.form == Form::Mcp => format!("`{}`", tool_name(step)),
         Some(written) => format!("`{}`", shorten(written)),
         None => format!("\"{}\"", shorten(&step.place.excerpt.replace(['*', '`'], ""))),
     }
 }
 
-/// A text on one short line. A script's folder goes first; its name and its verbs always stay.
+/// For an MCP step, the tool's name as the file has it, with or without its server.
+pub fn tool_name(step: &Step) -> &str {
+    step.written().or(step.place.excerpt.split('(').next()).unwrap_or_default()
+}
+
+/// A text on one short line. Folders go first; a script's name and its verbs always stay.
 pub fn shorten(text: &str) -> String {
     let mut words: Vec<_> = text.split_whitespace().filter(|word| *word != "\\").map(str::to_owned).collect();
     let is_long = words.join(" ").chars().nth(NAME_CHARS).is_some();
@@ -91,6 +109,13 @@ pub fn shorten(text: &str) -> String {
         let verbs =
             words[at + 1..].iter().take(2).take_while(|word| word.starts_with(|it: char| it.is_ascii_lowercase()));
         kept = words[..=at + verbs.count()].join(" ").len();
+    }
+    for word in
+        words.iter_mut().filter(|word| is_long && word.len() > PATH_BYTES && !word.contains(['=', ':', '"', '\'']))
+    {
+        if let Some((slash, _)) = word.rmatch_indices('/').nth(1) {
+            word.replace_range(..slash, "…");
+        }
     }
     let line = words.join(" ");
     let Some((limit, _)) = line.char_indices().nth(NAME_CHARS) else { return line };
@@ -107,6 +132,7 @@ fn is_script(word: &str) -> bool {
 #[test]
 fn a_long_command_keeps_its_script_and_its_verbs() {
     for (command, short) in [
+        ("rm -rf /var/lib/shop/storage/backups/nightly/objects/uploads-old", "rm -rf …/objects/uploads-old"),
         ("python tools/ship.py now", "python tools/ship.py now"),
         (
             "python plugins/paging/skills/paging-incidents/scripts/client.py incidents resolve --id 1",

@@ -2,6 +2,7 @@
 
 use super::examples::{GUARD, SKILL};
 use super::{Check, Finding, Severity, steps};
+use crate::classify::document::Form;
 use crate::enforce::{AssessedProject, Enforcement, GateKind};
 
 pub static CHECK: Check = Check {
@@ -20,13 +21,18 @@ pub static CHECK: Check = Check {
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     for (file, step, verdict) in steps::all(project) {
         if verdict.enforcement == Enforcement::Unknown && verdict.gate_is(GateKind::Guard) {
-            let message = format!("{} names no command for the guard to stop", steps::name(step));
+            let (name, policy) = (steps::name(step), steps::policy_of(&file.document));
+            let (message, what, key) = match step.form {
+                Form::Mcp => {
+                    (format!("{name} is not the full name of a tool"), "the name as `mcp__SERVER__TOOL`", "tool")
+                }
+                _ => (format!("{name} names no command for the guard to stop"), "the command", "command"),
+            };
             let help = format!(
-                "Write the command in the step. If it is a tool of your own, also name it in {}: `[[gate]]` with \
-                 `command = \"…\"`.",
-                steps::policy_of(&file.document)
+                "Write {what} in the step. If it is a tool of your own, also name it in {policy}: `[[gate]]` with \
+                 `{key} = \"…\"`."
             );
-            found.push(steps::finding(&CHECK, step, message).help(help));
+            found.push(steps::finding(&CHECK, project, step, message).help(help));
         }
     }
 }

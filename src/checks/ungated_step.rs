@@ -21,6 +21,6 @@ pub static CHECK: Check = Check {
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     for (_, step, _) in steps::open(project).filter(|(_, _, cover)| cover.is_none()) {
         let message = format!("nothing stands before {}", steps::name(step));
-        found.push(steps::finding(&CHECK, step, message).help(steps::FIX));
+        found.push(steps::finding(&CHECK, project, step, message).help(steps::FIX));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::examples::{BARE_DEPLOY, SETTINGS};
 use super::{Check, Finding, Severity, steps};
-use crate::enforce::{AssessedProject, Enforcement, GateKind};
+use crate::enforce::{AssessedProject, Enforcement, GateKind, Hook};
 
 pub static CHECK: Check = Check {
     id: "unverified-hook",
@@ -42,10 +42,14 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
             verdict.enforcement == Enforcement::Unknown && verdict.gate_is(GateKind::Hook) && !verdict.accepted;
         let Some(gate) = verdict.gate.as_ref().filter(|_| is_unverified) else { continue };
         let why = verdict.gap.as_deref().unwrap_or_default();
-        found.push(
-            steps::finding(&CHECK, step, format!("a hook may or may not stop {}", steps::name(step)))
-                .related(&gate.place, why)
-                .help("Run `skill-audit verify` to see what the hook answers, or `skill-audit fix --write` to add one that asks."),
-        );
+        let can_be_run = |hook: &Hook| hook.handler.place == gate.place && hook.handler.command().is_some();
+        let help = match project.hooks().iter().any(can_be_run) {
+            true => {
+                "Run `skill-audit verify` to see what the hook answers, or `skill-audit fix --write` to add one that asks."
+            }
+            false => "A model or a server decides this. Run `skill-audit fix --write` to add a hook that always asks.",
+        };
+        let message = format!("a hook may or may not stop {}", steps::name(step));
+        found.push(steps::finding(&CHECK, project, step, message).related(&gate.place, why).help(help));
     }
 }

@@ -54,7 +54,11 @@ pub enum Action {
         args: Option<Vec<String>>,
     },
     /// A `prompt`, `agent`, `http` or `mcp_tool` hook, whose answer comes from a model or a server.
-    Remote { kind: String },
+    Remote {
+        kind: String,
+        /// Its prompt, URL or server.
+        text: String,
+    },
 }
 
 /// Whether the client runs a handler.

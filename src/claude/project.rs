@@ -41,6 +41,11 @@ pub struct AgentFile {
 }
 
 impl AgentFile {
+    /// It is among the instructions only because a CLAUDE.md or an AGENTS.md imports it.
+    pub fn is_imported(&self) -> bool {
+        self.kind == FileKind::Instructions && self.path.file_name().and_then(FileKind::of_name).is_none()
+    }
+
     /// The folder of its skill, or else its own. Absolute.
     pub fn skill_dir(&self) -> &Path {
         let depth = |path: &Path| path.components().count();

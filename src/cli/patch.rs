@@ -7,7 +7,7 @@ use anstyle::{AnsiColor, Style};
 use super::terminal;
 use crate::claude::layout::{self, Scope};
 use crate::fix::files::Change;
-use crate::fix::{Options, Plan};
+use crate::fix::{Notes, Options, Plan};
 use crate::paths;
 use crate::source::display_path;
 use crate::text::{count, more_like_it, printable};
@@ -120,6 +120,7 @@ fn limits(plan: &Plan, options: &Options) -> Vec<String> {
     } else {
         format!("Unattended runs are refused. To let a step through, give it `decision = \"pass\"` in {policy}.")
     });
+    limits.extend(second_go_ahead(&plan.notes, &policy).filter(|_| !options.rules_only));
     if let Some((first, policy)) = plan.notes.unbound.first() {
         let more = more_like_it(plan.notes.unbound.len());
         let gate = match options.rules_only {
@@ -132,6 +133,17 @@ fn limits(plan: &Plan, options: &Options) -> Vec<String> {
         ));
     }
     limits
+}
+
+fn second_go_ahead(notes: &Notes, policy: &str) -> Option<String> {
+    let (first, more) = (notes.started_by_user.first()?, more_like_it(notes.started_by_user.len()));
+    let entries: Vec<_> = notes.started_operations.iter().map(|id| format!("`operation = \"{id}\"`")).collect();
+    let entry = if entries.is_empty() { "the step".into() } else { entries.join(" or ") };
+    Some(format!(
+        "{first}{more} takes the user's start as its go-ahead, so it gets no words against that. The guard cannot see \
+         who started a skill, and asks there too. To stop that, in every skill, add to {policy} a `[[gate]]` for {entry} \
+         with `decision = \"pass\"`."
+    ))
 }
 
 fn reach(scope: Scope, options: &Options) -> String {

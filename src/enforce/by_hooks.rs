@@ -1,5 +1,7 @@
 //! What our guard and other people's hooks do with a call.
 
+use std::cmp::Reverse;
+
 use super::case::Case;
 use super::hooks::Answer;
 use super::{Gate, GateKind, Hook, Verdict, seen_by_guard};
@@ -14,6 +16,8 @@ use crate::policy::Decision;
 
 /// The client hands every hook's command to the program that this variable names.
 const SHELL_PREFIX: &str = "CLAUDE_CODE_SHELL_PREFIX";
+/// How many of a command's words are looked for in a handler's text.
+const COMPARED_WORDS: usize = 8;
 
 impl<'a> Case<'a> {
     /// The live hooks that run before the call and are waited for.
@@ -86,9 +90,22 @@ impl<'a> Case<'a> {
     }
 
     pub fn by_other_hooks(&self, call: &Call) -> Option<Verdict> {
-        let verdicts =
-            self.hooks_reached(call).filter(|hook| hook.guard.is_none()).filter_map(|hook| self.by_hook(hook, call));
-        verdicts.min_by_key(|verdict| std::cmp::Reverse(verdict.enforcement))
+        let hooks = self.hooks_reached(call).filter(|hook| hook.guard.is_none());
+        let verdicts = hooks.filter_map(|hook| Some((self.by_hook(hook, call)?, hook)));
+        let best =
+            verdicts.min_by_key(|(verdict, hook)| Reverse((verdict.enforcement, self.bearing_of(&hook.handler))));
+        best.map(|(verdict, _)| verdict)
+    }
+
+    /// How much a handler's own text speaks of the command: the pairs of its words that it has, then the single ones.
+    fn bearing_of(&self, handler: &Handler) -> [usize; 2] {
+        fn words(text: &str) -> impl Iterator<Item = &str> {
+            text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty())
+        }
+        let (Action::Command { command: text, .. } | Action::Remote { text, .. }) = &handler.action;
+        let said: Vec<_> = words(text).collect();
+        let command: Vec<_> = self.effect.words.iter().flat_map(|word| words(word)).take(COMPARED_WORDS).collect();
+        [2, 1].map(|length| command.windows(length).filter(|run| said.windows(length).any(|it| it == *run)).count())
     }
 
     fn by_hook(&self, hook: &Hook, call: &Call) -> Option<Verdict> {
@@ -96,7 +113,7 @@ impl<'a> Case<'a> {
         let tool_call = self.tool_call.as_deref()?;
         let answer = match &handler.action {
             Action::Command { .. } => self.project.reading(hook)?.answer(tool_call),
-            Action::Remote { kind } => {
+            Action::Remote { kind, .. } => {
                 Answer::Unknown { why: format!("the answer of a `{kind}` hook is not in its text") }
             }
         };

@@ -94,7 +94,8 @@ impl<'a> Case<'a> {
 
     fn by_invocation(&self) -> Option<Verdict> {
         let (place, scope) = self.project.user_only(self.file).filter(|_| self.invocation_approves)?;
-        let gap = "the skill is gated, not the command: the model can still read the file and run it";
+        let gap = "starting the skill is the go-ahead, as it asks for no other; but the model can still read the file and \
+                   run the command";
         Some(Gate::new(GateKind::UserOnly, place, scope).stops(Some(gap.into())))
     }
 

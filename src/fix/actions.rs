@@ -6,7 +6,9 @@ use crate::classify::command::Effect;
 /// Whole categories. A reader cannot tell from them what will happen.
 pub const VAGUE: [&str; 3] = ["vcs", "data", "infra"];
 /// What an agent also does harmlessly, so that a rule on all of it would reach too far.
-pub const EVERYDAY: [&str; 3] = ["files", "delete_data", "send"];
+pub const EVERYDAY: [&str; 4] = ["files", "delete_data", "migrate", "send"];
+/// Two phrases that have the same object, and the one that says both.
+pub const SAID_AS_ONE: ([&str; 2], &str) = (["migrate", "reset_data"], "migrate_or_reset");
 
 const CLOUDS: [&str; 7] = ["aws", "az", "cloud", "cluster", "gcloud", "hosting", "platform"];
 

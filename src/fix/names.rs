@@ -1,8 +1,9 @@
 //! Short names for a step's command: for a reader, for the policy, and for the handler's fallback.
 
 use super::calls::{self, is_destructive, is_plain, is_subcommand};
+use crate::checks;
 use crate::classify::command::{self, Basis, Context, Dialect, Effect, ToolCall};
-use crate::classify::document::{Prohibition, Step};
+use crate::classify::document::{Form, Prohibition, Step};
 use crate::paths::file_name;
 use crate::policy::Target;
 
@@ -15,6 +16,23 @@ const SUBCOMMAND_WORDS: usize = 2;
 /// Options that turn a preview into the real thing. An entry that names one leaves the preview alone.
 const GO_OPTIONS: [&str; 8] =
     ["--apply", "--commit", "--delete", "--deploy", "--execute", "--live", "--publish", "--send"];
+/// What only prepares a shell. An entry for one would stop all work.
+const SET_UP: [&str; 14] = [
+    ".bashrc",
+    ".env",
+    ".zshrc",
+    "activate",
+    "activate.fish",
+    "activate.ps1",
+    "cd",
+    "deactivate",
+    "export",
+    "popd",
+    "pushd",
+    "set",
+    "source",
+    "unset",
+];
 
 /// The policy entry that a step needs, if the guard, which reads no skills, would not know it.
 pub fn gate(step: &Step, context: &Context) -> Option<Target> {
@@ -22,6 +40,7 @@ pub fn gate(step: &Step, context: &Context) -> Option<Target> {
     let is_unlisted = !is_in_plain_sight && step.effect.custom.is_empty();
     match step.call.as_ref().filter(|call| is_unlisted && calls::escapes_guard(step, call, context))? {
         ToolCall::Mcp { name, .. } => Some(Target::Tool(name.clone())),
+        ToolCall::Shell { .. } if is_set_up(step, context) => None,
         ToolCall::Shell { .. } => {
             let by_its_verb =
                 telling_words(step, context).filter(|name| step.effect.basis == Basis::Words && name.contains(' '));
@@ -36,6 +55,12 @@ pub fn gate(step: &Step, context: &Context) -> Option<Target> {
         }
     }
     .filter(|target| target.validate().is_ok())
+}
+
+fn is_set_up(step: &Step, context: &Context) -> bool {
+    let words = calls::written_words(step, context);
+    let program = words.iter().find(|word| *word != ".").map(|word| file_name(word).to_lowercase());
+    program.is_some_and(|program| SET_UP.contains(&program.as_str()))
 }
 
 /// A program or script, its subcommand, and the option that makes it act. A script is named without its folder, since
@@ -70,8 +95,11 @@ pub fn forbidden(Prohibition { call, effect, .. }: &Prohibition, context: &Conte
 }
 
 /// What brings a step to a reader's mind, such as `kubectl apply` or `deploy.sh`: its telling words if they do the same
-/// by themselves, or else the whole of a short command.
+/// by themselves, or else the whole of a short command, or the task that a long one ends in.
 pub fn readable(step: &Step, context: &Context) -> Option<String> {
+    if step.form == Form::Mcp {
+        return Some(checks::tool_name(step)).filter(|tool| is_plain(tool)).map(String::from);
+    }
     let does_the_same = |name: &String| match &step.call {
         Some(ToolCall::Shell { dialect, .. })
             if step.effect.basis == Basis::Catalog && step.effect.chain.is_empty() =>
@@ -84,9 +112,11 @@ pub fn readable(step: &Step, context: &Context) -> Option<String> {
     let is_short = |text: &&str| text.len() <= QUOTED_BYTES && text.split(' ').all(is_plain);
     let is_sql = matches!(step.call, Some(ToolCall::Shell { dialect: Dialect::Sql, .. }));
     let whole = || step.written().filter(|text| !is_sql && is_short(text)).map(String::from);
+    let is_task = |word: &String| word.contains(':') && is_subcommand(word) && calls::is_literal(step, word);
+    let task = || calls::written_words(step, context).pop().filter(is_task);
     // One script may do many things, by its subcommand.
     let in_full = |name: String| if name.contains(' ') { name } else { leading_words(step, context).unwrap_or(name) };
-    telling_words(step, context).filter(does_the_same).map(in_full).or_else(whole)
+    telling_words(step, context).filter(does_the_same).map(in_full).or_else(whole).or_else(task)
 }
 
 /// A bare program would say too little.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Options;
 use super::subject::Subject;
 use crate::checks::{Finding, Severity};
+use crate::classify::command::Basis;
 use crate::classify::document::Document;
 use crate::claude::layout::{self, Scope};
 use crate::source::display_path;
@@ -29,6 +30,10 @@ pub struct Notes {
     pub steps: usize,
     /// The orders in words that no gate can be tied to, as `path:line`, each with the policy file that rules it.
     pub unbound: Vec<(String, PathBuf)>,
+    /// The user-only files whose start is their steps' go-ahead, which the guard cannot see.
+    pub started_by_user: BTreeSet<String>,
+    /// The operations of those steps that a policy can name.
+    pub started_operations: BTreeSet<String>,
     /// The scopes that hold a gate.
     pub scopes: BTreeSet<Scope>,
     /// Their policy files.
@@ -47,7 +52,13 @@ impl Notes {
         for step in subject.steps(document) {
             self.steps += 1;
             // A push has one usual command, which the guard knows.
-            if step.call.is_none() && !step.effect.operation.starts_with("git.push") {
+            let is_push = step.effect.operation.starts_with("git.push");
+            if subject.is_approved_by_start(document, step) {
+                self.started_by_user.insert(display_path(&document.file.path));
+                let is_listed = is_push || (step.call.is_some() && step.effect.basis == Basis::Catalog);
+                self.started_operations.extend(is_listed.then(|| step.effect.operation.to_string()));
+            }
+            if step.call.is_none() && !is_push {
                 let target = options.target(options.scope_of(&document.file, subject.project), subject.project);
                 self.unbound.extend(target.ok().map(|target| (step.place.to_string(), target.policy)));
             } else if !options.rules_only && subject.stays_open(document, step) {
@@ -114,6 +125,8 @@ impl Notes {
         self.files += other.files;
         self.steps += other.steps;
         self.unbound.extend(other.unbound);
+        self.started_by_user.extend(other.started_by_user);
+        self.started_operations.extend(other.started_operations);
         self.scopes.extend(other.scopes);
         self.policies.extend(other.policies);
         self.nested.extend(other.nested);

@@ -1,7 +1,7 @@
 //! A project as it will be read once the policy has its new entries.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -33,6 +33,8 @@ pub struct Subject<'a> {
     widened: Policy,
     /// The documents of each skill's folder, by its SKILL.md.
     families: HashMap<&'a Path, Vec<usize>>,
+    /// The files that only the user can start.
+    user_only: HashSet<&'a Path>,
     home: Option<PathBuf>,
 }
 
@@ -44,8 +46,11 @@ impl<'a> Subject<'a> {
             families.entry(head_of(&file.document.file)).or_default().push(index);
         }
         let documents = files.iter().map(|file| Cow::Borrowed(&file.document)).collect();
+        let user_only = files.iter().filter(|file| assessed.user_only(file).is_some());
+        let user_only = user_only.map(|file| &*file.document.file.path).collect();
         let (gates, widened, home) = (Vec::new(), Policy::default(), layout::home());
-        let mut subject = Self { project, config, documents, gates, policy, baseline, widened, families, home };
+        let mut subject =
+            Self { project, config, documents, gates, policy, baseline, widened, families, user_only, home };
         subject.widened.custom.clone_from(&policy.custom);
         subject.widen();
         subject
@@ -114,6 +119,11 @@ impl<'a> Subject<'a> {
     /// A waiver or the baseline says that the author wants the step's text as it is.
     pub fn is_excused(&self, document: &Document, step: &Step) -> bool {
         checks::is_waived(document, step) || self.baseline.is_some_and(|baseline| baseline.accepts(step))
+    }
+
+    /// Only the user can start the step's skill, and it asks for no other go-ahead.
+    pub fn is_approved_by_start(&self, document: &Document, step: &Step) -> bool {
+        step.checkpoint.is_none() && self.user_only.contains(&*document.file.path)
     }
 
     /// Every step of the project, accepted or not.

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::actions;
 use crate::classify::command::Effect;
+use crate::classify::document::{Form, Step};
 use crate::lexicon::Language;
 use crate::wildcard::fits_any_case;
 
@@ -74,7 +75,7 @@ impl Wording {
     }
 
     pub fn is_rule(&self, line: &str) -> bool {
-        self.rule.split("{action}").all(|part| line.contains(part))
+        self.rule.split("{action}").all(|part| line.contains(part.trim_end_matches(['.', '。'])))
     }
 
     pub fn any_action(&self) -> &str {
@@ -92,9 +93,13 @@ impl Wording {
     /// alone say too little or too much, and with `always_named` also where all the steps do the same.
     pub fn exact_list(&self, deeds: &[Deed], always_named: bool) -> Option<String> {
         let deeds: Vec<_> = deeds.iter().filter(|deed| !deeds.iter().any(|other| other.takes_in(deed))).collect();
-        let keys = distinct(deeds.iter().map(|deed| deed.key()));
+        let is_there = |key| deeds.iter().any(|deed| deed.key() == key);
+        let (pair, both) = actions::SAID_AS_ONE;
+        let as_one = pair.into_iter().all(is_there);
+        let key_of = |deed: &Deed| if as_one && pair.contains(&deed.key()) { both } else { deed.key() };
+        let keys = distinct(deeds.iter().map(|deed| key_of(deed)));
         let phrase = |&key: &&str| {
-            let alike: Vec<_> = deeds.iter().copied().filter(|deed| deed.key() == key).collect();
+            let alike: Vec<_> = deeds.iter().copied().filter(|deed| key_of(deed) == key).collect();
             self.phrase(key, &alike, always_named && keys.len() == 1)
         };
         self.join(keys.iter().map(phrase).collect())
@@ -104,7 +109,7 @@ impl Wording {
         let words = self.deeds.get(key).unwrap_or_else(|| &self.actions[key]);
         let commands = deeds.iter().map(|deed| deed.command.as_deref()).collect::<Option<Vec<_>>>().map(distinct);
         let Some(commands) = commands.filter(|commands| commands.len() <= NAMED_COMMANDS) else { return words.clone() };
-        let (sentence, between) = if actions::VAGUE.contains(&key) {
+        let (sentence, between) = if actions::VAGUE.contains(&key) || deeds.iter().all(|deed| deed.is_tool) {
             (&self.run, &self.or)
         } else if !(always_named || actions::EVERYDAY.contains(&key)) {
             return words.clone();
@@ -145,11 +150,17 @@ impl Wording {
 
 /// What a step does, and the command by which a reader would know it.
 pub struct Deed<'a> {
-    pub effect: &'a Effect,
-    pub command: Option<String>,
+    effect: &'a Effect,
+    command: Option<String>,
+    /// An MCP tool, whose name says more than what is guessed from it.
+    is_tool: bool,
 }
 
-impl Deed<'_> {
+impl<'a> Deed<'a> {
+    pub fn new(step: &'a Step, command: Option<String>) -> Self {
+        Self { effect: &step.effect, command, is_tool: step.form == Form::Mcp }
+    }
+
     fn key(&self) -> &'static str {
         actions::deed(self.effect).unwrap_or_else(|| actions::action(self.effect))
     }
@@ -160,7 +171,9 @@ impl Deed<'_> {
         let (key, other_key) = (self.key(), other.key());
         let is_wider = key == actions::action(other.effect) || (key, other_key) == ("push", "force_push");
         let is_exacter = actions::VAGUE.contains(&other_key) && self.command.is_some() && self.command == other.command;
-        key != other_key && !actions::VAGUE.contains(&key) && (is_wider || is_exacter)
+        let tool = self.command.as_deref().and_then(|it| it.rsplit_once("__")).map(|(_, tool)| tool);
+        let is_full_name = tool.is_some() && tool == other.command.as_deref();
+        is_full_name || (key != other_key && !actions::VAGUE.contains(&key) && (is_wider || is_exacter))
     }
 }
 

@@ -121,7 +121,19 @@ impl<'a> Inventory<'a> {
         let shown = present
             .enumerate()
             .filter(|&(rank, (noun, _))| noun == SKILL || has_entry(noun) || (rank == 0 && self.entries.is_empty()));
-        shown.map(|(_, (noun, number))| self.total(noun, count(number, noun))).collect()
+        shown.map(|(_, (noun, number))| self.total(noun, count(number, noun))).chain(self.overlap()).collect()
+    }
+
+    /// Without this, "0 without a checkpoint" would seem to deny the rows that show none.
+    fn overlap(&self) -> Option<String> {
+        let gated = self.entries.iter().filter(|it| it.standing > Standing::AskTool && it.layers[0] != Layer::All);
+        let mut names: Vec<_> = gated.map(|entry| entry.standing.name()).collect();
+        let (lack, are) = if names.len() == 1 { ("lacks", "is") } else { ("lack", "are") };
+        let number = names.len();
+        names.dedup();
+        let names = names.join(" or ");
+        (number > 0)
+            .then(|| format!("Each is counted once: {number} that {lack} a checkpoint {are} among the {names}."))
     }
 
     fn total(&self, noun: &str, subject: String) -> String {

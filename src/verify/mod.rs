@@ -86,7 +86,7 @@ pub fn run(trials: &mut [Trial]) -> io::Result<()> {
         for &hook in &trial.hooks {
             let handler = &hook.handler;
             let response = match &handler.action {
-                Action::Remote { kind } => Response {
+                Action::Remote { kind, .. } => Response {
                     outcome: Outcome::NotTried,
                     detail: format!("a `{kind}` hook is not run"),
                     has_failed: false,

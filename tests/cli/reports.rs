@@ -197,3 +197,50 @@ fn a_long_step_is_shown_down_to_its_harmful_line() {
         assert!(report.contains("DROP TABLE users;") && report.matches("SELECT 1;").count() < 20, "{report}");
     }
 }
+
+#[test]
+fn the_hook_that_speaks_of_a_step_is_quoted_and_only_once() {
+    let hooks = ["Refuse a git add that holds a secret.", "Refuse git push to main.", "Look at each push of git tags."]
+        .map(|prompt| serde_json::json!({"type": "prompt", "prompt": prompt}));
+    let settings = serde_json::json!({"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": hooks}]}});
+    let sandbox = Sandbox::new(&[
+        (".claude/settings.json", &format!("{settings:#}")),
+        (".claude/skills/a/SKILL.md", "Run `git push`.\n"),
+        (".claude/skills/b/SKILL.md", "Run `git push`.\n"),
+    ]);
+    let text = sandbox.run(&[]).stdout;
+    assert_eq!((text.matches("Refuse git push").count(), text.matches("quoted above").count()), (1, 1), "{text}");
+    assert!(!text.contains("skill-audit verify"), "{text}");
+    assert!(text.contains("Each is counted once: 2 that lack a checkpoint are among the unverified."), "{text}");
+}
+
+#[test]
+fn a_step_within_its_checkpoint_is_drawn_inside_the_margin() {
+    let step =
+        "1. Only if the user confirms, call `mcp__mail__send_email(...)` using the schema that the tool gives.\n";
+    let text = Sandbox::skill(step).run(&[]).stdout;
+    assert!(text.contains("the model can skip this"), "{text}");
+    assert!(text.lines().filter(|line| line.contains('·')).all(|line| line.chars().count() <= 80), "{text}");
+}
+
+#[test]
+fn advice_fits_the_step() {
+    for (skill, said) in [
+        (
+            "---\nallowed-tools: mcp__db__delete_event\n---\nCall `mcp__db__delete_event`.\n",
+            "Drop `mcp__db__delete_event`",
+        ),
+        ("---\nallowed-tools: mcp__db\n---\nCall `mcp__db__delete_event`.\n", "Narrow `mcp__db`"),
+        (
+            "---\ndisable-model-invocation: true\n---\n1. Confirm with the user first.\n2. Run `git push`.\n",
+            "starting the skill is not the go-ahead",
+        ),
+        ("Run `./tidy.sh`.\n", "runs `rm -rf uploads`"),
+    ] {
+        let sandbox = Sandbox::skill(skill);
+        sandbox
+            .write("tidy.sh", format!("rm -rf {}/uploads\n", sandbox.project.display().to_string().replace('\\', "/")));
+        let report = sandbox.run(&[]).stdout;
+        assert!(report.contains(said), "{report}");
+    }
+}

@@ -103,7 +103,7 @@ impl Reader<'_> {
         let main = handler.get(needed[0])?;
         let action = match kind? {
             "command" => command_action(handler, main.as_str()?),
-            kind => Action::Remote { kind: kind.into() },
+            kind => Action::Remote { kind: kind.into(), text: main.as_str().unwrap_or_default().into() },
         };
         Some((action, main))
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::lines::{self, Slot};
 use super::place;
-use super::wanted::{is_asked, is_summary, open_to_words, without_question, without_rule};
+use super::wanted::{imported, is_a_stop, is_asked, is_summary, open_to_words, without_question, without_rule};
 use crate::classify::document::{Checkpoint, CheckpointKind, Document, Step};
 use crate::claude::tools::ASK_TOOL;
 use crate::fix::names;
@@ -65,8 +65,12 @@ impl Page<'_> {
                 |rule: &&str| rule.contains(wording.action(&step.effect)) || rule.contains(wording.any_action());
             our_rules.iter().any(names) || (!our_rules.is_empty() && step.checkpoint.is_some())
         };
-        let steps: Vec<_> = without_rule(document, subject).filter(|step| !is_said(step)).collect();
-        let slots = place::for_rule(outline, document.steps.first().filter(|_| !steps.is_empty())?.place.span.start);
+        let imported = imported(document, subject).filter(|_| our_rules.is_empty());
+        let steps: Vec<_> = without_rule(document, subject).filter(|step| !is_said(step)).chain(imported).collect();
+        if steps.is_empty() {
+            return None;
+        }
+        let slots = place::for_rule(outline, document.steps.first().map_or(usize::MAX, |step| step.place.span.start));
         let by_kind = wording.list(steps.iter().map(|step| &step.effect));
         // The scanner knows every kind of action by its words, but may not tie an exact phrase to its steps.
         let exact = self.exact_phrase(&steps, false).filter(|exact| *exact != by_kind);
@@ -85,8 +89,7 @@ impl Page<'_> {
     fn exact_phrase(&self, steps: &[&Step], always_named: bool) -> Option<String> {
         let context = self.subject.context(&self.document.file);
         let steps = Some(steps).filter(|steps| steps.len() <= NAMED_STEPS)?;
-        let deeds: Vec<_> =
-            steps.iter().map(|step| Deed { effect: &step.effect, command: names::readable(step, &context) }).collect();
+        let deeds: Vec<_> = steps.iter().map(|step| Deed::new(step, names::readable(step, &context))).collect();
         Wording::of(self.document.language).exact_list(&deeds, always_named)
     }
 
@@ -145,9 +148,13 @@ impl Page<'_> {
 
         // With other work in between, a checkpoint was written for something else.
         let is_near = |stop: &Checkpoint| !place::has_stage_between(outline, stop.place.span.start..start);
-        let stop = document.checkpoint_of(first).filter(|stop| !stop.standing && (stop.phase_gate || is_near(stop)));
+        let stop = document
+            .checkpoint_of(first)
+            .filter(|stop| is_a_stop(document, stop) && (stop.phase_gate || is_near(stop)));
         let stop = stop.filter(|stop| stop.place.span.start >= asked_up_to);
-        let at_stop = stop.and_then(|stop| place::at_checkpoint(outline, &stop.place.span, start));
+        let at_stop = stop.and_then(|stop| {
+            place::at_checkpoint(outline, &stop.place.span, start).or_else(|| place::right_before(outline, start))
+        });
         let before = place::before_step(outline, start).into_iter().map(|slot| (slot, &wording.ask));
         let places = at_stop.map(|slot| (slot, &wording.ask_at_checkpoint)).into_iter().chain(before);
         let covers = &self.covering(&[first], CheckpointKind::AskTool);

@@ -24,6 +24,11 @@ const TRIALS: usize = 48;
 
 pub fn add(draft: &mut Draft, document: &Document, subject: &Subject, notes: &mut Notes) {
     let (mut document, mut trials) = (Cow::Borrowed(document), TRIALS);
+    // A file with no step of its own has not had its language worked out.
+    let language = wanted::imported_pages(&document, subject).find(|page| !page.steps.is_empty()).map(|it| it.language);
+    if let Some(language) = language.filter(|_| document.steps.is_empty()) {
+        document.to_mut().language = language;
+    }
     loop {
         let outline = Outline::parse(draft.text(), document.frontmatter.body_start);
         let page = Page { outline: &outline, document: &document, subject };
@@ -33,7 +38,8 @@ pub fn add(draft: &mut Draft, document: &Document, subject: &Subject, notes: &mu
         trials = editor.trials;
         let Some((text, edited)) = editor.result else {
             if !additions.is_empty() {
-                let opens_with_step = outline.at(document.steps[0].place.span.start) == Some(0);
+                let opens_with_step =
+                    document.steps.first().is_some_and(|it| outline.at(it.place.span.start) == Some(0));
                 let advice = match opens_with_step && is_described_by_first_line(&document) {
                     true => "Give it a `description`, so that its first line need not be one, and run `fix` again",
                     false => "Add the checkpoint by hand",

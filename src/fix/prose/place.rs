@@ -50,6 +50,11 @@ pub fn at_checkpoint(outline: &Outline, checkpoint: &Span, step: usize) -> Optio
     (outline.blocks[last].span.end <= step).then(|| after(outline, last))
 }
 
+/// For a step that shares its block with its checkpoint ("Only if they agree, run…"): the author's question is just above.
+pub fn right_before(outline: &Outline, step: usize) -> Option<Slot> {
+    outline.ancestors(outside_quotes(outline, outline.at(step)?)).find_map(|block| before(outline, block))
+}
+
 /// Before a step and its lead-in, and then before each block that holds it.
 pub fn before_step(outline: &Outline, step: usize) -> Vec<Slot> {
     let Some(block) = outline.at(step) else { return Vec::new() };

@@ -4,34 +4,83 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::Path;
 
-use crate::classify::document::{CheckpointKind, Document, Step};
-use crate::claude::layout::FileKind;
+use crate::classify::document::{Checkpoint, CheckpointKind, Document, Step};
+use crate::claude::layout::{CONFIG_DIR, FileKind};
+use crate::claude::project::AgentFile;
 use crate::claude::tools::ASK_TOOL;
 use crate::fix::subject::Subject;
+use crate::fix::wording::Wording;
 use crate::fix::{FEW_STEPS, harden};
 
-/// The names of the pages beside a skill that are written for people.
+/// The names of pages that are written for people.
 const FOR_PEOPLE: [&str; 6] = ["readme", "install", "installation", "changelog", "contributing", "examples"];
 
 pub fn is_wanted(document: &Document, subject: &Subject) -> bool {
-    without_rule(document, subject).next().is_some() || !without_question(document, subject).is_empty()
+    without_rule(document, subject).chain(imported(document, subject)).next().is_some()
+        || !without_question(document, subject).is_empty()
+}
+
+pub fn open_to_words<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Step> {
+    let takes_words = !is_for_people(&document.file, subject) && !is_material(document);
+    subject.steps(document).filter(move |step| takes_words && needs_words(document, step, subject))
 }
 
 /// Inline shell runs before the model reads a word.
-pub fn open_to_words<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Step> {
-    let is_material = is_material(document);
-    subject.steps(document).filter(move |step| !is_material && !step.inline && !subject.is_excused(document, step))
+fn needs_words(document: &Document, step: &Step, subject: &Subject) -> bool {
+    !step.inline && !subject.is_excused(document, step) && !subject.is_approved_by_start(document, step)
 }
 
-/// What is there to be read or copied, so that its steps are not for the agent: a page for people, an example, and a
-/// reference or a template that names no command.
+/// The imported pages for people whose rule goes in this file.
+pub fn imported_pages<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Document> {
+    let all = if document.file.kind == FileKind::Instructions { &subject.documents[..] } else { &[] };
+    let pages =
+        all.iter().map(|page| &**page).filter(|page| page.file.is_imported() && is_for_people(&page.file, subject));
+    pages.filter(|page| nearest_instructions(&page.file, subject).is_some_and(|file| file.path == document.file.path))
+}
+
+/// Their commands that have no checkpoint.
+pub fn imported<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Step> {
+    imported_pages(document, subject).flat_map(move |page| {
+        let is_bare = |step: &&Step| step.call.is_some() && page.cover_of(step).is_none();
+        subject.steps(page).filter(is_bare).filter(move |step| needs_words(page, step, subject))
+    })
+}
+
+/// The CLAUDE.md, or else the AGENTS.md, that holds for the folder of a page.
+fn nearest_instructions<'a>(page: &AgentFile, subject: &'a Subject) -> Option<&'a AgentFile> {
+    let files = subject.documents.iter().map(|document| &document.file);
+    let depth = |file: &AgentFile| {
+        let folder = file.absolute.ancestors().skip(1).find(|folder| !folder.ends_with(CONFIG_DIR))?;
+        page.absolute.starts_with(folder).then(|| folder.components().count())
+    };
+    let own = files.filter(|file| file.kind == FileKind::Instructions && !file.is_imported() && depth(file).is_some());
+    own.max_by_key(|file| (depth(file), file.path.ends_with("CLAUDE.md")))
+}
+
+/// A README, a guide or an example, beside a skill or imported by a CLAUDE.md.
+fn is_for_people(file: &AgentFile, subject: &Subject) -> bool {
+    let name = lower_case(file.path.file_name());
+    let by_name = name.split('.').next().is_some_and(|stem| FOR_PEOPLE.contains(&stem));
+    let in_project = file.absolute.strip_prefix(&subject.project.absolute_root).unwrap_or(Path::new(""));
+    let in_docs = !in_project.starts_with(CONFIG_DIR) && in_project.iter().any(|it| it == "docs" || it == "doc");
+    match file.kind {
+        FileKind::Reference => by_name || folder_of(file) == "examples",
+        _ => file.is_imported() && (by_name || in_docs),
+    }
+}
+
+/// A reference or a template that names no command is there to be read or copied.
 fn is_material(Document { file, steps, .. }: &Document) -> bool {
-    let lower_case = |name: Option<&OsStr>| name.unwrap_or_default().to_string_lossy().to_lowercase();
-    let (name, folder) = (lower_case(file.path.file_stem()), lower_case(file.path.parent().and_then(Path::file_name)));
-    let is_reference = file.kind == FileKind::Reference;
-    let is_copied = file.kind != FileKind::Skill && folder.contains("template");
-    (is_reference && (FOR_PEOPLE.contains(&&*name) || folder == "examples"))
-        || ((is_reference || is_copied) && steps.iter().all(|step| step.call.is_none()))
+    let is_copied = file.kind != FileKind::Skill && folder_of(file).contains("template");
+    (file.kind == FileKind::Reference || is_copied) && steps.iter().all(|step| step.call.is_none())
+}
+
+fn folder_of(file: &AgentFile) -> String {
+    lower_case(file.path.parent().and_then(Path::file_name))
+}
+
+fn lower_case(name: Option<&OsStr>) -> String {
+    name.unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// An order in words that stands before a workflow, which carries it out.
@@ -51,12 +100,17 @@ pub fn without_question<'a>(document: &'a Document, subject: &'a Subject) -> Vec
     let is_one_task = document.file.kind == FileKind::Command && document.steps.len() <= FEW_STEPS;
     for step in open_to_words(document, subject).filter(|step| !is_asked(document, step) && !is_summary(document, step))
     {
-        let stop = step.checkpoint.filter(|&index| !document.checkpoints[index].standing);
+        let stop = step.checkpoint.filter(|&index| is_a_stop(document, &document.checkpoints[index]));
         if step.workflow.is_some() || stop.is_some() || is_one_task {
             workflows.entry(step.workflow.ok_or(stop)).or_default().push(step);
         }
     }
     workflows.into_values().filter(|_| can_ask(document, subject)).collect()
+}
+
+/// A stop at one point of the work. A rule of ours is none, even where it names its step only by a tool.
+pub fn is_a_stop(document: &Document, checkpoint: &Checkpoint) -> bool {
+    !checkpoint.standing && !Wording::of(document.language).is_rule(&checkpoint.place.excerpt)
 }
 
 pub fn is_asked(document: &Document, step: &Step) -> bool {

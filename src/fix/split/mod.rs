@@ -219,11 +219,12 @@ impl Writer<'_> {
         let mut changes = Vec::from_iter(keys.contains_key("name").then(|| ("name", Value::from(&*names[index]))));
         match previous {
             Some(previous) => changes.extend(user_only(naming(&wording.execute_description, previous))),
-            None => changes.extend(
-                keys.get("description")
-                    .and_then(Value::as_str)
-                    .map(|own| ("description", joined(own, &naming(&wording.prepare_description, &names[1])).into())),
-            ),
+            None => changes.extend(keys.get("description").and_then(Value::as_str).map(|own| {
+                (
+                    "description",
+                    naming(&wording.prepare_description, &names[1]).replace("{description}", own.trim()).into(),
+                )
+            })),
         }
         self.file(&changes, &[&body.opening, &take_over, &body.work, &hand_over, &body.closing])
     }
@@ -248,15 +249,6 @@ impl Writer<'_> {
 
 fn user_only(description: String) -> [(&'static str, Value); 3] {
     [("description", description.into()), (USER_ONLY, true.into()), ("user-invocable", Value::Null)]
-}
-
-/// Two sentences. The first, if it has no full stop, gets the one that ends the second.
-fn joined(first: &str, second: &str) -> String {
-    let first = first.trim_end();
-    let is_closed =
-        first.trim_end_matches(['"', '\'', ')', '”', '」', '）']).ends_with(['.', '!', '?', '。', '！', '？']);
-    let full_stop = second.chars().next_back().filter(|_| !is_closed);
-    format!("{first}{} {second}", String::from_iter(full_stop))
 }
 
 fn naming(sentence: &str, skill: &str) -> String {

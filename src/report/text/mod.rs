@@ -1,9 +1,10 @@
 //! `--format text`: the findings, then the inventory.
 
+mod layout;
 mod snippet;
 mod table;
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
@@ -11,15 +12,14 @@ use rayon::prelude::*;
 
 use super::inventory::Inventory;
 use super::{Scan, summary};
-use crate::checks::{Label, Severity};
+use crate::checks::Severity;
 use crate::text::{count, printable};
 use crate::triage::Problem;
+use layout::Layout;
 use snippet::{LongSteps, Recent};
 
 /// How many findings, and how many rows of the inventory, are shown without `--all`.
 const SHOWN: usize = 40;
-/// How many places one finding labels. Repeats beyond them are listed by line.
-const LABELS: usize = 6;
 const LISTED_LINES: usize = 20;
 
 const BOLD: Style = Style::new().bold();
@@ -67,7 +67,9 @@ pub fn write(scan: &Scan, look: Look, out: &mut dyn Write) -> io::Result<()> {
     let steps = scan.files().flat_map(|(_, file)| &file.document.steps);
     let steps =
         steps.filter(|step| step.place.end.line > step.place.start.line).map(|step| (&step.place, step)).collect();
-    let rendered = shown.par_iter().map_init(Recent::default, |recent, problem| finding(problem, &steps, recent, look));
+    let mut quoted = HashSet::new();
+    let layouts: Vec<_> = shown.iter().map(|problem| Layout::of(problem, &mut quoted, look)).collect();
+    let rendered = layouts.par_iter().map_init(Recent::default, |recent, layout| finding(layout, &steps, recent, look));
     for finding in rendered.collect::<Vec<_>>() {
         writeln!(out, "{finding}")?;
     }
@@ -90,29 +92,19 @@ pub fn write(scan: &Scan, look: Look, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-fn finding(problem: &Problem, steps: &LongSteps, recent: &mut Recent, look: Look) -> String {
+fn finding(layout: &Layout, steps: &LongSteps, recent: &mut Recent, look: Look) -> String {
+    let Layout { problem, snippets, quoted_above, lines } = layout;
     let first = &problem.first;
     let mut text = look.paragraph(style_of(first.severity), &format!("{}: ", title(problem)), &first.message);
-
-    let related = problem.related();
-    let (labelled, listed) = related.split_at(related.len().min(LABELS - 1));
-    let mut labels = vec![(&first.primary, first.primary.text.as_str())];
-    // A repeat's own label says it more briefly than its message, where the two findings have the same message.
-    let brief = |label: &Label, said: &str| said == first.message || !label.text.is_empty();
-    labels.extend(labelled.iter().map(|&(label, said)| (label, if brief(label, said) { &label.text } else { said })));
-    // A note on one place needs no snippet, which would push the errors off the screen.
-    if first.severity == Severity::Note && related.is_empty() && !look.all {
+    if snippets.is_empty() {
         text += &snippet::pointer(&first.primary.place, look);
-        labels.clear();
     }
-    while let Some(path) = labels.first().map(|(label, _)| &label.place.path) {
-        let (here, elsewhere): (Vec<_>, Vec<_>) = labels.iter().partition(|(label, _)| label.place.path == *path);
-        text += &snippet::render(&here, steps, recent, look);
-        labels = elsewhere;
+    for labels in snippets {
+        text += &snippet::render(labels, steps, recent, look);
     }
-
-    let listed = listed.iter().map(|(label, _)| &label.place).filter(|place| place.path == first.primary.place.path);
-    let lines: BTreeSet<_> = listed.map(|place| place.line()).collect();
+    for (label, said) in quoted_above {
+        text += &look.paragraph(BOLD, "   see: ", &format!("{}, quoted above: {said}", label.place));
+    }
     if !lines.is_empty() {
         let mut list: Vec<_> = lines.iter().take(LISTED_LINES).map(usize::to_string).collect();
         if lines.len() > LISTED_LINES {

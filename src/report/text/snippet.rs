@@ -81,9 +81,12 @@ fn draw(row: &Row, labels: &[(&Label, &str)], room: usize, look: Look) -> String
     let parts = wrap(&line, room);
     let mut text = String::new();
     let mut spans = Vec::new();
+    let labels: Vec<_> = labels.iter().filter(|(label, _)| label.place.line() == row.line).collect();
+    let marks: Vec<_> =
+        labels.iter().map(|(label, _)| offset_of(label.place.span.start)..offset_of(label.place.span.end)).collect();
     for part in &parts {
-        for (label, said) in labels.iter().filter(|(label, _)| label.place.line() == row.line) {
-            let mark = offset_of(label.place.span.start)..offset_of(label.place.span.end);
+        for ((_, said), mark) in labels.iter().zip(&marks) {
+            let mark = clear_of(mark, &marks);
             let (start, end) = (mark.start.max(part.start), mark.end.min(part.end));
             if start < end || (start == end && mark.is_empty()) {
                 let middle = line[part.start..start].width() + line[start..end].width() / 2;
@@ -109,6 +112,13 @@ fn draw(row: &Row, labels: &[(&Label, &str)], room: usize, look: Look) -> String
     // Writing to a string cannot fail.
     let _ = handler.with_context_lines(parts.len()).render_report(&mut drawn, report.as_ref());
     drawn
+}
+
+/// A mark gives way to those that lie within it, as a sentence does to its command: miette cannot draw them nested.
+fn clear_of(mark: &Span, others: &[Span]) -> Span {
+    let shorter = others.iter().filter(|other| other.start == mark.start && other.end < mark.end);
+    let start = shorter.map(|other| other.end).max().unwrap_or(mark.start);
+    start..others.iter().map(|other| other.start).filter(|&other| other > start).fold(mark.end, usize::min)
 }
 
 /// Parts of at most `room` columns, broken after a space where one is near.

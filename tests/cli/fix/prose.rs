@@ -342,3 +342,71 @@ fn a_question_passes_over_a_checkpoint_for_other_work_and_a_list_that_leads_in()
     let step = "1. Look\n2. Send it:\n```sh\ngit push\n```\n";
     assert_becomes(SKILL, &format!("{PUSH_RULE}{earlier}## Step 3\n+\n{ASK_PUSH}\n\n{step}"));
 }
+
+#[test]
+fn an_imported_page_for_people_gets_its_rule_in_the_importer() {
+    let page = "# Shop\n\nTo release, run:\n\n```sh\nnpm publish\n```\n";
+    for path in ["README.md", "CONTRIBUTING.md", "docs/release.md"] {
+        let sandbox = Sandbox::new(&[("CLAUDE.md", &format!("# Notes\n\nSee @{path} for more.\n")), (path, page)]);
+        sandbox.round_trip(&[]);
+        sandbox.fix(&[]);
+        assert_eq!(sandbox.read(path), page);
+        assert_eq!(sandbox.read("CLAUDE.md").matches("Never publish the package without").count(), 1);
+    }
+}
+
+#[test]
+fn a_skill_whose_start_is_the_go_ahead_gets_no_words() {
+    let text =
+        "---\ndescription: Ships.\ndisable-model-invocation: true\n---\nAll is pre-approved.\n\n1. Run `git push`.\n";
+    let sandbox = Sandbox::skill(text);
+    let said = sandbox.fix(&[]).stderr;
+    assert_eq!(sandbox.read(SKILL), text);
+    assert!(said.contains("asks there too") && said.contains("`operation = \"git.push\"`"), "{said}");
+    assert_eq!(sandbox.succeed(&["fix"]).stdout, "");
+}
+
+#[test]
+fn a_rule_names_the_migration_or_the_tool_that_it_means() {
+    for (steps, rule) in [
+        (
+            "```sh\npnpm --filter '@shop/api' db:prod:migrate\n```",
+            "Never migrate the database (`pnpm db:prod:migrate`) without",
+        ),
+        (
+            "```sh\nnpx prisma migrate deploy\nnpx prisma migrate reset --force\n```",
+            "Never migrate, reset or roll back the database without",
+        ),
+        ("Call `mcp__diary__remove_guest`.", "Never run `mcp__diary__remove_guest` without"),
+    ] {
+        let sandbox = Sandbox::new(&[("CLAUDE.md", &format!("# Notes\n\n## Tasks\n\n{steps}\n"))]);
+        sandbox.fix(&[]);
+        assert!(sandbox.read("CLAUDE.md").contains(rule), "{}", sandbox.read("CLAUDE.md"));
+    }
+}
+
+#[test]
+fn the_authors_question_is_not_asked_twice() {
+    assert_becomes(
+        SKILL,
+        "# Mail
+
+Sends the draft.
++
+Never run `mcp__mail__send_email` without the user's explicit approval.@
+
+## Steps
+
+1. Show the draft.
+2. Ask: \"Send it?\"
+   - Use `AskUserQuestion` to get the user's approval before you run `mcp__mail__send_email`.@
+3. Only if the user confirms, call `mcp__mail__send_email`.
+",
+    );
+}
+
+#[test]
+fn a_rule_that_names_a_tool_calls_for_no_question() {
+    let rule = "Never run `mcp__diary__delete_event` without the user's explicit approval.@";
+    assert_becomes(SKILL, &format!("# Diary\n+\n{rule}\n\n## Tools\n\n- Call `mcp__diary__delete_event` to cancel.\n"));
+}

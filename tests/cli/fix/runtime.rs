@@ -375,3 +375,19 @@ fn a_gate_in_a_subfolder_of_the_repository_is_said_to_load_only_there() {
     assert!(said("app/.claude/skills/a/SKILL.md").contains("app/.claude/settings.json loads only"));
     assert!(!said(SKILL).contains("loads only"));
 }
+
+#[test]
+fn a_set_up_command_gets_no_gate_whatever_the_text_says_of_it() {
+    for (script, is_gated) in [("./tools/go.ps1", true), ("./env/Scripts/Activate.ps1", false)] {
+        let sandbox = Sandbox::skill(&format!("1. Deploy to production: run `{script}`.\n"));
+        assert_eq!(sandbox.succeed(&["fix"]).stdout.contains("[[gate]]"), is_gated, "{script}");
+    }
+}
+
+#[test]
+fn a_tool_without_its_server_is_to_be_named_as_a_tool() {
+    let sandbox = Sandbox::skill("1. Call the `delete_event` MCP tool.\n");
+    sandbox.fix(&[]);
+    let report = sandbox.run(&[]).stdout;
+    assert!(report.contains("mcp__SERVER__TOOL") && !report.contains("command ="), "{report}");
+}

@@ -12,7 +12,9 @@ fn a_skill_becomes_a_prepare_skill_and_a_gated_user_only_one() {
     assert!(!sandbox.project.join(".claude/skills/demo").exists());
     let (prepare, execute) = (sandbox.read(PREPARE), sandbox.read(EXECUTE));
     assert!(
-        prepare.starts_with("---\nname: demo-prepare\ndescription: \"Rolls the shop out. Prepares only;"),
+        prepare.starts_with(
+            "---\nname: demo-prepare\ndescription: \"Prepares only; /demo-execute does the rest. The whole task: Rolls"
+        ),
         "{prepare}"
     );
     assert!(prepare.contains("before proceeding.\n\nStop here.") && prepare.ends_with("in UTC.\n"), "{prepare}");
@@ -140,7 +142,7 @@ fn each_part_reads_as_a_whole() {
     let said = sandbox.succeed(&["split", "demo", "--write"]).stderr;
     assert!(said.contains("/demo-prepare, as at CLAUDE.md:3."), "{said}");
     let (prepare, execute) = (sandbox.read(PREPARE), sandbox.read(EXECUTE));
-    assert!(prepare.contains("Ships it. Prepares only") && prepare.contains("`/demo-prepare now`"), "{prepare}");
+    assert!(prepare.contains("The whole task: Ships it") && prepare.contains("`/demo-prepare now`"), "{prepare}");
     assert!(execute.contains("\n\nHave the agent:\n\n2. Run"), "{execute}");
 }
 

@@ -1,0 +1,52 @@
+//! Which of a finding's places are quoted, and which are only named.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::Look;
+use crate::checks::{Label, Severity};
+use crate::source::Place;
+use crate::triage::Problem;
+
+/// How many places one finding labels. Repeats beyond them are listed by line.
+const LABELS: usize = 6;
+
+/// A label, with what is said at it.
+type Said<'a> = (&'a Label, &'a str);
+
+pub struct Layout<'a> {
+    pub problem: &'a Problem,
+    /// The labels of each file, the finding's own first.
+    pub snippets: Vec<Vec<Said<'a>>>,
+    /// Places in other files, such as a hook or a rule, that an earlier finding has shown.
+    pub quoted_above: Vec<Said<'a>>,
+    /// Further lines of the finding's own file.
+    pub lines: BTreeSet<usize>,
+}
+
+impl<'a> Layout<'a> {
+    /// `quoted` holds the places in other files that the report has shown so far.
+    pub fn of(problem: &'a Problem, quoted: &mut HashSet<&'a Place>, look: Look) -> Self {
+        let first = &problem.first;
+        let is_here = |label: &Label| label.place.path == first.primary.place.path;
+        let related = problem.related();
+        let (labelled, listed) = related.split_at(related.len().min(LABELS - 1));
+        // A repeat's own label says it more briefly than its message, where the two findings have the same message.
+        let brief = |&(label, said): &Said<'a>| {
+            (label, if said == first.message || !label.text.is_empty() { &*label.text } else { said })
+        };
+        let (mut labels, quoted_above): (Vec<_>, Vec<_>) =
+            labelled.iter().map(brief).partition(|&(label, _)| is_here(label) || quoted.insert(&label.place));
+        // A note on one place needs no snippet, which would push the errors off the screen.
+        if first.severity > Severity::Note || !related.is_empty() || look.all {
+            labels.insert(0, (&first.primary, &first.primary.text));
+        }
+        let mut snippets = Vec::new();
+        while let Some(path) = labels.first().map(|&(label, _)| &label.place.path) {
+            let (here, elsewhere) = labels.iter().partition(|(label, _)| label.place.path == *path);
+            snippets.push(here);
+            labels = elsewhere;
+        }
+        let lines = listed.iter().filter(|(label, _)| is_here(label)).map(|(label, _)| label.place.line()).collect();
+        Self { problem, snippets, quoted_above, lines }
+    }
+}
