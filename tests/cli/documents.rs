@@ -264,3 +264,10 @@ fn words_about_a_fence_are_not_pinned_on_its_set_up() {
     let commands: Vec<_> = report["files"][0]["steps"].as_array().unwrap().iter().map(|it| &it["command"]).collect();
     assert_eq!(commands, ["python mailer.py"]);
 }
+
+#[test]
+fn a_rule_that_names_a_tool_covers_it_wherever_it_stands() {
+    let markdown = "# A\n\n## Use\n\nCall `mcp__db__delete_site`.\n\n## End\n\n\
+                    Never call `mcp__db__delete_site` without approval.\n";
+    assert_eq!(steps(markdown), ["5 mcp prose"]);
+}

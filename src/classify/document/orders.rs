@@ -26,8 +26,7 @@ pub fn find(page: &Page, file: FileKind, steps: &mut Steps) {
         let only_teaches = file == FileKind::Reference && !(page.is_numbered(block) && is_under_a_step(page, block));
         // "Squash merge into main" among a project's conventions says how, not when.
         let is_a_convention = file.is_standing() && action == Action::Merge && !page.is_in_a_numbered_item(block);
-        if !(only_teaches || is_a_convention)
-            && !commands.stand_for(page, block, action)
+        if !(only_teaches || is_a_convention || commands.stand_for(page, block, action))
             && is_an_instruction(page, block, sentence, found.offset)
         {
             let place = page.place_in_its_line(found.offset..sentence.span.end);

@@ -9,7 +9,7 @@ mod sieve;
 use super::fence::{self, Content};
 use super::page::Page;
 use super::purpose::QuietScript;
-use super::{Form, Step, Steps, placeholders};
+use super::{Form, Step, Steps, placeholders, tools};
 use crate::classify::command::{self, Analysis, Basis, Context, Dialect, Effect, Invocation, InvocationKind, ToolCall};
 use crate::source::{Span, Unreadable};
 
@@ -37,9 +37,12 @@ pub fn find(page: &Page, context: &Context, is_invocable: bool, steps: &mut Step
     steps.found.extend(written);
 }
 
-/// The effects of a command quoted in a code span.
+/// The effects of a command or a tool quoted in a code span.
 pub fn quoted(page: &Page, code: &Span, context: &Context) -> Vec<Effect> {
     let text = page.text(code);
+    if text.starts_with(tools::PREFIX) {
+        return command::analyze(&tools::call_of(text), context).effects;
+    }
     analyze(text, dialect_of(text), context).effects
 }
 

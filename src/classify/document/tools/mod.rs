@@ -13,7 +13,7 @@ use crate::lexicon::Cue;
 use crate::parse::markdown::Kind;
 use crate::source::Span;
 
-const PREFIX: &str = "mcp__";
+pub const PREFIX: &str = "mcp__";
 
 pub fn find(page: &Page, context: &Context, steps: &mut Steps) {
     let full_names = full_names(&page.source.text);
@@ -52,7 +52,7 @@ fn short_name(full_name: &str) -> &str {
     full_name.rsplit("__").next().unwrap_or(full_name)
 }
 
-fn call_of(full_name: &str) -> ToolCall {
+pub fn call_of(full_name: &str) -> ToolCall {
     ToolCall::Mcp { name: full_name.into(), input: json!({}) }
 }
 
