@@ -214,7 +214,27 @@ fn line(text: &str) -> String {
 }
 
 fn quoted(effect: &Effect) -> String {
-    let command = effect.words.join(" ");
+    let command = without_workings(&effect.words.join(" "));
     let end = command.floor_char_boundary(SHOWN_COMMAND_BYTES);
     format!("`{}{}`", &command[..end], if end < command.len() { "…" } else { "" })
+}
+
+/// An expression of a program or a Makefile reaches us as a row of names, or as one long one. Its last name is enough.
+fn without_workings(command: &str) -> String {
+    let mut pieces = command.split("${").peekable();
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    while let Some(piece) = pieces.next() {
+        match piece.split_once('}') {
+            Some((_, "")) if pieces.peek().is_some() => text.push_str(if text.ends_with('…') { "" } else { "…" }),
+            Some((name, rest)) if name.contains("___") => text.extend(["…", rest]),
+            _ => text.extend(["${", piece]),
+        }
+    }
+    text
+}
+
+#[test]
+fn a_prompt_shows_none_of_the_workings_of_an_expression() {
+    let shown = without_workings("a ${process}${env}${URL} ${if___V___b_} ${ONE}");
+    assert_eq!(shown, "a …${URL} … ${ONE}");
 }

@@ -473,6 +473,21 @@ fn a_script_that_is_asked_only_to_look_passes_if_it_does() {
 }
 
 #[test]
+fn an_effect_says_on_which_host_it_happens() {
+    let found = analyze(&shell("ssh -p 22 ana@pi 'sudo reboot'"), &event(&Sandbox::new(&[])));
+    assert!(found.effects[0].why.ends_with(". It runs on ana@pi."), "{}", found.effects[0].why);
+}
+
+#[test]
+fn an_event_with_attendees_invites_them() {
+    let sandbox = Sandbox::new(&[]);
+    for (attendees, count) in [(json!([{"email": "ana@example.com"}]), 1), (json!([]), 0)] {
+        let call = ToolCall::Mcp { name: "mcp__calendar__create_event".into(), input: json!({"attendees": attendees}) };
+        assert_eq!(analyze(&call, &event(&sandbox)).effects.len(), count);
+    }
+}
+
+#[test]
 fn a_span_ends_before_a_comment() {
     let sandbox = Sandbox::new(&[]);
     for command in ["git push", "git push 'a # b' > log"] {
@@ -494,6 +509,7 @@ fn a_dry_run_passes_only_where_the_script_heeds_it() {
     ];
     let ignoring = [
         ("g.sh", "# Takes --dry-run.\ngit push".to_owned()),
+        ("l.sh", "n=0; for f in *; do ((n++)); done; [ $n -gt 0 ] || exit; git push".to_owned()),
         ("h.sh", "rsync --dry-run a b; git push".to_owned()),
         ("i.sh", format!("{parse}[ $D = 1 ] || npm publish\ngit push")),
         ("j.sh", format!("{parse}ls || exit 1; (exit); f() {{ return; }}; f; git push")),

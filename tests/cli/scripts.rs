@@ -18,8 +18,8 @@ fn a_script_may_tidy_up_after_itself() {
     let gate = [
         ("a.sh", "rm -rf \"$TARGET\""),
         ("b.sh", "mkdir -p kept; rm -rf kept"),
-        ("c.sh", "rm -rf uploads; mkdir uploads"),
-        ("d.sh", "rm -rf slides notes; mkdir slides"),
+        ("c.sh", "rm -rf site/uploads; mkdir site/uploads"),
+        ("d.sh", "rm -rf a/slides a/talks; mkdir a/slides"),
         ("e.sh", "rm -rf src; cp -r /tmp/new src"),
         ("f.sh", "rm -rf ~/slides; mkdir ~/slides"),
         ("g.sh", "cd \"$(mktemp -d)\"; git clone \"$URL\" .; git push"),
@@ -29,16 +29,21 @@ fn a_script_may_tidy_up_after_itself() {
         ("j2.py", "for f in glob('notes/*'):\n    os.remove(f)"),
         ("j3.py", "for f in os.listdir(upload_dir):\n    os.remove(f)"),
         ("j4.sh", "main() { if [ $# -eq 0 ]; then git push; fi; }; main \"$@\""),
-        ("j5.sh", "(cd /srv; rm -rf slides); rm -rf slides; mkdir slides"),
-        ("deploy.sh", "rm -rf slides; mkdir slides; acme go"),
-        ("reset.sh", "rm -rf slides; mkdir slides"),
+        ("j5.sh", "(cd /srv; rm -rf a/slides); rm -rf a/slides; mkdir a/slides"),
+        ("deploy.sh", "rm -rf a/slides; mkdir a/slides; acme go"),
+        ("j6.sh", "rm -rf slides; mkdir slides"),
+        ("j7.sh", "rm -rf \"$WEB_ROOT\"/*; cp -r dist/* \"$WEB_ROOT\"/"),
+        ("j8.sh", "rm -rf ~/work"),
+        ("j9.sh", "d=$(mktemp -d); git worktree add $d; git -C $d branch -D old"),
+        ("build-all.sh", "rm -rf \"$OUTER\"/*"),
+        ("reset.sh", "rm -rf a/slides; mkdir a/slides"),
         ("build.sh", "rm -rf \"$DATA_DIR\""),
         ("tests/a.sh", "rm -rf slides"),
         ("tests/b.sh", "git reset --hard"),
         ("tests/c.sh", "psql -c 'DELETE FROM t'"),
     ];
     let pass = [
-        ("k.sh", "rm -rf slides; mkdir -p slides/img"),
+        ("k.sh", "rm -rf talk/slides; mkdir -p talk/slides/img"),
         ("l.sh", "rm -rf \"$DEST\"; cp -r template \"$DEST\""),
         ("m.sh", "mkdir \"$HERE/parts\"; rm -f \"$HERE\"/parts/*.json"),
         ("n.sh", "finish() { rm -rf \"$d\"; }; trap finish EXIT"),
@@ -95,12 +100,16 @@ fn only_the_subcommand_that_was_given_counts() {
         let [go, unknown, other, peek] = ["go", "$X", "other-thing", "peek"].map(|word| format!("./{name} {word}"));
         assert_judged(&event(&sandbox), Dialect::Posix, &[&go, &unknown, &other], &[&peek]);
     }
+    let installer = Sandbox::new(&[("x.py", &format!("if cmd == 'install':\n    {PUSH}"))]);
+    assert_judged(&event(&installer), Dialect::Posix, &["./x.py install"], &[]);
     for text in [
         format!("def out():\n    {PUSH}\nif cmd == 'go':\n    out()\nif cmd == 'peek':\n    out()"),
         format!("if cmd == 'peek':\n    pass\nif cmd == 'go' or force:\n    {PUSH}"),
         format!("if cmd == 'peek':\n    pass\nif not cmd == 'go':\n    {PUSH}"),
         format!("if name == 'peek':\n    pass\nif name == 'go':\n    {PUSH}"),
         format!("if cmd == 'peek':\n    os.system('./x.py go')\nif cmd == 'go':\n    {PUSH}"),
+        format!("for action in ALL:\n    if action == 'peek':\n        pass\n    if action == 'go':\n        {PUSH}"),
+        format!("commands = {{\n  peek: () => commands.go(),\n  go: () => {PUSH},\n}}"),
         format!("switch (cmd) {{\n  case 'peek':\n    show();\n  case 'go':\n    {PUSH};\n}}"),
     ] {
         assert_judged(&event(&Sandbox::new(&[("x.py", &text)])), Dialect::Posix, &["./x.py peek"], &[]);
@@ -137,6 +146,11 @@ fn a_tasks_name_counts_where_its_commands_lead_out_of_sight() {
              empty:\n\t$(ENGINE) compose down -v\nfewer:\n\t$(KUBECTL_BIN) scale deploy/a\n",
         ),
         ("deploy.sh", "acme go"),
+        ("a/deploy.sh", "npm ci; pm2 start app.js"),
+        ("b/deploy.sh", "curl -d @site.zip https://example.com/v1/a"),
+        ("c/deploy.sh", "docker build .; docker logs a; curl https://example.com"),
+        ("tests/usage.sh", "./wipe.sh || true"),
+        ("wipe.sh", "usage() { exit 1; }; if [ $# -lt 1 ]; then usage; fi; dropdb \"$1\""),
         ("review.sh", "node lib/teardown.js"),
         ("lib/teardown.js", "import { close } from './keys.js';"),
         ("justfile", "mod ops 'tools'\n"),
@@ -145,6 +159,8 @@ fn a_tasks_name_counts_where_its_commands_lead_out_of_sight() {
     let gate = ["make deploy", "make prod-up", "make send", "make empty", "make fewer", "./deploy.sh", "just ops out"];
     let pass = ["make release", "make site", "make up", "just ops look", "./review.sh"];
     assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
+    let gate = ["a/deploy.sh", "b/deploy.sh", "./wipe.sh"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["c/deploy.sh", "tests/usage.sh"]);
 }
 
 #[test]

@@ -31,6 +31,19 @@ impl Walker<'_> {
                 let rest = self.shell.arguments.take().zip(count);
                 self.shell.arguments = rest.map(|(all, count)| all.get(count..).unwrap_or_default().into());
             }
+            // Sums are not worked out, so whatever one may change is no longer known.
+            "let" => {
+                let changes = |sum: &&String| {
+                    sum.contains("++") || sum.contains("--") || sum.split("==").any(|part| part.contains('='))
+                };
+                let names = arguments
+                    .iter()
+                    .filter(changes)
+                    .flat_map(|sum| sum.split(|next: char| !next.is_ascii_alphanumeric() && next != '_'));
+                names
+                    .filter(|name| name.starts_with(|first: char| !first.is_ascii_digit()))
+                    .for_each(|name| self.set(name, Vec::new()));
+            }
             "set" if arguments.first().is_some_and(|first| first == "--") => {
                 self.shell.arguments = Some(arguments[1..].into())
             }

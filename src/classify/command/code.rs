@@ -45,7 +45,9 @@ impl Walker<'_> {
         let unreached = if operands.is_empty() { BTreeSet::new() } else { code::unreached_lines(text, operands) };
         let mut harmless = BTreeSet::new();
         let runners = Runners::of(&program);
-        self.doubts += usize::from(reaches_out(&program));
+        let may_unlink =
+            self.shell.errand.discards && program.names.iter().any(|name| lists::UNLINKING_NAMES.has(name));
+        self.doubts += usize::from(may_unlink || reaches_out(&program));
         let is_inline = provenance == Provenance::Argument;
         let is_making = |call: &&Call| call.names.last().is_some_and(|name| lists::MAKING_CALLS.has(name));
         let made = program.calls.iter().filter(is_making).flat_map(|call| &call.arguments);
@@ -98,7 +100,12 @@ impl Walker<'_> {
     fn call(&mut self, call: &Call, harmless: &mut BTreeSet<Vec<String>>) {
         let name = call.names.last().map_or("", String::as_str);
         let first = call.arguments.first().and_then(|argument| argument.items.first()).map_or("", String::as_str);
-        let shown = [format!("{}({})", call.spelt, &first[..first.floor_char_boundary(120)])];
+        let argument = if is_known(first) || first.contains("://") {
+            &first[..first.floor_char_boundary(120)]
+        } else {
+            &shown(first)
+        };
+        let shown = [format!("{}({argument})", call.spelt)];
         let field = |key: &str| call.arguments.iter().find_map(|argument| field_of(argument, key));
         if lists::SQL_CALLS.has(name) {
             self.sql(first, Provenance::Argument);
@@ -130,8 +137,7 @@ fn reaches_out(program: &Program) -> bool {
         lists::INERT_MODULES.has(module.trim_start_matches("node:").split('/').next().unwrap_or_default())
             || module.ends_with(".json")
     };
-    program.names.iter().any(|name| names_outward(name) || lists::UNLINKING_NAMES.has(name))
-        || !program.modules.iter().all(is_inert)
+    program.names.iter().any(|name| names_outward(name)) || !program.modules.iter().all(is_inert)
 }
 
 pub fn names_outward(text: &str) -> bool {
@@ -153,7 +159,8 @@ fn deletes_own_row(call: &Call, filled: &BTreeSet<&str>) -> bool {
 
 /// A path without the expression that leads to its known end.
 fn shown(path: &str) -> String {
-    path.rfind(['}', ')']).map_or(path.to_owned(), |end| format!("…{}", &path[end + 1..]))
+    let known_end = |end: usize| Some(&path[end + 1..]).filter(|rest| rest.starts_with(['/', '.'])).unwrap_or_default();
+    path.rfind(['}', ')']).map_or(path.to_owned(), |end| format!("…{}", known_end(end)))
 }
 
 /// What a call deletes, and whether with everything in it.

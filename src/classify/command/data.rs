@@ -18,6 +18,7 @@ impl Walker<'_> {
         if is_file && (database == ":memory:" || (!database.is_empty() && self.is_disposable(database))) {
             return;
         }
+        self.doubts += 1;
         if wrapper.runs == Runs::Redis && !database.is_empty() {
             let command: Vec<_> = args.operands_from(fit.taken).map(str::to_owned).collect();
             self.judge_as("redis:", &command, words);

@@ -4,7 +4,7 @@ use super::expand::DECODED;
 use super::scripts::{has_script_extension, is_shown_as_script};
 use super::walker::{Machine, STEP_COST};
 use super::{Invocation, InvocationKind, Stream, Walker, paths, words};
-use crate::catalog::{Judged, Program, Setting, lists};
+use crate::catalog::{Args, Judged, Program, Setting, lists};
 
 impl Walker<'_> {
     pub fn command(&mut self, words: &[String], input: &Stream) -> Stream {
@@ -101,8 +101,19 @@ impl Walker<'_> {
         } else if program.judged != Judged::Patterns && !rehearses && !program.is_local_subcommand(&args) {
             self.judge_subcommands(program.family.get(), words, &args, program.judged == Judged::Live);
         }
+        self.doubts += usize::from(!rehearses && self.may_change_a_service(program, &args));
         self.note_invocation(words, InvocationKind::Known);
         self.output_of(program.name.get(), &args, input)
+    }
+
+    /// Whether a call that is no operation still does more than look at something beyond the project.
+    fn may_change_a_service(&self, program: &Program, args: &Args) -> bool {
+        let name = program.name.get();
+        let reaches_out = self.shell.machine == Machine::Remote
+            || program.judged == Judged::Live
+            || lists::REACHING_PROGRAMS.has(name)
+            || (self.shell.live && lists::CONTAINER_PROGRAMS.has(name));
+        reaches_out && !args.operands_from(0).take(3).any(|word| lists::READING.has(word) || lists::REPORTING.has(word))
     }
 
     pub fn note_invocation(&mut self, words: &[String], kind: InvocationKind) {

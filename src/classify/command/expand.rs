@@ -134,6 +134,9 @@ impl Walker<'_> {
             ("0" | "BASH_SOURCE", _) => self.shell.script.as_deref()?.to_owned(),
             ("PSSCRIPTROOT", _) => paths::parent(self.shell.script.as_deref()?).to_owned(),
             ("@" | "*" | "ARGS", _) => array(self.shell.arguments.as_ref()?),
+            ("#", _) if self.shell.rehearsal.is_some() && self.shell.arguments.as_deref() == Some(&[]) => {
+                "0".to_owned()
+            }
             ("#", _) if !self.looping => self.plain_arguments()?.len().to_string(),
             // A loop that shifts sees each argument in turn.
             (_, Ok(1)) if self.looping => {

@@ -162,6 +162,9 @@ impl Walker<'_> {
     }
 
     pub fn note_write(&mut self, spelt: &str) {
+        if self.shell.machine == Machine::Remote && spelt.starts_with("/etc/") {
+            self.judge_as("files:", &["configuration".to_owned()], &[">".to_owned(), spelt.to_owned()]);
+        }
         if self.shell.machine != Machine::Local || matches!(spelt, "" | "-" | "${NULL}" | "nul" | "NUL") {
             return;
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::expand::is_known;
 use super::walker::Machine;
 use super::{Walker, paths};
-use crate::catalog::{Args, Category, List, Operation, lists, name_tokens};
+use crate::catalog::{Args, List, Operation, lists, name_tokens};
 
 /// How the paths that stand for those of `mktemp` begin.
 pub const MADE_TEMP: &str = "/tmp/tmp.…";
@@ -24,7 +24,7 @@ pub struct Errand {
     pub tests: bool,
     /// Or it is a trap, which undoes what its script did.
     pub builds: bool,
-    discards: bool,
+    pub discards: bool,
 }
 
 impl Errand {
@@ -65,12 +65,16 @@ impl Walker<'_> {
         let errand = self.shell.errand;
         let in_script = !self.chain.is_empty();
         let is_unknown = !is_known(folder);
+        let is_hidden = own_part.split('/').any(|part| part.starts_with('.'));
+        let is_leaving = (is_unknown || is_hidden) && speaks_of(paths::file_name(folder), lists::LEAVINGS);
         // `mkdir -p` makes nothing where the folder is there already.
         let is_new = || if is_unknown { in_script && !errand.discards } else { !Path::new(folder).exists() };
-        (in_script && (speaks_of(paths::file_name(folder), lists::LEAVINGS) || own_part.starts_with(".local/state/")))
+        // With `$DIR` empty, `$DIR/*` is the whole disk.
+        let is_bounded = folder.len() == path.len() || folder.contains('/');
+        let is_fixture_or_output = is_unknown && is_bounded && (errand.tests || (errand.builds && !errand.discards));
+        (in_script && (is_leaving || own_part.starts_with(".local/state/")))
             || (!speaks_of(own_part, lists::DATA_NAMES)
-                && ((self.chores.made.contains(folder) && is_new())
-                    || (in_script && is_unknown && (errand.tests || (errand.builds && !errand.discards)))))
+                && ((self.chores.made.contains(folder) && is_new()) || (in_script && is_fixture_or_output)))
     }
 
     /// A program that unlinks files as it lists some folder is mostly picking out those that it no longer needs.
@@ -82,7 +86,9 @@ impl Walker<'_> {
     pub fn note_clearing(&mut self, targets: &[&String], words: &[String]) {
         let folders: Vec<_> = targets.iter().map(|target| folder_of(&self.resolve(target)).to_owned()).collect();
         let may_be_output = |folder: &String| {
-            (!is_known(folder) || paths::within(folder, &self.root).is_some())
+            // A folder at the top of the project is mostly somebody's own.
+            let is_inner = |part: &str| part.contains('/') || self.shell.errand.builds;
+            (!is_known(folder) || paths::within(folder, &self.root).is_some_and(is_inner))
                 && self.own_part(folder).is_some_and(|part| !speaks_of(part, lists::DATA_NAMES))
         };
         let may_replace = !self.chain.is_empty() && !self.shell.errand.discards && folders.iter().all(may_be_output);
@@ -111,25 +117,24 @@ impl Walker<'_> {
         }
     }
 
-    /// Whether a script works on a repository that it made in a temp folder. Only a test's has no real remote.
+    /// Whether git works in a temp folder of the call's own. Branches and remotes may be real there, except in a test.
     pub fn is_in_own_repository(&self, operation: &Operation, args: &Args) -> bool {
-        let is_own = || self.resolve(args.values("-C").last().unwrap_or(".")).starts_with(MADE_TEMP);
         let id = operation.id.get();
-        operation.category == Category::Vcs
-            && id.starts_with("git.")
-            && (!id.starts_with("git.push")
-                || self.shell.errand.tests
-                    && !args.words.iter().any(|word| word.contains(['@', '.']) && word.contains(':')))
-            && is_own()
+        let names_a_remote = || args.words.iter().any(|word| word.contains("://") || word.starts_with("git@"));
+        (matches!(id, "git.reset.hard" | "git.clean" | "git.discard")
+            || (id.starts_with("git.") && self.shell.errand.tests && !names_a_remote()))
+            && !args.has("--git-dir --work-tree")
+            && self.resolve(args.values("-C").last().unwrap_or(".")).starts_with(MADE_TEMP)
     }
 
-    /// What follows the project or the home folder in a path, or all of an unknown one. None for source.
+    /// What follows the project or the home folder in a path, or all of an unknown one. None for source, or a site that is served.
     fn own_part<'p>(&self, folder: &'p str) -> Option<&'p str> {
         let known = paths::within(folder, &self.root).or_else(|| paths::within(folder, &self.home()?));
         let part = known.or((!paths::is_absolute(folder)).then_some(folder))?;
         let is_source =
             lists::SOURCE_FOLDERS.has(paths::file_name(part)) || part.starts_with("src/") || part.contains("HOME}");
-        (self.shell.machine == Machine::Local && !part.is_empty() && !is_source).then_some(part)
+        let is_served = !is_known(part) && speaks_of(part, lists::SERVED_NAMES);
+        (self.shell.machine == Machine::Local && !part.is_empty() && !is_source && !is_served).then_some(part)
     }
 }
 

@@ -4,6 +4,7 @@ use super::walker::{Machine, Provenance};
 use super::{Walker, paths};
 use crate::catalog::{Fit, Runs, Wrapper, lists, name_tokens};
 
+/// The first three only read.
 const METHODS: [&str; 7] = ["get", "head", "options", "post", "put", "patch", "delete"];
 /// How many words of a URL or a mutation are looked at.
 const TERMS: usize = 64;
@@ -82,6 +83,7 @@ impl Walker<'_> {
         if (is_local(url) && self.shell.machine != Machine::Remote) || lists::ECHO_HOSTS.has(host_of(url)) {
             return;
         }
+        self.doubts += usize::from(METHODS[3..].iter().any(|sending| sending.eq_ignore_ascii_case(method)));
         let path = url.split('?').next().unwrap_or(url);
         let mutation = mutation_name(body);
         let method = body.split(['&', '\n']).find_map(|field| field.strip_prefix("_method=")).unwrap_or(method);

@@ -52,6 +52,7 @@ impl Walker<'_> {
                     let line = [text(&["command", "cmd"]).unwrap_or_default(), &items.join(" ")].join(" ");
                     self.command_field(&line, &own, &server);
                 }
+                _ if lists::ATTENDEE_FIELDS.has(key) && value.get(0).is_some() => own.push("attendees"),
                 [code] if key == "code" => self.code(code, !code.contains("const "), Provenance::Argument),
                 _ => {}
             }

@@ -15,7 +15,7 @@ fn dry_run_option(arguments: &[String]) -> Option<&String> {
 /// The argument that asks a shell script for a dry run, or only to look. The script is followed to see if it does.
 pub fn looking_argument(arguments: &[String]) -> Option<&String> {
     let looks = |word: &&String| word.strip_prefix("--").is_some_and(|name| lists::LOOKING_OPTIONS.has(name));
-    let first = arguments.first().filter(|_| only_reads(arguments) || Args::unlisted(arguments).asks_for_help());
+    let first = arguments.first().filter(|_| only_looks(arguments) || Args::unlisted(arguments).asks_for_help());
     dry_run_option(arguments).or(first).or_else(|| arguments.last().filter(looks))
 }
 
@@ -27,7 +27,11 @@ pub fn is_heeded(language: Language, text: &str, arguments: &[String]) -> bool {
     }
     let is_program = matches!(language, Language::Python | Language::JavaScript);
     (language != Language::Shell && dry_run_option(arguments).is_some_and(|option| branches_on(text, option)))
-        || (is_program && only_reads(arguments) && looks_for(text, &arguments[0]))
+        || (is_program && only_looks(arguments) && looks_for(text, &arguments[0]))
+}
+
+fn only_looks(arguments: &[String]) -> bool {
+    only_reads(arguments) && !lists::MAKING.has(&arguments[0])
 }
 
 fn code_lines(text: &str) -> impl Iterator<Item = &str> {

@@ -133,6 +133,10 @@ impl Walker<'_> {
         } else if self.lookup("DRY_RUN").is_some_and(|values| *values == ["1"] || *values == ["true"]) {
             self.shell.rehearsal = Some("--dry-run".into());
         }
+        // A test that leaves the arguments out mostly wants to see the script refuse.
+        if self.shell.errand.tests && words.len() == 1 && !is_sourced {
+            self.shell.rehearsal.get_or_insert_with(|| "--help".into());
+        }
         // When a program starts itself, one more round with any arguments stands for all the others.
         let is_restart = is_program && self.chain.iter().any(|hop| hop.path == Path::new(&path));
         let is_helper = self.shell.script.is_some();

@@ -47,6 +47,8 @@ pub struct Shell {
     pub cwd: Rc<str>,
     pub previous_cwd: Rc<str>,
     pub machine: Machine,
+    /// The remote machine, as the call names it.
+    pub host: Option<Rc<str>>,
     /// `$0`, when it is known.
     pub script: Option<Rc<str>>,
     /// `$1` and the rest, when they are known.
@@ -134,6 +136,7 @@ impl<'a> Walker<'a> {
                 cwd,
                 previous_cwd,
                 machine: Machine::Local,
+                host: None,
                 script: None,
                 arguments: None,
                 windows: false,
@@ -315,6 +318,7 @@ impl<'a> Walker<'a> {
         words: &[String],
     ) {
         if self.spend(words.iter().map(|word| word.len() + 24).sum()) {
+            let why = self.shell.host.as_ref().map_or(why.clone(), |host| format!("{why} It runs on {host}.").into());
             let (span, words, chain) = (self.span.clone(), words.to_vec(), self.chain.clone());
             self.found.effects.push(Effect { operation, category, why, basis, span, words, chain, custom: Vec::new() });
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::dispatch::listed;
-use super::expand::UNKNOWN;
+use super::expand::{UNKNOWN, is_known};
 use super::scripts::{Language, has_script_extension, is_interpreter};
 use super::walker::{Machine, Provenance, concatenate};
 use super::{InvocationKind, Stream, Walker, paths};
@@ -52,6 +52,9 @@ impl Walker<'_> {
             let wrapper = fit.entry;
             if wrapper.remote || (wrapper.container && walker.shell.machine == Machine::Local) {
                 walker.shell.machine = if wrapper.remote { Machine::Remote } else { Machine::Container };
+                let host =
+                    fit.args.operand(fit.taken).filter(|host| wrapper.skip > 0 && is_known(host) && host.len() < 80);
+                walker.shell.host = host.filter(|_| wrapper.remote).map(Into::into);
                 (walker.shell.cwd, walker.shell.windows) = ("${PWD}".into(), false);
             }
             let is_runner = wrapper.runs.is_task_runner();

@@ -44,11 +44,18 @@ pub fn unreached_lines(text: &str, operands: &[Option<&str>]) -> BTreeSet<usize>
     if operands.iter().take(2).any(Option::is_none) {
         decided.remove(LIBRARY);
     }
+    // A loop's variable takes other values too.
+    for line in lines.iter().filter(|line| line.code.starts_with("for")) {
+        names(line.code).take_while(|name| !matches!(*name, "in" | "of")).for_each(|name| _ = decided.remove(name));
+    }
     if decided.is_empty() {
         return BTreeSet::new();
     }
-    let is_ruled_out =
-        |line: &Line| line.tests.iter().any(|test| decided.contains(test.subject) && !test.words.iter().any(is_given));
+    // One entry of a table may call another.
+    let methods: BTreeSet<_> = text.split('.').skip(1).filter_map(|rest| names(rest).next()).collect();
+    let is_called = |line: &Line| line.code.split_once(':').is_some_and(|(key, _)| methods.contains(key));
+    let fails = |test: &Test| decided.contains(test.subject) && !test.words.iter().any(is_given);
+    let is_ruled_out = |line: &Line| line.tests.iter().any(fails) && !is_called(line);
     let reached = reach(&lines, is_ruled_out);
     lines.iter().zip(reached).filter(|(_, reached)| !reached).map(|(line, _)| line.number).collect()
 }

@@ -156,7 +156,13 @@ impl Lower<'_> {
             Compound::Subshell(body) => Node::Subshell(boxed(body)),
             Compound::BraceGroup(body) => self.sequence(body),
             Compound::Always(command) => both(command.body, command.always_body),
-            Compound::Arithmetic(command) => Node::Expand(self.sum(command.expr_ast)),
+            Compound::Arithmetic(command) => {
+                let words = vec![vec![literal("let", true)], vec![literal(command.span.slice(self.source), true)]];
+                Node::Sequence(vec![
+                    Node::Expand(self.sum(command.expr_ast)),
+                    Node::Simple(Simple { words, ..self.at(command.span) }),
+                ])
+            }
             Compound::Time(command) => command.command.map_or(self.expand(None), |timed| self.statement(*timed)),
             Compound::Coproc(command) => self.statement(*command.body),
             Compound::Conditional(command) => {
