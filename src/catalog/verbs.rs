@@ -135,7 +135,9 @@ impl Phrase<'_> {
             let has_object =
                 || (self.live && verb.live) || own().chain(around()).any(|other| has_noun(verb.objects, other));
             let is_spared = || {
-                excuses().any(|other| has_noun(verb.except, other)) && !excuses().any(|other| lists::LIVE.has(other))
+                excuses().any(|other| has_noun(verb.except, other))
+                    && !excuses().any(|other| lists::LIVE.has(other))
+                    && !(self.names_tool && around().any(|other| lists::DATABASE_NAMES.has(other)))
             };
             (verb.words.has(tokens[at].text) || (verb.weak.has(tokens[at].text) && has_object()))
                 && (self.live || !is_spared())

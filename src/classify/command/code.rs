@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::expand::{UNKNOWN, is_known};
 use super::processes::Runners;
 use super::walker::Provenance;
-use super::words::SUBCOMMANDS;
+use super::words::{NAME_BYTES, SUBCOMMANDS};
 use super::{Stream, Walker, http};
 use crate::catalog::{lists, name_tokens};
 use crate::parse::code::{self, Argument, Call, Program};
@@ -21,7 +21,7 @@ impl Walker<'_> {
         let arguments = self.shell.arguments.clone().unwrap_or_default();
         let operands = arguments.iter().filter(|word| !word.starts_with('-')).take(SUBCOMMANDS);
         // Only a word that the code holds can be one of its subcommands.
-        let is_held = |word: &str| word.split(['-', '_']).all(|part| text.contains(part));
+        let is_held = |word: &str| word.len() < NAME_BYTES && word.split(['-', '_']).all(|part| text.contains(part));
         let operands: Vec<_> =
             operands.map(|word| is_known(word).then(|| if is_held(word) { &**word } else { "" })).collect();
         let operands = if operands.iter().flatten().all(|word| word.is_empty()) { &[] } else { &operands[..] };

@@ -7,7 +7,7 @@ use crate::catalog::{Args, Phrase, SCRIPT_FAMILY, Verb, lists, name_tokens};
 /// How many leading operands may be subcommands.
 pub const SUBCOMMANDS: usize = 6;
 /// A longer word is data, not a name.
-const NAME_BYTES: usize = 80;
+pub const NAME_BYTES: usize = 80;
 
 impl Walker<'_> {
     pub fn judge_subcommands(&mut self, family: &str, words: &[String], args: &Args, live: bool) {
@@ -134,7 +134,7 @@ fn subcommands<'a>(args: &Args<'a>) -> Vec<&'a str> {
         let index = args.operands[position];
         let is_followed = || args.operands.get(position + 1) == Some(&(index + 1));
         let is_after_switch = || lists::SWITCHES.has(args.words[index - 1].trim_start_matches('-'));
-        if is_plain && (!may_be_value || (!started && (is_followed() || is_after_switch()))) {
+        if is_plain && (!may_be_value || is_after_switch() || (!started && is_followed())) {
             found.push(word);
         }
         started |= !may_be_value;

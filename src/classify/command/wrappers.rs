@@ -6,6 +6,7 @@ use super::dispatch::listed;
 use super::expand::{UNKNOWN, is_known};
 use super::scripts::{Language, has_script_extension, is_interpreter};
 use super::walker::{Machine, Provenance, concatenate};
+use super::words::NAME_BYTES;
 use super::{InvocationKind, Stream, Walker, paths};
 use crate::catalog::{Args, Fit, Flag, Runs, Wrapper, lists};
 
@@ -52,8 +53,10 @@ impl Walker<'_> {
             let wrapper = fit.entry;
             if wrapper.remote || (wrapper.container && walker.shell.machine == Machine::Local) {
                 walker.shell.machine = if wrapper.remote { Machine::Remote } else { Machine::Container };
-                let host =
-                    fit.args.operand(fit.taken).filter(|host| wrapper.skip > 0 && is_known(host) && host.len() < 80);
+                let host = fit
+                    .args
+                    .operand(fit.taken)
+                    .filter(|host| wrapper.skip > 0 && is_known(host) && host.len() < NAME_BYTES);
                 walker.shell.host = host.filter(|_| wrapper.remote).map(Into::into);
                 (walker.shell.cwd, walker.shell.windows) = ("${PWD}".into(), false);
             }

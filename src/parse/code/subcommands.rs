@@ -11,6 +11,8 @@ const LIBRARY: &str = "command";
 /// How many decorators of a function, and how many labels of a `case`, are looked at.
 const DECORATORS: usize = 16;
 const LABELS: usize = 256;
+/// A longer line is taken to test nothing.
+const TEST_BYTES: usize = 400;
 
 struct Line<'a> {
     number: usize,
@@ -62,7 +64,10 @@ pub fn unreached_lines(text: &str, operands: &[Option<&str>]) -> BTreeSet<usize>
 
 /// From the top level, through blocks and the functions that they name. A function that nothing names is reached too.
 fn reach(lines: &[Line], is_ruled_out: impl Fn(&Line) -> bool) -> Vec<bool> {
-    let mentions = |at: usize| names(lines[at].code).filter(move |name| Some(*name) != defined(lines[at].code));
+    let mentions = |at: usize| {
+        let own = defined(lines[at].code);
+        names(lines[at].code).filter(move |name| Some(*name) != own)
+    };
     let mentioned: BTreeSet<_> = (0..lines.len()).flat_map(mentions).collect();
     let mut blocks = vec![Vec::new(); lines.len()];
     let mut functions: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -103,8 +108,10 @@ fn outline(text: &str) -> Vec<Line<'_>> {
         let goes_on = usize::from(code.starts_with(')') && code.ends_with([':', '{']));
         let sibling = open.split_off(open.partition_point(|(outer, _)| *outer < indent + goes_on)).first().copied();
         let parent = open.last().map(|(_, at)| *at);
-        let holder = parent.map(|at| lines[at].code).filter(|header| is_holder(header));
-        let tests = if let Some(words) = label(code) {
+        let holder = parent.map(|at| lines[at].code).filter(|header| header.len() <= TEST_BYTES && is_holder(header));
+        let tests = if code.len() > TEST_BYTES {
+            Vec::new()
+        } else if let Some(words) = label(code) {
             let earlier =
                 sibling.map(|(_, at)| &lines[at]).filter(|_| code.starts_with("case ") && falls_through(&lines));
             let words =
