@@ -40,6 +40,7 @@ fn a_script_may_tidy_up_after_itself() {
         ("build.sh", "rm -rf \"$DATA_DIR\""),
         ("tests/a.sh", "rm -rf slides"),
         ("tests/b.sh", "git reset --hard"),
+        ("tests/mainnet.sh", "acme buy coins"),
         ("tests/c.sh", "psql -c 'DELETE FROM t'"),
     ];
     let pass = [
@@ -56,6 +57,7 @@ fn a_script_may_tidy_up_after_itself() {
         ("build-site.sh", "rm -rf \"$folder\""),
         ("tests/d.sh", "for d in $MADE; do rm -rf \"$d\"; done"),
         ("tests/e.sh", "d=$(mktemp -d); git -C \"$d\" push origin main"),
+        ("tests/g.sh", "acme publish a; ./bin/driver delete a"),
         ("tests/f.sh", "psql -c \"DELETE FROM t WHERE kind = 'probe'\""),
     ];
     assert_scripts(&gate, &pass);
@@ -161,6 +163,13 @@ fn a_tasks_name_counts_where_its_commands_lead_out_of_sight() {
     assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
     let gate = ["a/deploy.sh", "b/deploy.sh", "./wipe.sh"];
     assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["c/deploy.sh", "tests/usage.sh"]);
+}
+
+#[test]
+fn a_variable_asks_for_a_dry_run_as_an_option_does() {
+    let sandbox = Sandbox::new(&[("a.sh", "if [ \"$SHOP_DRY_RUN\" = 1 ]; then exit; fi; git push")]);
+    let gate = ["./a.sh", "OTHER_DRY_RUN=1 ./a.sh"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["SHOP_DRY_RUN=1 ./a.sh"]);
 }
 
 #[test]

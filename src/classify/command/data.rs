@@ -99,8 +99,8 @@ impl Walker<'_> {
             && !text[statement.span.clone()].contains(['<', '>', '!'])
             && !text[statement.span.end..].trim_start().starts_with(['<', '>', '!']);
         match &*statement.words[0] {
-            "update" => is_one_record || self.shell.errand.tests,
-            verb => verb == "delete" && self.shell.errand.tests,
+            "update" => is_one_record || self.is_testing(),
+            verb => verb == "delete" && self.is_testing(),
         }
     }
 

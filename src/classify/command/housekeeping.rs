@@ -34,7 +34,8 @@ impl Errand {
         let name = path.rsplit(['#', '/']).next().unwrap_or(path);
         let folder = paths::file_name(paths::parent(path));
         Self {
-            tests: self.tests || speaks_of(name, lists::TESTING_TASKS) || lists::TESTING_TASKS.has(folder),
+            tests: (self.tests || speaks_of(name, lists::TESTING_TASKS) || lists::TESTING_TASKS.has(folder))
+                && !speaks_of(name, lists::LIVE),
             builds: self.builds || speaks_of(name, lists::BUILDING_TASKS),
             discards: self.discards || [name, arguments].iter().any(|text| speaks_of(text, lists::DISCARDING_TASKS)),
         }
@@ -57,6 +58,11 @@ impl Chores {
 }
 
 impl Walker<'_> {
+    /// Whether a test is being followed, with no sign of a live system.
+    pub fn is_testing(&self) -> bool {
+        self.shell.errand.tests && !self.shell.live && self.shell.machine != Machine::Remote
+    }
+
     /// Whether a deletion takes only what the call itself has made, or a script's own leavings.
     pub fn is_housekeeping(&self, spelt: &str) -> bool {
         let path = self.resolve(spelt);

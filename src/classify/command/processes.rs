@@ -7,7 +7,7 @@ use super::expand::is_known;
 use super::walker::Provenance;
 use super::{Stream, Walker};
 use crate::catalog::lists;
-use crate::parse::code::{Call, Program};
+use crate::parse::code::{Argument, Call, Program};
 
 /// A command as code gives it.
 #[derive(Clone)]
@@ -37,7 +37,7 @@ impl Runners {
     /// The command of a call to one of them.
     fn command(&self, call: &Call) -> Option<Command> {
         let (parameter, command) = self.0.get(call.names.last()?)?;
-        let given = call.arguments.iter().filter(|argument| argument.keyword.is_none());
+        let given = call.arguments.iter().filter(|argument| argument.keyword.is_none() && !is_options(argument));
         let is_list = given.clone().next()?.is_list;
         let given: Vec<_> = given.take(if is_list { 1 } else { usize::MAX }).flat_map(|it| it.items.clone()).collect();
         let fill = |word: &String| if word.starts_with(parameter) { given.clone() } else { vec![word.clone()] };
@@ -91,12 +91,10 @@ fn command_of(call: &Call) -> Option<Command> {
 }
 
 fn command_in(call: &Call) -> Option<Command> {
-    let mut positional = call.arguments.iter().filter(|argument| argument.keyword.is_none());
+    let mut positional = call.arguments.iter().filter(|argument| argument.keyword.is_none() && !is_options(argument));
     let first = positional.next()?;
     let rest: Vec<_> = positional.collect();
-    let list = rest.first().filter(|second| {
-        (second.is_list || is_known(&second.items[0])) && !second.items.iter().any(|item| item.starts_with("cwd:"))
-    });
+    let list = rest.first().filter(|second| second.is_list || is_known(&second.items[0]));
     if !first.is_list && (list.is_none() || first.items[0].contains(' ')) {
         return Some(Command::Text(first.items[0].clone()));
     }
@@ -104,4 +102,9 @@ fn command_in(call: &Call) -> Option<Command> {
     let count = list.map_or(0, |list| if list.is_list { 1 } else { rest.len() });
     let others = rest[..count].iter().flat_map(|argument| &argument.items);
     Some(Command::Words(first.items.iter().chain(others).cloned().collect()))
+}
+
+/// Whether an argument is an object such as `{ stdio: "inherit" }`.
+fn is_options(argument: &Argument) -> bool {
+    ["cwd", "env", "stdio", "shell", "encoding"].into_iter().any(|key| field_of(argument, key).is_some())
 }

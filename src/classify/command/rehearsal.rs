@@ -1,8 +1,22 @@
 //! Whether a script heeds an argument that asks it to change nothing. A mention in a comment or a message is not enough.
 
+use super::Walker;
 use super::scripts::Language;
 use super::words::only_reads;
 use crate::catalog::{Args, lists, name_tokens};
+
+/// How many of a call's variables are looked at.
+const CALL_VARIABLES: usize = 64;
+
+impl Walker<'_> {
+    /// Whether `DRY_RUN` is on, or a variable such as `SHOP_DRY_RUN` that the call itself sets.
+    pub fn is_set_to_rehearse(&mut self) -> bool {
+        let own = self.scopes.iter().filter(|_| self.chain.is_empty()).flatten().take(CALL_VARIABLES);
+        let name =
+            own.map(|(name, _)| name.as_str()).find(|name| name.ends_with("_DRY_RUN")).unwrap_or("DRY_RUN").to_owned();
+        self.lookup(&name).is_some_and(|values| *values == ["1"] || *values == ["true"])
+    }
+}
 
 /// The argument that asks for a dry run.
 fn dry_run_option(arguments: &[String]) -> Option<&String> {

@@ -118,7 +118,9 @@ impl Walker<'_> {
         let Some((language, path, text)) = read else {
             self.found.unseen_writes |= self.written.contains_key(&self.resolve(&words[0]));
             let is_plain = self.judge_handed(words, &args);
-            let kind = if is_plain { InvocationKind::Known } else { self.judge_name(&words[0], &args, words) };
+            let is_tested = self.is_testing() && !has_script_extension(&words[0]);
+            let kind =
+                if is_plain || is_tested { InvocationKind::Known } else { self.judge_name(&words[0], &args, words) };
             self.note_invocation(words, kind);
             return Stream::Unknown;
         };
@@ -130,7 +132,7 @@ impl Walker<'_> {
         self.shell.live |= super::words::names_deployment(&path);
         if let Some(option) = rehearsal::looking_argument(&words[1..]) {
             self.shell.rehearsal = Some(option.as_str().into());
-        } else if self.lookup("DRY_RUN").is_some_and(|values| *values == ["1"] || *values == ["true"]) {
+        } else if self.is_set_to_rehearse() {
             self.shell.rehearsal = Some("--dry-run".into());
         }
         // A test that leaves the arguments out mostly wants to see the script refuse.

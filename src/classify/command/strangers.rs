@@ -27,7 +27,10 @@ impl Walker<'_> {
         if !is_known(&words[0]) {
             self.call_functions_like(&words[0], input);
         }
-        if self.found.effects.len() == before && !args.only_rehearses() && !self.judge_handed(words, &args) {
+        // A test drives the program that it tests, and a word with a space in it is some text and not a program.
+        let is_named = !self.is_testing() && !words[0].contains([' ', '[']);
+        if self.found.effects.len() == before && !args.only_rehearses() && !self.judge_handed(words, &args) && is_named
+        {
             self.judge_subcommands(UNLISTED_FAMILY, words, &args, false);
         }
         self.note_invocation(words, InvocationKind::Unknown);
