@@ -2,6 +2,7 @@
 
 mod links;
 mod mentions;
+mod modes;
 mod parts;
 
 use std::collections::{HashMap, HashSet};
@@ -25,7 +26,7 @@ use crate::claude::project::{Project, ProjectKind};
 use crate::claude::safety::USER_ONLY;
 use crate::discover::{self, AgentFile};
 use crate::paths;
-use crate::source::display_path;
+use crate::source::{Source, display_path};
 
 /// `skill` is a skill's folder, its file, a command's file, or a name such as `/deploy`.
 /// `lines` are where the later parts start; with none, the checkpoints decide.
@@ -52,7 +53,6 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
 
     let mut plan = Plan::default();
     plan.roots.push(paths::real(&subject.project.absolute_root));
-    plan.notes.count(document, &subject, &options);
     let bounds = options.bounds(subject.project);
     let wording = &Wording::of(document.language).split;
     let writer = Writer { names: original.part_names(parts.count()), draft: &draft, outline: &outline, wording };
@@ -63,12 +63,17 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
         }
         let text = mentions::rename(&writer.part(index, &parts.body(index))?, &original.name, &writer.names[0]);
         let repoint = |folder| links::repoint(&text, folder, &subject.project.absolute_root);
-        part.text = Some(original.folder_with_files().map(repoint).unwrap_or_else(|| text.clone()));
+        let text = original.folder_with_files().map(repoint).unwrap_or_else(|| text.clone());
+        // The notes speak of the parts, since the original will be gone.
+        let source = Source::new(&part.path, text);
+        let written = subject.classify(&AgentFile { path: source.path.clone(), ..document.file.clone() }, &source);
+        plan.notes.count(&written, &subject, &options);
+        let left = parts.step_left_in_first().filter(|_| index == 0);
+        if let Some(step) = written.steps.iter().find(|step| left.is_some_and(|it| it.excerpt == step.place.excerpt)) {
+            plan.notes.to_do.push(format!("{} is a destructive step, and stays before the first cut.", step.place));
+        }
+        part.text = Some(source.text);
         plan.finish(part, &bounds)?;
-    }
-    if let Some(step) = parts.step_left_in_first() {
-        plan.notes
-            .about(&draft.path, &format!("has a destructive step on line {}, before the first cut.", step.line()));
     }
     let known = mentions::elsewhere(&original.name, &original.file, subject.project);
     let known = if known.is_empty() { String::new() } else { format!(", as at {}", known.join(", ")) };
@@ -143,6 +148,9 @@ fn cut<'a>(draft: &Draft, outline: &'a Outline, document: &'a Document, lines: &
     if parts.count() == 1 {
         let problem = "has no destructive step to cut at, and no sign-off between two stages of work";
         Err(Error::file(&draft.path, problem, "Name a line to cut before with --at"))
+    } else if let Some([one, other]) = parts.crossed_modes().filter(|_| lines.is_empty()) {
+        let problem = format!("has separate procedures, \"{one}\" and \"{other}\", which a split would chain into one");
+        Err(Error::file(&draft.path, problem, "Give each a skill of its own, or name the cuts with --at"))
     } else if !parts.has_preparation(!lines.is_empty()) {
         let problem = "has nothing to prepare before its first cut (`fix --harden` makes a whole skill user-only)";
         Err(Error::file(&draft.path, problem, "Name a later line with --at"))

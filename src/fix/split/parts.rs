@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::iter::successors;
 
+use super::modes;
 use crate::classify::document::{Checkpoint, Document, Step};
 use crate::fix::files::line_end;
 use crate::fix::outline::{Kind, Outline};
@@ -68,7 +69,13 @@ impl<'a> Parts<'a> {
     /// The first step that would stay in the part which the model may start.
     pub fn step_left_in_first(&self) -> Option<&Place> {
         let end = self.units[*self.cuts.first()?].span.start;
-        self.document.steps.first().map(|step| &step.place).filter(|place| place.span.start < end)
+        self.steps().next().map(|step| &step.place).filter(|place| place.span.start < end)
+    }
+
+    /// The titles of two modes that the cuts would treat as one sequence.
+    pub fn crossed_modes(&self) -> Option<[&'a str; 2]> {
+        let cuts: Vec<_> = self.cuts.iter().map(|&cut| self.units[cut].span.start).collect();
+        modes::cut_across(self.outline, &cuts)
     }
 
     pub fn body(&self, part: usize) -> Body {
@@ -153,25 +160,38 @@ impl<'a> Parts<'a> {
         matches!(self.kind(unit), Kind::Code | Kind::Item)
     }
 
+    /// The steps, without those that only announce a later one.
+    fn steps(&self) -> impl Iterator<Item = &'a Step> {
+        self.document.steps.iter().filter(|step| !self.is_summary(step))
+    }
+
     /// At each sign-off and each checkpoint that a step relies on; and before the first step, if none comes earlier.
     fn natural_cuts(&self) -> Vec<usize> {
-        let Document { steps, checkpoints, .. } = self.document;
-        let relied_on: HashSet<_> = steps.iter().filter_map(|step| step.checkpoint).collect();
+        let checkpoints = &self.document.checkpoints;
+        let steps: Vec<_> = self.steps().collect();
+        // An early question may be the strongest checkpoint, but the go-ahead is the last one before the work.
+        let mut seen = HashSet::new();
+        let go_ahead = |step: &&Step| {
+            let strongest = step.checkpoint.filter(|&index| !checkpoints[index].standing && seen.insert(index))?;
+            let above = checkpoints.partition_point(|stop| stop.place.line() <= step.place.line());
+            Some((strongest..above).rfind(|&index| !checkpoints[index].standing).unwrap_or(strongest))
+        };
+        let relied_on: HashSet<_> = steps.iter().filter_map(go_ahead).collect();
         let stops = checkpoints.iter().enumerate();
         let stops = stops.filter(|(index, stop)| !stop.standing && (stop.phase_gate || relied_on.contains(index)));
         let preamble = self.preamble();
         let stops = stops.filter(|(_, stop)| self.unit_at(stop.place.span.start) >= preamble);
-        let mut cuts: Vec<_> = stops.filter_map(|(_, stop)| self.cut_after(stop)).collect();
-        let first_step =
-            steps.iter().find(|step| !self.is_summary(step)).map(|step| self.unit_at(step.place.span.start));
+        let mut cuts: Vec<_> = stops.filter_map(|(_, stop)| self.cut_after(stop, &steps)).collect();
+        let first_step = steps.first().map(|step| self.unit_at(step.place.span.start));
         cuts.extend(first_step.filter(|&step| cuts.iter().all(|&cut| cut > step)).map(|step| self.cut_before(step)));
         cuts
     }
 
-    /// An item in words, in a section with no code, whose command stands in a later section.
+    /// Words in a list or leading up to a stop, in a section with no code, whose command stands in a later section.
     fn is_summary(&self, step: &Step) -> bool {
         let unit = self.unit_at(step.place.span.start);
-        if step.call.is_some() || !matches!(self.kind(unit), Kind::Item | Kind::List { .. }) {
+        let is_listed = matches!(self.kind(unit), Kind::Item | Kind::List { .. });
+        if step.call.is_some() || !(is_listed || self.has_stop_within(step.place.span.end..self.units[unit].span.end)) {
             return false;
         }
         let Some(end) = (unit..self.units.len()).find(|&it| self.level(it).is_some()) else { return false };
@@ -185,9 +205,8 @@ impl<'a> Parts<'a> {
     }
 
     /// At the next numbered item or heading, unless a step comes sooner.
-    fn cut_after(&self, stop: &Checkpoint) -> Option<usize> {
+    fn cut_after(&self, stop: &Checkpoint, steps: &[&Step]) -> Option<usize> {
         let unit = self.unit_at(stop.place.span.start);
-        let steps = &self.document.steps;
         let next_step = steps.get(steps.partition_point(|step| step.place.line() < stop.place.line()));
         let next_step = next_step.map(|step| self.unit_at(step.place.span.start));
         let in_list = self.kind(unit) == Kind::Item;
@@ -210,7 +229,11 @@ impl<'a> Parts<'a> {
     }
 
     fn holds_stop(&self, unit: usize) -> bool {
-        let (stops, span) = (&self.document.checkpoints, &self.units[unit].span);
+        self.has_stop_within(self.units[unit].span.clone())
+    }
+
+    fn has_stop_within(&self, span: Span) -> bool {
+        let stops = &self.document.checkpoints;
         let from_here = &stops[stops.partition_point(|stop| stop.place.span.start < span.start)..];
         from_here.iter().take_while(|stop| stop.place.span.start < span.end).any(|stop| !stop.standing)
     }
@@ -227,8 +250,8 @@ impl<'a> Parts<'a> {
     }
 
     fn is_numbered(&self, unit: usize) -> bool {
-        let mut opening = self.outline.text_of(self.units[unit].block).trim_start_matches(['#', ' ']).chars().take(10);
-        self.level(unit).is_some() && opening.any(|it| it.is_numeric() || "一二三四五六七八九十".contains(it))
+        let title = self.outline.text_of(self.units[unit].block).trim_start_matches(['#', ' ']);
+        self.level(unit).is_some() && modes::is_numbered(title)
     }
 
     /// For each unit, whether it holds a step or a stop, and whether it holds a rule for the whole skill.

@@ -166,3 +166,42 @@ fn the_patch_in_reverse_joins_the_parts_again() {
     git.args(["apply", "-R"]).write_stdin(patch).assert().success();
     assert_eq!(sandbox.tree(), before);
 }
+
+#[test]
+fn modes_are_not_chained_into_one_sequence() {
+    let work = |command| format!("1. Look\n2. Ask the user to confirm before you continue\n3. Run `{command}`\n");
+    let (push, publish) = (work("git push"), work("npm publish"));
+    for (one, other, later, is_refused) in [
+        ("Mode: Ship", "Mode: Status", "Show the log.\n", true),
+        ("Option 1: Push", "Option 2: Wait", "Show the log.\n", true),
+        ("Branch", "Package", &publish, true),
+        ("Phase 1", "Phase 2", &publish, false),
+        ("Ship", "Report", "Show the log.\n", false),
+    ] {
+        let sandbox = Sandbox::skill(&format!("# Release\n\n## {one}\n\n{push}\n## {other}\n\n{later}"));
+        let run = sandbox.run(&["split", "demo"]);
+        let reason = format!("separate procedures, \"{one}\" and \"{other}\"");
+        assert_eq!((run.code != 0, run.stderr.contains(&reason)), (is_refused, is_refused), "{one}: {}", run.stderr);
+        sandbox.succeed(&["split", "demo", "--at", "7"]);
+    }
+}
+
+#[test]
+fn the_cut_follows_the_last_question_before_the_work() {
+    let sandbox = Sandbox::skill(
+        "# Ship\n\n## Step 1\n\nUse `AskUserQuestion` to confirm the version with the user.\n\n## Step 2\n\nCommit.\n\n\
+         ## Step 3\n\nAsk the user to confirm before you continue.\n\n## Step 4\n\n```sh\ngit push\n```\n",
+    );
+    sandbox.succeed(&["split", "demo", "--write"]);
+    assert!(sandbox.read(PREPARE).contains("before you continue.\n\nStop here."), "{}", sandbox.read(PREPARE));
+}
+
+#[test]
+fn the_summary_cites_the_parts_and_not_the_file_that_is_gone() {
+    let sandbox = Sandbox::skill("# Ship\n\n1. Test\n2. Run `git push`\n3. Wait\n4. Deploy to production\n");
+    let said = sandbox.succeed(&["split", "demo", "--write", "--at", "6"]).stderr;
+    for (part, step) in [(PREPARE, "git push"), (EXECUTE, "Deploy to production")] {
+        let line = sandbox.read(part).lines().position(|line| line.contains(step)).unwrap() + 1;
+        assert!(said.contains(&format!("{part}:{line} ")), "{said}");
+    }
+}
