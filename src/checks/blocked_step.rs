@@ -6,6 +6,7 @@ use crate::claude::layout::Scope;
 use crate::enforce::AssessedProject;
 
 const PUSH: (&str, &str) = (SKILL, "1. Rebase the branch.\n2. Run `git push --force-with-lease`.\n");
+const KEEP: &str = "If the rule is meant, keep it, and take the step out or leave it to the user.";
 
 pub static CHECK: Check = Check {
     id: "blocked-step",
@@ -13,7 +14,8 @@ pub static CHECK: Check = Check {
     what: "A deny rule makes a skill's own step impossible.",
     why: "A deny rule offers no prompt, so the workflow fails at this step even when the user agrees. A model that has \
           been told to finish then looks for a spelling that the rule misses.\n\n\
-          If the step may happen after approval, move the rule to `ask`, or narrow it. If it may not, take the step out.",
+          If the rule is meant, take the step out or leave it to the user. If the step may happen after approval, move \
+          the rule to `ask`, or narrow it.",
     before: &[PUSH, (SETTINGS, "{\"permissions\": {\"deny\": [\"Bash(git push --force*)\"]}}\n")],
     after: &[PUSH, (SETTINGS, "{\"permissions\": {\"ask\": [\"Bash(git push --force*)\"]}}\n")],
     run,
@@ -27,8 +29,8 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
             _ if step.inline => {
                 "Drop the `!`: a skill fails to load when a rule catches one of its inline commands.".into()
             }
-            Scope::Skill => format!("Narrow `{text}`, or take the step out."),
-            _ => format!("Narrow `{text}` or move it to `ask`, or else take the step out."),
+            Scope::Skill => format!("{KEEP} If not, narrow `{text}`."),
+            _ => format!("{KEEP} If not, move `{text}` to `ask`."),
         };
         let message = format!("{} can never run, because `{text}` refuses it", steps::name(step));
         let finding = CHECK.finding(&step.place, message).label("the workflow fails here");

@@ -48,6 +48,8 @@ pub struct Finding {
     pub primary: Label,
     /// The checkpoint, the rule responsible, the scripts on the way, and folded repeats.
     pub related: Vec<Label>,
+    /// The one setting at fault, where mending it settles this finding and its like in other files.
+    pub cause: Option<Place>,
     /// The one thing to do.
     pub help: String,
     /// The help shows how to mend every finding with this label, so it need not be said for each.
@@ -88,6 +90,7 @@ impl Check {
             message: message.into(),
             primary: Label { place: place.clone(), text: String::new() },
             related: Vec::new(),
+            cause: None,
             help: String::new(),
             help_is_example: false,
             edit: None,
@@ -110,6 +113,11 @@ impl Finding {
     pub fn related(mut self, place: &Place, text: impl Into<String>) -> Self {
         self.related.push(Label { place: place.clone(), text: text.into() });
         self
+    }
+
+    /// A related place that is the cause.
+    pub fn caused_by(self, place: &Place, text: impl Into<String>) -> Self {
+        Self { cause: Some(place.clone()), ..self.related(place, text) }
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {

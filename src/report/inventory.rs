@@ -121,27 +121,27 @@ impl<'a> Inventory<'a> {
         let shown = present
             .enumerate()
             .filter(|&(rank, (noun, _))| noun == SKILL || has_entry(noun) || (rank == 0 && self.entries.is_empty()));
-        shown.map(|(_, (noun, number))| self.total(noun, count(number, noun))).chain(self.overlap()).collect()
-    }
-
-    /// Without this, "0 without a checkpoint" would seem to deny the rows that show none.
-    fn overlap(&self) -> Option<String> {
-        let gated = self.entries.iter().filter(|it| it.standing > Standing::AskTool && it.layers[0] != Layer::All);
-        let mut names: Vec<_> = gated.map(|entry| entry.standing.name()).collect();
-        let (lack, are) = if names.len() == 1 { ("lacks", "is") } else { ("lack", "are") };
-        let number = names.len();
-        names.dedup();
-        let names = names.join(" or ");
-        (number > 0)
-            .then(|| format!("Each is counted once: {number} that {lack} a checkpoint {are} among the {names}."))
+        shown.map(|(_, (noun, number))| self.total(noun, count(number, noun))).collect()
     }
 
     fn total(&self, noun: &str, subject: String) -> String {
         let entries = || self.entries.iter().filter(|entry| entry.noun == noun);
+        let is_only_gated = |entry: &&Entry| {
+            (Standing::Unverified..=Standing::Enforced).contains(&entry.standing) && entry.layers[0] != Layer::All
+        };
         let shares = Standing::ALL.into_iter().filter_map(|standing| {
-            let number = entries().filter(|entry| entry.standing == standing).count();
-            let always = standing <= Standing::AskTool || standing == Standing::Enforced;
-            (always || number > 0).then(|| format!("{number} {}", standing.name()))
+            let alike = || entries().filter(|entry| entry.standing == standing);
+            let is_said_at_zero = match standing {
+                // "0 without a checkpoint" would deny those that have a gate and none.
+                Standing::Ungated => entries().find(is_only_gated).is_none(),
+                _ => standing <= Standing::AskTool || standing == Standing::Enforced,
+            };
+            let remark = match alike().filter(is_only_gated).count() {
+                0 => String::new(),
+                number => format!(" ({number} with a gate but no checkpoint)"),
+            };
+            let number = alike().count();
+            (is_said_at_zero || number > 0).then(|| format!("{number} {}{remark}", standing.name()))
         });
         match entries().count() {
             0 => format!("{subject}: 0 destructive"),

@@ -37,6 +37,9 @@ fn outcome(scan: &Scan) -> String {
     let files = scan.files().count();
     match (found, scan.omitted.unaudited) {
         (Some(found), 0) => found,
+        (None, 0) if scan.omitted.baselined > 0 => {
+            format!("No new findings in {}: the baseline hides the known ones.", count(files, "file"))
+        }
         (None, 0) if files > 0 => format!("No findings in {}.", count(files, "file")),
         (None, 0) if scan.omitted.excluded_files > 0 => "Nothing was audited: the policy excludes every file.".into(),
         (None, 0) => format!("No skills, commands, agents or instructions were found in {}.", searched(scan)),

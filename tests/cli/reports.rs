@@ -211,7 +211,10 @@ fn the_hook_that_speaks_of_a_step_is_quoted_and_only_once() {
     let text = sandbox.run(&[]).stdout;
     assert_eq!((text.matches("Refuse git push").count(), text.matches("quoted above").count()), (1, 1), "{text}");
     assert!(!text.contains("skill-audit verify"), "{text}");
-    assert!(text.contains("Each is counted once: 2 that lack a checkpoint are among the unverified."), "{text}");
+    assert!(
+        text.contains("of which 0 prose only, 0 ask-tool, 2 unverified (2 with a gate but no checkpoint)"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -242,5 +245,45 @@ fn advice_fits_the_step() {
             .write("tidy.sh", format!("rm -rf {}/uploads\n", sandbox.project.display().to_string().replace('\\', "/")));
         let report = sandbox.run(&[]).stdout;
         assert!(report.contains(said), "{report}");
+    }
+}
+
+#[test]
+fn one_allow_rule_is_shown_once_with_all_its_steps() {
+    let sandbox = Sandbox::new(&[
+        (".claude/settings.json", r#"{"permissions": {"allow": ["Bash(git push:*)", "Bash(npm *)"]}}"#),
+        (".claude/commands/a.md", "Run `git push`.\n"),
+        (".claude/commands/b.md", "Run `git push --tags`.\n\nRun `npm publish`.\n"),
+    ]);
+    let text = sandbox.run(&[]).stdout;
+    assert_eq!(text.matches("error[preapproved-step]").count(), 2, "{text}");
+    assert!(text.contains("also: for the same reason, .claude/commands/b.md:1\n"), "{text}");
+}
+
+#[test]
+fn a_label_near_the_margin_goes_below_its_line() {
+    let text = Sandbox::skill("1. To start the work afresh, run `git reset --hard`, then run `git push -f`.\n")
+        .run(&[])
+        .stdout;
+    assert!(text.contains("── (1)\n") && text.contains("· (1) Overwrites history on the remote, which"), "{text}");
+}
+
+#[test]
+fn a_clean_report_says_that_the_baseline_made_it_so() {
+    let sandbox = Sandbox::skill("Run `git push`.\n");
+    sandbox.run(&["--write-baseline", "known.json"]);
+    let text = sandbox.run(&["--baseline", "known.json"]).stdout;
+    assert!(text.contains("No new findings in 1 file: the baseline hides the known ones."), "{text}");
+}
+
+#[test]
+fn advice_on_a_deny_rule_keeps_it_strict() {
+    for (rule, said) in
+        [("sudo rm :*", "help: Write `Bash(sudo rm *)`.\n"), ("git push:*", "help: If the rule is meant, keep it")]
+    {
+        let sandbox = Sandbox::skill("Run `git push`.\n");
+        sandbox.write(".claude/settings.json", format!(r#"{{"permissions": {{"deny": ["Bash({rule})"]}}}}"#));
+        let text = sandbox.run(&[]).stdout;
+        assert!(text.contains(said), "{text}");
     }
 }

@@ -32,9 +32,10 @@ impl Pattern {
             }
             tools::BASH | tools::POWERSHELL => {
                 let (cause, meant) = command_slip(specifier)?;
-                let or_any =
-                    specifier.strip_suffix(" :*").map(|words| format!(", or `{tool}({words} *)` for any words"));
-                Some(Slip::new(cause, format!("Write `{tool}({meant})`{}.", or_any.unwrap_or_default())))
+                // `git push origin :topic` deletes a branch, so there the colon may be meant.
+                let or_colon = (specifier.starts_with("git push") && specifier.ends_with(" :*"))
+                    .then(|| format!(" To match only a `:branch` argument, write `{tool}({specifier}*)`."));
+                Some(Slip::new(cause, format!("Write `{tool}({meant})`.{}", or_colon.unwrap_or_default())))
             }
             _ => None,
         }
@@ -52,7 +53,7 @@ fn command_slip(specifier: &str) -> Option<(&'static str, String)> {
     if let Some(prefix) = specifier.strip_suffix(":*") {
         let literal_star = prefix.contains('*') && !prefix.ends_with(" *") && !prefix.ends_with("/*");
         return if prefix.ends_with(' ') {
-            Some(("a final `:*` is no colon, and after a space it matches nothing", format!("{specifier}*")))
+            Some(("the space before `:*` keeps it from matching", format!("{prefix}*")))
         } else {
             literal_star
                 .then(|| ("before a final `:*`, a `*` is not a wildcard", format!("{}*", prefix.trim_end_matches('*'))))

@@ -1,6 +1,6 @@
 //! Which of a finding's places are quoted, and which are only named.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Look;
 use crate::checks::{Label, Severity};
@@ -21,11 +21,30 @@ pub struct Layout<'a> {
     pub quoted_above: Vec<Said<'a>>,
     /// Further lines of the finding's own file.
     pub lines: BTreeSet<usize>,
+    /// Where its cause has the same result in other files.
+    pub elsewhere: Vec<&'a Place>,
+}
+
+/// Gathers the findings of one check that have one cause, at the place of the first.
+pub fn by_cause(problems: &[Problem]) -> Vec<Vec<&Problem>> {
+    let mut groups: Vec<Vec<&Problem>> = Vec::new();
+    let mut positions = HashMap::new();
+    for problem @ Problem { first, .. } in problems {
+        let key = first.cause.as_ref().map(|cause| (first.check.id, first.severity as u8, cause));
+        let position = key.map_or(groups.len(), |key| *positions.entry(key).or_insert(groups.len()));
+        match groups.get_mut(position) {
+            Some(group) => group.push(problem),
+            None => groups.push(vec![problem]),
+        }
+    }
+    groups
 }
 
 impl<'a> Layout<'a> {
     /// `quoted` holds the places in other files that the report has shown so far.
-    pub fn of(problem: &'a Problem, quoted: &mut HashSet<&'a Place>, look: Look) -> Self {
+    pub fn of(group: &[&'a Problem], quoted: &mut HashSet<&'a Place>, look: Look) -> Self {
+        let problem = group[0];
+        let elsewhere = group[1..].iter().flat_map(|it| it.occurrences()).map(|it| &it.primary.place).collect();
         let first = &problem.first;
         let is_here = |label: &Label| label.place.path == first.primary.place.path;
         let related = problem.related();
@@ -47,6 +66,6 @@ impl<'a> Layout<'a> {
             labels = elsewhere;
         }
         let lines = listed.iter().filter(|(label, _)| is_here(label)).map(|(label, _)| label.place.line()).collect();
-        Self { problem, snippets, quoted_above, lines }
+        Self { problem, snippets, quoted_above, lines, elsewhere }
     }
 }

@@ -63,12 +63,14 @@ fn wrapping<'a>(width: usize) -> textwrap::Options<'a> {
 }
 
 pub fn write(scan: &Scan, look: Look, out: &mut dyn Write) -> io::Result<()> {
-    let (shown, rest) = scan.problems.split_at(scan.problems.len().min(look.limit()));
+    let groups = layout::by_cause(&scan.problems);
+    let (shown, rest) = groups.split_at(groups.len().min(look.limit()));
+    let rest = rest.concat();
     let steps = scan.files().flat_map(|(_, file)| &file.document.steps);
     let steps =
         steps.filter(|step| step.place.end.line > step.place.start.line).map(|step| (&step.place, step)).collect();
     let mut quoted = HashSet::new();
-    let layouts: Vec<_> = shown.iter().map(|problem| Layout::of(problem, &mut quoted, look)).collect();
+    let layouts: Vec<_> = shown.iter().map(|group| Layout::of(group, &mut quoted, look)).collect();
     let rendered = layouts.par_iter().map_init(Recent::default, |recent, layout| finding(layout, &steps, recent, look));
     for finding in rendered.collect::<Vec<_>>() {
         writeln!(out, "{finding}")?;
@@ -76,7 +78,7 @@ pub fn write(scan: &Scan, look: Look, out: &mut dyn Write) -> io::Result<()> {
     if !rest.is_empty() {
         writeln!(out, "{}", look.paint(BOLD, format!("{}, which --all shows:", count(rest.len(), "more finding"))))?;
         for same in rest.chunk_by(|a, b| title(a) == title(b)) {
-            writeln!(out, "{:>7}  {}", same.len(), look.paint(style_of(same[0].first.severity), title(&same[0])))?;
+            writeln!(out, "{:>7}  {}", same.len(), look.paint(style_of(same[0].first.severity), title(same[0])))?;
         }
         writeln!(out)?;
     }
@@ -93,7 +95,7 @@ pub fn write(scan: &Scan, look: Look, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn finding(layout: &Layout, steps: &LongSteps, recent: &mut Recent, look: Look) -> String {
-    let Layout { problem, snippets, quoted_above, lines } = layout;
+    let Layout { problem, snippets, quoted_above, lines, elsewhere } = layout;
     let first = &problem.first;
     let mut text = look.paragraph(style_of(first.severity), &format!("{}: ", title(problem)), &first.message);
     if snippets.is_empty() {
@@ -106,17 +108,22 @@ fn finding(layout: &Layout, steps: &LongSteps, recent: &mut Recent, look: Look) 
         text += &look.paragraph(BOLD, "   see: ", &format!("{}, quoted above: {said}", label.place));
     }
     if !lines.is_empty() {
-        let mut list: Vec<_> = lines.iter().take(LISTED_LINES).map(usize::to_string).collect();
-        if lines.len() > LISTED_LINES {
-            list.push(format!("and {} more", lines.len() - LISTED_LINES));
-        }
         let noun = if lines.len() == 1 { "line" } else { "lines" };
-        text += &look.paragraph(BOLD, "  also: ", &format!("{noun} {}", list.join(", ")));
+        text += &look.paragraph(BOLD, "  also: ", &format!("{noun} {}", listed(lines.iter(), LISTED_LINES)));
+    }
+    if !elsewhere.is_empty() {
+        let places = listed(elsewhere.iter(), look.limit());
+        text += &look.paragraph(BOLD, "  also: ", &format!("for the same reason, {places}"));
     }
     if !first.help.is_empty() {
         text += &look.paragraph(AnsiColor::Cyan.on_default().bold(), "  help: ", &first.help);
     }
     text
+}
+
+fn listed(items: impl ExactSizeIterator<Item = impl ToString>, most: usize) -> String {
+    let more = (items.len() > most).then(|| format!("and {} more", items.len() - most));
+    items.take(most).map(|item| item.to_string()).chain(more).collect::<Vec<_>>().join(", ")
 }
 
 fn title(problem: &Problem) -> String {

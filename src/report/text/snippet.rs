@@ -15,6 +15,8 @@ use crate::source::{Place, Source, Span};
 use crate::text::printable;
 
 const NARROWEST_LABEL: usize = 12;
+/// A label that the margin would squeeze into more rows than this goes below its line, under a number.
+const LABEL_ROWS: usize = 3;
 const RECENT_FILES: usize = 4;
 
 /// The steps that take more than one line, by their place.
@@ -80,7 +82,7 @@ fn draw(row: &Row, labels: &[(&Label, &str)], room: usize, look: Look) -> String
         |at| -> usize { row.pieces.iter().filter(|piece| piece.span.start < at).map(|piece| piece.text.len()).sum() };
     let parts = wrap(&line, room);
     let mut text = String::new();
-    let mut spans = Vec::new();
+    let (mut spans, mut footnotes) = (Vec::new(), Vec::new());
     let labels: Vec<_> = labels.iter().filter(|(label, _)| label.place.line() == row.line).collect();
     let marks: Vec<_> =
         labels.iter().map(|(label, _)| offset_of(label.place.span.start)..offset_of(label.place.span.end)).collect();
@@ -90,9 +92,8 @@ fn draw(row: &Row, labels: &[(&Label, &str)], room: usize, look: Look) -> String
             let (start, end) = (mark.start.max(part.start), mark.end.min(part.end));
             if start < end || (start == end && mark.is_empty()) {
                 let middle = line[part.start..start].width() + line[start..end].width() / 2;
-                let said =
-                    textwrap::fill(&printable(said), wrapping(room.saturating_sub(middle + 4).max(NARROWEST_LABEL)));
-                let said = (end == mark.end && !said.is_empty()).then_some(said);
+                let width = room.saturating_sub(middle + 4).max(NARROWEST_LABEL);
+                let said = (end == mark.end && !said.is_empty()).then(|| fit(said, width, room, &mut footnotes));
                 spans.push(LabeledSpan::new(said, text.len() + start - part.start, end - start));
             }
         }
@@ -111,7 +112,24 @@ fn draw(row: &Row, labels: &[(&Label, &str)], room: usize, look: Look) -> String
     let mut drawn = String::new();
     // Writing to a string cannot fail.
     let _ = handler.with_context_lines(parts.len()).render_report(&mut drawn, report.as_ref());
+    for (said, number) in footnotes.iter().zip(1..) {
+        let marker = format!("({number}) ");
+        let rows = textwrap::wrap(said, wrapping(room).initial_indent(&marker).subsequent_indent("    "));
+        drawn.extend(rows.iter().map(|row| format!("· {row}\n")));
+    }
     drawn
+}
+
+/// A label wrapped to `width`, or else the number of its footnote.
+fn fit(said: &str, width: usize, room: usize, footnotes: &mut Vec<String>) -> String {
+    let said = printable(said).into_owned();
+    let wrapped = textwrap::fill(&said, wrapping(width));
+    let known = footnotes.iter().position(|it| *it == said);
+    if known.is_none() && (wrapped.lines().count() <= LABEL_ROWS || width >= room / 2) {
+        return wrapped;
+    }
+    footnotes.extend(known.is_none().then_some(said));
+    format!("({})", known.map_or(footnotes.len(), |index| index + 1))
 }
 
 /// A mark gives way to those that lie within it, as a sentence does to its command: miette cannot draw them nested.
