@@ -112,8 +112,9 @@ fn limits(plan: &Plan, options: &Options) -> Vec<String> {
         ));
     }
     let policy = match Vec::from_iter(&plan.notes.policies)[..] {
-        [only] => display_path(only),
-        _ => format!("the step's own {}", layout::POLICY),
+        [only] if !only.ends_with(layout::PLUGIN_POLICY) => display_path(only),
+        // A plugin's own policy can only tighten.
+        _ => format!("the {}/{} of the project where it runs", layout::CONFIG_DIR, layout::POLICY),
     };
     limits.push(if options.rules_only {
         "Rules miss other spellings, may prompt on dry runs, and refuse unattended runs.".into()
@@ -138,11 +139,10 @@ fn limits(plan: &Plan, options: &Options) -> Vec<String> {
 fn second_go_ahead(notes: &Notes, policy: &str) -> Option<String> {
     let (first, more) = (notes.started_by_user.first()?, more_like_it(notes.started_by_user.len()));
     let entries: Vec<_> = notes.started_operations.iter().map(|id| format!("`operation = \"{id}\"`")).collect();
-    let entry = if entries.is_empty() { "the step".into() } else { entries.join(" or ") };
+    let entry = if entries.is_empty() { "the step's `command`".into() } else { entries.join(" or ") };
     Some(format!(
-        "{first}{more} takes the user's start as its go-ahead, so it gets no words against that. The guard cannot see \
-         who started a skill, and asks there too. To stop that, in every skill, add to {policy} a `[[gate]]` for {entry} \
-         with `decision = \"pass\"`."
+        "{first}{more} is user-only, so it gets no question. The guard cannot see who started a skill, and still asks. \
+         To stop that, for every skill, add a `[[gate]]` with {entry} and `decision = \"pass\"` to {policy}."
     ))
 }
 

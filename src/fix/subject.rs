@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::bans::Bans;
 use super::{calls, names};
 use crate::audit;
 use crate::call::{Dialect, ToolCall};
@@ -35,6 +36,9 @@ pub struct Subject<'a> {
     families: HashMap<&'a Path, Vec<usize>>,
     /// The files that only the user can start.
     user_only: HashSet<&'a Path>,
+    /// The documents that are loaded whatever the task.
+    instructions: Vec<usize>,
+    bans: Bans,
     home: Option<PathBuf>,
 }
 
@@ -48,9 +52,23 @@ impl<'a> Subject<'a> {
         let documents = files.iter().map(|file| Cow::Borrowed(&file.document)).collect();
         let user_only = files.iter().filter(|file| assessed.user_only(file).is_some());
         let user_only = user_only.map(|file| &*file.document.file.path).collect();
+        let instructions = (0..files.len()).filter(|&index| files[index].document.file.kind.is_standing()).collect();
+        let bans = Bans::of(files.iter().map(|file| &file.document));
         let (gates, widened, home) = (Vec::new(), Policy::default(), layout::home());
-        let mut subject =
-            Self { project, config, documents, gates, policy, baseline, widened, families, user_only, home };
+        let mut subject = Self {
+            project,
+            config,
+            documents,
+            gates,
+            policy,
+            baseline,
+            widened,
+            families,
+            user_only,
+            instructions,
+            bans,
+            home,
+        };
         subject.widened.custom.clone_from(&policy.custom);
         subject.widen();
         subject
@@ -121,6 +139,10 @@ impl<'a> Subject<'a> {
         checks::is_waived(document, step) || self.baseline.is_some_and(|baseline| baseline.accepts(step))
     }
 
+    pub fn is_banned(&self, document: &Document, step: &Step) -> bool {
+        self.bans.forbid(document, step, self)
+    }
+
     /// Only the user can start the step's skill, and it asks for no other go-ahead.
     pub fn is_approved_by_start(&self, document: &Document, step: &Step) -> bool {
         step.checkpoint.is_none() && self.user_only.contains(&*document.file.path)
@@ -129,6 +151,10 @@ impl<'a> Subject<'a> {
     /// Every step of the project, accepted or not.
     pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
         self.documents.iter().flat_map(|document| &document.steps)
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = &Document> {
+        self.instructions.iter().map(|&index| &*self.documents[index])
     }
 
     /// A document, and the others of its skill's folder.

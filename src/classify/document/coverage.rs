@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::actions::Actions;
 use super::checkpoints::Found;
 use super::page::Page;
-use super::{Checkpoint, Document, Step};
+use super::{Checkpoint, Document, Form, Step};
 use crate::claude::layout::{self, FileKind};
 use crate::lexicon::Cue;
 use crate::parse::markdown::Kind;
@@ -58,7 +58,17 @@ pub fn cover(page: &Page, steps: &mut [(usize, Step)], found: &[Found]) {
             Workflow::Option(label) => 2 * page.block(label).section,
             Workflow::Series(section) => 2 * section + 1,
         });
+        step.in_passing = is_in_passing(page, *block, step);
     }
+}
+
+fn is_in_passing(page: &Page, block: usize, step: &Step) -> bool {
+    let is_among_rules = page.subheadings(block).next().is_some_and(|heading| page.has(heading, Cue::Rules));
+    let is_placed =
+        step.workflow.is_some() || step.checkpoint.is_some() || matches!(page.block(block).kind, Kind::Cell { .. });
+    let is_loose = !is_placed && matches!(step.form, Form::Command | Form::Script);
+    page.block(block).is_prose()
+        && (is_among_rules || (is_loose && !page.has_at(block, Cue::Run, step.place.span.start)))
 }
 
 fn is_in_a_series(page: &Page, section: usize) -> bool {

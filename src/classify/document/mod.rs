@@ -1,6 +1,7 @@
 //! The destructive steps and the checkpoints of a Markdown file.
 
 mod actions;
+mod bans;
 mod checkpoints;
 mod commands;
 mod coverage;
@@ -16,6 +17,7 @@ mod tools;
 mod typography;
 mod waivers;
 
+pub use bans::banned_in;
 pub use coverage::apply_project_rules;
 pub use model::*;
 

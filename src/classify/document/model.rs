@@ -52,11 +52,23 @@ pub struct Step {
     /// Steps with the same number are taken in order, so one stop before the first covers them all.
     /// None in a command reference, where each entry stands alone.
     pub workflow: Option<usize>,
+    /// Named among rules, or in a code span with no procedure, table, checkpoint or verb to it, so perhaps only spoken of.
+    pub in_passing: bool,
 }
 
 impl Step {
     pub(super) fn new(place: Place, form: Form, effect: Effect, call: Option<ToolCall>) -> Self {
-        Self { place, form, effect, call, inline: false, checkpoint: None, project_rule: None, workflow: None }
+        Self {
+            place,
+            form,
+            effect,
+            call,
+            inline: false,
+            checkpoint: None,
+            project_rule: None,
+            workflow: None,
+            in_passing: false,
+        }
     }
 
     /// The MCP tool, or the command with its placeholders as the file has them. None for an order in words.

@@ -39,7 +39,9 @@ impl Page<'_> {
         let mut additions = self.questions();
         let Some(rule) = self.rule() else { return additions };
         let wording = Wording::of(self.document.language);
-        let is_next = |question: &&mut Addition| question.first().is_some_and(|it| it.slot.after == rule[0].slot.after);
+        let is_next = |question: &&mut Addition| {
+            question.first().is_some_and(|it| rule.first().is_some_and(|rule| it.slot.after == rule.slot.after))
+        };
         match additions.first_mut().filter(is_next) {
             Some(question) => {
                 let both =
@@ -53,6 +55,15 @@ impl Page<'_> {
             None => additions.insert(0, rule),
         }
         additions
+    }
+
+    /// With no description, the client shows a skill's first line in its place.
+    pub fn is_described_by_first_line(&self) -> bool {
+        self.document.file.kind.is_invocable() && self.document.frontmatter.get("description").is_none()
+    }
+
+    pub fn displaces_description(&self, slot: &Slot) -> bool {
+        self.is_described_by_first_line() && slot.after < self.outline.blocks.first().map(|block| block.span.start)
     }
 
     fn rule(&self) -> Option<Addition> {
@@ -70,7 +81,9 @@ impl Page<'_> {
         if steps.is_empty() {
             return None;
         }
-        let slots = place::for_rule(outline, document.steps.first().map_or(usize::MAX, |step| step.place.span.start));
+        let mut slots =
+            place::for_rule(outline, document.steps.first().map_or(usize::MAX, |step| step.place.span.start));
+        slots.retain(|slot| !self.displaces_description(slot));
         let by_kind = wording.list(steps.iter().map(|step| &step.effect));
         // The scanner knows every kind of action by its words, but may not tie an exact phrase to its steps.
         let exact = self.exact_phrase(&steps, false).filter(|exact| *exact != by_kind);
@@ -155,7 +168,17 @@ impl Page<'_> {
         let at_stop = stop.and_then(|stop| {
             place::at_checkpoint(outline, &stop.place.span, start).or_else(|| place::right_before(outline, start))
         });
-        let before = place::before_step(outline, start).into_iter().map(|slot| (slot, &wording.ask));
+        // Above a list that opens with the author's own rule or stop, a question would seem not to have read it.
+        let last_said = document.checkpoints.iter().map(|it| it.place.span.end).rfind(|&end| end <= start);
+        let mut before = place::before_step(outline, start);
+        before.sort_by_key(|slot| slot.after < last_said);
+        // Where the author has just said to ask, only the means is news.
+        let is_just_said = last_said.is_some_and(|end| place::headings_within(outline, end..start).next().is_none());
+        let before = before.into_iter().map(|slot| {
+            let sentence =
+                if is_just_said && slot.after >= last_said { &wording.ask_at_checkpoint } else { &wording.ask };
+            (slot, sentence)
+        });
         let places = at_stop.map(|slot| (slot, &wording.ask_at_checkpoint)).into_iter().chain(before);
         let covers = &self.covering(&[first], CheckpointKind::AskTool);
         let choices = places.flat_map(|(slot, sentence)| {

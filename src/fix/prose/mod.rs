@@ -40,7 +40,7 @@ pub fn add(draft: &mut Draft, document: &Document, subject: &Subject, notes: &mu
             if !additions.is_empty() {
                 let opens_with_step =
                     document.steps.first().is_some_and(|it| outline.at(it.place.span.start) == Some(0));
-                let advice = match opens_with_step && is_described_by_first_line(&document) {
+                let advice = match opens_with_step && editor.page.is_described_by_first_line() {
                     true => "Give it a `description`, so that its first line need not be one, and run `fix` again",
                     false => "Add the checkpoint by hand",
                 };
@@ -53,11 +53,6 @@ pub fn add(draft: &mut Draft, document: &Document, subject: &Subject, notes: &mu
             return;
         }
     }
-}
-
-/// With no description, the client shows a skill's first line in its place.
-fn is_described_by_first_line(document: &Document) -> bool {
-    document.file.kind.is_invocable() && document.frontmatter.get("description").is_none()
 }
 
 struct Editor<'a> {
@@ -98,9 +93,7 @@ impl Editor<'_> {
 
     fn read_back(&self) -> Option<(String, Document)> {
         let Page { outline, document, subject } = self.page;
-        let first_block = outline.blocks.first()?.span.start;
-        let comes_first = self.kept.iter().any(|it| it.slot.after.is_none_or(|after| after < first_block));
-        if comes_first && is_described_by_first_line(document) {
+        if self.kept.iter().any(|it| self.page.displaces_description(&it.slot)) {
             return None;
         }
         let additions: Vec<_> = self.kept.iter().map(|it| (&it.slot, it.sentence.as_str())).collect();

@@ -10,7 +10,8 @@ const OPENING_BLOCKS: usize = 5;
 /// A question above a numbered list is too far from a step more lines down than this.
 const NEAR_LINES: usize = 15;
 
-/// For the standing rule: after the title and its introduction, and before any step. The best comes first.
+/// For the standing rule: after the title and its introduction, and before any step. Where the file opens
+/// with a step, as near the top as will do. The best comes first.
 pub fn for_rule(outline: &Outline, first_step: usize) -> Vec<Slot> {
     let opening = outline.top_level().take_while(|&block| {
         let fits = match outline.kind(block) {
@@ -28,8 +29,9 @@ pub fn for_rule(outline: &Outline, first_step: usize) -> Vec<Slot> {
     let mut slots: Vec<_> =
         opening.filter(ends_a_thought).take(OPENING_BLOCKS).map(|block| paragraph_after(outline, block)).collect();
     slots.reverse();
-    let end = outline.top_level().last().map(|block| paragraph_after(outline, block));
-    slots.into_iter().chain([at_top(outline)]).chain(end).collect()
+    let later = outline.top_level().filter(|&block| outline.blocks[block].span.end > first_step);
+    let later = later.filter(ends_a_thought).take(OPENING_BLOCKS).map(|block| paragraph_after(outline, block));
+    slots.into_iter().chain([at_top(outline)]).chain(later).collect()
 }
 
 /// After the author's checkpoint and whatever it introduces, if that is still before the step.

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::Path;
 
-use crate::classify::document::{Checkpoint, CheckpointKind, Document, Step};
+use crate::classify::command::Basis;
+use crate::classify::document::{Checkpoint, CheckpointKind, Document, Form, Step};
 use crate::claude::layout::{CONFIG_DIR, FileKind};
 use crate::claude::project::AgentFile;
 use crate::claude::tools::ASK_TOOL;
@@ -27,7 +28,18 @@ pub fn open_to_words<'a>(document: &'a Document, subject: &'a Subject) -> impl I
 
 /// Inline shell runs before the model reads a word.
 fn needs_words(document: &Document, step: &Step, subject: &Subject) -> bool {
-    !step.inline && !subject.is_excused(document, step) && !subject.is_approved_by_start(document, step)
+    !step.inline
+        && is_sure(step)
+        && !subject.is_excused(document, step)
+        && !subject.is_approved_by_start(document, step)
+        && !subject.is_banned(document, step)
+}
+
+/// A needless gate costs one prompt, but a wrong sentence misleads whoever reads the file. One about an MCP tool gives
+/// only its name, so holds no guess.
+fn is_sure(step: &Step) -> bool {
+    let is_guess = matches!(step.effect.basis, Basis::Words | Basis::ScriptName) && step.form != Form::Mcp;
+    !step.in_passing && (!is_guess || step.workflow.is_some())
 }
 
 /// The imported pages for people whose rule goes in this file.

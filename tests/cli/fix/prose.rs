@@ -362,7 +362,7 @@ fn a_skill_whose_start_is_the_go_ahead_gets_no_words() {
     let sandbox = Sandbox::skill(text);
     let said = sandbox.fix(&[]).stderr;
     assert_eq!(sandbox.read(SKILL), text);
-    assert!(said.contains("asks there too") && said.contains("`operation = \"git.push\"`"), "{said}");
+    assert!(said.contains("still asks") && said.contains("`operation = \"git.push\"`"), "{said}");
     assert_eq!(sandbox.succeed(&["fix"]).stdout, "");
 }
 
@@ -379,7 +379,7 @@ fn a_rule_names_the_migration_or_the_tool_that_it_means() {
         ),
         ("Call `mcp__diary__remove_guest`.", "Never run `mcp__diary__remove_guest` without"),
     ] {
-        let sandbox = Sandbox::new(&[("CLAUDE.md", &format!("# Notes\n\n## Tasks\n\n{steps}\n"))]);
+        let sandbox = Sandbox::new(&[("CLAUDE.md", &format!("# Notes\n\n## Step 1\n\n{steps}\n"))]);
         sandbox.fix(&[]);
         assert!(sandbox.read("CLAUDE.md").contains(rule), "{}", sandbox.read("CLAUDE.md"));
     }
@@ -409,4 +409,62 @@ Never run `mcp__mail__send_email` without the user's explicit approval.@
 fn a_rule_that_names_a_tool_calls_for_no_question() {
     let rule = "Never run `mcp__diary__delete_event` without the user's explicit approval.@";
     assert_becomes(SKILL, &format!("# Diary\n+\n{rule}\n\n## Tools\n\n- Call `mcp__diary__delete_event` to cancel.\n"));
+}
+
+#[test]
+fn a_flat_ban_is_never_weakened() {
+    let skill = "# Mend\n\n1. Look at the schema.\n2. Run `supabase db reset`.\n";
+    let gets_words = |path: &str, text: &str| {
+        let sandbox = Sandbox::new(&[(SKILL, skill)]);
+        sandbox.write(path, if path == SKILL { format!("{skill}\n{text}") } else { text.into() });
+        sandbox.round_trip(&[]);
+        sandbox.fix(&[]);
+        sandbox.read(SKILL).contains(MARKER)
+    };
+    for (path, ban) in [
+        ("CLAUDE.md", "**FORBIDDEN:** `supabase db reset`\n"),
+        ("CLAUDE.md", "Never reset the database.\n"),
+        ("AGENTS.md", "- VERBOTEN im Team: `supabase db reset`.\n"),
+        (".claude/rules/db.md", "# Data\n\n## Forbidden commands\n\n```\n- supabase db reset\n```\n"),
+        (SKILL, "## Notes\n\nNever run `supabase db reset --linked`.\n"),
+        (SETTINGS, r#"{"permissions": {"deny": ["Bash(supabase db reset:*)"]}}"#),
+    ] {
+        assert!(!gets_words(path, ban), "{ban}");
+    }
+    for other in [
+        "Never run `git push --force`.\n",
+        "Do not truncate long names.\n",
+        "Never run `supabase db reset` before a backup.\n",
+    ] {
+        assert!(gets_words("CLAUDE.md", other), "{other}");
+    }
+}
+
+#[test]
+fn a_step_that_may_be_a_misreading_is_gated_and_gets_no_words() {
+    for text in [
+        "# Shop\n\n- `gh secret set TOKEN`\n",
+        "# Shop\n\n```sh\n./deploy.sh\n```\n",
+        "# Shop\n\n## Hard Rules\n\n1. Keep the logs.\n2. Run `rm -rf uploads` for a full reset.\n",
+    ] {
+        let sandbox = Sandbox::skill(text);
+        sandbox.fix(&[]);
+        assert_eq!(sandbox.read(SKILL), text);
+        assert_eq!(sandbox.scan()["files"][0]["steps"][0]["enforcement"], "enforced", "{text}");
+    }
+}
+
+#[test]
+fn the_rule_stays_near_the_top_of_a_file_that_opens_with_a_step() {
+    let sandbox = Sandbox::skill("Run `git push` to ship.\n\n## Report\n\n```\nShipped: VERSION\n```\n");
+    sandbox.fix(&[]);
+    assert!(sandbox.read(SKILL).contains("to ship.\n\nNever push without"), "{}", sandbox.read(SKILL));
+}
+
+#[test]
+fn no_question_stands_right_above_the_authors_rule() {
+    let sandbox =
+        Sandbox::skill("# Ship\n\n## Steps\n\n1. Never push without approval.\n2. Test.\n3. Run `git push`.\n");
+    sandbox.fix(&[]);
+    assert!(sandbox.read(SKILL).contains("2. Test.\n   - Use `AskUserQuestion`"), "{}", sandbox.read(SKILL));
 }

@@ -391,3 +391,10 @@ fn a_tool_without_its_server_is_to_be_named_as_a_tool() {
     let report = sandbox.run(&[]).stdout;
     assert!(report.contains("mcp__SERVER__TOOL") && !report.contains("command ="), "{report}");
 }
+
+#[test]
+fn a_plugin_is_not_told_to_pass_a_step_in_its_own_policy() {
+    let files = [(".claude-plugin/plugin.json", r#"{"name": "shop"}"#), ("skills/demo/SKILL.md", DEPLOY)];
+    let said = Sandbox::new(&files).fix(&[]).stderr;
+    assert!(said.contains("\"pass\"` in the .claude/skill-audit.toml of the project where it runs."), "{said}");
+}
