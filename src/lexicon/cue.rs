@@ -63,6 +63,10 @@ pub enum Cue {
     Background,
     /// A heading over a list that is no procedure, even if it is numbered: "Next steps".
     Aside,
+    /// A question within a sentence, whose verbs order nothing: "ask which to merge".
+    Whether,
+    /// A column's header that makes its table one of dangers, not of things to run: "Risk".
+    Hazard,
     /// The action is only rehearsed or local: "dry run", "locally".
     Harmless,
     /// A step that only looks or prepares: "verify", "plan".
@@ -81,6 +85,8 @@ pub enum Cue {
     Ask,
     /// A question that proposes an action, which makes the order to ask it a checkpoint.
     Proposal,
+    /// "(y/n)", which makes a proposal on its line a question that waits.
+    YesOrNo,
     /// Words that make a use of `AskUserQuestion` a go-ahead, not a request for input.
     Consent,
     /// The agent is only gathering input: "if none is given", "which one".

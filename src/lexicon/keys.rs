@@ -26,7 +26,7 @@ impl Sought {
     pub fn of(cue: Cue) -> Option<Self> {
         match cue {
             Cue::Order => Some(Self::Order),
-            Cue::Stop | Cue::Rule | Cue::GoAhead | Cue::Unasked | Cue::Ask => Some(Self::Checkpoint),
+            Cue::Stop | Cue::Rule | Cue::GoAhead | Cue::Unasked | Cue::Ask | Cue::YesOrNo => Some(Self::Checkpoint),
             Cue::GateLabel => Some(Self::GateLabel),
             Cue::ReadOnly => Some(Self::ReadOnly),
             Cue::OnServer => Some(Self::OnServer),

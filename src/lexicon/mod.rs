@@ -33,16 +33,22 @@ impl Language {
     pub fn of<'a>(sentences: impl Iterator<Item = &'a Sentence>) -> Self {
         let mut counts = [0usize; tables::LANGUAGES.len()];
         let mut units = 0;
+        let mut distinct = std::collections::BTreeSet::new();
         for sentence in sentences {
             units += sentence.length();
             for marker in sentence.all(Cue::Marker) {
                 // Short words of the Latin alphabet turn up in other languages by chance.
                 let weight = if sentence.unit(marker.anchor).is_ascii() { 1 } else { 4 };
                 counts[usize::from(marker.language.0)] += weight;
+                distinct.insert((usize::from(marker.language.0), sentence.unit(marker.anchor)));
             }
         }
+        let is_borne_out = |&(language, count): &(usize, &usize)| {
+            let kinds = distinct.iter().filter(|it| it.0 == language).count();
+            count * MOST_UNITS_PER_MARKER >= units && kinds > (units / MOST_UNITS_PER_MARKER).min(2)
+        };
         let commonest = counts.iter().enumerate().rev().max_by_key(|&(_, count)| count);
-        Self(commonest.filter(|(_, count)| *count * MOST_UNITS_PER_MARKER >= units).map_or(0, |(index, _)| index as u8))
+        Self(commonest.filter(is_borne_out).map_or(0, |(index, _)| index as u8))
     }
 }
 

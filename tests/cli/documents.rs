@@ -271,3 +271,41 @@ fn a_rule_that_names_a_tool_covers_it_wherever_it_stands() {
                     Never call `mcp__db__delete_site` without approval.\n";
     assert_eq!(steps(markdown), ["5 mcp prose"]);
 }
+
+#[test]
+fn a_comment_that_only_warns_leaves_its_command_a_step() {
+    assert_eq!(steps("```bash\n# Reset to that commit (dangerous!)\ngit reset --hard abc\n```\n"), ["3 command none"]);
+}
+
+#[test]
+fn an_opening_summary_and_a_table_of_risks_are_no_steps() {
+    let markdown = "# Ship\n\nShip it using `git push`.\n\n1. Get the user's approval.\n2. Run `git push`.\n";
+    assert_eq!(steps(markdown), ["6 command prose"]);
+    assert_eq!(steps("| Command | Risk |\n|-|-|\n| `git reset --hard` | Loses work |\n"), [""; 0]);
+}
+
+#[test]
+fn python_in_a_step_is_read_for_the_processes_that_it_starts() {
+    let code = "```python\n   import subprocess\n   subprocess.run([\"git\", \"push\"])\n   ```\n";
+    assert_eq!(steps(&format!("1. Send it:\n   {code}")), ["4 command none"]);
+    assert_eq!(steps(&format!("- For example:\n   {code}")), [""; 0]);
+}
+
+#[test]
+fn a_shown_prompt_is_a_checkpoint_if_it_proposes_an_action() {
+    assert_eq!(checkpoints("```\nRemove this entry? [y/n]\nFound the cause? [y/n]\n```\n"), ["2 prose"]);
+}
+
+#[test]
+fn a_deploy_skill_is_taken_to_run_on_a_server_and_its_rule_covers_its_git() {
+    let covers = |name: &str, markdown: &str| {
+        let sandbox = Sandbox::new(&[]);
+        sandbox.write(format!("skills/{name}/SKILL.md"), markdown);
+        let report = sandbox.scan();
+        report["files"][0]["steps"].as_array().unwrap().iter().map(|it| it["checkpoint"].clone()).collect::<Vec<_>>()
+    };
+    let start = "# Production\n\n```sh\ndocker compose up -d\n```\n";
+    assert_eq!([covers("deploy", start).len(), covers("start", start).len()], [1, 0]);
+    let ruled = "# A\n\n## Rules\n\nNever roll back without approval.\n\n## How\n\nRun `git push`.\n";
+    assert_eq!([covers("rollback", ruled), covers("notes", ruled)], [["prose"], ["none"]]);
+}

@@ -156,9 +156,18 @@ impl Finder<'_> {
             };
             let calls = asks && line.trim_start().starts_with(ASK_TOOL);
             let words = words.filter(|&at| Gist::of(&line[at..]).may_hold(Sought::Checkpoint)).or(calls.then_some(0));
-            for sentence in words.iter().flat_map(|at| self.split(start + at..start + line.len())) {
-                let question =
-                    || sentence.all(Cue::GoAhead).next().filter(|_| !matches!(content, Content::Commands(_)));
+            let sentences = words.map(|at| self.split(start + at..start + line.len())).unwrap_or_default();
+            let waits = sentences.iter().any(|it| it.has(Cue::YesOrNo));
+            for sentence in sentences {
+                let proposal =
+                    || sentence.all(Cue::Proposal).next().filter(|_| waits && sentence.unit(sentence.length()) == "?");
+                let question = || {
+                    sentence
+                        .all(Cue::GoAhead)
+                        .next()
+                        .or_else(proposal)
+                        .filter(|_| !matches!(content, Content::Commands(_)))
+                };
                 // A template's stops are for whoever uses it later; its questions are asked now.
                 let stop = stop_in(&sentence).filter(|_| content != Content::Markdown);
                 let offset = stop.or_else(question).map(|stop| stop.offset);

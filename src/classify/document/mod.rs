@@ -32,22 +32,30 @@ use page::Page;
 #[derive(Default)]
 struct Steps {
     found: Vec<(usize, Step)>,
-    quiet_scripts: Vec<purpose::QuietScript>,
+    /// Kept only for a file that has a purpose.
+    quiet_calls: Option<Vec<purpose::QuietCall>>,
     unreadable: Vec<Unreadable>,
 }
 
 pub fn classify(file: &AgentFile, source: &Source, context: &Context) -> Document {
     let frontmatter = Frontmatter::parse(source);
     let page = Page::new(source, frontmatter.body_start);
-    let mut steps = Steps::default();
+    let purpose = purpose::of(file, context);
+    let mut steps = Steps { quiet_calls: purpose.map(|_| Vec::new()), ..Steps::default() };
     commands::find(&page, context, file.kind.is_invocable(), &mut steps);
     tools::find(&page, context, &mut steps);
     orders::find(&page, file.kind, &mut steps);
-    purpose::find(&page, file, context, &mut steps);
+    if let Some(purpose) = purpose.filter(|_| steps.found.is_empty()) {
+        purpose::look_again(&page, purpose, context, &mut steps);
+    }
     let Steps { found: mut steps, unreadable, .. } = steps;
     steps.sort_by_key(|(_, step)| step.place.span.start);
+    orders::drop_opening_summary(&page, &mut steps);
 
-    let checkpoints = checkpoints::find(&page, context, file.kind);
+    let mut checkpoints = checkpoints::find(&page, context, file.kind);
+    if let Some(purpose) = purpose {
+        purpose::widen_rules(purpose, &mut checkpoints);
+    }
     coverage::cover(&page, &mut steps, &checkpoints);
     let is_quiet = steps.is_empty() && (checkpoints.is_empty() || !file.kind.is_invocable());
     let may_be_read_only = file.kind.is_invocable() && steps.is_empty();

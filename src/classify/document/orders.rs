@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::actions::{Actions, effect_in_words};
+use super::actions::{Actions, action_of, effect_in_words};
 use super::fence::{self, Content};
 use super::page::Page;
 use super::stance::{self, Stance};
@@ -25,13 +25,28 @@ pub fn find(page: &Page, file: FileKind, steps: &mut Steps) {
         // A reference page teaches, unless it is laid out as steps to take.
         let only_teaches = file == FileKind::Reference && !(page.is_numbered(block) && is_under_a_step(page, block));
         // "Squash merge into main" among a project's conventions says how, not when.
-        let is_a_convention = file.is_standing() && action == Action::Merge && !page.is_in_a_numbered_item(block);
+        let is_a_convention = file.is_standing() && action != Action::Push && !page.is_in_a_numbered_item(block);
         if !(only_teaches || is_a_convention || commands.stand_for(page, block, action))
             && is_an_instruction(page, block, sentence, found.offset)
         {
             let place = page.place_in_its_line(found.offset..sentence.span.end);
             steps.found.push((block, Step::new(place, Form::Prose, effect_in_words(action, Vec::new()), None)));
         }
+    }
+}
+
+/// A skill's first sentence says what the whole does, where a later step does it too.
+pub fn drop_opening_summary(page: &Page, steps: &mut Vec<(usize, Step)>) {
+    let [(block, first), later @ ..] = &steps[..] else { return };
+    let is_the_opening = page.block(*block).kind == Kind::Paragraph
+        && (0..*block).all(|above| {
+            matches!(page.block(above).kind, Kind::Comment) || (above == 0 && page.block(above).kind == Kind::Heading)
+        });
+    let does_it_too =
+        |(other, step): &(usize, Step)| other != block && action_of(&step.effect) == action_of(&first.effect);
+    let is_in_passing = first.form == Form::Prose || page.has_at(*block, Cue::Means, first.place.span.start);
+    if is_the_opening && is_in_passing && !first.inline && later.iter().any(does_it_too) {
+        steps.remove(0);
     }
 }
 
@@ -101,7 +116,7 @@ fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
 
 fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usize) -> bool {
     let defines_a_name = sentence.unit(1) == "`" && matches!(sentence.unit(2), "—" | ":" | "→");
-    let is_question = sentence.unit(sentence.length()) == "?";
+    let is_question = sentence.unit(sentence.length()) == "?" || sentence.has(Cue::Whether);
     let is_an_aside = page.is_in_quotes(block, offset) || page.is_in_brackets(block, offset);
     let is_a_rule = sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some();
     let is_background =

@@ -1,67 +1,103 @@
 //! A skill that is named for a destructive action, and shows no step, is given a second look.
 //!
-//! Its name is one witness, so a script or a sentence that would not count alone is enough as the other.
+//! Its name is one witness, so a call or a sentence that would not count alone is enough as the other.
 
-use super::actions::{action_of, effect_in_words};
+use std::cell::OnceCell;
+
+use super::actions::{Actions, action_of, effect_in_words};
+use super::checkpoints::Found;
+use super::commands::{self, on_server};
 use super::page::Page;
 use super::stance::{self, Stance};
 use super::{Form, Step, Steps, orders, tools};
-use crate::classify::command::{Context, ToolCall};
+use crate::classify::command::{self, Context, Dialect, Invocation, ToolCall};
 use crate::claude::layout::FileKind;
 use crate::claude::project::AgentFile;
 use crate::lexicon::{Action, Sentence};
 use crate::parse::markdown::Kind;
 use crate::source::Span;
 
-/// A call of a script in which nothing destructive was seen.
-pub struct QuietScript {
+/// A call in which nothing destructive was seen.
+pub struct QuietCall {
     pub block: usize,
     pub span: Span,
-    pub words: Vec<String>,
-    pub call: ToolCall,
+    pub invocation: Invocation,
+    pub dialect: Dialect,
+    pub command: String,
 }
 
-pub fn find(page: &Page, file: &AgentFile, context: &Context, steps: &mut Steps) {
-    let Some(purpose) = name_of(file).filter(|_| steps.found.is_empty()).and_then(|name| meant_by(name, context))
-    else {
-        return;
-    };
-    let serves_it = |action: &Action| *action == purpose;
-    for QuietScript { block, span, words, call } in std::mem::take(&mut steps.quiet_scripts) {
-        let mut paths = words.iter().take(2).filter_map(|word| word.rsplit(['/', '\\']).next()?.split('.').next());
-        if paths.any(|name| meant_by(name, context).as_ref().is_some_and(serves_it))
-            && stance::of_block(page, block) == Stance::Open
-        {
-            let step = Step::new(page.source.place(span), Form::Script, effect_in_words(purpose, words), Some(call));
-            steps.found.push((block, step));
-        }
-    }
-    let orders_it = |block: usize, sentence: &Sentence| match page.block(block).kind {
-        Kind::Heading if page.block(block).section > 1 => orders::action_in_step_heading(sentence),
-        Kind::Paragraph | Kind::Item { .. } => orders::action_in(sentence),
+pub fn of(file: &AgentFile, context: &Context) -> Option<Action> {
+    let name = match file.kind {
+        FileKind::Skill => file.absolute.parent()?.file_name(),
+        FileKind::Command => file.absolute.file_stem(),
         _ => None,
     };
-    let in_words = |(block, _)| {
-        let sentence = page.sentences(block).iter().find(|it| orders_it(block, it).as_ref().is_some_and(serves_it))?;
-        let place = page.place_in_its_line(sentence.span.clone());
-        (stance::of_block(page, block) == Stance::Open)
-            .then(|| (block, Step::new(place, Form::Prose, effect_in_words(purpose, Vec::new()), None)))
-    };
-    if steps.found.is_empty() {
-        // The first mention is mostly the skill's summary of itself.
-        steps.found.extend(page.blocks().filter_map(in_words).last());
-    }
-}
-
-fn name_of(file: &AgentFile) -> Option<&str> {
-    match file.kind {
-        FileKind::Skill => file.absolute.parent()?.file_name()?.to_str(),
-        FileKind::Command => file.absolute.file_stem()?.to_str(),
-        _ => None,
-    }
+    meant_by(name?.to_str()?, context)
 }
 
 /// Names are made of the same verbs as tools' names are.
 fn meant_by(name: &str, context: &Context) -> Option<Action> {
     tools::effect_of_name(name, context).as_ref().map(action_of)
+}
+
+pub fn look_again(page: &Page, purpose: Action, context: &Context, steps: &mut Steps) {
+    let look = Look { page, purpose, context, speaks_of_it: OnceCell::new() };
+    steps.found.extend(steps.quiet_calls.take().into_iter().flatten().filter_map(|call| look.at_a_call(call)));
+    if steps.found.is_empty() {
+        // The first mention is mostly the skill's summary of itself.
+        steps.found.extend(page.blocks().filter_map(|(block, _)| look.at_words(block)).last());
+    }
+    steps.found.retain(|&(block, _)| stance::of_block(page, block) == Stance::Open);
+}
+
+/// In a skill named `rollback`, "confirm before rolling back" is also about the git commands that do it.
+pub fn widen_rules(purpose: Action, checkpoints: &mut [Found]) {
+    let means = [Action::Push, Action::Discard, Action::Merge].into_iter().map(Actions::one).collect();
+    let rules = checkpoints.iter_mut().map(|found| &mut found.checkpoint.about);
+    rules.filter(|about| about.overlaps(Actions::one(purpose))).for_each(|about| *about |= means);
+}
+
+struct Look<'a> {
+    page: &'a Page<'a>,
+    purpose: Action,
+    context: &'a Context<'a>,
+    speaks_of_it: OnceCell<bool>,
+}
+
+impl Look<'_> {
+    /// A script that is named for the purpose too, or a command that would serve it on a server.
+    fn at_a_call(&self, QuietCall { block, span, invocation, dialect, command }: QuietCall) -> Option<(usize, Step)> {
+        let (form, serves_it) = if commands::is_a_script(&invocation) {
+            let paths = invocation.words.iter().take(2);
+            let mut names = paths.filter_map(|path| crate::paths::file_name(path).split('.').next());
+            (Form::Script, names.any(|name| meant_by(name, self.context) == Some(self.purpose)))
+        } else {
+            let remote = ToolCall::Shell { dialect: Dialect::Posix, command: on_server::through_ssh(&command) };
+            let effects = command::analyze(&remote, self.context).effects;
+            let changes_a_service =
+                effects.iter().any(|it| action_of(it) == self.purpose && !it.operation.starts_with("machine"));
+            (Form::Command, self.purpose == Action::Deploy && changes_a_service && self.speaks_of_it())
+        };
+        let (effect, call) = (effect_in_words(self.purpose, invocation.words), ToolCall::Shell { dialect, command });
+        serves_it.then(|| (block, Step::new(self.page.source.place(span), form, effect, Some(call))))
+    }
+
+    /// A name such as `stack-up` may mean the laptop.
+    fn speaks_of_it(&self) -> bool {
+        *self.speaks_of_it.get_or_init(|| {
+            let mut sentences = self.page.blocks().flat_map(|(block, _)| self.page.sentences(block));
+            sentences.any(|it| Actions::spoken_of(it).overlaps(Actions::one(self.purpose)))
+        })
+    }
+
+    fn at_words(&self, block: usize) -> Option<(usize, Step)> {
+        let action_in = |sentence: &Sentence| match self.page.block(block).kind {
+            Kind::Heading if self.page.block(block).section > 1 => orders::action_in_step_heading(sentence),
+            Kind::Paragraph | Kind::Item { .. } => orders::action_in(sentence),
+            _ => None,
+        };
+        let sentence = self.page.sentences(block).iter().find(|it| action_in(it) == Some(self.purpose))?;
+        let place = self.page.place_in_its_line(sentence.span.clone());
+        Some((block, Step::new(place, Form::Prose, effect_in_words(self.purpose, Vec::new()), None)))
+    }
 }

@@ -45,6 +45,9 @@ pub fn of_block(page: &Page, block: usize) -> Stance {
     if is_struck || is_in_a_banned_row(page, block) {
         return Stance::Forbidden;
     }
+    if is_in_a_table_of_hazards(page, block) {
+        return Stance::Shown;
+    }
     // Under "Anti-patterns", a lead-in or a column may still offer the right way.
     if page.lead_ins(block).any(|lead_in| lead_in.has(Cue::Contrast)) {
         return Stance::Open;
@@ -68,6 +71,12 @@ pub fn of_block(page: &Page, block: usize) -> Stance {
         }
         _ => Stance::Open,
     }
+}
+
+fn is_in_a_table_of_hazards(page: &Page, block: usize) -> bool {
+    let is_a_cell = |it: usize| matches!(page.block(it).kind, Kind::Cell { .. });
+    let next_header = page.block(block).parent.filter(|_| is_a_cell(block)).map(|header| header + 1);
+    next_header.is_some_and(|it| is_a_cell(it) && page.has(it, Cue::Hazard))
 }
 
 /// A row that one of its earlier cells labels "Never" or "Block".

@@ -1,6 +1,6 @@
 //! Commands in fences.
 
-use super::{Content, Reader, analyze, is_a_script, is_unread, overlaps, shifted, sieve};
+use super::{Content, Reader, analyze, is_unread, overlaps, shifted, sieve};
 use crate::classify::command::{self, Analysis, Basis, Dialect, Effect, Invocation, InvocationKind, ToolCall};
 use crate::classify::document::actions::{Actions, effect_in_words};
 use crate::classify::document::fence::Fence;
@@ -19,8 +19,8 @@ impl Reader<'_> {
         let described = self.described_scripts(&fence, &analysis);
         let mut effects = analysis.effects;
         effects.extend(described);
-        for script in analysis.invocations.iter().filter(is_a_script).filter(|_| effects.is_empty()) {
-            self.note_quiet_script(&text, dialect, fence.in_file(&script.span), script);
+        for call in analysis.invocations.iter().filter(|_| effects.is_empty()) {
+            self.note_quiet_call(&text, dialect, fence.in_file(&call.span), call);
         }
         let is_on_a_server = dialect == Dialect::Posix && self.is_on_a_server();
         if (effects.is_empty() && !is_on_a_server) || stance::of_block(self.page, self.block) != Stance::Open {
@@ -40,10 +40,11 @@ impl Reader<'_> {
         for effect in effects {
             let is_prose = content == Content::Mixed && !reads_as_a_command(&fence.text[effect.span.clone()], &effect);
             let warns = |comment: &&str| {
-                comment.contains(['❌', '🚫', '✗'])
-                    || sentences(comment).first().is_some_and(|it| it.has(Cue::Forbidden))
+                comment.contains(['❌', '🚫', '✗']) || sentences(comment).first().is_some_and(calls_it_wrong)
             };
-            if !is_prose && !fence.comments_on(&effect.span).iter().any(warns) {
+            // A word in brackets is not a subshell: "only by PR (direct push forbidden)".
+            let is_an_aside = effect.basis == Basis::Words && fence.is_in_brackets(&effect.span);
+            if !is_prose && !is_an_aside && !fence.comments_on(&effect.span).iter().any(warns) {
                 self.add(&text, dialect, fence.in_file(&effect.span), effect);
             }
         }
@@ -88,6 +89,11 @@ impl Reader<'_> {
         let unjudged = unread.filter(|call| !overlaps(&analysis.effects, |it| &it.span, &call.span));
         unjudged.filter_map(describe).filter(is_unexplained).collect()
     }
+}
+
+/// "Wrong: loses work" rules a command out, and "Reset (dangerous!)" only warns of it.
+fn calls_it_wrong(comment: &Sentence) -> bool {
+    comment.all(Cue::Forbidden).any(|it| it.anchor <= 1 || comment.has(Cue::Ban))
 }
 
 fn sentences(text: &str) -> Vec<Sentence> {

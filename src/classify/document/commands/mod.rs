@@ -2,13 +2,14 @@
 
 mod fenced;
 mod inline_shell;
-mod on_server;
+pub mod on_server;
+mod programs;
 mod quoted;
 mod sieve;
 
 use super::fence::{self, Content};
 use super::page::Page;
-use super::purpose::QuietScript;
+use super::purpose::QuietCall;
 use super::{Form, Step, Steps, placeholders, tools};
 use crate::classify::command::{self, Analysis, Basis, Context, Dialect, Effect, Invocation, InvocationKind, ToolCall};
 use crate::source::{Span, Unreadable};
@@ -28,6 +29,7 @@ pub fn find(page: &Page, context: &Context, is_invocable: bool, steps: &mut Step
         match fence::content(page, block) {
             Some(content @ Content::Commands(dialect)) => reader.fence(content, dialect),
             Some(Content::Mixed) => reader.fence(Content::Mixed, Dialect::Posix),
+            Some(Content::Other) if is_invocable => reader.program(),
             None if it.is_prose() => reader.prose(),
             _ => {}
         }
@@ -68,7 +70,7 @@ fn analyze(text: &str, dialect: Dialect, context: &Context) -> Analysis {
     command::analyze(&ToolCall::Shell { dialect, command: text.into() }, context)
 }
 
-fn is_a_script(call: &&Invocation) -> bool {
+pub fn is_a_script(call: &Invocation) -> bool {
     matches!(call.kind, InvocationKind::ReadScript | InvocationKind::UnreadScript)
 }
 
@@ -102,9 +104,10 @@ impl Reader<'_> {
         self.steps.unreadable.extend(reason.map(|reason| Unreadable { place: self.page.source.place(span), reason }));
     }
 
-    fn note_quiet_script(&mut self, text: &str, dialect: Dialect, span: Span, script: &Invocation) {
-        let call = ToolCall::Shell { dialect, command: placeholders::fill(&text[script.span.clone()]) };
-        self.steps.quiet_scripts.push(QuietScript { block: self.block, span, words: script.words.clone(), call });
+    fn note_quiet_call(&mut self, text: &str, dialect: Dialect, span: Span, call: &Invocation) {
+        let Some(quiet_calls) = &mut self.steps.quiet_calls else { return };
+        let command = placeholders::fill(&text[call.span.clone()]);
+        quiet_calls.push(QuietCall { block: self.block, span, invocation: call.clone(), dialect, command });
     }
 
     fn add(&mut self, text: &str, dialect: Dialect, span: Span, effect: Effect) {

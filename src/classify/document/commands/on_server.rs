@@ -29,11 +29,15 @@ impl Reader<'_> {
     }
 
     pub fn add_from_the_server(&mut self, statement: &str, span: Span) {
-        let command = format!("ssh <server> {}", single_quoted(statement));
+        let command = through_ssh(statement);
         for effect in analyze(&command, Dialect::Posix, self.context).effects {
             self.add(&command, Dialect::Posix, span.clone(), effect);
         }
     }
+}
+
+pub fn through_ssh(statement: &str) -> String {
+    format!("ssh <server> {}", single_quoted(statement))
 }
 
 /// `ssh host` with no command for it, or the opening of a call such as `ssh_execute(`.

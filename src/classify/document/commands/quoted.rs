@@ -51,11 +51,10 @@ impl Reader<'_> {
                 effects.push(Effect { span: script.span.clone(), ..effect_in_words(action, script.words.clone()) });
             }
             if effects.is_empty() {
-                for script in invocations.iter().filter(is_a_script) {
-                    self.note_quiet_script(&text, dialect, shifted(&script.span, code.start), script);
+                for call in &invocations {
+                    self.note_quiet_call(&text, dialect, shifted(&call.span, code.start), call);
                 }
-                if dialect == Dialect::Posix && !invocations.iter().any(|it| is_a_script(&it)) && self.is_on_a_server()
-                {
+                if dialect == Dialect::Posix && !invocations.iter().any(is_a_script) && self.is_on_a_server() {
                     self.add_from_the_server(&text, code.clone());
                 }
             }
