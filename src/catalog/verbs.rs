@@ -135,7 +135,11 @@ impl Phrase<'_> {
             let has_object =
                 || (self.live && verb.live) || own().chain(around()).any(|other| has_noun(verb.objects, other));
             let is_spared = || {
-                excuses().any(|other| has_noun(verb.except, other))
+                // To send drafts is to send them.
+                let ships_it = at.checked_sub(1).is_some_and(|before| is_object(&tokens[before..]))
+                    && lists::SHIPPING.has(tokens[at].text);
+                !ships_it
+                    && excuses().any(|other| has_noun(verb.except, other))
                     && !excuses().any(|other| lists::LIVE.has(other))
                     && !(self.names_tool && around().any(|other| lists::DATABASE_NAMES.has(other)))
             };
@@ -147,7 +151,7 @@ impl Phrase<'_> {
 
 /// Whether a reading word is only what the next word acts on: `export delete`, `build-push`.
 fn is_object(tokens: &[Token]) -> bool {
-    matches!(tokens, [thing, verb, rest @ ..] if lists::READING_NOUNS.has(thing.text)
+    matches!(tokens, [thing, verb, rest @ ..] if has_noun(lists::READING_NOUNS, thing.text)
         && (lists::REMOVING.has(verb.text) || (rest.is_empty() && lists::SHIPPING.has(verb.text))))
 }
 

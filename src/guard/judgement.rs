@@ -23,6 +23,8 @@ const NAMED_OPERATIONS: usize = 3;
 pub struct Judgement<'a> {
     session: &'a Session,
     pub concerns: Vec<Concern>,
+    /// The call's text, if it is a command.
+    typed: String,
     /// Why a prompt would not reach a person, and what to do instead.
     no_prompt: Option<String>,
 }
@@ -59,7 +61,11 @@ impl Session {
         }
         let wants_prompt = concerns.iter().any(|concern| concern.ruling.prompt);
         let no_prompt = wants_prompt.then(|| self.why_no_prompt(action, &analysis, prompting)).flatten();
-        Judgement { session: self, concerns, no_prompt }
+        let typed = match action {
+            Action::Call(ToolCall::Shell { command, .. }) if !concerns.is_empty() => command.clone(),
+            _ => String::new(),
+        };
+        Judgement { session: self, concerns, typed, no_prompt }
     }
 
     fn gate_changes(&self, action: &Action, analysis: &Analysis) -> Vec<String> {
@@ -179,12 +185,24 @@ impl Judgement<'_> {
             Subject::Other(what) => what.clone(),
             Subject::Effect(effect) => {
                 let hop = effect.chain.last().map(|hop| format!(", in {}:{}", self.session.shown(&hop.path), hop.line));
-                format!("{} ({}{}): {}", quoted(effect), effect.operation, hop.unwrap_or_default(), effect.why)
+                format!("{} ({}{}): {}", self.command_of(effect), effect.operation, hop.unwrap_or_default(), effect.why)
             }
         };
         match &concern.ruling.reason {
             Some(reason) => format!("{what} {}.", reason.trim_end_matches(['.', ' '])),
             None => what,
+        }
+    }
+
+    /// As it was typed, with its host and settings; and for a script, what that runs.
+    fn command_of(&self, effect: &Effect) -> String {
+        let typed = self.typed.get(effect.span.clone()).unwrap_or_default();
+        if !effect.chain.is_empty() && !typed.is_empty() {
+            format!("{} runs {}", excerpt(typed, SHOWN_COMMAND_BYTES / 2), quoted(effect))
+        } else if typed.len() <= SHOWN_COMMAND_BYTES && typed.contains(&effect.words.join(" ")) {
+            excerpt(typed, SHOWN_COMMAND_BYTES)
+        } else {
+            quoted(effect)
         }
     }
 
@@ -214,8 +232,11 @@ fn line(text: &str) -> String {
 }
 
 fn quoted(effect: &Effect) -> String {
-    let command = without_workings(&effect.words.join(" "));
-    let end = command.floor_char_boundary(SHOWN_COMMAND_BYTES);
+    excerpt(&without_workings(&effect.words.join(" ")), SHOWN_COMMAND_BYTES)
+}
+
+fn excerpt(command: &str, bytes: usize) -> String {
+    let end = command.floor_char_boundary(bytes);
     format!("`{}{}`", &command[..end], if end < command.len() { "…" } else { "" })
 }
 

@@ -98,6 +98,7 @@ fn powershell_is_read_too() {
         "$all = @{ out = git push }",
         "helm `\r\n  upgrade shop .",
         "Stop-AzVM -Name web",
+        "$my = \"& 'C:\\My SQL\\mysql.exe' shop -e\"; Invoke-Expression \"$my `\"DELETE FROM t`\"\"",
     ];
     let pass = [
         "Remove-Item -Recurse node_modules, dist",
@@ -485,6 +486,12 @@ fn an_event_with_attendees_invites_them() {
         let call = ToolCall::Mcp { name: "mcp__calendar__create_event".into(), input: json!({"attendees": attendees}) };
         assert_eq!(analyze(&call, &event(&sandbox)).effects.len(), count);
     }
+}
+
+#[test]
+fn in_a_document_a_choice_in_brackets_is_no_pipe() {
+    let gate = ["gh repo create shop --{private|public} --push", "git [-q|-v] status; git push"];
+    assert_judged(&document(&Sandbox::new(&[])), Dialect::Posix, &gate, &["acme [status|reboot]"]);
 }
 
 #[test]

@@ -115,3 +115,15 @@ fn other_events_are_left_alone() {
     let sandbox = Sandbox::new(&[]);
     assert_eq!(sandbox.guard(&json!({"hook_event_name": "Stop"})).decision(), "pass");
 }
+
+#[test]
+fn a_prompt_leads_with_the_command_as_it_was_typed() {
+    let sandbox = Sandbox::new(&[("Makefile", "out:\n\tgit push\n")]);
+    for (command, start) in [
+        ("ls; RAILS_ENV=production rails db:migrate", "`RAILS_ENV=production rails db:migrate` (orm.migrate): "),
+        ("make out", "`make out` runs `git push` (git.push, in Makefile:2): "),
+    ] {
+        let answer = sandbox.bash("default", command).stdout;
+        assert!(answer.contains(&format!("skill-audit: {start}")), "{answer}");
+    }
+}

@@ -119,6 +119,15 @@ fn only_the_subcommand_that_was_given_counts() {
 }
 
 #[test]
+fn what_a_switch_turns_on_counts_only_when_it_is_given() {
+    let text = "p.add_argument('-r', '--re-index', action='store_true')\np.add_argument('--term')\n\
+                def wipe():\n    db.execute('DROP TABLE t')\nif args.re_index:\n    wipe()";
+    let sandbox = Sandbox::new(&[("a.py", text), ("b.py", &format!("args.re_index = True\n{text}"))]);
+    let gate = ["./a.py --re-index", "./a.py --re", "./a.py -vr", "./a.py --term x $MORE", "./b.py --term x"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["./a.py --term x"]);
+}
+
+#[test]
 fn a_programs_name_counts_unless_its_code_is_understood() {
     const RUNNER: &str = "import { execSync } from 'node:child_process';\nconst sh = (line) => execSync(line);\n";
     let gate = [

@@ -12,6 +12,8 @@ use crate::parse::code::{self, Argument, Call, Program};
 
 /// How many calls, and lines, apart two calls may be to count as one loop.
 const NEARBY: usize = 4;
+/// With more arguments than this, no option is ruled out.
+const OPTIONS: usize = 64;
 
 impl Walker<'_> {
     pub fn code(&mut self, text: &str, hash_comments: bool, provenance: Provenance) {
@@ -25,24 +27,35 @@ impl Walker<'_> {
         let operands: Vec<_> =
             operands.map(|word| is_known(word).then(|| if is_held(word) { &**word } else { "" })).collect();
         let operands = if operands.iter().flatten().all(|word| word.is_empty()) { &[] } else { &operands[..] };
+        let off = self.plain_options().map(|options| code::left_off(text, &options)).unwrap_or_default();
         let read = |walker: &mut Self| {
-            walker.program(text, hash_comments, operands, provenance);
+            let is_whole = operands.is_empty() && off.is_empty();
+            let unreached = if is_whole { BTreeSet::new() } else { code::unreached_lines(text, operands, &off) };
+            walker.program(text, hash_comments, &unreached, provenance);
             Stream::Unknown
         };
         // Only scripts start one program again and again.
         _ = if self.chain.is_empty() {
             read(self)
         } else {
-            self.remembered(&format!("{operands:?}{text}"), &Stream::Empty, read)
+            self.remembered(&format!("{operands:?}{off:?}{text}"), &Stream::Empty, read)
         };
     }
 
-    fn program(&mut self, text: &str, hash_comments: bool, operands: &[Option<&str>], provenance: Provenance) {
+    /// The program's options, if it has some and no unknown word could be another.
+    fn plain_options(&self) -> Option<Vec<&str>> {
+        let arguments = self.shell.arguments.as_deref().filter(|all| all.len() <= OPTIONS)?;
+        let may_be_option = |word: &String| word.starts_with('$');
+        let options = arguments.iter().filter(|word| word.starts_with('-')).filter_map(|word| word.split('=').next());
+        let options: Vec<_> = options.collect();
+        (!options.is_empty() && !arguments.iter().any(may_be_option)).then_some(options)
+    }
+
+    fn program(&mut self, text: &str, hash_comments: bool, unreached: &BTreeSet<usize>, provenance: Provenance) {
         if !self.spend(4 * text.len()) {
             return;
         }
         let program = code::parse(text, hash_comments);
-        let unreached = if operands.is_empty() { BTreeSet::new() } else { code::unreached_lines(text, operands) };
         let mut harmless = BTreeSet::new();
         let runners = Runners::of(&program);
         let may_unlink =

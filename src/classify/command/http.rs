@@ -39,6 +39,14 @@ fn mutation_name(body: &str) -> Option<&str> {
     body[at + keyword.len()..].split_once('{')?.1.split(['(', '{']).next()?.rsplit(':').next()
 }
 
+/// What a body's first field asks for, as in `{"type": "DeployStack"}`. A `type` of one word is a kind of thing.
+fn action_name(body: &str) -> Option<&str> {
+    let mut words =
+        body.split(|next: char| !next.is_ascii_alphanumeric() && !"_-".contains(next)).filter(|word| !word.is_empty());
+    let (key, value) = (words.next()?, words.next()?);
+    (lists::ACTION_KEYS.has(key) && (key != "type" || name_tokens(value).count() > 1)).then_some(value)
+}
+
 impl Walker<'_> {
     /// In an entry for an HTTP client, `inline` lists the options that send a body and `file` those that upload.
     pub fn http_client(&mut self, fit: &Fit<Wrapper>, words: &[String]) {
@@ -86,13 +94,15 @@ impl Walker<'_> {
         self.doubts += usize::from(METHODS[3..].iter().any(|sending| sending.eq_ignore_ascii_case(method)));
         let path = url.split('?').next().unwrap_or(url);
         let mutation = mutation_name(body);
+        let action = action_name(body).into_iter().flat_map(name_tokens);
         let method = body.split(['&', '\n']).find_map(|field| field.strip_prefix("_method=")).unwrap_or(method);
         // A chat service's address is a secret, so it is kept in a variable and only the body tells.
         let is_chat = url.starts_with('$')
             && !url.contains('/')
             && matches!(name_tokens(body).next(), Some("text" | "content" | "blocks"));
         let chat = is_chat.then_some("message");
-        let terms = std::iter::once(method).chain(name_tokens(mutation.unwrap_or(path))).chain(chat).take(TERMS);
+        let terms =
+            std::iter::once(method).chain(name_tokens(mutation.unwrap_or(path))).chain(chat).chain(action).take(TERMS);
         if !self.judge_as("http:", &terms.map(str::to_owned).collect::<Vec<_>>(), words) && !body.contains('=') {
             // Some databases take a statement as the whole body.
             self.sql(

@@ -34,7 +34,7 @@ pub fn within<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 }
 
 pub fn is_absolute(path: &str) -> bool {
-    path.starts_with('/') || matches!(path.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', b':'] | [_, b':', b'/', ..])
+    path.starts_with('/') || matches!(path.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', b':'] | [_, b':', b'/' | b'\\', ..])
 }
 
 /// An unknown part counts as one folder, so that `/tmp/$x/../..` is not taken to lie in `/tmp`.

@@ -117,7 +117,10 @@ impl Walker<'_> {
                 let reads_input = fit.entry.runs == Runs::Text || fit.args.has("-s -i");
                 return if reads_input { self.run_stream(Language::Shell, input, words) } else { Stream::Unknown };
             }
-            Runs::Text => return self.run_text(&inner.join(" "), Provenance::Argument, input),
+            Runs::Text => {
+                let language = if self.shell.windows { Language::PowerShell } else { Language::Shell };
+                return self.run_code(language, &inner.join(" "), Provenance::Argument, input);
+            }
             _ => return self.command(&self.completed(fit, inner), input),
         };
         concatenate(texts.into_iter().map(|text| self.run_text(text, Provenance::Argument, input)).collect())

@@ -3,11 +3,13 @@
 //! Any text gives a result, with no control flow. Hooks need more, and are read by [`super::program`].
 
 mod subcommands;
+mod switches;
 mod tokens;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use subcommands::unreached_lines;
+pub use switches::left_off;
 use tokens::{Token, tokenize};
 
 /// How many tokens of a call's arguments are read, which keeps nested calls linear.

@@ -30,8 +30,8 @@ struct Test<'a> {
     words: Vec<&'a str>,
 }
 
-/// `operands` are the program's, each if it is known. Lines count from 1.
-pub fn unreached_lines(text: &str, operands: &[Option<&str>]) -> BTreeSet<usize> {
+/// `operands` are the program's, each if it is known, and `off` its switches that are off. Lines count from 1.
+pub fn unreached_lines(text: &str, operands: &[Option<&str>], off: &BTreeSet<String>) -> BTreeSet<usize> {
     let is_given = |word: &&str| {
         operands
             .iter()
@@ -50,14 +50,19 @@ pub fn unreached_lines(text: &str, operands: &[Option<&str>]) -> BTreeSet<usize>
     for line in lines.iter().filter(|line| line.code.starts_with("for")) {
         names(line.code).take_while(|name| !matches!(*name, "in" | "of")).for_each(|name| _ = decided.remove(name));
     }
-    if decided.is_empty() {
+    if decided.is_empty() && off.is_empty() {
         return BTreeSet::new();
     }
     // One entry of a table may call another.
     let methods: BTreeSet<_> = text.split('.').skip(1).filter_map(|rest| names(rest).next()).collect();
     let is_called = |line: &Line| line.code.split_once(':').is_some_and(|(key, _)| methods.contains(key));
     let fails = |test: &Test| decided.contains(test.subject) && !test.words.iter().any(is_given);
-    let is_ruled_out = |line: &Line| line.tests.iter().any(fails) && !is_called(line);
+    let is_switched_off = |line: &Line| {
+        let switch =
+            line.code.trim_start_matches("el").strip_prefix("if args.").and_then(|rest| rest.strip_suffix(':'));
+        switch.is_some_and(|name| off.contains(name))
+    };
+    let is_ruled_out = |line: &Line| (line.tests.iter().any(fails) && !is_called(line)) || is_switched_off(line);
     let reached = reach(&lines, is_ruled_out);
     lines.iter().zip(reached).filter(|(_, reached)| !reached).map(|(line, _)| line.number).collect()
 }

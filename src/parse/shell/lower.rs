@@ -75,6 +75,8 @@ impl Lower<'_> {
         let end = self.source.ceil_char_boundary(span.end.offset().clamp(start, self.source.len()));
         let end =
             start + self.source[start..end].trim_end().trim_end_matches("&&").trim_end_matches('|').trim_end().len();
+        let has_separator = self.source[start..end].ends_with(';') && !self.source[start..end].ends_with("\\;");
+        let end = end - usize::from(has_separator);
         let line = self.lines_before + span.start.line();
         Simple { span: self.offset + start..self.offset + end, line, ..Simple::default() }
     }

@@ -95,7 +95,7 @@ fn nests_too_deep(text: &str) -> bool {
 
 /// Hides carriage returns, and with `placeholders` also `<names>` and `$ ` prompts.
 pub fn mask(text: &str, placeholders: bool) -> Cow<'_, str> {
-    if !text.contains('\r') && !(placeholders && (text.contains('<') || text.contains("$ "))) {
+    if !text.contains('\r') && !(placeholders && (text.contains(['<', '|']) || text.contains("$ "))) {
         return Cow::Borrowed(text);
     }
     let mut bytes = text.as_bytes().to_vec();
@@ -106,8 +106,8 @@ pub fn mask(text: &str, placeholders: bool) -> Cow<'_, str> {
             (b'\r', Some(b'\n')) if at > 0 && bytes[at - 1] == b'\\' => bytes[at - 1..=at].copy_from_slice(b" \\"),
             (b'\r', Some(b'\n')) => bytes[at] = b'\n',
             (b'$', Some(b' ')) if placeholders && line_start => bytes[at] = b' ',
-            (b'<', _) if placeholders && (at == 0 || bytes[at - 1] != b'<') => {
-                let length = placeholder_length(&bytes[at..]).unwrap_or(0);
+            (b'<' | b'{' | b'[', _) if placeholders && (at == 0 || bytes[at - 1] != b'<') => {
+                let length = if byte == b'<' { placeholder_length } else { choice_length }(&bytes[at..]).unwrap_or(0);
                 for byte in &mut bytes[at..at + length] {
                     *byte = MASKED.iter().position(|masked| masked == byte).map_or(*byte, |index| index as u8);
                 }
@@ -124,6 +124,13 @@ fn placeholder_length(bytes: &[u8]) -> Option<usize> {
     let inside = &bytes[1..end];
     let is_redirection = matches!(inside, [] | [b' ' | b'(' | b'&', ..] | [.., b' '] | [.., b' ', b'1' | b'2']);
     (bytes[end] == b'>' && !is_redirection).then_some(end + 1)
+}
+
+/// Of `{private|public}` or `[-q|-v]`.
+fn choice_length(bytes: &[u8]) -> Option<usize> {
+    let is_inside = |byte: &&u8| byte.is_ascii_alphanumeric() || b"-_|".contains(byte);
+    let end = 1 + bytes[1..].iter().take(PLACEHOLDER_BYTES).take_while(is_inside).count();
+    matches!(bytes.get(end), Some(b'}' | b']')).then_some(end + 1)
 }
 
 pub fn unmask(text: &str) -> String {

@@ -1,0 +1,34 @@
+//! The on-or-off options of a Python program that its arguments leave off.
+
+use std::collections::BTreeSet;
+
+/// The attributes, such as `rebuild` for `--rebuild`, that argparse would leave false and nothing else sets.
+pub fn left_off(text: &str, options: &[&str]) -> BTreeSet<String> {
+    // argparse takes `--re` for `--rebuild`, and `-vr` for `-v -r`.
+    let is_given = |declared: &str| {
+        options.iter().any(|given| match declared.strip_prefix("--") {
+            Some(_) => declared.starts_with(given),
+            None => !given.starts_with("--") && given.contains(declared.trim_start_matches('-')),
+        })
+    };
+    let (mut off, mut others) = (BTreeSet::new(), BTreeSet::new());
+    for declaration in text.split(".add_argument(").skip(1) {
+        let declaration = declaration.split("help").next().unwrap_or_default();
+        let declaration = declaration.split(')').next().unwrap_or_default();
+        let spellings: Vec<_> = declaration.split(['"', '\'']).filter(|word| word.starts_with('-')).collect();
+        let is_off = declaration.contains("store_true")
+            && !declaration.contains("default")
+            && !spellings.iter().any(|word| is_given(word));
+        let long = spellings.iter().filter_map(|word| word.strip_prefix("--")).map(|name| name.replace('-', "_"));
+        if is_off { &mut off } else { &mut others }.extend(long.take(1));
+    }
+    let assigned = text
+        .split("args.")
+        .skip(1)
+        .filter_map(|rest| rest.split_once(' ').filter(|(_, after)| after.starts_with("= ")));
+    others.extend(assigned.map(|(name, _)| name.to_owned()));
+    // Another option may be stored under the same name.
+    let stored = text.split("dest=").skip(1).filter_map(|rest| rest.split(['"', '\'']).nth(1));
+    others.extend(stored.map(str::to_owned));
+    &off - &others
+}
