@@ -2,7 +2,7 @@
 
 use super::checkpoints;
 use super::page::Page;
-use crate::lexicon::{Cue, Sentence};
+use crate::lexicon::{Cue, Match, Sentence};
 use crate::parse::markdown::Kind;
 
 /// How many units a negation reaches, so that a list of forbidden commands stays within it.
@@ -130,8 +130,10 @@ pub fn is_to_be_run(page: &Page, block: usize, offset: usize) -> bool {
 pub fn is_open(page: &Page, block: usize, offset: usize) -> bool {
     let Some(sentence) = page.sentence_at(block, offset) else { return false };
     let unit = sentence.unit_at(offset);
+    // "`git push`, only if the user asks" offers the command first, and then limits it.
+    let is_offered_first = |stop: &Match| stop.start > unit && sentence.has_at(Cue::Listed, offset);
     let is_subject_of_a_rule = sentence.has(Cue::Rule)
-        && checkpoints::stop_in(sentence).is_some()
+        && checkpoints::stop_in(sentence).is_some_and(|stop| !is_offered_first(&stop))
         && !sentence.has(Cue::Run)
         && !sentence.has(Cue::Means);
     let is_for_another = is_done_by_another(sentence, unit) || page.is_in_quotes(block, offset);

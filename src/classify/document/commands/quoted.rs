@@ -6,7 +6,7 @@ use crate::classify::command::{self, Analysis, Basis, Dialect, Effect, ToolCall}
 use crate::classify::document::actions::effect_in_words;
 use crate::classify::document::typography::as_typed;
 use crate::classify::document::{orders, stance};
-use crate::lexicon::{Cue, Sought};
+use crate::lexicon::{Cue, Sentence, Sought};
 use crate::parse::markdown::Kind;
 use crate::source::Span;
 
@@ -91,8 +91,14 @@ impl Reader<'_> {
         let is_in_a_step = matches!(self.page.block(self.block).kind, Kind::Item { numbered: true })
             && (self.page.text(code).split(' ').count() > 2 || self.is_in_another_script());
         (self.is_ordered(code) || is_listed || is_in_a_step)
-            && !self.cue_at(code, Cue::Mention)
+            && (!self.cue_at(code, Cue::Mention) || self.is_a_step_of_commands_alone(code))
             && stance::is_open(self.page, self.block, code.start)
+    }
+
+    /// "3. `git add`, `git commit`, `git push`" is no list of examples.
+    fn is_a_step_of_commands_alone(&self, code: &Span) -> bool {
+        let is_all_code = |it: &Sentence| (1..=it.length()).all(|unit| matches!(it.unit(unit), "`" | ","));
+        self.page.is_numbered(self.block) && self.page.sentence_at(self.block, code.start).is_some_and(is_all_code)
     }
 
     /// In Chinese, Japanese or Russian text a command stands out without backticks, so authors leave them off.
