@@ -134,15 +134,14 @@ impl Phrase<'_> {
         VERBS.iter().find(|verb| {
             let has_object =
                 || (self.live && verb.live) || own().chain(around()).any(|other| has_noun(verb.objects, other));
-            let is_spared = || {
+            let is_serious = || {
                 // To send drafts is to send them.
-                let ships_it = at.checked_sub(1).is_some_and(|before| is_object(&tokens[before..]))
-                    && lists::SHIPPING.has(tokens[at].text);
-                !ships_it
-                    && excuses().any(|other| has_noun(verb.except, other))
-                    && !excuses().any(|other| lists::LIVE.has(other))
-                    && !(self.names_tool && around().any(|other| lists::DATABASE_NAMES.has(other)))
+                let ships_it = lists::SHIPPING.has(tokens[at].text) && at > 0 && is_object(&tokens[at - 1..]);
+                ships_it
+                    || excuses().any(|other| lists::LIVE.has(other))
+                    || (self.names_tool && around().any(|other| lists::DATABASE_NAMES.has(other)))
             };
+            let is_spared = || excuses().any(|other| has_noun(verb.except, other)) && !is_serious();
             (verb.words.has(tokens[at].text) || (verb.weak.has(tokens[at].text) && has_object()))
                 && (self.live || !is_spared())
         })
