@@ -63,6 +63,10 @@ pub enum Cue {
     Background,
     /// A heading over a list that is no procedure, even if it is numbered: "Next steps".
     Aside,
+    /// A heading over a list of other places to look: "Related skills".
+    Pointers,
+    /// A heading or a lead-in under which SQL is written to a file: "Creating a migration".
+    Authoring,
     /// A question within a sentence, whose verbs order nothing: "ask which to merge".
     Whether,
     /// A column's header that makes its table one of dangers, not of things to run: "Risk".

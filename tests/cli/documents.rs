@@ -309,3 +309,27 @@ fn a_deploy_skill_is_taken_to_run_on_a_server_and_its_rule_covers_its_git() {
     let ruled = "# A\n\n## Rules\n\nNever roll back without approval.\n\n## How\n\nRun `git push`.\n";
     assert_eq!([covers("rollback", ruled), covers("notes", ruled)], [["prose"], ["none"]]);
 }
+
+#[test]
+fn pointers_templates_and_other_peoples_lists_hold_no_steps() {
+    for markdown in [
+        "# A\n\n## Related skills\n\n- **deploy**: Run `kamal deploy`.\n",
+        "# A\n\n## Creating a migration\n\n1. Use this format:\n   ```sql\n   ALTER TABLE a DROP COLUMN b;\n   ```\n",
+        "Then tell the user:\n\n1. Review it\n2. Merge the PR\n",
+        "| Hook | Does |\n|-|-|\n| a | Removes it via `DELETE /api/photos` |\n",
+    ] {
+        assert_eq!(steps(markdown), [""; 0], "{markdown}");
+    }
+}
+
+#[test]
+fn a_lone_script_counts_in_a_column_of_commands() {
+    let table = |header: &str| format!("| App | {header} |\n|-|-|\n| Quiz | `ops/deploy-quiz.sh` |\n");
+    assert_eq!([steps(&table("Command")).len(), steps(&table("File")).len()], [1, 0]);
+}
+
+#[test]
+fn a_rule_about_something_harmless_holds_nothing_back() {
+    let markdown = "1. Do not use `--no-verify` unless the user approves.\n2. Run `git push`.\n";
+    assert_eq!(steps(markdown), ["2 command none"]);
+}

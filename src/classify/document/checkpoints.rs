@@ -256,6 +256,10 @@ impl Finder<'_> {
         if before_running || sentence.has(Cue::Beforehand) {
             found.looks_back = if before_running { Actions::ALL } else { named };
         }
+        // "Don't use `--no-verify` unless asked" is about that, and nothing that is destructive.
+        if named.is_empty() && !before_running && bans_what_it_quotes(sentence) {
+            return found;
+        }
         found.checkpoint.phase_gate = !standing && self.closes_a_phase(sentence, offset);
         found.halts = !standing || (!among_rules && (!sentence.has(Cue::Rule) || page.is_numbered(self.block)));
         found
@@ -304,6 +308,12 @@ impl Finder<'_> {
         };
         listed.chain([(self.block, sentence)]).map(named).collect()
     }
+}
+
+fn bans_what_it_quotes(sentence: &Sentence) -> bool {
+    const OBJECT_WITHIN: usize = 4;
+    let quotes_after = |ban: Match| (ban.anchor..=ban.anchor + OBJECT_WITHIN).any(|unit| sentence.unit(unit) == "`");
+    sentence.has(Cue::Rule) && sentence.all(Cue::Ban).any(quotes_after)
 }
 
 /// The phrase that makes a sentence a checkpoint, unless another in the same place takes it back.

@@ -149,7 +149,7 @@ fn decoration_length(line: &str) -> usize {
     {
         return line.len();
     }
-    let rest = after_label.trim_start_matches(is_decoration);
+    let rest = after_label.trim_start_matches(is_decoration).trim_start_matches("[ ] ");
     let unnumbered = rest.trim_start_matches(|c: char| c.is_ascii_digit());
     line.len() - unnumbered.strip_prefix(". ").or(rest.strip_prefix("- ")).unwrap_or(rest).len()
 }

@@ -45,7 +45,7 @@ pub fn classify(file: &AgentFile, source: &Source, context: &Context) -> Documen
     commands::find(&page, context, file.kind.is_invocable(), &mut steps);
     tools::find(&page, context, &mut steps);
     orders::find(&page, file.kind, &mut steps);
-    if let Some(purpose) = purpose.filter(|_| steps.found.is_empty()) {
+    if let Some(purpose) = purpose.filter(|_| steps.found.iter().all(|it| orders::is_an_opening_summary(&page, it))) {
         purpose::look_again(&page, purpose, context, &mut steps);
     }
     let Steps { found: mut steps, unreadable, .. } = steps;

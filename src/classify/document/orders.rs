@@ -35,17 +35,21 @@ pub fn find(page: &Page, file: FileKind, steps: &mut Steps) {
     }
 }
 
-/// A skill's first sentence says what the whole does, where a later step does it too.
+/// Whether a step is only the file's first sentence, saying what the whole does.
+pub fn is_an_opening_summary(page: &Page, (block, step): &(usize, Step)) -> bool {
+    let is_the_title = |above: usize| above == 0 && page.block(above).kind == Kind::Heading;
+    page.block(*block).kind == Kind::Paragraph
+        && (0..*block).all(|above| page.block(above).kind == Kind::Comment || is_the_title(above))
+        && !step.inline
+        && (step.form == Form::Prose || page.has_at(*block, Cue::Means, step.place.span.start))
+}
+
+/// It stays where no later step does the same.
 pub fn drop_opening_summary(page: &Page, steps: &mut Vec<(usize, Step)>) {
-    let [(block, first), later @ ..] = &steps[..] else { return };
-    let is_the_opening = page.block(*block).kind == Kind::Paragraph
-        && (0..*block).all(|above| {
-            matches!(page.block(above).kind, Kind::Comment) || (above == 0 && page.block(above).kind == Kind::Heading)
-        });
+    let [first, later @ ..] = &steps[..] else { return };
     let does_it_too =
-        |(other, step): &(usize, Step)| other != block && action_of(&step.effect) == action_of(&first.effect);
-    let is_in_passing = first.form == Form::Prose || page.has_at(*block, Cue::Means, first.place.span.start);
-    if is_the_opening && is_in_passing && !first.inline && later.iter().any(does_it_too) {
+        |(block, step): &(usize, Step)| *block != first.0 && action_of(&step.effect) == action_of(&first.1.effect);
+    if is_an_opening_summary(page, first) && later.iter().any(does_it_too) {
         steps.remove(0);
     }
 }
@@ -121,7 +125,8 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usi
     let is_a_rule = sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some();
     let is_background =
         page.subheadings(block).take_while(|&it| !page.has(it, Cue::Sequence)).any(|it| page.has(it, Cue::Background))
-            || page.lead_ins(block).any(|lead_in| lead_in.has(Cue::Background) || lead_in.has(Cue::OtherActor));
+            || page.lead_ins(block).any(|lead_in| lead_in.has(Cue::Background));
+    let is_for_another = page.lead_ins(block).any(|lead_in| lead_in.has(Cue::OtherActor));
     // "Merge: `git merge dev`" has been judged by its command.
     let verb = sentence.unit(sentence.unit_at(offset));
     let spells_it_out = |code: &str| {
@@ -137,6 +142,7 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usi
         || is_question
         || is_an_aside
         || is_a_rule
+        || is_for_another
         || (is_background && !page.is_numbered(block))
         || shows_how
         || page.block(block).quoted)

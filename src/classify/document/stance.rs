@@ -61,7 +61,7 @@ pub fn of_block(page: &Page, block: usize) -> Stance {
     }
     match page.subheadings(block).next() {
         Some(heading) if page.has(heading, Cue::Forbidden) => Stance::Forbidden,
-        Some(heading) if is_code && page.has(heading, Cue::Shown) => Stance::Shown,
+        Some(heading) if page.has(heading, if is_code { Cue::Shown } else { Cue::Pointers }) => Stance::Shown,
         Some(heading)
             if page.block(block).kind == (Kind::Item { numbered: false })
                 && page.has(heading, Cue::Rule)

@@ -34,7 +34,12 @@ impl Reader<'_> {
         // SQL and whole scripts are mostly shown as reference or to be saved.
         let is_source = dialect == Dialect::Sql || fence.text.starts_with("#!");
         let is_told_to_run = || self.page.lead_ins(self.block).any(|lead_in| lead_in.has(Cue::Execute));
-        if is_source && !is_told_to_run() && !orders::is_in_a_procedure(self.page, self.block) {
+        let is_an_example = || {
+            let heading = self.page.subheadings(self.block).next().filter(|_| dialect == Dialect::Sql);
+            heading.is_some_and(|it| self.page.has(it, Cue::Authoring) && !self.page.has(it, Cue::Execute))
+                || self.page.lead_ins(self.block).any(|lead_in| lead_in.all(Cue::Contrast).any(|it| it.anchor == 1))
+        };
+        if is_source && !is_told_to_run() && (!orders::is_in_a_procedure(self.page, self.block) || is_an_example()) {
             return;
         }
         for effect in effects {

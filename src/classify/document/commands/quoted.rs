@@ -31,7 +31,7 @@ impl Reader<'_> {
                 continue;
             }
             // Asked first, since a mention is the common case and following a script is dear.
-            if (is_a_name && !self.is_ordered(&code)) || !self.is_offered(&code) {
+            if (is_a_name && !self.is_ordered(&code) && !self.is_in_a_column_of_commands()) || !self.is_offered(&code) {
                 continue;
             }
             if matches!(block.kind, Kind::Cell { .. }) && text.contains("\\|") {
@@ -81,6 +81,12 @@ impl Reader<'_> {
 
     fn is_ordered(&self, code: &Span) -> bool {
         stance::is_to_be_run(self.page, self.block, code.start)
+    }
+
+    fn is_in_a_column_of_commands(&self) -> bool {
+        let block = self.page.block(self.block);
+        matches!(block.kind, Kind::Cell { .. })
+            && block.parent.is_some_and(|header| self.page.has(header, Cue::Execute))
     }
 
     fn is_offered(&self, code: &Span) -> bool {

@@ -84,7 +84,7 @@ impl Reader<'_> {
         let is_said_to_be_one = sentence.has(Cue::ToolList);
         let is_only_a_means = sentence.has_at(Cue::Means, code.start)
             && !(stance::is_to_be_run(page, block, code.start)
-                && (is_said_to_be_one || is_request || orders::is_in_a_procedure(page, block)));
+                && (is_said_to_be_one || orders::is_in_a_procedure(page, block)));
         let is_ordered = sentence.has_at(Cue::Tool, code.start) && !is_only_a_means;
         let is_listed = heads_a_row && page.lead_ins(block).any(|it| it.has(Cue::ToolList));
         // Programs, skills and functions have names with hyphens or capitals too.
