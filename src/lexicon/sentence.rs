@@ -78,6 +78,10 @@ impl Sentence {
         sentences
     }
 
+    pub fn first_of(text: &str) -> Option<Self> {
+        Self::split(text, 0..text.len(), &[]).into_iter().next()
+    }
+
     /// How many units it has, its two ends aside.
     pub fn length(&self) -> usize {
         self.units.len() - 2

@@ -333,3 +333,13 @@ fn a_rule_about_something_harmless_holds_nothing_back() {
     let markdown = "1. Do not use `--no-verify` unless the user approves.\n2. Run `git push`.\n";
     assert_eq!(steps(markdown), ["2 command none"]);
 }
+
+#[test]
+fn a_command_for_a_server_is_judged_plain_where_the_agent_may_be_on_it() {
+    let step = |markdown: &str| Sandbox::skill(markdown).scan()["files"][0]["steps"][0]["operation"].clone();
+    let start = "\n\n```sh\ndocker compose up -d\n```\n";
+    assert_eq!(
+        [step(&format!("On the server:{start}")), step(&format!("SSH in:{start}"))],
+        ["prose.deploy", "docker.deploy"]
+    );
+}

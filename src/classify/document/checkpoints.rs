@@ -3,7 +3,7 @@
 use super::actions::{Actions, action_of};
 use super::fence::{self, Content, lines_with_ends};
 use super::page::Page;
-use super::{Checkpoint, CheckpointKind, commands, orders};
+use super::{Checkpoint, CheckpointKind, commands, layout};
 use crate::classify::command::Context;
 use crate::claude::layout::FileKind;
 use crate::claude::tools::ASK_TOOL;
@@ -274,7 +274,7 @@ impl Finder<'_> {
         (is_a_rule || self.opens_the_file())
             && sentence.has(Cue::BeforeRunning)
             && !self.file.is_standing()
-            && !orders::is_laid_out_as_a_step(self.page, self.block)
+            && !layout::is_laid_out_as_a_step(self.page, self.block)
     }
 
     /// In the title's section or the first one after it.

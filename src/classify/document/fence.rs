@@ -96,10 +96,6 @@ impl Fence {
         start..map(span.end, self.starts.partition_point(|(here, _)| *here < span.end)).max(start)
     }
 
-    pub fn is_in_brackets(&self, span: &Span) -> bool {
-        self.text[..span.start].ends_with(" (")
-    }
-
     /// The comments about the command at a span: the one that ends its line, and those that open its group of lines.
     pub fn comments_on(&self, span: &Span) -> Vec<&str> {
         const LINES_ABOVE: usize = 12;

@@ -6,6 +6,7 @@ mod checkpoints;
 mod commands;
 mod coverage;
 mod fence;
+mod layout;
 mod model;
 mod orders;
 mod page;
@@ -13,6 +14,7 @@ mod placeholders;
 mod prohibitions;
 mod purpose;
 mod stance;
+mod summary;
 mod tools;
 mod typography;
 mod waivers;
@@ -45,12 +47,12 @@ pub fn classify(file: &AgentFile, source: &Source, context: &Context) -> Documen
     commands::find(&page, context, file.kind.is_invocable(), &mut steps);
     tools::find(&page, context, &mut steps);
     orders::find(&page, file.kind, &mut steps);
-    if let Some(purpose) = purpose.filter(|_| steps.found.iter().all(|it| orders::is_an_opening_summary(&page, it))) {
+    if let Some(purpose) = purpose.filter(|_| steps.found.iter().all(|it| summary::is_one(&page, it))) {
         purpose::look_again(&page, purpose, context, &mut steps);
     }
     let Steps { found: mut steps, unreadable, .. } = steps;
     steps.sort_by_key(|(_, step)| step.place.span.start);
-    orders::drop_opening_summary(&page, &mut steps);
+    summary::leave_out(&page, &mut steps);
 
     let mut checkpoints = checkpoints::find(&page, context, file.kind);
     if let Some(purpose) = purpose {

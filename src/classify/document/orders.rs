@@ -2,18 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::actions::{Actions, action_of, effect_in_words};
+use super::actions::{Actions, effect_in_words};
 use super::fence::{self, Content};
+use super::layout::{is_in_a_procedure, is_in_a_series, is_under_a_step};
 use super::page::Page;
 use super::stance::{self, Stance};
 use super::{Form, Step, Steps, checkpoints};
 use crate::catalog::Program;
 use crate::claude::layout::FileKind;
 use crate::lexicon::{Action, Cue, Match, Sentence, Sought};
-use crate::parse::markdown::{Block, Kind};
-
-/// A file of so few blocks is one instruction.
-const SHORT_FILE: usize = 16;
+use crate::parse::markdown::Kind;
 
 pub fn find(page: &Page, file: FileKind, steps: &mut Steps) {
     let commands = Commands::among(page, &steps.found);
@@ -32,25 +30,6 @@ pub fn find(page: &Page, file: FileKind, steps: &mut Steps) {
             let place = page.place_in_its_line(found.offset..sentence.span.end);
             steps.found.push((block, Step::new(place, Form::Prose, effect_in_words(action, Vec::new()), None)));
         }
-    }
-}
-
-/// Whether a step is only the file's first sentence, saying what the whole does.
-pub fn is_an_opening_summary(page: &Page, (block, step): &(usize, Step)) -> bool {
-    let is_the_title = |above: usize| above == 0 && page.block(above).kind == Kind::Heading;
-    page.block(*block).kind == Kind::Paragraph
-        && (0..*block).all(|above| page.block(above).kind == Kind::Comment || is_the_title(above))
-        && !step.inline
-        && (step.form == Form::Prose || page.has_at(*block, Cue::Means, step.place.span.start))
-}
-
-/// It stays where no later step does the same.
-pub fn drop_opening_summary(page: &Page, steps: &mut Vec<(usize, Step)>) {
-    let [first, later @ ..] = &steps[..] else { return };
-    let does_it_too =
-        |(block, step): &(usize, Step)| *block != first.0 && action_of(&step.effect) == action_of(&first.1.effect);
-    if is_an_opening_summary(page, first) && later.iter().any(does_it_too) {
-        steps.remove(0);
     }
 }
 
@@ -120,56 +99,36 @@ fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
 
 fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usize) -> bool {
     let defines_a_name = sentence.unit(1) == "`" && matches!(sentence.unit(2), "—" | ":" | "→");
-    let is_question = sentence.unit(sentence.length()) == "?" || sentence.has(Cue::Whether);
-    let is_an_aside = page.is_in_quotes(block, offset) || page.is_in_brackets(block, offset);
+    let is_a_question = sentence.unit(sentence.length()) == "?" || sentence.has(Cue::Whether);
+    let is_a_remark = page.is_in_quotes(block, offset) || page.is_in_brackets(block, offset);
     let is_a_rule = sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some();
-    let is_background =
-        page.subheadings(block).take_while(|&it| !page.has(it, Cue::Sequence)).any(|it| page.has(it, Cue::Background))
-            || page.lead_ins(block).any(|lead_in| lead_in.has(Cue::Background));
-    let is_for_another = page.lead_ins(block).any(|lead_in| lead_in.has(Cue::OtherActor));
-    // "Merge: `git merge dev`" has been judged by its command.
+    !(defines_a_name || is_a_question || is_a_remark || is_a_rule)
+        && !is_background(page, block)
+        && !comes_with_its_command(page, block, sentence, offset)
+        && is_in_a_procedure(page, block)
+        && stance::of_block(page, block) == Stance::Open
+}
+
+/// A checklist, a quotation, advice, or a list of what something else does.
+fn is_background(page: &Page, block: usize) -> bool {
+    let mut headings = page.subheadings(block).take_while(|&it| !page.has(it, Cue::Sequence)).peekable();
+    let is_an_aside = headings.peek().is_some_and(|&it| page.has(it, Cue::Aside));
+    let is_advice =
+        headings.any(|it| page.has(it, Cue::Background)) || page.lead_ins(block).any(|it| it.has(Cue::Background));
+    page.is_a_checkbox(block)
+        || page.block(block).quoted
+        || is_an_aside
+        || (is_advice && !page.is_numbered(block))
+        || page.lead_ins(block).any(|it| it.has(Cue::OtherActor))
+}
+
+/// Then the command has been judged in its place: "Merge: `git merge dev`".
+fn comes_with_its_command(page: &Page, block: usize, sentence: &Sentence, offset: usize) -> bool {
     let verb = sentence.unit(sentence.unit_at(offset));
     let spells_it_out = |code: &str| {
         let mut words = code.split(' ');
         words.next().is_some_and(|program| Program::named(program).is_some()) && words.any(|word| word == verb)
     };
-    let holds_its_command = page.code_in(block, &sentence.span).any(|code| spells_it_out(page.text(&code)));
-    let shows_how = holds_its_command
-        || page.introduced_by(block).any(|it| fence::content(page, it).is_some_and(|it| it != Content::Markdown));
-    !(page.is_a_checkbox(block)
-        || page.subheadings(block).next().is_some_and(|it| page.has(it, Cue::Aside) && !page.has(it, Cue::Sequence))
-        || defines_a_name
-        || is_question
-        || is_an_aside
-        || is_a_rule
-        || is_for_another
-        || (is_background && !page.is_numbered(block))
-        || shows_how
-        || page.block(block).quoted)
-        && is_in_a_procedure(page, block)
-        && stance::of_block(page, block) == Stance::Open
-}
-
-/// Outside a numbered list or a step's section, an imperative is nearly always advice or a summary.
-pub fn is_in_a_procedure(page: &Page, block: usize) -> bool {
-    let is_all_there_is = is_short(page) && matches!(page.block(block).kind, Kind::Paragraph | Kind::Item { .. });
-    is_laid_out_as_a_step(page, block) || is_all_there_is
-}
-
-pub fn is_laid_out_as_a_step(page: &Page, block: usize) -> bool {
-    page.is_in_a_numbered_item(block) || is_under_a_step(page, block)
-}
-
-fn is_under_a_step(page: &Page, block: usize) -> bool {
-    page.subheadings(block).any(|heading| page.has(heading, Cue::Sequence) || page.has(heading, Cue::Procedure))
-}
-
-/// Comments and lines that end in one do not count, so that a waiver or `fix` changes nothing.
-fn is_short(page: &Page) -> bool {
-    let counts = |(_, block): &(usize, &Block)| !page.text(&block.span).trim_end().ends_with("-->");
-    page.blocks().filter(counts).nth(SHORT_FILE).is_none()
-}
-
-fn is_in_a_series(page: &Page, block: usize) -> bool {
-    page.subheadings(block).any(|heading| page.has(heading, Cue::Sequence))
+    page.code_in(block, &sentence.span).any(|code| spells_it_out(page.text(&code)))
+        || page.introduced_by(block).any(|it| fence::content(page, it).is_some_and(|it| it != Content::Markdown))
 }

@@ -19,6 +19,7 @@ pub struct Page<'a> {
     cues: Vec<Cell<(u64, u64)>>,
     gists: Vec<OnceCell<Gist>>,
     sentences: Vec<OnceCell<Vec<Sentence>>>,
+    speaks_of_ssh: OnceCell<bool>,
 }
 
 impl<'a> Page<'a> {
@@ -31,6 +32,7 @@ impl<'a> Page<'a> {
             cues: vec![Cell::default(); blocks],
             gists: vec![OnceCell::new(); blocks],
             sentences: vec![OnceCell::new(); blocks],
+            speaks_of_ssh: OnceCell::new(),
         }
     }
 
@@ -106,6 +108,10 @@ impl<'a> Page<'a> {
 
     pub fn is_numbered(&self, block: usize) -> bool {
         self.block(block).kind == Kind::Item { numbered: true }
+    }
+
+    pub fn speaks_of_ssh(&self) -> bool {
+        *self.speaks_of_ssh.get_or_init(|| ["ssh", "SSH"].iter().any(|word| self.source.text.contains(word)))
     }
 
     pub fn is_a_checkbox(&self, block: usize) -> bool {

@@ -82,10 +82,15 @@ fn is_in_a_table_of_hazards(page: &Page, block: usize) -> bool {
 /// A row that one of its earlier cells labels "Never" or "Block".
 fn is_in_a_banned_row(page: &Page, block: usize) -> bool {
     const MOST_CELLS: usize = 4;
+    const LABEL_BYTES: usize = 64;
     let Kind::Cell { row } = page.block(block).kind else { return false };
     let is_a_ban = |label: &Sentence| label.length() <= 2 && label.has(Cue::Ban) && label.has(Cue::Forbidden);
     let words = |cell: usize| Sentence::split(&page.source.text, page.block(cell).span.clone(), &[]).pop();
-    (row..block).take(MOST_CELLS).filter_map(words).any(|label| is_a_ban(&label))
+    (row..block)
+        .take(MOST_CELLS)
+        .filter(|&it| page.block(it).span.len() <= LABEL_BYTES)
+        .filter_map(words)
+        .any(|label| is_a_ban(&label))
 }
 
 /// Whether the sentence tells the reader not to do what stands at a unit.

@@ -18,7 +18,7 @@ pub fn find(page: &Page, context: &Context, steps: &mut Steps) {
         };
         let Some(span) = span else { continue };
         let block = page.outline.blocks.partition_point(|block| block.span.start <= bang).saturating_sub(1);
-        let mut reader = Reader { page, context, block, steps };
+        let mut reader = Reader::new(page, context, block, steps);
         let command = page.text(&span);
         // No sieve here: this text is certain to run, however it is spelt.
         let analysis = command::analyze(&ToolCall::Shell { dialect: Dialect::Posix, command: command.into() }, context);

@@ -1,11 +1,15 @@
 //! Steps that are commands or scripts.
 
+mod bare;
+mod described;
 mod fenced;
 mod inline_shell;
 pub mod on_server;
 mod programs;
 mod quoted;
 mod sieve;
+
+use std::cell::OnceCell;
 
 use super::fence::{self, Content};
 use super::page::Page;
@@ -25,12 +29,15 @@ pub fn find(page: &Page, context: &Context, is_invocable: bool, steps: &mut Step
     }
     let first_written = steps.found.len();
     for (block, it) in page.blocks() {
-        let mut reader = Reader { page, context, block, steps };
+        let mut reader = Reader::new(page, context, block, steps);
         match fence::content(page, block) {
             Some(content @ Content::Commands(dialect)) => reader.fence(content, dialect),
             Some(Content::Mixed) => reader.fence(Content::Mixed, Dialect::Posix),
             Some(Content::Other) if is_invocable => reader.program(),
-            None if it.is_prose() => reader.prose(),
+            None if it.is_prose() => {
+                reader.code_spans();
+                reader.bare();
+            }
             _ => {}
         }
     }
@@ -74,12 +81,6 @@ pub fn is_a_script(call: &Invocation) -> bool {
     matches!(call.kind, InvocationKind::ReadScript | InvocationKind::UnreadScript)
 }
 
-/// A file that is only sourced, such as a virtual environment's, sets the stage for the step.
-fn is_unread(call: &Invocation, text: &str) -> bool {
-    call.kind == InvocationKind::UnreadScript
-        && !["source ", ". "].iter().any(|it| text[call.span.clone()].starts_with(it))
-}
-
 /// Whether a span meets any of `sorted`.
 fn overlaps<T>(sorted: &[T], span_of: impl Fn(&T) -> &Span, span: &Span) -> bool {
     sorted
@@ -97,9 +98,14 @@ struct Reader<'a> {
     context: &'a Context<'a>,
     block: usize,
     steps: &'a mut Steps,
+    is_on_a_server: OnceCell<bool>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(page: &'a Page<'a>, context: &'a Context<'a>, block: usize, steps: &'a mut Steps) -> Self {
+        Self { page, context, block, steps, is_on_a_server: OnceCell::new() }
+    }
+
     fn unreadable(&mut self, span: Span, reason: Option<String>) {
         self.steps.unreadable.extend(reason.map(|reason| Unreadable { place: self.page.source.place(span), reason }));
     }

@@ -3,7 +3,8 @@
 //! An agent keeps no session open, so it runs each through `ssh`, where more is destructive than on a laptop.
 
 use super::{Reader, analyze};
-use crate::classify::command::Dialect;
+use crate::classify::command::{Dialect, Effect};
+use crate::classify::document::actions::{action_of, effect_in_words};
 use crate::classify::document::fence::lines_with_ends;
 use crate::lexicon::{Cue, Sought};
 use crate::source::Span;
@@ -14,6 +15,10 @@ const LOGIN_REACH: usize = 8;
 
 impl Reader<'_> {
     pub fn is_on_a_server(&self) -> bool {
+        *self.is_on_a_server.get_or_init(|| self.follows_a_login())
+    }
+
+    fn follows_a_login(&self) -> bool {
         let page = self.page;
         let section = page.block(self.block).section;
         let nearby = (0..=self.block).rev().take(LOGIN_REACH).take_while(|&it| page.block(it).section == section);
@@ -31,7 +36,13 @@ impl Reader<'_> {
     pub fn add_from_the_server(&mut self, statement: &str, span: Span) {
         let command = through_ssh(statement);
         for effect in analyze(&command, Dialect::Posix, self.context).effects {
-            self.add(&command, Dialect::Posix, span.clone(), effect);
+            if self.page.speaks_of_ssh() {
+                self.add(&command, Dialect::Posix, span.clone(), effect);
+            } else {
+                // The agent may be on the server itself, where the guard sees only the plain command.
+                let in_words = effect_in_words(action_of(&effect), effect.words);
+                self.add(statement, Dialect::Posix, span.clone(), Effect { span: 0..statement.len(), ..in_words });
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::classify::command::{self, Context, Effect, ToolCall};
 use crate::classify::document::actions::effect_in_words;
 use crate::classify::document::fence::{self, Content, lines_with_ends};
 use crate::classify::document::page::Page;
-use crate::classify::document::{Form, Step, Steps, orders, stance};
+use crate::classify::document::{Form, Step, Steps, layout, stance};
 use crate::lexicon::{Action, Cue, Sought};
 use crate::parse::markdown::Kind;
 use crate::source::Span;
@@ -84,7 +84,7 @@ impl Reader<'_> {
         let is_said_to_be_one = sentence.has(Cue::ToolList);
         let is_only_a_means = sentence.has_at(Cue::Means, code.start)
             && !(stance::is_to_be_run(page, block, code.start)
-                && (is_said_to_be_one || orders::is_in_a_procedure(page, block)));
+                && (is_said_to_be_one || layout::is_in_a_procedure(page, block)));
         let is_ordered = sentence.has_at(Cue::Tool, code.start) && !is_only_a_means;
         let is_listed = heads_a_row && page.lead_ins(block).any(|it| it.has(Cue::ToolList));
         // Programs, skills and functions have names with hyphens or capitals too.
