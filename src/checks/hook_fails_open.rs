@@ -155,7 +155,7 @@ fn describe(fault: &Fault) -> (String, &'static str, &'static str) {
         Fault::MissingTool { tool } => (
             format!("on a machine without `{tool}`, this gate lets every call through"),
             "passes when it is missing",
-            "Exit with status 2 when the program is missing, and say how to install it.",
+            "Look for the program before its first use. If it is missing, exit with status 2 and say how to install it.",
         ),
     }
 }

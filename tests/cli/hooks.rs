@@ -94,3 +94,13 @@ fn a_scan_runs_no_hook() {
     assert_eq!(seen(&sandbox).0, "partial");
     assert!(!sandbox.project.join("marker").exists());
 }
+
+#[test]
+fn a_missing_program_is_blamed_where_the_hook_gives_up() {
+    let settings = r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+        {"type": "command", "command": "bash \"$CLAUDE_PROJECT_DIR\"/gate.sh"}]}]}}"#;
+    let script = "set -e\nc=$(jq -r .tool_input.command)\ncommand -v jq >/dev/null || exit 2\n\
+                  if [[ $c == *push* ]]; then exit 2; fi\n";
+    let report = Sandbox::new(&[(".claude/settings.json", settings), ("gate.sh", script)]).run(&[]).stdout;
+    assert!(report.contains("without `jq`") && report.contains("gate.sh:2:"), "{report}");
+}

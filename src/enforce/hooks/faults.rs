@@ -223,7 +223,11 @@ impl Reader {
                     if self.answer(&without) != super::Answer::LetsThrough {
                         continue;
                     }
-                    Fault::MissingTool { tool }
+                    // A check that is never reached without the program is not to blame.
+                    let site_of = |sought: &Note| without.notes.iter().find(|it| it.0 == *sought).map(|it| it.1);
+                    let site = site_of(note).or_else(|| site_of(&Note::RanMissingTool)).unwrap_or(*site);
+                    faults.push((Fault::MissingTool { tool }, site));
+                    continue;
                 }
                 _ => continue,
             };

@@ -36,6 +36,7 @@ impl Tracer<'_> {
         let name = shown.strip_prefix("/usr").unwrap_or(&shown);
         let name = name.strip_prefix("/bin/").unwrap_or(&shown);
         if self.event.missing_tool == Some(name) {
+            self.note(Note::RanMissingTool);
             return Value::code(127);
         }
         let first = args.first().map_or("".into(), Value::shown);

@@ -72,6 +72,8 @@ pub enum Note {
     Phantom(String),
     /// A program that parses the event is looked for before use.
     ProbedTool(String),
+    /// The program that the event supposes missing is run.
+    RanMissingTool,
     /// Why the hook may fail, though the trace says that it stops the call.
     MayFail(&'static str),
 }
