@@ -4,27 +4,30 @@ mod links;
 mod mentions;
 mod modes;
 mod parts;
+mod review;
+mod units;
+mod writer;
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use serde_json::Value;
 
-use self::parts::{Body, Parts};
-use super::files::{Draft, line_end};
+use self::parts::Parts;
+use self::writer::Writer;
+use super::files::Draft;
 use super::outline::Outline;
 use super::subject::Subject;
-use super::wording::{SplitWording, Wording};
-use super::{Error, Options, Plan, header, home_of, runtime};
+use super::wording::Wording;
+use super::{Error, Options, Plan, home_of, runtime};
 use crate::audit::{self, Audit};
 use crate::checks::{Finding, unbound_checkpoint};
 use crate::classify::document::Document;
 use crate::claude::layout::FileKind;
 use crate::claude::project::{Project, ProjectKind};
-use crate::claude::safety::USER_ONLY;
 use crate::discover::{self, AgentFile};
+use crate::enforce::AssessedProject;
 use crate::paths;
 use crate::source::{Source, display_path};
 
@@ -47,29 +50,26 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
     let subject = Subject::new(assessed, None);
     let document = subject.documents.iter().find(|it| it.file.path == original.file.path).ok_or_else(unfit)?;
     let mut draft = Draft::open(&original.file.path)?;
-    draft.require_utf8()?;
-    let outline = Outline::parse(draft.text(), document.frontmatter.body_start);
-    let parts = cut(&draft, &outline, document, lines)?;
+    let Split { names, texts, signpost, doubt } =
+        cut(&original, &draft, document, lines, &|source| subject.classify(&document.file, source))?;
 
     let mut plan = Plan::default();
     plan.roots.push(paths::real(&subject.project.absolute_root));
     let bounds = options.bounds(subject.project);
-    let wording = &Wording::of(document.language).split;
-    let writer = Writer { names: original.part_names(parts.count()), draft: &draft, outline: &outline, wording };
-    for (index, name) in writer.names.iter().enumerate() {
+    plan.notes.to_do.extend(doubt.map(|doubt| format!("Check the parts: {doubt}.")));
+    for (index, (name, text)) in names.iter().zip(&texts).enumerate() {
         let mut part = Draft::open(&original.sibling(name))?;
         if part.text.is_some() {
             return Err(Error::file(&part.path, "exists already", "Move or remove it"));
         }
-        let text = mentions::rename(&writer.part(index, &parts.body(index))?, &original.name, &writer.names[0]);
+        let text = mentions::rename(text, &original.name, &names[0]);
         let repoint = |folder| links::repoint(&text, folder, &subject.project.absolute_root);
         let text = original.folder_with_files().map(repoint).unwrap_or_else(|| text.clone());
         // The notes speak of the parts, since the original will be gone.
         let source = Source::new(&part.path, text);
         let written = subject.classify(&AgentFile { path: source.path.clone(), ..document.file.clone() }, &source);
         plan.notes.count(&written, &subject, &options);
-        let left = parts.step_left_in_first().filter(|_| index == 0);
-        if let Some(step) = written.steps.iter().find(|step| left.is_some_and(|it| it.excerpt == step.place.excerpt)) {
+        if let Some(step) = written.steps.first().filter(|_| index == 0) {
             plan.notes.to_do.push(format!("{} is a destructive step, and stays before the first cut.", step.place));
         }
         part.text = Some(source.text);
@@ -77,10 +77,8 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
     }
     let known = mentions::elsewhere(&original.name, &original.file, subject.project);
     let known = if known.is_empty() { String::new() } else { format!(", as at {}", known.join(", ")) };
-    plan.notes
-        .to_do
-        .push(format!("Change any mention of /{} elsewhere to /{}{known}.", original.name, writer.names[0]));
-    draft.text = original.folder_with_files().map(|_| writer.signpost()).transpose()?;
+    plan.notes.to_do.push(format!("Change any mention of /{} elsewhere to /{}{known}.", original.name, names[0]));
+    draft.text = original.folder_with_files().map(|_| signpost);
     plan.finish(draft, &bounds)?;
     // A user-only skill does not stop the model from running its commands, so they are gated as well.
     for (target, needs) in runtime::needs(&subject, &options)? {
@@ -96,15 +94,17 @@ pub fn suggest(Audit { projects, findings, .. }: &mut Audit) {
     if paths.is_empty() {
         return;
     }
-    let documents = projects.iter().flat_map(|it| it.files.iter().map(|file| (&it.project, &file.document)));
+    let documents = projects.iter().flat_map(|it| it.files.iter().map(move |file| (it, &file.document)));
     let skills: Vec<_> =
         documents.filter(|(_, it)| it.file.kind == FileKind::Skill && paths.contains(&it.file.path)).collect();
-    let advice = |(project, document): (&Project, &Document)| {
-        Original::of(document.file.clone()).ok()?.is_own_project(project).ok()?;
+    let advice = |(AssessedProject { project, policy, .. }, document): (&AssessedProject, &Document)| {
+        let original = Original::of(document.file.clone()).ok()?;
+        original.is_own_project(project).ok()?;
         let draft = Draft::open(&document.file.path).ok()?;
-        draft.require_utf8().ok()?;
-        let outline = Outline::parse(draft.text.as_ref()?, document.frontmatter.body_start);
-        cut(&draft, &outline, document, &[]).ok()?;
+        cut(&original, &draft, document, &[], &|source| {
+            audit::classify_source(&document.file, source, project, policy)
+        })
+        .ok()?;
         Some((document.file.path.clone(), format!(" Or run `skill-audit split {}`.", display_path(&draft.path))))
     };
     let advice: HashMap<_, _> = skills.into_par_iter().filter_map(advice).collect();
@@ -134,7 +134,47 @@ fn locate(skill: &Path) -> Result<PathBuf, Error> {
     }
 }
 
-fn cut<'a>(draft: &Draft, outline: &'a Outline, document: &'a Document, lines: &[usize]) -> Result<Parts<'a>, Error> {
+struct Split {
+    names: Vec<String>,
+    texts: Vec<String>,
+    /// What takes the original's place, if its folder stays.
+    signpost: String,
+    /// What would have been a refusal, had the user not chosen the cuts.
+    doubt: Option<String>,
+}
+
+fn cut(
+    original: &Original,
+    draft: &Draft,
+    document: &Document,
+    lines: &[usize],
+    classify: &dyn Fn(&Source) -> Document,
+) -> Result<Split, Error> {
+    draft.require_utf8()?;
+    let outline = Outline::parse(draft.text(), document.frontmatter.body_start);
+    let parts = divide(draft, &outline, document, lines)?;
+    let wording = &Wording::of(document.language).split;
+    let writer = Writer { names: original.part_names(parts.count()), draft, outline: &outline, wording };
+    let texts =
+        (0..parts.count()).map(|index| writer.part(index, &parts.body(index))).collect::<Result<Vec<_>, _>>()?;
+    let read = |text: &String| classify(&Source::new(&draft.path, text.clone()));
+    let written: Vec<_> = texts.iter().map(|text| review::Part { text, document: read(text) }).collect();
+    match review::doubt(document, &written) {
+        Some(doubt) if lines.is_empty() => Err(Error::file(
+            &draft.path,
+            format!("cannot be split safely: {doubt}"),
+            "Change that, or name the cuts with --at",
+        )),
+        doubt => Ok(Split { signpost: writer.signpost()?, names: writer.names, texts, doubt }),
+    }
+}
+
+fn divide<'a>(
+    draft: &Draft,
+    outline: &'a Outline,
+    document: &'a Document,
+    lines: &[usize],
+) -> Result<Parts<'a>, Error> {
     if !document.steps.iter().all(|step| draft.still_has(&step.place)) {
         return Err(draft.changed());
     }
@@ -152,7 +192,10 @@ fn cut<'a>(draft: &Draft, outline: &'a Outline, document: &'a Document, lines: &
         let problem = format!("has separate procedures, \"{one}\" and \"{other}\", which a split would chain into one");
         Err(Error::file(&draft.path, problem, "Give each a skill of its own, or name the cuts with --at"))
     } else if !parts.has_preparation(!lines.is_empty()) {
-        let problem = "has nothing to prepare before its first cut (`fix --harden` makes a whole skill user-only)";
+        let step = parts.first_step().filter(|_| lines.is_empty());
+        let limit =
+            step.map_or("its first cut".into(), |step| format!("its first stop or its step at line {}", step.line()));
+        let problem = format!("has nothing to prepare before {limit} (`fix --harden` makes a whole skill user-only)");
         Err(Error::file(&draft.path, problem, "Name a later line with --at"))
     } else {
         Ok(parts)
@@ -204,61 +247,4 @@ impl Original {
 
 fn folder_above(path: &Path) -> PathBuf {
     path.file_name().and(path.parent()).map_or_else(|| path.join(".."), PathBuf::from)
-}
-
-struct Writer<'a> {
-    names: Vec<String>,
-    draft: &'a Draft,
-    outline: &'a Outline<'a>,
-    wording: &'a SplitWording,
-}
-
-impl Writer<'_> {
-    fn part(&self, index: usize, body: &Body) -> Result<String, Error> {
-        let Self { names, wording, .. } = self;
-        let (previous, next) = (index.checked_sub(1).map(|it| &names[it]), names.get(index + 1));
-        let arguments = if self.outline.text.contains("$ARGUMENTS") { " $ARGUMENTS" } else { "" };
-        let take_over = previous.map(|previous| naming(&wording.take_over, previous)).unwrap_or_default();
-        let hand_over =
-            |next: &String| naming(&wording.hand_over, next).replace("{command}", &format!("{next}{arguments}"));
-        let hand_over = next.map(hand_over).unwrap_or_default();
-
-        let keys = header::keys(self.outline.text);
-        let mut changes = Vec::from_iter(keys.contains_key("name").then(|| ("name", Value::from(&*names[index]))));
-        match previous {
-            Some(previous) => changes.extend(user_only(naming(&wording.execute_description, previous))),
-            None => changes.extend(keys.get("description").and_then(Value::as_str).map(|own| {
-                (
-                    "description",
-                    naming(&wording.prepare_description, &names[1]).replace("{description}", own.trim()).into(),
-                )
-            })),
-        }
-        self.file(&changes, &[&body.opening, &take_over, &body.work, &hand_over, &body.closing])
-    }
-
-    fn signpost(&self) -> Result<String, Error> {
-        let sentence = naming(&self.wording.signpost, &self.names[0]);
-        self.file(&user_only(sentence.replace('`', "")), &[&sentence])
-    }
-
-    fn file(&self, changes: &[(&str, Value)], blocks: &[&str]) -> Result<String, Error> {
-        let Outline { text, body_start, .. } = self.outline;
-        let eol = line_end(text);
-        let blocks = [&text[..*body_start]].into_iter().chain(blocks.iter().copied());
-        let blocks: Vec<_> =
-            blocks.map(|it| it.trim_start_matches(['\r', '\n']).trim_end()).filter(|it| !it.is_empty()).collect();
-        let whole = blocks.join(&eol.repeat(2)) + eol;
-        let edited = if changes.is_empty() { Some(whole) } else { header::rewritten(&whole, changes) };
-        let unsafe_header = "has frontmatter that the client would not read as it is meant";
-        edited.ok_or_else(|| Error::line(&self.draft.path, 1, unsafe_header, "Make it valid YAML"))
-    }
-}
-
-fn user_only(description: String) -> [(&'static str, Value); 3] {
-    [("description", description.into()), (USER_ONLY, true.into()), ("user-invocable", Value::Null)]
-}
-
-fn naming(sentence: &str, skill: &str) -> String {
-    sentence.replace("{skill}", skill)
 }

@@ -1,6 +1,7 @@
 //! Sections of which a run takes only one, so that they cannot be cut as one sequence.
 
 use crate::fix::outline::{Kind, Outline};
+use crate::fix::wording::Wording;
 use crate::lexicon::{Cue, Sentence};
 use crate::source::Span;
 
@@ -10,27 +11,42 @@ struct Section<'a> {
     heading: Span,
     /// A cut lies below the heading.
     is_cut: bool,
+    /// A cut lies right above it.
+    opens_part: bool,
+    has_step: bool,
     has_own_list: bool,
 }
 
-/// The titles of a mode that is cut and of a later one, which would end up behind that cut.
-pub fn cut_across<'a>(outline: &Outline<'a>, cuts: &[usize]) -> Option<[&'a str; 2]> {
-    let sections = sections(outline, cuts);
-    sections.iter().enumerate().filter(|(_, section)| section.is_cut).find_map(|(index, section)| {
-        let within_parent = sections[index + 1..].iter().take_while(|later| later.level >= section.level);
-        let mut siblings = within_parent.filter(|later| later.level == section.level);
-        siblings.find(|later| are_modes([section, later], outline)).map(|later| [section.title, later.title])
+/// The titles of a mode at which a cut falls and of another, which would become a stage of the same run.
+pub fn cut_across<'a>(
+    outline: &Outline<'a>,
+    cuts: &[usize],
+    steps: &[usize],
+    wording: &Wording,
+) -> Option<[&'a str; 2]> {
+    let sections = sections(outline, cuts, steps);
+    let mut at_cuts = sections.iter().enumerate().filter(|(_, section)| section.is_cut || section.opens_part);
+    at_cuts.find_map(|(index, section)| {
+        let is_within_parent = |other: &&Section| other.level >= section.level;
+        let later = sections[index + 1..].iter().take_while(is_within_parent).map(|it| [section, it]);
+        let earlier = sections[..index].iter().rev().take_while(is_within_parent).map(|it| [it, section]);
+        let mut siblings = later.chain(earlier).filter(|[one, other]| one.level == other.level);
+        siblings.find(|&pair| are_modes(pair, outline, wording)).map(|pair| pair.map(|it| it.title))
     })
 }
 
-/// "Option A" and "Option B", "Mode: Note" and "Mode: Publish", or two procedures that each have their own stop.
-fn are_modes(pair: [&Section; 2], outline: &Outline) -> bool {
+/// "Option A" and "Option B", "Mode: Note" and "Mode: Publish", "/app status" and "/app ship", or two procedures with
+/// nothing to say that one follows the other.
+fn are_modes(pair: [&Section; 2], outline: &Outline, wording: &Wording) -> bool {
     let has = |section: &Section, cue| {
         Sentence::split(outline.text, section.heading.clone(), &[]).iter().any(|it| it.has(cue))
     };
     let is_in_order = pair.iter().any(|it| is_numbered(it.title) || has(it, Cue::Sequence));
     let [label, other_label] = pair.map(|it| it.title.split_once([':', '：']).map(|(label, _)| label));
-    let are_alike = (label.is_some() && label == other_label) || pair.iter().all(|it| it.is_cut && it.has_own_list);
+    let are_invocations = pair.iter().all(|it| it.title.starts_with(['`', '/', '-']));
+    let are_procedures =
+        pair.iter().all(|it| it.has_step || (it.is_cut && it.has_own_list)) && !wording.is_follow_up(pair[1].title);
+    let are_alike = (label.is_some() && label == other_label) || are_invocations || are_procedures;
     pair.iter().all(|it| has(it, Cue::Alternative)) || (are_alike && !is_in_order)
 }
 
@@ -38,7 +54,7 @@ pub fn is_numbered(title: &str) -> bool {
     title.chars().take(10).any(|it| it.is_numeric() || "一二三四五六七八九十".contains(it))
 }
 
-fn sections<'a>(outline: &Outline<'a>, cuts: &[usize]) -> Vec<Section<'a>> {
+fn sections<'a>(outline: &Outline<'a>, cuts: &[usize], steps: &[usize]) -> Vec<Section<'a>> {
     let blocks: Vec<_> = outline.top_level().collect();
     let section = |(index, &block): (usize, &usize)| {
         let Kind::Heading(level) = outline.kind(block) else { return None };
@@ -52,6 +68,8 @@ fn sections<'a>(outline: &Outline<'a>, cuts: &[usize]) -> Vec<Section<'a>> {
             level,
             heading: end - title.len()..end,
             is_cut: cuts.iter().any(|cut| below.contains(cut)),
+            opens_part: cuts.contains(&outline.line_start(outline.blocks[block].span.start)),
+            has_step: steps.iter().any(|step| below.contains(step)),
             has_own_list: body.any(|&it| outline.kind(it) == Kind::List { ordered: true }),
         })
     };

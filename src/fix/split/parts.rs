@@ -4,20 +4,12 @@ use std::collections::HashSet;
 use std::iter::successors;
 
 use super::modes;
+use super::units::{self, Unit};
 use crate::classify::document::{Checkpoint, Document, Step};
 use crate::fix::files::line_end;
 use crate::fix::outline::{Kind, Outline};
 use crate::fix::wording::Wording;
 use crate::source::{Place, Span};
-
-/// A top-level block, or an item of a top-level numbered list. Cuts fall between units.
-struct Unit {
-    block: usize,
-    /// Whole lines, up to the next unit.
-    span: Span,
-    /// Context that every part needs, as opposed to work that one part does.
-    shared: bool,
-}
 
 pub struct Parts<'a> {
     outline: &'a Outline<'a>,
@@ -37,24 +29,11 @@ pub struct Body {
 impl<'a> Parts<'a> {
     /// Cuts before the blocks that hold the given offsets or, with none given, at the document's checkpoints.
     pub fn new(outline: &'a Outline, document: &'a Document, at: &[usize]) -> Self {
-        let blocks = outline.top_level().flat_map(|block| {
-            let is_numbered = outline.kind(block) == Kind::List { ordered: true };
-            successors(Some(block + usize::from(is_numbered)), move |&it| {
-                outline.blocks[it].next.filter(|_| is_numbered)
-            })
-        });
-        let mut units: Vec<Unit> = Vec::new();
-        for block in blocks {
-            let start = outline.line_start(outline.blocks[block].span.start);
-            if let Some(previous) = units.last_mut() {
-                previous.span.end = start;
-            }
-            units.push(Unit { block, span: start..outline.text.len(), shared: false });
-        }
-        let mut parts = Self { outline, document, units, cuts: Vec::new() };
+        let mut parts = Self { outline, document, units: units::of(outline), cuts: Vec::new() };
         if !parts.units.is_empty() {
-            parts.cuts =
+            let cuts =
                 if at.is_empty() { parts.natural_cuts() } else { at.iter().map(|&it| parts.unit_at(it)).collect() };
+            parts.cuts = cuts.into_iter().map(|cut| parts.start_of_step(cut)).collect();
             parts.cuts.sort_unstable();
             parts.share_context();
             parts.drop_empty_parts();
@@ -66,16 +45,15 @@ impl<'a> Parts<'a> {
         self.cuts.len() + 1
     }
 
-    /// The first step that would stay in the part which the model may start.
-    pub fn step_left_in_first(&self) -> Option<&Place> {
-        let end = self.units[*self.cuts.first()?].span.start;
-        self.steps().next().map(|step| &step.place).filter(|place| place.span.start < end)
+    pub fn first_step(&self) -> Option<&Place> {
+        self.steps().next().map(|step| &step.place)
     }
 
     /// The titles of two modes that the cuts would treat as one sequence.
     pub fn crossed_modes(&self) -> Option<[&'a str; 2]> {
         let cuts: Vec<_> = self.cuts.iter().map(|&cut| self.units[cut].span.start).collect();
-        modes::cut_across(self.outline, &cuts)
+        let steps: Vec<_> = self.steps().filter(|step| !step.in_passing).map(|step| step.place.span.start).collect();
+        modes::cut_across(self.outline, &cuts, &steps, Wording::of(self.document.language))
     }
 
     pub fn body(&self, part: usize) -> Body {
@@ -187,11 +165,13 @@ impl<'a> Parts<'a> {
         cuts
     }
 
-    /// Words in a list or leading up to a stop, in a section with no code, whose command stands in a later section.
+    /// A mention in passing, or words in a list or leading up to a stop, in a section with no code, whose command stands in a later section.
     fn is_summary(&self, step: &Step) -> bool {
         let unit = self.unit_at(step.place.span.start);
         let is_listed = matches!(self.kind(unit), Kind::Item | Kind::List { .. });
-        if step.call.is_some() || !(is_listed || self.has_stop_within(step.place.span.end..self.units[unit].span.end)) {
+        let announces =
+            step.call.is_none() && (is_listed || self.has_stop_within(step.place.span.end..self.units[unit].span.end));
+        if !(announces || step.in_passing) {
             return false;
         }
         let Some(end) = (unit..self.units.len()).find(|&it| self.level(it).is_some()) else { return false };
@@ -218,7 +198,7 @@ impl<'a> Parts<'a> {
                 // A list or a quote spells out what to ask. What follows that is about the step.
                 let spells_out = |it: usize| {
                     matches!(self.kind(it), Kind::Quote | Kind::List { .. })
-                        || self.outline.leads_in(self.units[it - 1].block)
+                        || self.leads_in(it - 1)
                         || self.holds_stop(it)
                 };
                 let latest = self.with_lead_ins(step).max(unit + 1);
@@ -246,7 +226,21 @@ impl<'a> Parts<'a> {
     }
 
     fn with_lead_ins(&self, unit: usize) -> usize {
-        (0..unit).rev().take_while(|&earlier| self.outline.leads_in(self.units[earlier].block)).last().unwrap_or(unit)
+        (0..unit).rev().take_while(|&earlier| self.leads_in(earlier)).last().unwrap_or(unit)
+    }
+
+    /// An item holds what it introduces.
+    fn leads_in(&self, unit: usize) -> bool {
+        self.kind(unit) != Kind::Item && self.outline.leads_in(self.units[unit].block)
+    }
+
+    /// Code stays with the words above it, which may hold its condition, unless they are the stop that ends a part.
+    fn start_of_step(&self, unit: usize) -> usize {
+        let is_tied = |&above: &usize| {
+            let explains = self.kind(above + 1) == Kind::Code && !matches!(self.kind(above), Kind::Item | Kind::Rule);
+            self.leads_in(above) || (explains && !self.holds_stop(above))
+        };
+        (0..unit).rev().take_while(is_tied).last().unwrap_or(unit)
     }
 
     fn is_numbered(&self, unit: usize) -> bool {
@@ -257,9 +251,10 @@ impl<'a> Parts<'a> {
     /// For each unit, whether it holds a step or a stop, and whether it holds a rule for the whole skill.
     fn work_and_rules(&self) -> (Vec<bool>, Vec<bool>) {
         let Document { steps, checkpoints, prohibitions, .. } = self.document;
+        let steps = steps.iter().filter(|step| !(step.in_passing && self.is_summary(step)));
         let mut is_work = vec![false; self.units.len()];
         let mut is_rule = is_work.clone();
-        for place in steps.iter().map(|step| &step.place) {
+        for place in steps.map(|step| &step.place) {
             is_work[self.unit_at(place.span.start)] = true;
         }
         for stop in checkpoints {

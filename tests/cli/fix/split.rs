@@ -205,3 +205,55 @@ fn the_summary_cites_the_parts_and_not_the_file_that_is_gone() {
         assert!(said.contains(&format!("{part}:{line} ")), "{said}");
     }
 }
+
+#[test]
+fn a_command_is_never_cut_from_its_condition() {
+    for (before, step) in [
+        ("1. Test\n\n", "2. Only if it is stale, clear it:\n```sh\ngit push -f\n```\nThat is rare.\n\n3. Report\n"),
+        ("1. Test\n\n", "2. Only if it is stale\n```sh\ngit push -f\n```\n"),
+        ("```sh\nmake check\n```\n\n", "This is only for a stale branch.\n\n```sh\ngit push -f\n```\n"),
+        ("```sh\nmake check\n```\n\n", "Ask the user to confirm, and only then run:\n\n```sh\ngit push -f\n```\n"),
+    ] {
+        let text = format!("# Ship\n\n## Steps\n\n{before}{step}");
+        let command = (text.lines().position(|it| it == "git push -f").unwrap() + 1).to_string();
+        for flags in [&[][..], &["--at", &command]] {
+            let sandbox = Sandbox::skill(&text);
+            sandbox.succeed(&[&["split", "demo", "--write"], flags].concat());
+            assert!(sandbox.read(EXECUTE).contains(step), "{}", sandbox.read(EXECUTE));
+        }
+    }
+}
+
+#[test]
+fn parts_that_would_not_add_up_are_refused_unless_the_user_chose_the_cut() {
+    for (second, reason) in [
+        ("Run `TAG=$(date +%F)`", "`$TAG` would be set in one part"),
+        ("Never run `git push --force`", "the ban at line 4"),
+    ] {
+        let sandbox = Sandbox::skill(&format!("# Ship\n\n1. Test\n2. {second}\n3. Run `git push origin ${{TAG}}`\n"));
+        assert!(sandbox.refusal(&["split", "demo"]).contains(reason), "{second}");
+        assert!(sandbox.succeed(&["split", "demo", "--at", "5"]).stderr.contains(reason), "{second}");
+    }
+}
+
+#[test]
+fn subcommands_are_not_stages() {
+    let (look, ship) = ("```sh\ngit status\n```\n", "1. Test\n2. Run `git push`\n");
+    for text in [
+        format!("## `/demo status`\n\n{look}\n## `/demo ship`\n\n{ship}"),
+        format!("## Branch\n\n{ship}\n## Package\n\n```sh\nnpm publish\n```\n"),
+    ] {
+        let said = Sandbox::skill(&format!("# Demo\n\n{text}")).refusal(&["split", "demo"]);
+        assert!(said.contains("separate procedures"), "{said}");
+    }
+}
+
+#[test]
+fn a_mention_in_the_overview_is_no_cut() {
+    let sandbox = Sandbox::skill(
+        "# Ship\n\n## Background\n\nSo shipping = a green build, then `git push origin main`.\n\n## Procedure\n\n\
+         ### 1. Check\n\n```sh\ngh run list\n```\n\n### 2. Ship\n\n```sh\ngit push origin main\n```\n",
+    );
+    sandbox.succeed(&["split", "demo", "--write"]);
+    assert!(sandbox.read(PREPARE).contains("gh run list") && !sandbox.read(EXECUTE).contains("gh run list"));
+}
