@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Weight;
 use crate::enforce::AssessedProject;
 use crate::source::Place;
 
@@ -56,8 +57,8 @@ pub struct Finding {
     pub help_is_example: bool,
     /// An edit that mends it, where there is a safe one.
     pub edit: Option<Edit>,
-    /// It is about an order in words, which says less than a command does.
-    pub on_words: bool,
+    /// That of its step. The heaviest of a file's repeats heads them.
+    pub weight: Weight,
 }
 
 #[derive(Debug, Clone)]
@@ -75,12 +76,17 @@ pub struct Edit {
 impl Check {
     /// What, why, before and after, as Markdown.
     pub fn page(&self) -> String {
-        let example = |heading: &str, files: Example| {
+        let example = |heading: &str, files: &[(&str, &str)]| {
             let files =
                 files.iter().map(|(path, content)| format!("\n\n`{path}`\n\n````\n{}\n````", content.trim_end()));
             format!("### {heading}{}", files.collect::<String>())
         };
-        [self.what, self.why, &example("Before", self.before), &example("After", self.after)].join("\n\n")
+        [self.what, self.why, &example("Before", self.before), &example("After", &self.changed())].join("\n\n")
+    }
+
+    /// The files of `after` that are new or differ.
+    pub fn changed(&self) -> Vec<(&'static str, &'static str)> {
+        self.after.iter().copied().filter(|file| !self.before.contains(file)).collect()
     }
 
     pub fn finding(&'static self, place: &Place, message: impl Into<String>) -> Finding {
@@ -94,7 +100,7 @@ impl Check {
             help: String::new(),
             help_is_example: false,
             edit: None,
-            on_words: false,
+            weight: Weight::default(),
         }
     }
 }

@@ -23,10 +23,12 @@ pub mod unenforced_prohibition;
 pub mod ungated_step;
 pub mod unreadable;
 pub mod unverified_hook;
+mod weight;
 pub mod writable_approval;
 
 pub use finding::*;
 pub use steps::{follows_main, is_main, is_waived, tool_name, waives};
+pub use weight::Weight;
 
 use crate::enforce::AssessedProject;
 

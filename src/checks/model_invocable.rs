@@ -1,7 +1,9 @@
 //! Skills with unenforced steps that the model may start by itself.
 
+use std::cmp::Reverse;
+
 use super::examples::{BARE_DEPLOY, SKILL};
-use super::{Check, Finding, Severity, steps};
+use super::{Check, Finding, Severity, Weight, steps};
 use crate::classify::document::Step;
 use crate::enforce::AssessedProject;
 
@@ -24,8 +26,8 @@ pub static CHECK: Check = Check {
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     for file in project.files.iter().filter(|file| file.document.file.kind.is_invocable()) {
         let open = file.steps().filter(|(_, verdict)| verdict.is_open()).map(|(step, _)| step);
-        // A waiver on one step must not hide the others, and a command says more than an order in words.
-        let rank = |step: &&Step| (steps::is_waived(&file.document, step), step.call.is_none());
+        // A waiver on one step must not hide the others.
+        let rank = |step: &&Step| (steps::is_waived(&file.document, step), Reverse(Weight::of(step)));
         let Some(step) = open.min_by_key(rank) else { continue };
         if project.user_only(file).is_none() {
             let name = file.keys.names.first().map_or("", String::as_str);

@@ -1,7 +1,7 @@
 //! How findings speak of a step.
 
 use super::{
-    Check, Finding, ask_tool_only, dead_waiver, inline_execution, model_invocable, preapproved_step,
+    Check, Finding, Weight, ask_tool_only, dead_waiver, inline_execution, model_invocable, preapproved_step,
     prose_only_checkpoint, ungated_step,
 };
 use crate::classify::document::{Checkpoint, Document, Form, Step, Waiver};
@@ -64,7 +64,7 @@ pub fn finding(check: &'static Check, project: &AssessedProject, step: &Step, me
             format!("{chain} runs `{}`. {}", shorten(&words.join(" ")), effect.why)
         }
     };
-    Finding { on_words: step.call.is_none(), ..check.finding(&step.place, message).label(label) }
+    Finding { weight: Weight::of(step), ..check.finding(&step.place, message).label(label) }
 }
 
 /// Says why a step is open though only the user can start its skill.

@@ -20,11 +20,17 @@ pub static CHECK: Check = Check {
 
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     for (file, step, verdict) in steps::all(project) {
-        if verdict.enforcement == Enforcement::Unknown && verdict.gate_is(GateKind::Guard) {
+        if verdict.enforcement == Enforcement::Unknown
+            && verdict.gate_is(GateKind::Guard)
+            && !steps::is_waived(&file.document, step)
+        {
             let (name, policy) = (steps::name(step), steps::policy_of(&file.document));
             let (message, what, key) = match step.form {
                 Form::Mcp => {
                     (format!("{name} is not the full name of a tool"), "the name as `mcp__SERVER__TOOL`", "tool")
+                }
+                _ if step.call.is_some() => {
+                    (format!("the step does not say what runs {name}"), "the command that runs it", "command")
                 }
                 _ => (format!("{name} names no command for the guard to stop"), "the command", "command"),
             };

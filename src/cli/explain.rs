@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use super::terminal;
 use crate::call::{Dialect, ToolCall};
 use crate::catalog;
-use crate::checks::{self, Check, Example};
+use crate::checks::{self, Check};
 use crate::claude::event::{Action, Answer, Prompting};
 use crate::claude::layout::{CONFIG_DIR, POLICY};
 use crate::guard::{Concern, Session, Subject};
@@ -110,10 +110,10 @@ fn write_list(out: &mut dyn Write) -> io::Result<()> {
 fn write_page(check: &Check, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{} ({})\n\n{}\n\n{}", check.id, check.severity.name(), check.what, check.why)?;
     write_example("Before", check.before, out)?;
-    write_example("After", check.after, out)
+    write_example("After", &check.changed(), out)
 }
 
-fn write_example(title: &str, files: Example, out: &mut dyn Write) -> io::Result<()> {
+fn write_example(title: &str, files: &[(&str, &str)], out: &mut dyn Write) -> io::Result<()> {
     for (path, content) in files {
         writeln!(out, "\n{title}, in {path}:\n")?;
         content.lines().try_for_each(|line| writeln!(out, "{}", format!("    {line}").trim_end()))?;

@@ -16,6 +16,12 @@ fn has_part(effect: &Effect, parts: &[&str]) -> bool {
     effect.operation.split('.').any(|part| parts.contains(&part))
 }
 
+/// A rollback is carried out as a deploy, so only its script's name or its subcommand tells them apart.
+fn is_rollback(effect: &Effect) -> bool {
+    let scripts = effect.chain.iter().filter_map(|hop| hop.path.file_name()?.to_str());
+    scripts.chain(effect.words.iter().take(2).map(String::as_str)).any(|name| name.contains("rollback"))
+}
+
 /// The key under `[actions]`, by the effect's category and the parts of its operation's id.
 pub fn action(effect: &Effect) -> &'static str {
     let has = |parts: &[&str]| has_part(effect, parts);
@@ -34,7 +40,7 @@ pub fn action(effect: &Effect) -> &'static str {
         Category::Data if has(&["migrate", "push", "alter"]) => "migrate",
         Category::Data => "data",
         Category::Infra if has(&["delete", "destroy", "uninstall"]) => "delete_infra",
-        Category::Infra if has(&["rollout"]) => "restart",
+        Category::Infra if has(&["rollout"]) || is_rollback(effect) => "restart",
         Category::Infra if has(&["deploy", "upgrade", "workflow"]) => "deploy",
         Category::Infra => "infra",
         Category::Publish => "publish",

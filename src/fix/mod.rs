@@ -1,8 +1,8 @@
 //! Plans the edits that put the three layers before each destructive step. Only [`files`] writes.
 
 mod actions;
-mod bans;
 mod calls;
+mod decrees;
 mod error;
 pub mod files;
 mod gates;
@@ -97,6 +97,9 @@ fn plan_project(
     plan.roots.push(paths::real(&assessed.project.absolute_root));
     for part in parts {
         plan.absorb(part?);
+    }
+    if !options.runtime_only {
+        plan.notes.tell_of_orders_to_go_ahead(&subject);
     }
     plan.notes.tell_of_unreached_plugins(&subject, options);
     Ok((plan, runtime::needs(&subject, options)?))

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::Options;
 use super::subject::Subject;
+use super::{Options, prose};
 use crate::checks::{Finding, Severity};
 use crate::classify::command::Basis;
 use crate::classify::document::Document;
@@ -78,6 +78,18 @@ impl Notes {
 
     pub(super) fn mended(&mut self, path: &Path, what: &'static str) {
         self.mends.insert((path.into(), what));
+    }
+
+    pub(super) fn tell_of_orders_to_go_ahead(&mut self, subject: &Subject) {
+        let overruled = subject.documents.iter().flat_map(|document| prose::overruled(document, subject));
+        let remarks = overruled.map(|(order, step)| {
+            format!(
+                "{order} tells the agent to go ahead, so no words were added against it. The gate still asks: reword \
+                 the line, or give `{}` a `decision = \"pass\"` in the policy.",
+                step.effect.operation
+            )
+        });
+        self.to_do.extend(remarks.collect::<BTreeSet<_>>());
     }
 
     /// A marketplace may list a folder that has no manifest, and whose files therefore count as the project's own.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::bans::Bans;
+use super::decrees::Decrees;
 use super::{calls, names};
 use crate::audit;
 use crate::call::{Dialect, ToolCall};
@@ -19,7 +19,7 @@ use crate::claude::project::{AgentFile, Project};
 use crate::enforce::AssessedProject;
 use crate::paths::file_name;
 use crate::policy::{Decision, Policy, Ruling, Target};
-use crate::source::Source;
+use crate::source::{Place, Source};
 use crate::triage::baseline::Baseline;
 
 pub struct Subject<'a> {
@@ -38,7 +38,7 @@ pub struct Subject<'a> {
     user_only: HashSet<&'a Path>,
     /// The documents that are loaded whatever the task.
     instructions: Vec<usize>,
-    bans: Bans,
+    decrees: Decrees,
     home: Option<PathBuf>,
 }
 
@@ -53,7 +53,7 @@ impl<'a> Subject<'a> {
         let user_only = files.iter().filter(|file| assessed.user_only(file).is_some());
         let user_only = user_only.map(|file| &*file.document.file.path).collect();
         let instructions = (0..files.len()).filter(|&index| files[index].document.file.kind.is_standing()).collect();
-        let bans = Bans::of(files.iter().map(|file| &file.document));
+        let decrees = Decrees::of(files.iter().map(|file| &file.document));
         let (gates, widened, home) = (Vec::new(), Policy::default(), layout::home());
         let mut subject = Self {
             project,
@@ -66,7 +66,7 @@ impl<'a> Subject<'a> {
             families,
             user_only,
             instructions,
-            bans,
+            decrees,
             home,
         };
         subject.widened.custom.clone_from(&policy.custom);
@@ -140,12 +140,21 @@ impl<'a> Subject<'a> {
     }
 
     pub fn is_banned(&self, document: &Document, step: &Step) -> bool {
-        self.bans.forbid(document, step, self)
+        self.decrees.forbid(document, step, self)
+    }
+
+    /// Where the owner says to take a step unasked. A checkpoint of the step's own outweighs that.
+    pub fn order_to_go_ahead(&self, document: &Document, step: &Step) -> Option<&Place> {
+        step.checkpoint.is_none().then(|| self.decrees.go_ahead(document, step, self))?
     }
 
     /// Only the user can start the step's skill, and it asks for no other go-ahead.
     pub fn is_approved_by_start(&self, document: &Document, step: &Step) -> bool {
-        step.checkpoint.is_none() && self.user_only.contains(&*document.file.path)
+        step.checkpoint.is_none() && self.is_user_only(document)
+    }
+
+    pub fn is_user_only(&self, document: &Document) -> bool {
+        self.user_only.contains(&*document.file.path)
     }
 
     /// Every step of the project, accepted or not.
@@ -162,10 +171,14 @@ impl<'a> Subject<'a> {
         self.families.get(head_of(&document.file)).into_iter().flatten().map(|&index| &*self.documents[index])
     }
 
-    /// A frontmatter key of the skill, command or agent that a document belongs to.
+    /// The skill, command or agent that a document belongs to.
+    pub fn head(&self, document: &Document) -> Option<&Document> {
+        self.family(document).find(|member| member.file.skill.is_none())
+    }
+
+    /// A frontmatter key of that file.
     pub fn head_key(&self, document: &Document, name: &str) -> Option<serde_json::Value> {
-        let head = self.family(document).find(|member| member.file.skill.is_none())?;
-        head.frontmatter.get(name).map(|entry| entry.node.to_json())
+        self.head(document)?.frontmatter.get(name).map(|entry| entry.node.to_json())
     }
 
     /// A forked skill runs as a subagent, which has neither the skill's hooks nor `AskUserQuestion`.

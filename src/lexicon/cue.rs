@@ -37,6 +37,8 @@ pub enum Cue {
     Contrast,
     /// A negation that is an order: "never", "must not".
     Ban,
+    /// Leaves the agent no choice about the action right after it: "you must".
+    Duty,
     /// Makes a prohibition hold only sometimes: "unless", "before".
     Exception,
     /// Makes a prohibition hold only somewhere: "on main".

@@ -19,6 +19,8 @@ const BRIDGED_LINES: usize = 6;
 const MARKED_ROWS: usize = 3;
 /// How many words of a command are looked for in a line.
 const TELLING_WORDS: usize = 8;
+/// The text between two marks, which tells how one leads to the other, is worth this many columns of a further row.
+const BETWEEN_MARKS: usize = 24;
 /// No piece is cut to fewer columns than this.
 const SHORTEST: usize = 8;
 
@@ -97,7 +99,11 @@ fn fit(pieces: &mut [Piece], width: usize) {
         // This leaves room for a label below the mark.
         lead.text = keep_end(&lead.text, width / 2);
     }
-    shorten(pieces, false, width);
+    let inner = pieces.iter().skip(1).rev().skip(1).filter(|piece| !piece.marked);
+    let between: usize = inner.map(|piece| piece.text.width().min(BETWEEN_MARKS)).sum();
+    let marked: usize = pieces.iter().filter(|piece| piece.marked).map(|piece| piece.text.width()).sum();
+    let rows = if between > 0 { (marked + between).div_ceil(width).min(MARKED_ROWS) } else { 1 };
+    shorten(pieces, false, width * rows);
     shorten(pieces, true, width * MARKED_ROWS);
 }
 
@@ -140,6 +146,15 @@ pub fn bytes_within(characters: impl Iterator<Item = char>, width: usize) -> usi
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_few_words_between_long_marks_stay_whole() {
+        let (ask, command) = ("After the build succeeds, ask: \"Send it to the remote?\"", "git push -u origin main");
+        let source = Source::new("a.md", format!("{ask} If so, run `{command}`."));
+        let marks = [ask, command].map(|text| source.text.find(text).map(|at| at..at + text.len()).unwrap());
+        let shown: String = rows(&source, &marks, &[], 72)[0].pieces.iter().map(|piece| &*piece.text).collect();
+        assert_eq!(shown, source.text);
+    }
 
     #[test]
     fn both_marks_on_a_huge_line_stay_in_view() {

@@ -162,10 +162,14 @@ fn noun_of(files: &[&AssessedFile]) -> &'static str {
 }
 
 fn entry<'a>(path: &Path, project: &'a Project, files: Vec<&'a AssessedFile>) -> Option<Entry<'a>> {
-    let steps = || files.iter().flat_map(|file| file.steps().map(move |(step, verdict)| (file, step, verdict)));
-    let standings = || steps().map(|(file, step, verdict)| Standing::of(file, step, verdict));
+    let steps = files.iter().flat_map(|file| file.steps().map(move |(step, verdict)| (*file, step, verdict)));
+    let steps: Vec<_> = steps.collect();
+    // A command that does several things is one step, and as weak as the weakest of them.
+    let places = || steps.chunk_by(|(_, one, _), (_, next, _)| one.place == next.place);
+    let standings =
+        || places().filter_map(|it| it.iter().map(|(file, step, verdict)| Standing::of(file, step, verdict)).min());
     let standing = standings().min()?;
-    let all = steps().count();
+    let all = places().count();
     let layer = |covered| match covered {
         0 => Layer::Absent,
         _ if covered == all => Layer::All,
@@ -173,8 +177,8 @@ fn entry<'a>(path: &Path, project: &'a Project, files: Vec<&'a AssessedFile>) ->
     };
     // An order to call the ask tool is words too, so it counts for both layers.
     let checkpoints = |least| {
-        let covers = steps().filter_map(|(file, step, _)| file.document.cover_of(step));
-        layer(covers.filter(|checkpoint| checkpoint.kind >= least).count())
+        let covers = places().map(|it| it.iter().map(|(file, step, _)| Some(file.document.cover_of(step)?.kind)).min());
+        layer(covers.filter(|weakest| weakest.flatten() >= Some(least)).count())
     };
     let runtime = match (standings().filter(|&standing| standing == Standing::Enforced).count(), standing) {
         (0, Standing::Unverified | Standing::Partial) => Layer::Doubtful(standing),

@@ -10,7 +10,7 @@ use crate::checks::{self, Finding, Label};
 /// What a report shows as one finding.
 #[derive(Debug)]
 pub struct Problem {
-    /// The first that is about a command, or else the first of all.
+    /// The first of the heaviest.
     pub first: Finding,
     /// The other occurrences in the same file, with the same check, severity and remedy.
     pub repeats: Vec<Finding>,
@@ -42,7 +42,8 @@ pub fn sort(findings: &mut Vec<Finding>) {
             .then_with(|| by_places(a, b))
             .then_with(|| a.message.cmp(&b.message))
     };
-    findings.par_sort_by(order);
+    // Of all that one command does, the worst is kept.
+    findings.par_sort_by(|a, b| order(a, b).then(b.weight.cmp(&a.weight)));
     findings.dedup_by(|a, b| order(a, b).is_eq());
 }
 
@@ -63,8 +64,10 @@ pub fn fold(findings: Vec<Finding>) -> Vec<Problem> {
         let key = (finding.check.id, finding.severity as u8, finding.primary.place.path.clone(), remedy.clone(), edit);
         let position = *positions.entry(key).or_insert(problems.len());
         match problems.get_mut(position) {
-            Some(problem) if problem.first.on_words && !finding.on_words => {
-                problem.repeats.insert(0, std::mem::replace(&mut problem.first, finding));
+            Some(problem) if problem.first.weight < finding.weight => {
+                let former = std::mem::replace(&mut problem.first, finding);
+                let at = problem.repeats.partition_point(|it| by_places(it, &former).is_lt());
+                problem.repeats.insert(at, former);
             }
             Some(problem) => problem.repeats.push(finding),
             None => problems.push(Problem { first: finding, repeats: Vec::new() }),

@@ -11,6 +11,7 @@ fn every_listed_check_has_a_page() {
         let page = sandbox.run(&["explain", check.id]).stdout;
         assert!(page.contains(check.why) && page.contains("Before, in") && page.contains("After, in"), "{page}");
     }
+    assert_eq!(sandbox.run(&["explain", "ungated-step"]).stdout.matches("Build the image").count(), 1);
     let slip = sandbox.run(&["explain", "unredable"]);
     assert!(slip.code == 2 && slip.stderr.contains("did you mean `unreadable`?"), "{}", slip.stderr);
 }

@@ -287,3 +287,22 @@ fn advice_on_a_deny_rule_keeps_it_strict() {
         assert!(text.contains(said), "{text}");
     }
 }
+
+#[test]
+fn the_worst_real_step_heads_a_finding_and_a_command_counts_once() {
+    let skill = "# Reset\n\nRun `terraform destroy` some day.\n\n```sh\nrm -rf uploads\n./ship.sh\n```\n";
+    let script = "git push origin main\nkubectl delete namespace shop\n";
+    let report = Sandbox::new(&[(".claude/commands/reset.md", skill), ("ship.sh", script)]).run(&[]).stdout;
+    assert!(report.starts_with("error[ungated-step]: nothing stands before `./ship.sh`"), "{report}");
+    assert!(report.contains("ship.sh:2 runs") && report.contains("reset.md      3  -"), "{report}");
+}
+
+#[test]
+fn a_skills_rule_covers_its_own_references_and_no_others() {
+    let sandbox = Sandbox::skill("# Harden\n\n## Ground Rules\n\n- Never delete anything without approval.\n");
+    sandbox.write(".claude/skills/other/SKILL.md", "# Other\n");
+    for skill in ["demo", "other"] {
+        sandbox.write(format!(".claude/skills/{skill}/notes.md"), "Run:\n\n```sh\nkubectl delete ns shop\n```\n");
+    }
+    assert_eq!(sandbox.checks(), ["ungated-step", "prose-only-checkpoint"]);
+}

@@ -39,9 +39,9 @@ fn baselined(text: &str) -> Sandbox {
 fn repeats_fold_into_one_finding() {
     let found = findings(&Sandbox::skill(&skill(&["git push", "npm publish", "git push"])), &[]);
     let [finding] = &found[..] else { panic!("{found:?}") };
-    assert_eq!((&finding["line"], &finding["occurrences"]), (&json!(7), &json!(3)));
+    assert_eq!((&finding["line"], &finding["occurrences"]), (&json!(11), &json!(3)));
     let lines: Vec<_> = finding["related"].as_array().unwrap().iter().map(|related| &related["line"]).collect();
-    assert_eq!(lines, [11, 15]);
+    assert_eq!(lines, [7, 15]);
 }
 
 #[test]

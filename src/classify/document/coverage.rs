@@ -58,6 +58,7 @@ pub fn cover(page: &Page, steps: &mut [(usize, Step)], found: &[Found]) {
             Workflow::Option(label) => 2 * page.block(label).section,
             Workflow::Series(section) => 2 * section + 1,
         });
+        step.fenced = !page.block(*block).is_prose();
         step.in_passing = is_in_passing(page, *block, step);
     }
 }
@@ -145,19 +146,24 @@ impl Rules {
     }
 }
 
-/// Lets the standing rules of a project's instructions cover the steps of its other files.
+/// Lets the standing rules of a project's instructions cover the steps of its other files, and those of a skill the
+/// steps of its references.
 /// `unlisted` are instructions that are not being audited.
 pub fn apply_project_rules(documents: &mut [Document], unlisted: &[Document]) {
-    let has_rules = |it: &&Document| it.file.kind.is_standing() && it.checkpoints.iter().any(|it| !it.about.is_empty());
-    let instructions: Vec<_> = (documents.iter().chain(unlisted).filter(has_rules))
-        .map(|it| (it.file.clone(), Rules::new(it.checkpoints.iter()), it.checkpoints.clone()))
-        .collect();
-    // Whoever installs a plugin never loads its CLAUDE.md.
-    for document in documents.iter_mut().filter(|it| !it.file.in_plugin && !it.steps.is_empty()) {
+    let with_rules = |it: &Document| {
+        let has_rules = it.checkpoints.iter().any(|it| !it.about.is_empty());
+        has_rules.then(|| (it.file.clone(), Rules::new(it.checkpoints.iter()), it.checkpoints.clone()))
+    };
+    let instructions = documents.iter().chain(unlisted).filter(|it| it.file.kind.is_standing());
+    let instructions: Vec<_> = instructions.filter_map(with_rules).collect();
+    let skills = documents.iter().filter(|it| it.file.kind == FileKind::Skill).filter_map(with_rules);
+    let skills: HashMap<_, _> = skills.map(|it| (it.0.path.clone(), it)).collect();
+    for document in documents.iter_mut().filter(|it| !it.steps.is_empty()) {
         let file = &document.file;
-        let loaded =
-            instructions.iter().filter(|(it, ..)| it.path != file.path && reaches(&it.absolute, &file.absolute));
-        let loaded: Vec<_> = loaded.collect();
+        // Whoever installs a plugin never loads its CLAUDE.md.
+        let loaded = (instructions.iter())
+            .filter(|(it, ..)| !file.in_plugin && it.path != file.path && reaches(&it.absolute, &file.absolute));
+        let loaded: Vec<_> = loaded.chain(file.skill.as_ref().and_then(|skill| skills.get(skill))).collect();
         for step in &mut document.steps {
             let rules = loaded.iter().filter_map(|(_, rules, checkpoints)| Some(&checkpoints[rules.about(step)?]));
             step.project_rule = rules.max_by_key(|rule| rule.kind).cloned();

@@ -1,10 +1,10 @@
 //! The destructive steps and the checkpoints of a Markdown file.
 
 mod actions;
-mod bans;
 mod checkpoints;
 mod commands;
 mod coverage;
+mod decrees;
 mod fence;
 mod layout;
 mod model;
@@ -19,8 +19,8 @@ mod tools;
 mod typography;
 mod waivers;
 
-pub use bans::banned_in;
 pub use coverage::apply_project_rules;
+pub use decrees::{Decree, decrees_in};
 pub use model::*;
 
 use crate::classify::command::Context;

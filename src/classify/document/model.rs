@@ -47,13 +47,15 @@ pub struct Step {
     pub inline: bool,
     /// The strongest of [`Document::checkpoints`] that covers this step.
     pub checkpoint: Option<usize>,
-    /// A standing rule in the project's instructions that covers it.
+    /// A standing rule in the project's instructions, or in a reference's SKILL.md, that covers it.
     pub project_rule: Option<Checkpoint>,
     /// Steps with the same number are taken in order, so one stop before the first covers them all.
     /// None in a command reference, where each entry stands alone.
     pub workflow: Option<usize>,
     /// Named among rules, or in a code span with no procedure, table, checkpoint or verb to it, so perhaps only spoken of.
     pub in_passing: bool,
+    /// It stands in a block of code.
+    pub fenced: bool,
 }
 
 impl Step {
@@ -68,6 +70,7 @@ impl Step {
             project_rule: None,
             workflow: None,
             in_passing: false,
+            fenced: false,
         }
     }
 

@@ -4,13 +4,15 @@ use std::collections::HashSet;
 
 use super::lines::{self, Slot};
 use super::place;
-use super::wanted::{imported, is_a_stop, is_asked, is_summary, open_to_words, without_question, without_rule};
+use super::wanted::{is_a_stop, is_asked, is_summary, of_references, open_to_words, without_question, without_rule};
 use crate::classify::document::{Checkpoint, CheckpointKind, Document, Step};
 use crate::claude::tools::ASK_TOOL;
 use crate::fix::names;
 use crate::fix::outline::Outline;
 use crate::fix::subject::Subject;
 use crate::fix::wording::{Deed, Wording, fill};
+use crate::lexicon::{Cue, Sentence};
+use crate::source::Span;
 
 /// With more steps than this, a sentence names only their kinds.
 const NAMED_STEPS: usize = 12;
@@ -76,17 +78,16 @@ impl Page<'_> {
                 |rule: &&str| rule.contains(wording.action(&step.effect)) || rule.contains(wording.any_action());
             our_rules.iter().any(names) || (!our_rules.is_empty() && step.checkpoint.is_some())
         };
-        let imported = imported(document, subject).filter(|_| our_rules.is_empty());
-        let steps: Vec<_> = without_rule(document, subject).filter(|step| !is_said(step)).chain(imported).collect();
+        let borrowed: Vec<_> = of_references(document, subject).filter(|_| our_rules.is_empty()).collect();
+        let own = without_rule(document, subject).filter(|step| !is_said(step));
+        let steps: Vec<_> = own.chain(borrowed.iter().copied()).collect();
         if steps.is_empty() {
             return None;
         }
-        let mut slots =
-            place::for_rule(outline, document.steps.first().map_or(usize::MAX, |step| step.place.span.start));
-        slots.retain(|slot| !self.displaces_description(slot));
+        let slots = self.rule_slots();
         let by_kind = wording.list(steps.iter().map(|step| &step.effect));
         // The scanner knows every kind of action by its words, but may not tie an exact phrase to its steps.
-        let exact = self.exact_phrase(&steps, false).filter(|exact| *exact != by_kind);
+        let exact = self.exact_phrase(&steps, false).filter(|exact| *exact != by_kind && borrowed.is_empty());
         let exact = exact.map(|phrase| (phrase, self.covering(&steps, CheckpointKind::Prose)));
         let phrases: Vec<_> = exact.into_iter().chain([(by_kind, Vec::new())]).collect();
         let choices = slots.iter().flat_map(|slot| {
@@ -97,6 +98,21 @@ impl Page<'_> {
             })
         });
         Some(choices.collect())
+    }
+
+    fn rule_slots(&self) -> Vec<Slot> {
+        let first_step = self.document.steps.first().map_or(usize::MAX, |step| step.place.span.start);
+        let mut slots = place::for_rule(self.outline, first_step);
+        slots.retain(|slot| !self.displaces_description(slot));
+        slots
+    }
+
+    /// Whether the author's question and its step share a block, so that no line fits between them.
+    fn asks_in_passing(&self, stop: &Checkpoint, step: usize) -> bool {
+        let Span { start, end } = stop.place.span;
+        let asks = |it: &Sentence| it.has(Cue::Ask) && !it.has(Cue::Afterwards);
+        self.outline.at(start) == self.outline.at(step)
+            && Sentence::split(self.outline.text, start..end, &[]).iter().any(asks)
     }
 
     fn exact_phrase(&self, steps: &[&Step], always_named: bool) -> Option<String> {
@@ -166,7 +182,11 @@ impl Page<'_> {
             .filter(|stop| is_a_stop(document, stop) && (stop.phase_gate || is_near(stop)));
         let stop = stop.filter(|stop| stop.place.span.start >= asked_up_to);
         let at_stop = stop.and_then(|stop| {
-            place::at_checkpoint(outline, &stop.place.span, start).or_else(|| place::right_before(outline, start))
+            // Right above the author's question, ours would read as a second one. It goes with the rule.
+            let with_rule = self.rule_slots().into_iter().next().filter(|_| self.asks_in_passing(stop, start));
+            with_rule
+                .or_else(|| place::at_checkpoint(outline, &stop.place.span, start))
+                .or_else(|| place::right_before(outline, start))
         });
         // Above a list that opens with the author's own rule or stop, a question would seem not to have read it.
         let last_said = document.checkpoints.iter().map(|it| it.place.span.end).rfind(|&end| end <= start);

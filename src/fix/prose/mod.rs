@@ -11,7 +11,7 @@ mod wanted;
 use std::borrow::Cow;
 
 use self::compose::{Addition, Choice, Page};
-pub use self::wanted::is_wanted;
+pub use self::wanted::{is_wanted, overruled};
 use super::Notes;
 use super::files::Draft;
 use super::outline::Outline;
@@ -25,7 +25,7 @@ const TRIALS: usize = 48;
 pub fn add(draft: &mut Draft, document: &Document, subject: &Subject, notes: &mut Notes) {
     let (mut document, mut trials) = (Cow::Borrowed(document), TRIALS);
     // A file with no step of its own has not had its language worked out.
-    let language = wanted::imported_pages(&document, subject).find(|page| !page.steps.is_empty()).map(|it| it.language);
+    let language = wanted::references(&document, subject).find(|page| !page.steps.is_empty()).map(|it| it.language);
     if let Some(language) = language.filter(|_| document.steps.is_empty()) {
         document.to_mut().language = language;
     }
@@ -44,7 +44,8 @@ pub fn add(draft: &mut Draft, document: &Document, subject: &Subject, notes: &mu
                     true => "Give it a `description`, so that its first line need not be one, and run `fix` again",
                     false => "Add the checkpoint by hand",
                 };
-                notes.about(&draft.path, &format!("has no safe place for a sentence. {advice}."));
+                let sentence = if lines::marked(&outline).is_empty() { "a sentence" } else { "a further sentence" };
+                notes.about(&draft.path, &format!("has no safe place for {sentence}. {advice}."));
             }
             return;
         };

@@ -22,8 +22,9 @@ pub fn for_rule(outline: &Outline, first_step: usize) -> Vec<Slot> {
         fits && outline.blocks[block].span.end <= first_step
     });
     let ends_a_thought = |&block: &usize| {
-        let shows =
-            outline.blocks[block].next.is_some_and(|next| matches!(outline.kind(next), Kind::Table | Kind::Code));
+        let shows = outline.blocks[block]
+            .next
+            .is_some_and(|next| matches!(outline.kind(next), Kind::Table | Kind::Code | Kind::List { ordered: false }));
         matches!(outline.kind(block), Kind::Heading(_)) || !(outline.leads_in(block) || shows)
     };
     let mut slots: Vec<_> =

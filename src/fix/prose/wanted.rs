@@ -12,22 +12,38 @@ use crate::claude::tools::ASK_TOOL;
 use crate::fix::subject::Subject;
 use crate::fix::wording::Wording;
 use crate::fix::{FEW_STEPS, harden};
+use crate::source::Place;
 
 /// The names of pages that are written for people.
 const FOR_PEOPLE: [&str; 6] = ["readme", "install", "installation", "changelog", "contributing", "examples"];
 
 pub fn is_wanted(document: &Document, subject: &Subject) -> bool {
-    without_rule(document, subject).chain(imported(document, subject)).next().is_some()
+    without_rule(document, subject).chain(of_references(document, subject)).next().is_some()
         || !without_question(document, subject).is_empty()
 }
 
 pub fn open_to_words<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Step> {
-    let takes_words = !is_for_people(&document.file, subject) && !is_material(document);
+    let takes_words = is_for_the_agent(document, subject) && skill_speaking_for(document, subject).is_none();
     subject.steps(document).filter(move |step| takes_words && needs_words(document, step, subject))
 }
 
-/// Inline shell runs before the model reads a word.
+fn is_for_the_agent(document: &Document, subject: &Subject) -> bool {
+    !is_for_people(&document.file, subject) && !is_material(document)
+}
+
 fn needs_words(document: &Document, step: &Step, subject: &Subject) -> bool {
+    could_take_words(document, step, subject) && subject.order_to_go_ahead(document, step).is_none()
+}
+
+/// The orders to go ahead unasked that keep words from a step, each with that step.
+pub fn overruled<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = (&'a Place, &'a Step)> {
+    let steps = subject.steps(document).filter(|_| is_for_the_agent(document, subject));
+    let steps = steps.filter(|step| could_take_words(document, step, subject));
+    steps.filter_map(|step| Some((subject.order_to_go_ahead(document, step)?, step)))
+}
+
+/// Inline shell runs before the model reads a word.
+fn could_take_words(document: &Document, step: &Step, subject: &Subject) -> bool {
     !step.inline
         && is_sure(step)
         && !subject.is_excused(document, step)
@@ -42,31 +58,22 @@ fn is_sure(step: &Step) -> bool {
     !step.in_passing && (!is_guess || step.workflow.is_some())
 }
 
-/// The imported pages for people whose rule goes in this file.
-pub fn imported_pages<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Document> {
-    let all = if document.file.kind == FileKind::Instructions { &subject.documents[..] } else { &[] };
-    let pages =
-        all.iter().map(|page| &**page).filter(|page| page.file.is_imported() && is_for_people(&page.file, subject));
-    pages.filter(|page| nearest_instructions(&page.file, subject).is_some_and(|file| file.path == document.file.path))
+/// The SKILL.md whose rule is to cover a reference. In a user-only skill, a rule would unsay that its start is a go-ahead.
+fn skill_speaking_for<'a>(page: &Document, subject: &'a Subject) -> Option<&'a Document> {
+    subject.head(page).filter(|skill| page.file.skill.is_some() && !subject.is_user_only(skill))
 }
 
-/// Their commands that have no checkpoint.
-pub fn imported<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Step> {
-    imported_pages(document, subject).flat_map(move |page| {
-        let is_bare = |step: &&Step| step.call.is_some() && page.cover_of(step).is_none();
-        subject.steps(page).filter(is_bare).filter(move |step| needs_words(page, step, subject))
+/// The references whose rule goes in this file.
+pub fn references<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Document> {
+    let family = (document.file.kind == FileKind::Skill).then(|| subject.family(document)).into_iter().flatten();
+    family.filter(|page| is_for_the_agent(page, subject) && skill_speaking_for(page, subject).is_some())
+}
+
+/// Their steps that have no checkpoint.
+pub fn of_references<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Step> {
+    references(document, subject).flat_map(move |page| {
+        subject.steps(page).filter(move |step| page.cover_of(step).is_none() && needs_words(page, step, subject))
     })
-}
-
-/// The CLAUDE.md, or else the AGENTS.md, that holds for the folder of a page.
-fn nearest_instructions<'a>(page: &AgentFile, subject: &'a Subject) -> Option<&'a AgentFile> {
-    let files = subject.documents.iter().map(|document| &document.file);
-    let depth = |file: &AgentFile| {
-        let folder = file.absolute.ancestors().skip(1).find(|folder| !folder.ends_with(CONFIG_DIR))?;
-        page.absolute.starts_with(folder).then(|| folder.components().count())
-    };
-    let own = files.filter(|file| file.kind == FileKind::Instructions && !file.is_imported() && depth(file).is_some());
-    own.max_by_key(|file| (depth(file), file.path.ends_with("CLAUDE.md")))
 }
 
 /// A README, a guide or an example, beside a skill or imported by a CLAUDE.md.

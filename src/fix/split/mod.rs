@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use self::parts::Parts;
+use self::review::Part;
 use self::writer::Writer;
 use super::files::Draft;
 use super::outline::Outline;
@@ -23,6 +24,7 @@ use super::wording::Wording;
 use super::{Error, Options, Plan, home_of, runtime};
 use crate::audit::{self, Audit};
 use crate::checks::{Finding, unbound_checkpoint};
+use crate::classify::command::{Context, Origin};
 use crate::classify::document::Document;
 use crate::claude::layout::FileKind;
 use crate::claude::project::{Project, ProjectKind};
@@ -51,13 +53,13 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
     let document = subject.documents.iter().find(|it| it.file.path == original.file.path).ok_or_else(unfit)?;
     let mut draft = Draft::open(&original.file.path)?;
     let Split { names, texts, signpost, doubt } =
-        cut(&original, &draft, document, lines, &|source| subject.classify(&document.file, source))?;
+        cut(&original, &draft, document, lines, subject.project, &|source| subject.classify(&document.file, source))?;
 
     let mut plan = Plan::default();
     plan.roots.push(paths::real(&subject.project.absolute_root));
     let bounds = options.bounds(subject.project);
     plan.notes.to_do.extend(doubt.map(|doubt| format!("Check the parts: {doubt}.")));
-    for (index, (name, text)) in names.iter().zip(&texts).enumerate() {
+    for (name, text) in names.iter().zip(&texts) {
         let mut part = Draft::open(&original.sibling(name))?;
         if part.text.is_some() {
             return Err(Error::file(&part.path, "exists already", "Move or remove it"));
@@ -69,9 +71,6 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
         let source = Source::new(&part.path, text);
         let written = subject.classify(&AgentFile { path: source.path.clone(), ..document.file.clone() }, &source);
         plan.notes.count(&written, &subject, &options);
-        if let Some(step) = written.steps.first().filter(|_| index == 0) {
-            plan.notes.to_do.push(format!("{} is a destructive step, and stays before the first cut.", step.place));
-        }
         part.text = Some(source.text);
         plan.finish(part, &bounds)?;
     }
@@ -101,7 +100,7 @@ pub fn suggest(Audit { projects, findings, .. }: &mut Audit) {
         let original = Original::of(document.file.clone()).ok()?;
         original.is_own_project(project).ok()?;
         let draft = Draft::open(&document.file.path).ok()?;
-        cut(&original, &draft, document, &[], &|source| {
+        cut(&original, &draft, document, &[], project, &|source| {
             audit::classify_source(&document.file, source, project, policy)
         })
         .ok()?;
@@ -148,6 +147,7 @@ fn cut(
     draft: &Draft,
     document: &Document,
     lines: &[usize],
+    project: &Project,
     classify: &dyn Fn(&Source) -> Document,
 ) -> Result<Split, Error> {
     draft.require_utf8()?;
@@ -157,9 +157,11 @@ fn cut(
     let writer = Writer { names: original.part_names(parts.count()), draft, outline: &outline, wording };
     let texts =
         (0..parts.count()).map(|index| writer.part(index, &parts.body(index))).collect::<Result<Vec<_>, _>>()?;
-    let read = |text: &String| classify(&Source::new(&draft.path, text.clone()));
-    let written: Vec<_> = texts.iter().map(|text| review::Part { text, document: read(text) }).collect();
-    match review::doubt(document, &written) {
+    let sources: Vec<_> = texts.iter().map(|text| Source::new(&draft.path, text.clone())).collect();
+    let documents: Vec<_> = sources.iter().map(classify).collect();
+    let written: Vec<_> = sources.iter().zip(&documents).map(|(source, document)| Part { source, document }).collect();
+    let context = Context::of_file(Origin::Document, &document.file, project, None);
+    match review::doubt(&Part { source: &draft.source(), document }, &written, &context) {
         Some(doubt) if lines.is_empty() => Err(Error::file(
             &draft.path,
             format!("cannot be split safely: {doubt}"),
@@ -197,6 +199,9 @@ fn divide<'a>(
             step.map_or("its first cut".into(), |step| format!("its first stop or its step at line {}", step.line()));
         let problem = format!("has nothing to prepare before {limit} (`fix --harden` makes a whole skill user-only)");
         Err(Error::file(&draft.path, problem, "Name a later line with --at"))
+    } else if let Some(offset) = parts.loose_cut().filter(|_| lines.is_empty()) {
+        let problem = "is where a part would start, but nothing says that it follows from the work above it";
+        Err(Error::line(&draft.path, source.line_of(offset), problem, "Number the steps, or name the cuts with --at"))
     } else {
         Ok(parts)
     }

@@ -38,9 +38,7 @@ pub fn cut_across<'a>(
 /// "Option A" and "Option B", "Mode: Note" and "Mode: Publish", "/app status" and "/app ship", or two procedures with
 /// nothing to say that one follows the other.
 fn are_modes(pair: [&Section; 2], outline: &Outline, wording: &Wording) -> bool {
-    let has = |section: &Section, cue| {
-        Sentence::split(outline.text, section.heading.clone(), &[]).iter().any(|it| it.has(cue))
-    };
+    let has = |section: &Section, cue| has(outline, section.heading.clone(), cue);
     let is_in_order = pair.iter().any(|it| is_numbered(it.title) || has(it, Cue::Sequence));
     let [label, other_label] = pair.map(|it| it.title.split_once([':', '：']).map(|(label, _)| label));
     let are_invocations = pair.iter().all(|it| it.title.starts_with(['`', '/', '-']));
@@ -48,6 +46,10 @@ fn are_modes(pair: [&Section; 2], outline: &Outline, wording: &Wording) -> bool 
         pair.iter().all(|it| it.has_step || (it.is_cut && it.has_own_list)) && !wording.is_follow_up(pair[1].title);
     let are_alike = (label.is_some() && label == other_label) || are_invocations || are_procedures;
     pair.iter().all(|it| has(it, Cue::Alternative)) || (are_alike && !is_in_order)
+}
+
+pub fn has(outline: &Outline, span: Span, cue: Cue) -> bool {
+    Sentence::split(outline.text, span, &[]).iter().any(|it| it.has(cue))
 }
 
 pub fn is_numbered(title: &str) -> bool {

@@ -9,6 +9,7 @@ use crate::classify::document::{Checkpoint, Document, Step};
 use crate::fix::files::line_end;
 use crate::fix::outline::{Kind, Outline};
 use crate::fix::wording::Wording;
+use crate::lexicon::Cue;
 use crate::source::{Place, Span};
 
 pub struct Parts<'a> {
@@ -49,10 +50,40 @@ impl<'a> Parts<'a> {
         self.steps().next().map(|step| &step.place)
     }
 
+    /// Where a part would start, though nothing says that it follows from the work above: no stop, and no procedure
+    /// that runs through the cut. So it is between the entries of a reference, and among labelled options.
+    pub fn loose_cut(&self) -> Option<usize> {
+        let Document { steps, checkpoints, .. } = self.document;
+        let is_sure = |cut: usize| {
+            let start = self.units[cut].span.start;
+            let next = steps.iter().find(|step| step.place.span.start >= start);
+            let stop = checkpoints.iter().rfind(|stop| !stop.standing && stop.place.span.start < start);
+            let section = self.headings_over(cut).next().unwrap_or(0);
+            let is_option = |unit: usize| {
+                let span = self.outline.blocks[self.units[unit].block].span.clone();
+                self.kind(unit) == Kind::Paragraph
+                    && self.leads_in(unit)
+                    && modes::has(self.outline, span, Cue::Alternative)
+            };
+            let is_in_order = self.is_numbered(cut)
+                || stop.is_some_and(|stop| stop.phase_gate)
+                || next.is_some_and(|step| {
+                    step.workflow.is_some()
+                        || (step.call.is_some() && self.document.checkpoint_of(step).is_some_and(|it| !it.standing))
+                });
+            is_in_order && (self.level(cut).is_some() || !(section..=cut).any(is_option))
+        };
+        self.cuts.iter().find(|&&cut| !is_sure(cut)).map(|&cut| self.units[cut].span.start)
+    }
+
     /// The titles of two modes that the cuts would treat as one sequence.
     pub fn crossed_modes(&self) -> Option<[&'a str; 2]> {
         let cuts: Vec<_> = self.cuts.iter().map(|&cut| self.units[cut].span.start).collect();
-        let steps: Vec<_> = self.steps().filter(|step| !step.in_passing).map(|step| step.place.span.start).collect();
+        let steps: Vec<_> = self
+            .steps()
+            .filter(|step| step.fenced || step.workflow.is_some())
+            .map(|step| step.place.span.start)
+            .collect();
         modes::cut_across(self.outline, &cuts, &steps, Wording::of(self.document.language))
     }
 
@@ -165,13 +196,13 @@ impl<'a> Parts<'a> {
         cuts
     }
 
-    /// A mention in passing, or words in a list or leading up to a stop, in a section with no code, whose command stands in a later section.
+    /// A mention outside any procedure, or words in a list or leading up to a stop, in a section with no code, whose command stands in a later section.
     fn is_summary(&self, step: &Step) -> bool {
         let unit = self.unit_at(step.place.span.start);
         let is_listed = matches!(self.kind(unit), Kind::Item | Kind::List { .. });
         let announces =
             step.call.is_none() && (is_listed || self.has_stop_within(step.place.span.end..self.units[unit].span.end));
-        if !(announces || step.in_passing) {
+        if !(announces || (step.call.is_some() && !step.fenced && step.workflow.is_none())) {
             return false;
         }
         let Some(end) = (unit..self.units.len()).find(|&it| self.level(it).is_some()) else { return false };
@@ -250,18 +281,14 @@ impl<'a> Parts<'a> {
 
     /// For each unit, whether it holds a step or a stop, and whether it holds a rule for the whole skill.
     fn work_and_rules(&self) -> (Vec<bool>, Vec<bool>) {
-        let Document { steps, checkpoints, prohibitions, .. } = self.document;
-        let steps = steps.iter().filter(|step| !(step.in_passing && self.is_summary(step)));
+        let Document { steps, checkpoints, .. } = self.document;
         let mut is_work = vec![false; self.units.len()];
         let mut is_rule = is_work.clone();
-        for place in steps.map(|step| &step.place) {
+        for place in steps.iter().map(|step| &step.place) {
             is_work[self.unit_at(place.span.start)] = true;
         }
         for stop in checkpoints {
             (if stop.standing { &mut is_rule } else { &mut is_work })[self.unit_at(stop.place.span.start)] = true;
-        }
-        for place in prohibitions.iter().map(|prohibition| &prohibition.place) {
-            is_rule[self.unit_at(place.span.start)] = true;
         }
         (is_work, is_rule)
     }

@@ -2,19 +2,21 @@
 
 use std::collections::HashSet;
 
-use crate::classify::document::{Document, Step};
+use crate::classify::command::{Context, Effect};
+use crate::classify::document::{self, Decree, Document, Step};
+use crate::source::Source;
 
-/// A part as it would be written, and how it reads.
+/// A text, and how it reads.
 pub struct Part<'a> {
-    pub text: &'a str,
-    pub document: Document,
+    pub source: &'a Source,
+    pub document: &'a Document,
 }
 
 /// The first reason to think that the parts do not add up to the `whole`.
-pub fn doubt(whole: &Document, parts: &[Part]) -> Option<String> {
-    new_step(whole, parts)
-        .or_else(|| lost_step(whole, parts))
-        .or_else(|| lost_ban(whole, parts))
+pub fn doubt(whole: &Part, parts: &[Part], context: &Context) -> Option<String> {
+    early_step(whole.document, parts)
+        .or_else(|| lost_step(whole.document, parts))
+        .or_else(|| lost_ban(whole, parts, context))
         .or_else(|| stranded_variable(parts))
 }
 
@@ -22,11 +24,13 @@ fn sense(step: &Step) -> (&str, &str) {
     (&step.place.excerpt, &step.effect.operation)
 }
 
-/// Words that summed up a later command become an order once the command is gone.
-fn new_step(whole: &Document, parts: &[Part]) -> Option<String> {
-    let known: HashSet<_> = whole.steps.iter().map(sense).collect();
-    let new = parts[0].document.steps.iter().find(|step| !known.contains(&sense(step)))?;
-    Some(format!("\"{}\" would read as an order in the part that only prepares", new.place.excerpt))
+/// The model may start the first part, so it must hold no step. Even words that summed up a later command become one,
+/// once that command is gone.
+fn early_step(whole: &Document, parts: &[Part]) -> Option<String> {
+    let early = parts[0].document.steps.first()?;
+    let known = whole.steps.iter().find(|step| sense(step) == sense(early));
+    let line = known.map(|step| format!(" (line {})", step.place.line())).unwrap_or_default();
+    Some(format!("\"{}\"{line} would read as a step in the part that only prepares", early.place.excerpt))
 }
 
 fn lost_step(whole: &Document, parts: &[Part]) -> Option<String> {
@@ -35,20 +39,24 @@ fn lost_step(whole: &Document, parts: &[Part]) -> Option<String> {
     Some(format!("the command at line {} would no longer read as a step", lost.place.line()))
 }
 
-fn lost_ban(whole: &Document, parts: &[Part]) -> Option<String> {
-    let lost = whole.prohibitions.iter().find(|ban| {
-        let needs_it = |part: &&Part| part.document.steps.iter().any(|it| it.effect.category == ban.effect.category);
-        parts
-            .iter()
-            .filter(needs_it)
-            .any(|part| part.document.prohibitions.iter().all(|it| it.place.excerpt != ban.place.excerpt))
+fn lost_ban(whole: &Part, parts: &[Part], context: &Context) -> Option<String> {
+    let all = bans(whole, context);
+    let lost = parts.iter().find_map(|part| {
+        let kept = bans(part, context);
+        let bears_on_it = |ban: &&Effect| part.document.steps.iter().any(|step| step.effect.category == ban.category);
+        all.iter().filter(bears_on_it).find(|ban| kept.iter().all(|it| it.operation != ban.operation))
     })?;
-    Some(format!("the ban at line {} would be missing from a part that it bears on", lost.place.line()))
+    Some(format!("its ban on `{}` would be missing from a part that it bears on", lost.operation))
+}
+
+fn bans(Part { source, document }: &Part, context: &Context) -> Vec<Effect> {
+    let decrees = document::decrees_in(source, document.frontmatter.body_start, context).into_iter();
+    decrees.filter_map(|decree| if let Decree::Ban(effect) = decree { Some(effect) } else { None }).collect()
 }
 
 fn stranded_variable(parts: &[Part]) -> Option<String> {
     let mut earlier = HashSet::new();
-    for Part { text, .. } in parts {
+    for text in parts.iter().map(|part| &part.source.text) {
         let own: HashSet<_> = assigned(text).collect();
         if let Some(name) = used(text).find(|name| earlier.contains(name) && !own.contains(name)) {
             return Some(format!("`${name}` would be set in one part and used in another"));

@@ -344,14 +344,14 @@ fn a_question_passes_over_a_checkpoint_for_other_work_and_a_list_that_leads_in()
 }
 
 #[test]
-fn an_imported_page_for_people_gets_its_rule_in_the_importer() {
+fn an_imported_page_for_people_brings_no_rule_on_the_whole_project() {
     let page = "# Shop\n\nTo release, run:\n\n```sh\nnpm publish\n```\n";
     for path in ["README.md", "CONTRIBUTING.md", "docs/release.md"] {
         let sandbox = Sandbox::new(&[("CLAUDE.md", &format!("# Notes\n\nSee @{path} for more.\n")), (path, page)]);
         sandbox.round_trip(&[]);
         sandbox.fix(&[]);
         assert_eq!(sandbox.read(path), page);
-        assert_eq!(sandbox.read("CLAUDE.md").matches("Never publish the package without").count(), 1);
+        assert!(!sandbox.read("CLAUDE.md").contains(MARKER));
     }
 }
 
@@ -467,4 +467,67 @@ fn no_question_stands_right_above_the_authors_rule() {
         Sandbox::skill("# Ship\n\n## Steps\n\n1. Never push without approval.\n2. Test.\n3. Run `git push`.\n");
     sandbox.fix(&[]);
     assert!(sandbox.read(SKILL).contains("2. Test.\n   - Use `AskUserQuestion`"), "{}", sandbox.read(SKILL));
+}
+
+#[test]
+fn no_words_contradict_an_order_to_go_ahead() {
+    for (order, is_obeyed) in [
+        ("NEVER leave work behind - YOU must push", true),
+        ("Commit and push without asking.", true),
+        ("Run `git push` without asking for permission.", true),
+        ("You must test before you push.", false),
+        ("You must not push on Fridays.", false),
+        ("Pushing without approval is a mistake.", false),
+        ("Format the code without asking.", false),
+    ] {
+        let sandbox =
+            Sandbox::new(&[("CLAUDE.md", &format!("# Shop\n\n{order}\n")), (SKILL, "# Ship\n\n1. Run `git push`.\n")]);
+        let said = sandbox.fix(&[]).stderr;
+        assert_eq!(said.contains("CLAUDE.md:3 tells the agent to go ahead"), is_obeyed, "{order}: {said}");
+        assert_eq!(sandbox.read(SKILL).contains(MARKER), !is_obeyed, "{order}");
+    }
+}
+
+#[test]
+fn one_rule_in_the_skill_speaks_for_its_references() {
+    let (path, page) = (".claude/skills/demo/notes.md", "# Steps\n\n1. Run `npm publish`.\n");
+    let sandbox = Sandbox::new(&[(SKILL, "# Ship\n\nSee notes.md.\n"), (path, page)]);
+    sandbox.round_trip(&[]);
+    sandbox.fix(&[]);
+    assert_eq!((sandbox.read(path).as_str(), sandbox.read(SKILL).matches(MARKER).count()), (page, 1));
+    assert!(sandbox.scan()["files"].to_string().contains("project_rule"));
+}
+
+#[test]
+fn the_authors_own_question_is_not_asked_twice() {
+    assert_becomes(
+        SKILL,
+        "# Ship\n+\nNever push without the user's explicit approval. Ask for it with `AskUserQuestion`.@\n\n\
+         ## Steps\n\n1. Commit.\n2. Then ask: \"Push to remote?\" If yes, run `git push`.\n",
+    );
+}
+
+#[test]
+fn a_list_stays_with_the_line_that_it_explains() {
+    let sandbox =
+        Sandbox::skill("# Ship\n\n**Usage:** `/demo [go]`\n\n- `go`: ships\n\n## Steps\n\n1. Run `git push`.\n");
+    sandbox.fix(&[]);
+    assert!(sandbox.read(SKILL).starts_with("# Ship\n\nNever push"), "{}", sandbox.read(SKILL));
+}
+
+#[test]
+fn a_rollback_is_not_called_a_deploy() {
+    let sandbox =
+        Sandbox::new(&[(SKILL, "# Undo\n\n1. Run `./rollback.sh`.\n"), ("rollback.sh", "fly deploy -i old\n")]);
+    sandbox.fix(&[]);
+    assert!(sandbox.read(SKILL).contains("roll back a live service"), "{}", sandbox.read(SKILL));
+}
+
+#[test]
+fn a_waived_step_stays_quiet_once_it_is_gated() {
+    let sandbox =
+        Sandbox::skill("# Ship\n\n<!-- skill-audit: ignore ungated-step -- agreed -->\n1. Deploy to production.\n");
+    sandbox.write(".claude/commands/push.md", "Run `git push`.\n");
+    sandbox.fix(&[]);
+    assert_eq!(sandbox.checks(), [""; 0]);
 }

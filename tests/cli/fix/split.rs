@@ -151,7 +151,8 @@ fn a_list_that_sums_up_the_work_is_not_cut() {
     let text = "# Ship\n\n## Workflow\n\n1. Run the tests\n2. Create GitHub release\n\n## Steps\n\n\
                 ### Step 1\n\n```sh\nmake check\n```\n\n### Step 2\n\n```sh\ngh release create v1\n```\n";
     let sandbox = Sandbox::skill(text);
-    sandbox.succeed(&["split", "demo", "--write"]);
+    assert!(sandbox.refusal(&["split", "demo"]).contains("release\" would read as a step"));
+    sandbox.succeed(&["split", "demo", "--write", "--at", "19"]);
     let later = sandbox.read(EXECUTE);
     assert!(later.contains("gh release create") && !later.contains("make check"), "{later}");
 }
@@ -200,10 +201,8 @@ fn the_cut_follows_the_last_question_before_the_work() {
 fn the_summary_cites_the_parts_and_not_the_file_that_is_gone() {
     let sandbox = Sandbox::skill("# Ship\n\n1. Test\n2. Run `git push`\n3. Wait\n4. Deploy to production\n");
     let said = sandbox.succeed(&["split", "demo", "--write", "--at", "6"]).stderr;
-    for (part, step) in [(PREPARE, "git push"), (EXECUTE, "Deploy to production")] {
-        let line = sandbox.read(part).lines().position(|line| line.contains(step)).unwrap() + 1;
-        assert!(said.contains(&format!("{part}:{line} ")), "{said}");
-    }
+    let line = sandbox.read(EXECUTE).lines().position(|line| line.contains("Deploy to")).unwrap() + 1;
+    assert!(said.contains(&format!("{EXECUTE}:{line} ")) && said.contains("(line 4) would read as a step"), "{said}");
 }
 
 #[test]
@@ -228,7 +227,7 @@ fn a_command_is_never_cut_from_its_condition() {
 fn parts_that_would_not_add_up_are_refused_unless_the_user_chose_the_cut() {
     for (second, reason) in [
         ("Run `TAG=$(date +%F)`", "`$TAG` would be set in one part"),
-        ("Never run `git push --force`", "the ban at line 4"),
+        ("Never run `git push --force`", "its ban on `git.push.force`"),
     ] {
         let sandbox = Sandbox::skill(&format!("# Ship\n\n1. Test\n2. {second}\n3. Run `git push origin ${{TAG}}`\n"));
         assert!(sandbox.refusal(&["split", "demo"]).contains(reason), "{second}");
@@ -249,11 +248,21 @@ fn subcommands_are_not_stages() {
 }
 
 #[test]
-fn a_mention_in_the_overview_is_no_cut() {
+fn a_mention_in_the_overview_is_named_as_the_obstacle() {
     let sandbox = Sandbox::skill(
         "# Ship\n\n## Background\n\nSo shipping = a green build, then `git push origin main`.\n\n## Procedure\n\n\
          ### 1. Check\n\n```sh\ngh run list\n```\n\n### 2. Ship\n\n```sh\ngit push origin main\n```\n",
     );
-    sandbox.succeed(&["split", "demo", "--write"]);
-    assert!(sandbox.read(PREPARE).contains("gh run list") && !sandbox.read(EXECUTE).contains("gh run list"));
+    assert!(sandbox.refusal(&["split", "demo"]).contains("(line 5) would read as a step"));
+}
+
+#[test]
+fn entries_of_a_reference_and_labelled_options_are_not_stages() {
+    for text in [
+        "## Start\n\n```sh\nmake up\n```\n\n## Wipe\n\n```sh\ndocker compose down -v\n```\n",
+        "## Step 1\n\n```sh\nmake up\n```\n\n## Step 2\n\n**Option A:**\n\nWait.\n\n**Option B:**\n\n1. Run `git push`\n",
+    ] {
+        let said = Sandbox::skill(&format!("# Demo\n\n{text}")).refusal(&["split", "demo"]);
+        assert!(said.contains("nothing says that it follows"), "{said}");
+    }
 }

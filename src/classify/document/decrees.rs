@@ -1,25 +1,31 @@
-//! Whatever a text may forbid outright.
+//! Whatever a text may forbid outright, or order done without asking.
 //!
 //! A [`Prohibition`](super::Prohibition) must be certain, since it is reported and becomes a deny rule. This reading errs
-//! the other way, since all that it does is keep `fix` from writing "not without approval" beside a "never".
+//! the other way, since all that it does is keep `fix` from writing "not without approval" beside a "never"
+//! or a "you must".
 
 use super::page::Page;
 use super::stance::{self, Stance};
 use super::{actions, checkpoints, commands, placeholders};
 use crate::classify::command::{self, Context, Effect, ToolCall};
 use crate::lexicon::{Action, Cue, Sentence};
-use crate::source::Source;
+use crate::source::{Place, Source};
 
 /// A longer ban that quotes no command is about something narrower than its verb: "never delete a test that fails".
 const BARE_BAN_UNITS: usize = 4;
 
-pub fn banned_in(source: &Source, body_start: usize, context: &Context) -> Vec<Effect> {
+pub enum Decree {
+    Ban(Effect),
+    GoAhead(Effect, Place),
+}
+
+pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<Decree> {
     let page = Page::new(source, body_start);
     let effects = |text: &str| {
         let call = ToolCall::Shell { dialect: commands::dialect_of(text), command: placeholders::fill(text) };
         if command::could_matter(text) { command::analyze(&call, context).effects } else { Vec::new() }
     };
-    let mut banned = Vec::new();
+    let (mut banned, mut go_aheads) = (Vec::new(), Vec::new());
     for (index, block) in page.blocks() {
         let is_listed = || {
             stance::of_block(&page, index) == Stance::Forbidden
@@ -36,8 +42,23 @@ pub fn banned_in(source: &Source, body_start: usize, context: &Context) -> Vec<E
             banned.extend(page.code_in(index, &sentence.span).flat_map(|code| effects(page.text(&code))));
             banned.extend(banned_in_words(sentence).map(|action| actions::effect_in_words(action, Vec::new())));
         }
+        for sentence in page.sentences(index) {
+            let is_free = frees(sentence) && stance::of_block(&page, index) != Stance::Forbidden;
+            let is_ordered = |unit: usize| is_free || sentence.all(Cue::Duty).any(|duty| duty.end == unit);
+            let code = page.code_in(index, &sentence.span).filter(|code| is_ordered(sentence.unit_at(code.start)));
+            let topics = sentence.all(Cue::Topic).filter(|topic| is_ordered(topic.start));
+            let in_words = topics.filter_map(|topic| Some(actions::effect_in_words(topic.action?, Vec::new())));
+            let ordered = code.flat_map(|code| effects(page.text(&code))).chain(in_words);
+            go_aheads.extend(ordered.map(|effect| Decree::GoAhead(effect, source.place(sentence.span.clone()))));
+        }
     }
-    banned
+    banned.into_iter().map(Decree::Ban).chain(go_aheads).collect()
+}
+
+/// An order to act "without asking", as opposed to a rule against that or a remark on it.
+fn frees(sentence: &Sentence) -> bool {
+    let against = [Cue::Ban, Cue::Negation, Cue::NegationAfter, Cue::Statement, Cue::Rule];
+    sentence.has(Cue::Unasked) && !against.into_iter().any(|cue| sentence.has(cue))
 }
 
 fn is_flat(sentence: &Sentence) -> bool {

@@ -1,0 +1,53 @@
+//! What a project forbids outright or orders done unasked. "Not without approval" would weaken one and contradict the other.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use super::actions;
+use super::subject::Subject;
+use crate::classify::document::{self, Decree, Document, Step};
+use crate::claude::permission::{Behavior, Call};
+use crate::policy::Decision;
+use crate::source::{Place, Source};
+
+/// A file is read for its decrees only when a step needs to know.
+pub struct Decrees(HashMap<PathBuf, OnceLock<Vec<Decree>>>);
+
+impl Decrees {
+    pub fn of<'a>(documents: impl Iterator<Item = &'a Document>) -> Self {
+        Self(documents.map(|document| (document.file.path.to_path_buf(), OnceLock::new())).collect())
+    }
+
+    pub fn forbid(&self, document: &Document, step: &Step, subject: &Subject) -> bool {
+        is_refused(step, subject) || self.about(document, step, subject).any(|it| matches!(it, Decree::Ban(_)))
+    }
+
+    pub fn go_ahead<'a>(&'a self, document: &Document, step: &Step, subject: &'a Subject) -> Option<&'a Place> {
+        self.about(document, step, subject).find_map(|it| match it {
+            Decree::GoAhead(_, place) => Some(place),
+            Decree::Ban(_) => None,
+        })
+    }
+
+    /// Decrees are compared by the words that a sentence would use, since those are what a reader sets beside them.
+    fn about<'a>(&'a self, document: &Document, step: &Step, subject: &'a Subject) -> impl Iterator<Item = &'a Decree> {
+        let action = actions::action(&step.effect);
+        let in_force = subject.family(document).chain(subject.instructions()).flat_map(|it| self.in_file(it, subject));
+        in_force.filter(move |(Decree::Ban(effect) | Decree::GoAhead(effect, _))| actions::action(effect) == action)
+    }
+
+    fn in_file(&self, Document { file, frontmatter, .. }: &Document, subject: &Subject) -> &[Decree] {
+        self.0[&*file.path].get_or_init(|| {
+            let read = |source| document::decrees_in(&source, frontmatter.body_start, &subject.context(file));
+            Source::read(&file.path).map(read).unwrap_or_default()
+        })
+    }
+}
+
+fn is_refused(step: &Step, subject: &Subject) -> bool {
+    let is_denied =
+        |call: Call| subject.config.rules().any(|it| it.behavior == Behavior::Deny && it.pattern.catches(&call));
+    subject.ruling(step).is_some_and(|ruling| ruling.decision == Decision::Deny)
+        || step.call.as_ref().map(Call::new).is_some_and(is_denied)
+}
