@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::gate_files::{self, GateFiles};
 use super::paths::{self, Names};
 use super::{Session, embedded};
+use crate::catalog::Category;
 use crate::classify::command::{self, Analysis, Basis, Effect, ToolCall};
 use crate::claude::event::{Action, Answer, Prompting};
 use crate::claude::protected;
@@ -144,7 +145,9 @@ impl Judgement<'_> {
             let source = self.source_of(&denied.ruling);
             return deny(denied, &format!("Refused by {source}. Do not try another way: tell the user."));
         }
-        let asked: Vec<_> = self.concerns.iter().filter(|concern| concern.ruling.prompt).collect();
+        let mut asked: Vec<_> = self.concerns.iter().filter(|concern| concern.ruling.prompt).collect();
+        // A prompt has room for few, so losses come before changes.
+        asked.sort_by_key(|concern| matches!(&concern.subject, Subject::Effect(effect) if !is_loss(effect)));
         if let (Some(first), Some(why)) = (asked.first(), &self.no_prompt) {
             return deny(first, &format!("It needs a person's approval. {why}"));
         }
@@ -224,7 +227,15 @@ fn summary(rest: &[&Concern]) -> String {
         *surplus = "…";
     }
     let named = if named.is_empty() { String::new() } else { format!(" ({})", named.join(", ")) };
-    format!("And {} more{named}.", rest.len())
+    match rest {
+        [Concern { subject: Subject::Effect(effect), .. }] => format!("And 1 more{named}: {}", effect.why),
+        _ => format!("And {} more{named}.", rest.len()),
+    }
+}
+
+fn is_loss(effect: &Effect) -> bool {
+    matches!(effect.category, Category::Data | Category::Files)
+        || effect.operation.split('.').any(|part| matches!(part, "delete" | "destroy" | "uninstall" | "force" | "hard"))
 }
 
 fn line(text: &str) -> String {

@@ -64,6 +64,94 @@ fn a_script_may_tidy_up_after_itself() {
 }
 
 #[test]
+fn what_is_somebodys_is_no_housekeeping() {
+    let gate = [
+        ("a.sh", "rm -rf \"$PROJECT_DIR\"; mkdir \"$PROJECT_DIR\""),
+        ("b.sh", "mkdir -p \"$DEST\"; find \"$DEST\" -mtime +7 -delete"),
+        ("c.sh", "rm -rf var/postgres; mkdir var/postgres"),
+        ("d.sh", "rm -rf \"$WORK_DATA\""),
+        ("e.sh", "c() { rm -rf a/in; }; mkdir a/in; c; mv ~/a a/in; c"),
+        ("build.sh", "rm -rf \"$SRC_DIR\""),
+        ("build-one.sh", "read d; rm -rf ~/\"$d\""),
+        ("f.py", "shutil.rmtree(UPLOAD_DIR)\nos.makedirs(UPLOAD_DIR)"),
+        ("g.py", "for f in BACKUP_DIR.iterdir():\n    f.unlink()"),
+        ("h.py", "for f in os.listdir(sys.argv[1]):\n    os.remove(f)"),
+        ("i.py", "from app import db\nsqlite3.connect(':memory:')\ndb.execute('DELETE FROM t')"),
+        ("tests/a.sh", "cd \"$(mktemp -d)\"; git clone \"$REPO_URL\" .; git push -f"),
+        ("test-and-ship.sh", "acme deploy"),
+    ];
+    let pass = [
+        ("j.py", "shutil.rmtree(pages)\nos.makedirs(pages)"),
+        ("k.py", "import sqlite3\ndb = sqlite3.connect(':memory:')\ndb.execute('DELETE FROM t')"),
+    ];
+    assert_scripts(&gate, &pass);
+    let files = [
+        ("a.sh", "rm -rf \"$1\"; mkdir \"$1\""),
+        ("b.sh", "rm -rf r/a; git clone $U r/a"),
+        ("r/a/.git/HEAD", ""),
+        ("r/b/c", ""),
+    ];
+    assert_judged(&event(&Sandbox::new(&files)), Dialect::Posix, &["./a.sh r/b", "./b.sh"], &["./a.sh r/new"]);
+}
+
+#[test]
+fn a_branch_is_left_out_only_where_it_cannot_run() {
+    for (text, arguments, gates) in [
+        ("f() { grep -q a b && return 0; [ a = b ]; }; if f; then git push; fi", "", true),
+        ("GO=false; source .env; if [ $GO = true ]; then git push; fi", "", true),
+        ("if [ $1 -eq 1 ]; then git push; fi", "01", true),
+        ("[[ $1 == --check-only ]] && exit; git push", "--check", true),
+        ("[ \"$1\" = --help ] && exit; git push", "prod --help", true),
+        ("[[ ( $1 == -n || $1 == --check ) && -n $X ]] && exit; git push", "--check", true),
+        ("[[ -n $X || ( $# -eq 1 && $1 == --check ) ]] && exit; git push", "--check", false),
+        ("for a in $@; do case $a in --help) exit;; esac; done; git push", "prod --help", false),
+        ("cat <(case $1 in a) ls;; b|c) git push;; esac)", "a", false),
+        ("cat <(\n case $1 in\n  a) ls;;\n  b|c) git push;;\n esac\n)", "b", true),
+    ] {
+        assert_call("a.sh", text, &format!("./a.sh {arguments}"), gates);
+    }
+    const SWITCH: &str = "p.add_argument('--wipe', action='store_true')\n";
+    for (text, arguments, gates) in [
+        ("def check(): pass\ncheck()\nPUSH", "check", true),
+        ("p.add_argument('--list')\nif args.delete:\n    PUSH", "--list --delete", true),
+        ("page.click()\nPUSH", "--help", true),
+        ("if cmd == 'all':\n    cmd = 'up'\nif cmd == 'up':\n    PUSH", "all", true),
+        (
+            "def go(cmd):\n    if cmd == 'all':\n        go('up')\n    if cmd == 'up':\n        PUSH\ngo(cmd)",
+            "all",
+            true,
+        ),
+        (&format!("{SWITCH}p.set_defaults(wipe=True)\nif args.wipe:\n    PUSH"), "-v", true),
+        (&format!("{SWITCH}args.wipe=True\nif args.wipe:\n    PUSH"), "-v", true),
+        (&format!("{SWITCH}if args.wipe:\n    PUSH"), "", false),
+    ] {
+        let text = text.replace("PUSH", "os.system('git push')");
+        assert_call("ops/a.py", &text, &format!("python -m ops.a {arguments}"), gates);
+    }
+}
+
+#[track_caller]
+fn assert_call(path: &str, text: &str, call: &str, gates: bool) {
+    let calls = [call];
+    let (gate, pass) = calls.split_at(usize::from(gates));
+    assert_judged(&event(&Sandbox::new(&[(path, text)])), Dialect::Posix, gate, pass);
+}
+
+#[test]
+fn a_rake_task_is_judged_by_its_block_and_its_name() {
+    let text = "task :spec do\n  sh 'rspec'\nend\nnamespace :site do\n  task :out do\n    sh 'git push'\n  end\n  \
+                task all: [:spec, :out]\nend\ntask :deploy do\n  Acme.go\nend\n";
+    let gate = ["rake site:out", "bundle exec rake site:all", "rake deploy"];
+    assert_judged(&event(&Sandbox::new(&[("Rakefile", text)])), Dialect::Posix, &gate, &["rake spec", "rake"]);
+}
+
+#[test]
+fn a_deletion_that_find_starts_is_quoted_as_written() {
+    let reason = Sandbox::new(&[("a.sh", "find /opt/old -exec rm -rf {} +")]).bash("default", "./a.sh").reason();
+    assert!(reason.contains("`find /opt/old -exec rm -rf {} +`"), "{reason}");
+}
+
+#[test]
 fn only_the_subcommand_that_was_given_counts() {
     const PUSH: &str = "os.system('git push')";
     let programs = [

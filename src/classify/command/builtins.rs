@@ -92,7 +92,12 @@ impl Walker<'_> {
                 text(&format!("{MADE_TEMP}{}{}", self.span.start, self.chain.last().map_or(0, |hop| hop.line)))
             }
             "git" if args.has("--show-toplevel") => text(&self.root),
+            "git" if first == "remote" => {
+                self.note_remote(args);
+                Stream::Unknown
+            }
             "git" if first == "clone" => {
+                self.note_remote(args);
                 args.operands_from(2).last().inspect(|folder| self.note_folder(folder, true));
                 Stream::Unknown
             }

@@ -42,13 +42,13 @@ impl Walker<'_> {
         };
     }
 
-    /// The program's options, if it has some and no unknown word could be another.
+    /// The program's options, if no unknown word could be another. A document often leaves them all out.
     fn plain_options(&self) -> Option<Vec<&str>> {
         let arguments = self.shell.arguments.as_deref().filter(|all| all.len() <= OPTIONS)?;
         let may_be_option = |word: &String| word.starts_with('$');
         let options = arguments.iter().filter(|word| word.starts_with('-')).filter_map(|word| word.split('=').next());
         let options: Vec<_> = options.collect();
-        (!options.is_empty() && !arguments.iter().any(may_be_option)).then_some(options)
+        (!(options.is_empty() && self.in_document()) && !arguments.iter().any(may_be_option)).then_some(options)
     }
 
     fn program(&mut self, text: &str, hash_comments: bool, unreached: &BTreeSet<usize>, provenance: Provenance) {
@@ -67,20 +67,24 @@ impl Walker<'_> {
         let made: BTreeSet<_> = made.filter_map(|argument| argument.items.first()).map(String::as_str).collect();
         let made_by_method: BTreeSet<_> =
             program.calls.iter().filter(is_making).filter_map(|call| call.names.iter().nth_back(1)).collect();
-        // A folder that a script names only by a variable, and makes itself, is its own output.
-        let is_own = |target: &str| {
+        // A folder that a script makes itself is its own output.
+        let is_made = |target: &str| {
             let folder = target.trim_end_matches("/*");
             let variable = folder.trim_matches(['$', '{', '}']).to_ascii_lowercase();
-            !is_inline && !is_known(folder) && (made.contains(folder) || made_by_method.contains(&variable))
+            made.contains(folder) || made_by_method.contains(&variable)
         };
+        let is_in_memory = uses_only_memory(&program);
         let filled: BTreeSet<_> =
             program.strings.iter().filter_map(|text| table_after(text, "insert", "into")).collect();
         for (index, call) in program.calls.iter().enumerate().filter(|(_, call)| !unreached.contains(&call.line)) {
             self.locate(provenance, self.span.clone(), call.line);
             let nearby = &program.calls[index.saturating_sub(NEARBY)..program.calls.len().min(index + NEARBY)];
             match deletion(call, nearby) {
-                Some((target, _)) if is_own(&target) => {}
-                Some((target, false)) if !is_inline && self.is_sifting(&target) => {}
+                // One that unlinks files as it lists them is mostly picking out those that it no longer needs.
+                Some((target, recursive))
+                    if !is_inline
+                        && (!recursive || is_made(&target))
+                        && self.may_be_programs_own(&target, recursive) => {}
                 Some((target, recursive)) => {
                     self.delete(
                         std::slice::from_ref(&target),
@@ -88,6 +92,7 @@ impl Walker<'_> {
                         &[format!("{}({})", call.spelt, shown(&target))],
                     );
                 }
+                None if is_in_memory && call.names.last().is_some_and(|name| name.starts_with("execute")) => {}
                 None if !is_inline && deletes_own_row(call, &filled) => {}
                 None => {
                     self.start_process(call, &runners);
@@ -157,6 +162,18 @@ pub fn names_outward(text: &str) -> bool {
     text.split(|next: char| !next.is_ascii_alphanumeric()).any(|word| word.len() > 2 && lists::OUTWARD_NAMES.has(word))
 }
 
+/// Whether each database that a program opens is SQLite's `:memory:`, and it imports nothing that could open another.
+fn uses_only_memory(program: &Program) -> bool {
+    let mut opened =
+        program.calls.iter().filter(|call| call.names.last().is_some_and(|name| name == "connect")).peekable();
+    opened.peek().is_some()
+        && opened.all(|call| call.arguments.first().is_some_and(|first| first.items == [":memory:"]))
+        && program
+            .modules
+            .iter()
+            .all(|name| matches!(&**name, "sqlite3" | "unittest" | "pytest") || lists::INERT_MODULES.has(name))
+}
+
 /// The table of a statement that begins with these two words.
 fn table_after<'a>(text: &'a str, verb: &str, particle: &str) -> Option<&'a str> {
     let mut words = text.split(|next: char| next.is_whitespace() || next == '(').filter(|word| !word.is_empty());
@@ -166,7 +183,7 @@ fn table_after<'a>(text: &'a str, verb: &str, particle: &str) -> Option<&'a str>
 /// Whether a call deletes one row, by an id that is not spelt out, from a table that the program itself adds to.
 fn deletes_own_row(call: &Call, filled: &BTreeSet<&str>) -> bool {
     let Some(text) = call.arguments.first().and_then(|argument| argument.items.first()) else { return false };
-    table_after(text, "delete", "from").is_some_and(|table| filled.contains(table))
+    table_after(text, "delete", "from").is_some_and(|table| filled.contains(table) && !lists::DATA_NAMES.has(table))
         && matches!(text.split_whitespace().skip(4).collect::<Vec<_>>()[..], ["id", "=", id] if id.starts_with(['$', '?', '%', ':']))
 }
 
@@ -197,7 +214,9 @@ fn deleted_listing(call: &Call, nearby: &[Call]) -> Option<String> {
             && other.line.abs_diff(call.line) < NEARBY
             && other.names.last().is_some_and(|name| lists::LISTING_CALLS.has(name))
     })?;
-    let listed = listing.arguments.first().and_then(|argument| argument.items.first()).map_or(UNKNOWN, String::as_str);
+    // `folder.iterdir()`
+    let owner = listing.names.iter().nth_back(1).map_or(UNKNOWN.to_owned(), |name| format!("${{{name}}}"));
+    let listed = listing.arguments.first().and_then(|argument| argument.items.first()).unwrap_or(&owner).as_str();
     let is_disposable = listing
         .names
         .iter()

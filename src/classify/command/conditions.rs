@@ -4,12 +4,16 @@ use super::Walker;
 use super::expand::is_known;
 use crate::parse::shell::{Part, Word};
 
+/// The outcome of a longer test is not known.
+const TERMS: usize = 128;
+
 impl Walker<'_> {
     /// Whether a simple command succeeds. `spellings` are the expansions of its `words`.
     pub fn outcome(&mut self, words: &[Word], spellings: &[Vec<String>], guessed: bool) -> Option<bool> {
         let rehearsal = self.shell.rehearsal.clone();
-        if let Some(option) = &rehearsal
-            && spellings.iter().filter_map(|words| terms_of(words)).any(|terms| finds(terms, option))
+        let finds_option = |terms: &[String]| finds(terms, rehearsal.as_deref()?).then_some(true);
+        if rehearsal.is_some()
+            && spellings.iter().filter_map(|words| terms_of(words)).any(|it| evaluate(it, &finds_option) == Some(true))
         {
             // A loop over the arguments is sure to come to this one.
             self.uncertain = false;
@@ -28,7 +32,7 @@ impl Walker<'_> {
         let tests_arguments = self.plain_arguments().is_some() && words.iter().flatten().all(is_argument);
         match (&spelt[..], &words.first()?[..]) {
             ([switch], [Part::Variable { .. }]) => switch.parse().ok(),
-            _ => evaluate(terms_of(spelt)?, rehearsal.is_some() || tests_arguments),
+            _ => evaluate(terms_of(spelt)?, &|terms| compare(terms, rehearsal.is_some() || tests_arguments)),
         }
     }
 }
@@ -41,37 +45,51 @@ fn terms_of(words: &[String]) -> Option<&[String]> {
     }
 }
 
-/// Whether a test looks for `option` in text that holds it.
+/// Whether a comparison looks for `option` in text that holds it.
 fn finds(terms: &[String], option: &str) -> bool {
-    terms.split(|term| term == "||").any(|terms| {
-        matches!(terms, [left, operator, right]
-            if matches!(&**operator, "=" | "==" | "=~") && left.contains(option) && right.contains(option))
-    })
+    let holds = |text: &str| text.split(|next: char| !next.is_alphanumeric() && next != '-').any(|word| word == option);
+    matches!(terms, [left, operator, right]
+        if matches!(&**operator, "=" | "==" | "=~") && holds(left) && holds(right))
+}
+
+/// Works out `||`, `&&`, `!` and brackets, from the comparisons between them.
+fn evaluate(terms: &[String], comparison: &dyn Fn(&[String]) -> Option<bool>) -> Option<bool> {
+    if terms.len() > TERMS {
+        return None;
+    }
+    for (operator, settling) in [("||", true), ("&&", false)] {
+        let mut depth = 0;
+        let is_outermost = |term: &String| {
+            depth += i32::from(term == "(") - i32::from(term == ")");
+            depth == 0 && term == operator
+        };
+        if let Some(at) = terms.iter().position(is_outermost) {
+            let sides = [&terms[..at], &terms[at + 1..]].map(|side| evaluate(side, comparison));
+            return if sides.contains(&Some(settling)) { Some(settling) } else { sides[0].and(sides[1]) };
+        }
+    }
+    match terms {
+        [not, rest @ ..] if not == "!" && !rest.is_empty() => evaluate(rest, comparison).map(|holds| !holds),
+        [open, inside @ .., close] if open == "(" && close == ")" => evaluate(inside, comparison),
+        _ => comparison(terms),
+    }
 }
 
 /// Counters and lists change in ways that are not followed, so numbers and emptiness count only with `switches`.
-fn evaluate(terms: &[String], switches: bool) -> Option<bool> {
-    let has = |operator: &str| terms.iter().any(|term| term == operator);
-    // Brackets are not kept, so only a run of one operator is safe to read.
-    for (operator, other, settling) in [("&&", "||", false), ("||", "&&", true)] {
-        if has(operator) {
-            let mut parts = terms.split(|term| term == operator);
-            let is_settled = !has(other) && !has("!") && parts.any(|part| evaluate(part, switches) == Some(settling));
-            return is_settled.then_some(settling);
-        }
-    }
+fn compare(terms: &[String], switches: bool) -> Option<bool> {
+    let order = |left: &str, right: &str| Some(left.parse::<i64>().ok()?.cmp(&right.parse().ok()?));
     let terms: Vec<_> = terms.iter().map(String::as_str).collect();
     match terms[..] {
         _ if !terms.iter().all(|term| is_known(term)) => None,
         [left, "=" | "==", right] => Some(left == right),
         [left, "!=", right] => Some(left != right),
         _ if !switches => None,
-        [left, "-eq", right] => Some(left == right),
-        [left, "-ne", right] => Some(left != right),
-        [left, "-lt", right] | [right, "-gt", left] => Some(left.parse::<i64>().ok()? < right.parse().ok()?),
-        [left, "-le", right] | [right, "-ge", left] => Some(left.parse::<i64>().ok()? <= right.parse().ok()?),
+        [left, "-eq", right] => Some(order(left, right)?.is_eq()),
+        [left, "-ne", right] => Some(order(left, right)?.is_ne()),
+        [left, "-lt", right] | [right, "-gt", left] => Some(order(left, right)?.is_lt()),
+        [left, "-le", right] | [right, "-ge", left] => Some(order(left, right)?.is_le()),
         ["-n", text] | [text] => Some(!text.is_empty()),
-        ["-z" | "!", text] => Some(text.is_empty()),
+        ["-z", text] => Some(text.is_empty()),
         _ => None,
     }
 }

@@ -202,6 +202,21 @@ impl Walker<'_> {
         }
     }
 
+    /// After settings that are not read, whatever was off may be on.
+    pub fn doubt_defaults(&mut self) {
+        let is_off =
+            |variable: &Variable| matches!(&*variable.values, [value] if matches!(&**value, "" | "0" | "false" | "no"));
+        if !self.spend(self.scopes.iter().map(|scope| scope.len()).sum()) {
+            return;
+        }
+        let names = self.scopes.iter().flatten().filter(|(_, variable)| is_off(variable)).map(|(name, _)| name.clone());
+        for name in names.collect::<Vec<_>>() {
+            if let Some(variable) = self.variable(&name).filter(is_off) {
+                self.scopes.last_mut().expect("never empty").insert(name, Variable { guessed: true, ..variable });
+            }
+        }
+    }
+
     pub fn set(&mut self, name: &str, values: Vec<String>) {
         let is_setting = name_tokens(name).any(|token| lists::SETTING_NAMES.has(token));
         self.shell.live |= is_setting && values.iter().any(|value| super::words::names_live_system(value));

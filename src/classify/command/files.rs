@@ -86,7 +86,9 @@ impl Walker<'_> {
                 ("-delete", _) => self.delete(&found(&names), false, words),
                 ("-exec" | "-execdir" | "-ok" | "-okdir", _) => {
                     let length = rest.iter().take_while(|word| !matches!(&***word, ";" | "+")).count();
+                    let before = self.found.effects.len();
                     printed.push(self.run_on_each(&rest[..length], "{}", &found(&names)));
+                    self.quote_deletions_as(before, words);
                     expression = &rest[length..];
                 }
                 _ => {}
@@ -162,7 +164,7 @@ impl Walker<'_> {
     }
 
     pub fn note_write(&mut self, spelt: &str) {
-        if self.shell.machine == Machine::Remote && spelt.starts_with("/etc/") {
+        if self.shell.machine == Machine::Remote && spelt.starts_with("/etc/") && !spelt.contains(".bak") {
             self.judge_as("files:", &["configuration".to_owned()], &[">".to_owned(), spelt.to_owned()]);
         }
         if self.shell.machine != Machine::Local || matches!(spelt, "" | "-" | "${NULL}" | "nul" | "NUL") {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::expand::is_known;
 use super::walker::{Provenance, concatenate};
 use super::{Stream, Walker};
-use crate::parse::shell::{Node, Redirect, Simple, Word};
+use crate::parse::shell::{Leave, Node, Redirect, Simple, Word};
 use crate::wildcard::{fits, fits_any_case};
 
 impl Walker<'_> {
@@ -52,6 +52,7 @@ impl Walker<'_> {
             Node::If { arms, otherwise } => self.branch(arms, otherwise, input),
             // Elsewhere a wrong guess at a condition would hide all that follows.
             Node::Leave(leave) => {
+                self.may_have_returned |= *leave == Leave::Block;
                 self.leaving = self.shell.rehearsal.is_some().then_some(*leave);
                 Stream::Empty
             }

@@ -47,7 +47,11 @@ impl Walker<'_> {
             walker.active.push(name.to_owned());
             let outer_arguments = std::mem::replace(&mut walker.shell.arguments, arguments.map(Rc::from));
             let looping = std::mem::take(&mut walker.looping);
+            let outer_returned = std::mem::take(&mut walker.may_have_returned);
             let output = walker.run_from(&body, provenance, input);
+            if std::mem::replace(&mut walker.may_have_returned, outer_returned) {
+                walker.status = None;
+            }
             (walker.shell.arguments, walker.looping) = (outer_arguments, looping);
             walker.active.pop();
             output

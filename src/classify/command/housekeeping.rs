@@ -35,7 +35,9 @@ impl Errand {
         let folder = paths::file_name(paths::parent(path));
         Self {
             tests: (self.tests || speaks_of(name, lists::TESTING_TASKS) || lists::TESTING_TASKS.has(folder))
-                && !speaks_of(name, lists::LIVE),
+                && !speaks_of(name, lists::LIVE)
+                // `test-and-ship` does more than test.
+                && !name_tokens(name).any(|token| token.eq_ignore_ascii_case("and")),
             builds: self.builds || speaks_of(name, lists::BUILDING_TASKS),
             discards: self.discards || [name, arguments].iter().any(|text| speaks_of(text, lists::DISCARDING_TASKS)),
         }
@@ -48,6 +50,8 @@ pub struct Chores {
     made: BTreeSet<String>,
     /// Deletions that are no loss once their folders are filled again: by their words, each with those not yet filled.
     cleared: BTreeMap<Vec<String>, Vec<String>>,
+    /// A repository has been tied to one that is not the call's own.
+    has_real_remote: bool,
 }
 
 impl Chores {
@@ -72,35 +76,64 @@ impl Walker<'_> {
         let in_script = !self.chain.is_empty();
         let is_unknown = !is_known(folder);
         let is_hidden = own_part.split('/').any(|part| part.starts_with('.'));
-        let is_leaving = (is_unknown || is_hidden) && speaks_of(paths::file_name(folder), lists::LEAVINGS);
-        // `mkdir -p` makes nothing where the folder is there already.
-        let is_new = || if is_unknown { in_script && !errand.discards } else { !Path::new(folder).exists() };
+        let name = paths::file_name(folder);
+        let is_leaving =
+            own_part.starts_with(".local/state/") || ((is_unknown || is_hidden) && speaks_of(name, lists::LEAVINGS));
+        // `mkdir -p` makes nothing where the folder is there already, and then `$DEST/*` is what earlier runs kept.
+        let is_thinned = folder.len() < path.len() && !is_known(name);
+        let is_new =
+            || if is_unknown { in_script && !errand.discards && !is_thinned } else { !Path::new(folder).exists() };
         // With `$DIR` empty, `$DIR/*` is the whole disk.
         let is_bounded = folder.len() == path.len() || folder.contains('/');
         let is_fixture_or_output = is_unknown && is_bounded && (errand.tests || (errand.builds && !errand.discards));
-        (in_script && (is_leaving || own_part.starts_with(".local/state/")))
+        (in_script && is_leaving && !speaks_of(name, lists::DATA_NAMES))
             || (!speaks_of(own_part, lists::DATA_NAMES)
                 && ((self.chores.made.contains(folder) && is_new()) || (in_script && is_fixture_or_output)))
     }
 
-    /// A program that unlinks files as it lists some folder is mostly picking out those that it no longer needs.
-    pub fn is_sifting(&self, listed: &str) -> bool {
-        !is_known(folder_of(listed)) && !self.shell.errand.discards && !speaks_of(listed, lists::DATA_NAMES)
+    /// Whether a folder that a program names only by a variable may be its own: nothing says that it is somebody's.
+    pub fn may_be_programs_own(&self, target: &str, is_whole: bool) -> bool {
+        let name = if is_whole { paths::file_name(target) } else { target };
+        !is_known(folder_of(target))
+            && !self.shell.errand.discards
+            && !speaks_of(name, lists::DATA_NAMES)
+            && !target.contains("{argv}")
     }
 
     /// A script that deletes a folder and then makes it again is replacing its output.
     pub fn note_clearing(&mut self, targets: &[&String], words: &[String]) {
         let folders: Vec<_> = targets.iter().map(|target| folder_of(&self.resolve(target)).to_owned()).collect();
+        let given = self.active.first().into_iter().flat_map(|call| call.split(' ').skip(1));
+        let given: Vec<_> = given.take(FOLDER_DEPTH).map(|argument| self.resolve(argument)).collect();
         let may_be_output = |folder: &String| {
+            // Neither a checkout nor a folder that the caller points at is known to hold only output.
+            let on_disk = Path::new(folder);
+            if is_known(folder) && (on_disk.join(".git").exists() || (given.contains(folder) && on_disk.exists())) {
+                return false;
+            }
             // A folder at the top of the project is mostly somebody's own.
             let is_inner = |part: &str| part.contains('/') || self.shell.errand.builds;
             (!is_known(folder) || paths::within(folder, &self.root).is_some_and(is_inner))
                 && self.own_part(folder).is_some_and(|part| !speaks_of(part, lists::DATA_NAMES))
+                && !lists::DATABASE_NAMES.has(paths::file_name(folder))
         };
         let may_replace = !self.chain.is_empty() && !self.shell.errand.discards && folders.iter().all(may_be_output);
         // The same words may be run elsewhere, where nothing can make up for them.
         let awaited = if may_replace { folders } else { vec![NEVER_FILLED.to_owned()] };
         self.chores.cleared.entry(words.to_vec()).or_default().extend(awaited);
+    }
+
+    /// Shows the deletions since `before` as the command that led to them, since their own words are put together here.
+    pub fn quote_deletions_as(&mut self, before: usize, words: &[String]) {
+        if !self.spend((self.found.effects.len() - before) * words.iter().map(String::len).sum::<usize>()) {
+            return;
+        }
+        for effect in self.found.effects[before..].iter_mut().filter(|effect| effect.chain.len() == self.chain.len()) {
+            if let Some(awaited) = self.chores.cleared.get(&effect.words).cloned() {
+                self.chores.cleared.entry(words.to_vec()).or_default().extend(awaited);
+                effect.words = words.to_vec();
+            }
+        }
     }
 
     /// With `is_empty`, the folder was made; otherwise something was copied or moved there.
@@ -119,7 +152,18 @@ impl Walker<'_> {
     pub fn note_move(&mut self, destination: &str) {
         let path = self.resolve(destination);
         for end in path.match_indices('/').map(|(at, _)| at).chain([path.len()]).take(FOLDER_DEPTH) {
-            self.chores.made.remove(&path[..end]);
+            if self.chores.made.remove(&path[..end]) {
+                self.memo.forget();
+            }
+        }
+    }
+
+    /// After `git clone` or `git remote add` with a real address, a push from a temp folder is a real one.
+    pub fn note_remote(&mut self, args: &Args) {
+        let is_real = |word: &str| is_address(word) || (!is_known(word) && speaks_of(word, lists::ADDRESS_NAMES));
+        if !self.chores.has_real_remote && args.operands_from(1).any(is_real) {
+            self.chores.has_real_remote = true;
+            self.memo.forget();
         }
     }
 
@@ -132,9 +176,10 @@ impl Walker<'_> {
     /// Whether git works in a temp folder of the call's own. Branches and remotes may be real there, except in a test.
     pub fn is_in_own_repository(&self, operation: &Operation, args: &Args) -> bool {
         let id = operation.id.get();
-        let names_a_remote = || args.words.iter().any(|word| word.contains("://") || word.starts_with("git@"));
+        let names_a_remote = || args.words.iter().any(|word| is_address(word));
+        let reaches_out = || names_a_remote() || (self.chores.has_real_remote && id.starts_with("git.push"));
         (matches!(id, "git.reset.hard" | "git.clean" | "git.discard")
-            || (id.starts_with("git.") && self.shell.errand.tests && !names_a_remote()))
+            || (id.starts_with("git.") && self.shell.errand.tests && !reaches_out()))
             && !args.has("--git-dir --work-tree")
             && self.resolve(args.values("-C").last().unwrap_or(".")).starts_with(MADE_TEMP)
     }
@@ -146,7 +191,13 @@ impl Walker<'_> {
         let is_source =
             lists::SOURCE_FOLDERS.has(paths::file_name(part)) || part.starts_with("src/") || part.contains("HOME}");
         let is_served = !is_known(part) && speaks_of(part, lists::SERVED_NAMES);
-        (self.shell.machine == Machine::Local && !part.is_empty() && !is_source && !is_served).then_some(part)
+        // `$PROJECT_DIR`, or `~/$name`. A test gives such names to its fixtures.
+        let is_whole_project = !is_known(part)
+            && !part.contains('/')
+            && !self.shell.errand.tests
+            && (speaks_of(part, lists::PROJECT_NAMES) || self.home().is_some_and(|home| paths::parent(folder) == home));
+        let is_kept = part.is_empty() || is_source || is_served || is_whole_project;
+        (self.shell.machine == Machine::Local && !is_kept).then_some(part)
     }
 }
 
@@ -154,6 +205,10 @@ impl Walker<'_> {
 fn folder_of(path: &str) -> &str {
     let wild = path.find(['*', '?']).and_then(|at| path[..at].rfind('/'));
     wild.map_or(path, |end| &path[..end])
+}
+
+fn is_address(word: &str) -> bool {
+    (word.contains("://") && !word.starts_with("file:")) || word.starts_with("git@")
 }
 
 fn speaks_of(name: &str, words: List) -> bool {

@@ -57,9 +57,14 @@ impl Memo {
     /// With `replaces`, the run that wrote the earlier text would have to write it again.
     pub fn note_change(&mut self, path: &str, replaces: bool) {
         if replaces || self.files.contains(path) {
-            self.runs.clear();
-            self.revision += 1;
+            self.forget();
         }
+    }
+
+    /// For when something other than a variable changes what a run would do.
+    pub fn forget(&mut self) {
+        self.runs.clear();
+        self.revision += 1;
     }
 }
 

@@ -29,19 +29,36 @@ fn dry_run_option(arguments: &[String]) -> Option<&String> {
 /// The argument that asks a shell script for a dry run, or only to look. The script is followed to see if it does.
 pub fn looking_argument(arguments: &[String]) -> Option<&String> {
     let looks = |word: &&String| word.strip_prefix("--").is_some_and(|name| lists::LOOKING_OPTIONS.has(name));
-    let first = arguments.first().filter(|_| only_looks(arguments) || Args::unlisted(arguments).asks_for_help());
-    dry_run_option(arguments).or(first).or_else(|| arguments.last().filter(looks))
+    let first = arguments.first().filter(|_| only_looks(arguments));
+    let help = arguments.iter().find(|word| Args::unlisted(std::slice::from_ref(word)).asks_for_help());
+    dry_run_option(arguments).or(help).or(first).or_else(|| arguments.last().filter(looks))
 }
 
 /// Whether the code shows that these arguments make it harmless, where its control flow is not followed.
 pub fn is_heeded(language: Language, text: &str, arguments: &[String]) -> bool {
-    let parses_options = || code_lines(text).flat_map(name_tokens).any(|token| lists::OPTION_PARSERS.has(token));
-    if Args::unlisted(arguments).asks_for_help() {
+    let imports = code_lines(text).filter(|line| ["import", "require", "from "].iter().any(|word| line.contains(word)));
+    let parses_options = || imports.flat_map(name_tokens).any(|token| lists::OPTION_PARSERS.has(token));
+    // A shell script often looks for it in first place only, and takes `prod --help` for `prod`.
+    let is_seen = || language != Language::Shell || arguments.len() == 1 || code_lines(text).any(loops_over_arguments);
+    if Args::unlisted(arguments).asks_for_help() && is_seen() {
         return parses_options() || arguments.iter().any(|word| word.starts_with('-') && looks_for(text, word));
     }
     let is_program = matches!(language, Language::Python | Language::JavaScript);
+    // A subcommand such as `status` is followed like any other.
+    let is_told_to_look = || only_looks(arguments) && arguments[0].starts_with('-') && !arguments.iter().any(acts);
     (language != Language::Shell && dry_run_option(arguments).is_some_and(|option| branches_on(text, option)))
-        || (is_program && only_looks(arguments) && looks_for(text, &arguments[0]))
+        || (is_program && is_told_to_look() && looks_for(text, &arguments[0]))
+}
+
+fn loops_over_arguments(line: &str) -> bool {
+    (line.starts_with("while ") || line.starts_with("for "))
+        && ["$#", "$@", "getopts"].iter().any(|it| line.contains(it))
+}
+
+/// Whether an argument is an option such as `--delete` or `--apply`.
+fn acts(argument: &String) -> bool {
+    let is_acting = |token| lists::ACTING_OPTIONS.has(token) || lists::DISCARDING_TASKS.has(token);
+    argument.starts_with("--") && name_tokens(argument).next().is_some_and(is_acting)
 }
 
 fn only_looks(arguments: &[String]) -> bool {

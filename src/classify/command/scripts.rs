@@ -95,6 +95,7 @@ impl Walker<'_> {
             && !has_script_extension(&script[0])
         {
             self.shell.live |= super::words::names_live_system(&script[0]);
+            self.doubt_defaults();
             self.note_invocation(words, InvocationKind::Known);
             return Stream::Empty;
         }
@@ -117,6 +118,9 @@ impl Walker<'_> {
         });
         let Some((language, path, text)) = read else {
             self.found.unseen_writes |= self.written.contains_key(&self.resolve(&words[0]));
+            if is_sourced {
+                self.doubt_defaults();
+            }
             let is_plain = self.judge_handed(words, &args);
             let is_tested = self.is_testing() && !has_script_extension(&words[0]);
             let kind =

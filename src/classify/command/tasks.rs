@@ -128,6 +128,7 @@ impl Walker<'_> {
             if !done.insert(key.clone()) {
                 continue;
             }
+            self.doubts += usize::from(file.tasks.is_code);
             for need in &task.needs {
                 let needs = self.expand_joined(&template(need)).concat();
                 for need in needs.split_whitespace() {
@@ -257,6 +258,7 @@ impl Walker<'_> {
             (Runs::Make, _) => tasks::make(&text),
             (Runs::Just, _) => tasks::just(&text),
             _ if path.ends_with("/Fastfile") => tasks::fastfile(&text),
+            _ if path.ends_with("/Rakefile") => tasks::rakefile(&text),
             (_, "yml" | "yaml") => tasks::taskfile(&text)?,
             (_, "json" | "jsonc") => tasks::json(&text)?,
             _ => tasks::toml(&text)?,

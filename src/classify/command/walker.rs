@@ -115,6 +115,8 @@ pub struct Walker<'a> {
     pub status: Option<bool>,
     /// Commands are skipped until the end of what is being left.
     pub leaving: Option<Leave>,
+    /// The present function may have returned before its last command.
+    pub may_have_returned: bool,
     /// The call's text.
     pub text: &'a str,
     /// How many of its lines stand before the heredoc that the present command is given.
@@ -161,6 +163,7 @@ impl<'a> Walker<'a> {
             heredoc: None,
             status: None,
             leaving: None,
+            may_have_returned: false,
             chain: Vec::new(),
             active: Vec::new(),
             span: 0..0,

@@ -214,7 +214,15 @@ impl Walker<'_> {
         if language == Language::PowerShell && has_own("-e -ec -enc -encodedcommand") {
             self.give_up("it runs an encoded command");
         } else if let Some(module) = from("-m").filter(|_| language == Language::Python && inline.is_none()) {
-            return self.command(&module, input);
+            let path = module[0].replace('.', "/");
+            let mut files = [format!("{path}.py"), format!("{path}/__main__.py")].into_iter();
+            let is_own = listed(&module[0]).is_none() && !lists::SERVING_MODULES.has(paths::file_name(&path));
+            return match files.find(|file| is_own && self.read(file).is_some()) {
+                Some(file) => self.with_custom(&module, |walker| {
+                    walker.named_script(&[&[file], &module[1..]].concat(), language, input)
+                }),
+                None => self.command(&module, input),
+            };
         } else if let Some(text) = inline {
             self.shell.arguments = Some(inner.get(2..).unwrap_or_default().into());
             if language != Language::Shell {

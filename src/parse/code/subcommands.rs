@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// In the name of what a program tests, these say that it holds the subcommand.
 const HOLDERS: [&str; 9] = ["cmd", "command", "action", "argv", "args", "mode", "verb", "operation", "handlers"];
+/// What programs call the options that argparse has parsed.
+const PARSED: [&str; 5] = ["args", "a", "opts", "options", "ns"];
 /// What a parsing library tests. It stands for every level of subcommand at once.
 const LIBRARY: &str = "command";
 /// How many decorators of a function, and how many labels of a `case`, are looked at.
@@ -32,12 +34,8 @@ struct Test<'a> {
 
 /// `operands` are the program's, each if it is known, and `off` its switches that are off. Lines count from 1.
 pub fn unreached_lines(text: &str, operands: &[Option<&str>], off: &BTreeSet<String>) -> BTreeSet<usize> {
-    let is_given = |word: &&str| {
-        operands
-            .iter()
-            .flatten()
-            .any(|operand| !operand.is_empty() && operand.replace('-', "_") == word.replace('-', "_"))
-    };
+    let given: BTreeSet<_> = operands.iter().flatten().map(|operand| operand.replace('-', "_")).collect();
+    let is_given = |word: &&str| !word.is_empty() && given.contains(&word.replace('-', "_"));
     let lines = outline(text);
     // A subject is known to hold an argument only if one of its tests asks for a word that was given.
     let tests = lines.iter().flat_map(|line| &line.tests);
@@ -56,15 +54,33 @@ pub fn unreached_lines(text: &str, operands: &[Option<&str>], off: &BTreeSet<Str
     // One entry of a table may call another.
     let methods: BTreeSet<_> = text.split('.').skip(1).filter_map(|rest| names(rest).next()).collect();
     let is_called = |line: &Line| line.code.split_once(':').is_some_and(|(key, _)| methods.contains(key));
-    let fails = |test: &Test| decided.contains(test.subject) && !test.words.iter().any(is_given);
+    let chosen = chosen_within(&lines);
+    let fails = |test: &Test| {
+        decided.contains(test.subject) && !test.words.iter().any(|word| is_given(word) || chosen.contains(word))
+    };
     let is_switched_off = |line: &Line| {
-        let switch =
-            line.code.trim_start_matches("el").strip_prefix("if args.").and_then(|rest| rest.strip_suffix(':'));
-        switch.is_some_and(|name| off.contains(name))
+        let tested = line.code.trim_start_matches("el").strip_prefix("if ").and_then(|rest| rest.strip_suffix(':'));
+        tested
+            .and_then(|it| it.split_once('.'))
+            .is_some_and(|(owner, name)| PARSED.contains(&owner) && off.contains(name))
     };
     let is_ruled_out = |line: &Line| (line.tests.iter().any(fails) && !is_called(line)) || is_switched_off(line);
     let reached = reach(&lines, is_ruled_out);
     lines.iter().zip(reached).filter(|(_, reached)| !reached).map(|(line, _)| line.number).collect()
+}
+
+/// The subcommands that a program picks for itself, as in `command = "up"` or `dispatch("up")`.
+fn chosen_within<'a>(lines: &[Line<'a>]) -> BTreeSet<&'a str> {
+    let takes_one = |line: &&Line| line.code.split_once('(').is_some_and(|(_, parameters)| is_holder(parameters));
+    let dispatchers: BTreeSet<_> = lines.iter().filter(takes_one).filter_map(|line| defined(line.code)).collect();
+    let chosen = |line: &Line<'a>| {
+        let (before, _) = line.code.split_once(['"', '\''])?;
+        let last = names(before).last()?;
+        let is_assigned = before.ends_with(" = ") && is_holder(last);
+        let is_passed = before.trim_end_matches('[').ends_with('(') && dispatchers.contains(last);
+        (is_assigned || is_passed).then(|| strings(line.code).next())?
+    };
+    lines.iter().filter_map(chosen).collect()
 }
 
 /// From the top level, through blocks and the functions that they name. A function that nothing names is reached too.
@@ -151,7 +167,7 @@ fn label(code: &str) -> Option<Vec<&str>> {
 /// Whether the `case` before may run on into the next.
 fn falls_through(lines: &[Line]) -> bool {
     let last = lines.iter().rev().take(2).find(|line| line.code != "}").map_or("", |line| line.code);
-    !names(last).any(|name| matches!(name, "break" | "return" | "exit" | "throw"))
+    last.starts_with("if") || !names(last).any(|name| matches!(name, "break" | "return" | "exit" | "throw"))
 }
 
 /// The tests of `if command == "a" and action in ("b", "c")`.

@@ -13,20 +13,19 @@ pub fn left_off(text: &str, options: &[&str]) -> BTreeSet<String> {
     };
     let (mut off, mut others) = (BTreeSet::new(), BTreeSet::new());
     for declaration in text.split(".add_argument(").skip(1) {
+        let has_default = declaration.contains("default=True");
         let declaration = declaration.split("help").next().unwrap_or_default();
         let declaration = declaration.split(')').next().unwrap_or_default();
         let spellings: Vec<_> = declaration.split(['"', '\'']).filter(|word| word.starts_with('-')).collect();
         let is_off = declaration.contains("store_true")
-            && !declaration.contains("default")
+            && !(has_default || declaration.contains("default"))
             && !spellings.iter().any(|word| is_given(word));
         let long = spellings.iter().filter_map(|word| word.strip_prefix("--")).map(|name| name.replace('-', "_"));
         if is_off { &mut off } else { &mut others }.extend(long.take(1));
     }
-    let assigned = text
-        .split("args.")
-        .skip(1)
-        .filter_map(|rest| rest.split_once(' ').filter(|(_, after)| after.starts_with("= ")));
-    others.extend(assigned.map(|(name, _)| name.to_owned()));
+    // `args.name = …` and `set_defaults(name=…)`.
+    let assigned = text.split('=').filter_map(|before| before.trim_end().rsplit_once(['.', '(', ' ', '\n']));
+    others.extend(assigned.map(|(_, name)| name).filter(|name| off.contains(*name)).map(str::to_owned));
     // Another option may be stored under the same name.
     let stored = text.split("dest=").skip(1).filter_map(|rest| rest.split(['"', '\'']).nth(1));
     others.extend(stored.map(str::to_owned));

@@ -177,15 +177,16 @@ impl Lower<'_> {
     fn test(&self, expression: ast::ConditionalExpr) -> Vec<Word> {
         use ast::ConditionalExpr as Test;
         let mut words = vec![vec![literal("test", true)]];
-        let mut pending = vec![(None, expression)];
+        let mut pending = vec![(None, Some(expression))];
         while let Some((operator, expression)) = pending.pop() {
             words.extend(operator.map(|operator| vec![literal(operator, true)]));
+            let Some(expression) = expression else { continue };
             match expression {
                 Test::Binary(binary) => {
-                    pending.extend([(Some(binary.op.as_str()), *binary.right), (None, *binary.left)])
+                    pending.extend([(Some(binary.op.as_str()), Some(*binary.right)), (None, Some(*binary.left))])
                 }
-                Test::Unary(unary) => pending.push((Some(unary.op.as_str()), *unary.expr)),
-                Test::Parenthesized(inner) => pending.push((None, *inner.expr)),
+                Test::Unary(unary) => pending.push((Some(unary.op.as_str()), Some(*unary.expr))),
+                Test::Parenthesized(inner) => pending.extend([(Some(")"), None), (Some("("), Some(*inner.expr))]),
                 Test::Word(word) | Test::Regex(word) => words.push(self.parts(word.parts, true)),
                 Test::Pattern(pattern) => words.push(self.pattern(pattern)),
                 Test::VarRef(_) => words.push(vec![Part::Opaque(Vec::new())]),

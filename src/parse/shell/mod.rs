@@ -143,7 +143,8 @@ pub fn parse(text: &str, placeholders: bool) -> Parsed {
         return Parsed { tree: Node::Sequence(Vec::new()), fault: Some(fault) };
     }
     let text = prepare::mask(text, placeholders);
-    match lower::parse(&text, 0, 0) {
+    let second_try = |message| prepare::open_patterns(&text).and_then(|it| lower::parse(&it, 0, 0).ok()).ok_or(message);
+    match lower::parse(&text, 0, 0).or_else(second_try) {
         Ok(tree) => Parsed { tree, fault: None },
         Err(message) => Parsed { tree: line_by_line(&text), fault: Some(Fault::Syntax(message)) },
     }

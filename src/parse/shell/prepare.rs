@@ -9,6 +9,7 @@ use crate::source::Span;
 /// Inside a placeholder, each of these bytes is swapped for the control character at its index.
 const MASKED: &[u8] = b"\0<> |'()&";
 const PLACEHOLDER_BYTES: usize = 80;
+const PATTERN_BYTES: usize = 200;
 
 /// Why the text must be kept from the parser, whose own limits bound neither its time, its memory nor its stack.
 pub fn past_limit(text: &str) -> Option<Fault> {
@@ -131,6 +132,25 @@ fn choice_length(bytes: &[u8]) -> Option<usize> {
     let is_inside = |byte: &&u8| byte.is_ascii_alphanumeric() || b"-_|".contains(byte);
     let end = 1 + bytes[1..].iter().take(PLACEHOLDER_BYTES).take_while(is_inside).count();
     matches!(bytes.get(end), Some(b'}' | b']')).then_some(end + 1)
+}
+
+/// The parser ends `<( … )` at the bracket of a `case` pattern, unless the pattern has its optional opening one too.
+pub fn open_patterns(text: &str) -> Option<String> {
+    let start = text.find("<(").or(text.find(">("))?;
+    let after_subjects = text[start..].match_indices("case ").filter_map(|(at, _)| {
+        let header = &text.as_bytes()[start + at..text.len().min(start + at + PATTERN_BYTES)];
+        Some(at + memchr::memmem::find(header, b" in")? + 3)
+    });
+    let mut bytes = text.as_bytes().to_vec();
+    for at in after_subjects.chain(text[start..].match_indices(";;").map(|(at, _)| at + 2)) {
+        let rest = text[start + at..].trim_start();
+        let pattern = text.len() - rest.len();
+        let end = rest.bytes().take(PATTERN_BYTES).find(|byte| b"()\n;".contains(byte));
+        if end == Some(b')') && !rest.starts_with("esac") && matches!(bytes[pattern - 1], b' ' | b'\t') {
+            bytes[pattern - 1] = b'(';
+        }
+    }
+    String::from_utf8(bytes).ok().filter(|opened| opened != text && past_limit(opened).is_none())
 }
 
 pub fn unmask(text: &str) -> String {

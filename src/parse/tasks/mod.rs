@@ -2,12 +2,14 @@
 
 mod lanes;
 mod manifest;
+mod rake;
 mod recipes;
 
 use std::collections::BTreeMap;
 
 pub use lanes::fastfile;
 pub use manifest::{json, taskfile, toml};
+pub use rake::rakefile;
 pub use recipes::{just, make};
 
 #[derive(Debug, Default)]
@@ -21,6 +23,8 @@ pub struct Tasks {
     pub includes: Vec<String>,
     /// The name by which a workspace knows the file's package.
     pub package: Option<String>,
+    /// Its tasks are code that may do more than can be read.
+    pub is_code: bool,
 }
 
 #[derive(Debug, Default, Clone)]

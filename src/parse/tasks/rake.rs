@@ -1,0 +1,37 @@
+//! Rakefiles: each task's prerequisites, and its block as a Ruby program. Blocks are told by their indentation.
+
+use super::Tasks;
+
+pub fn rakefile(text: &str) -> Tasks {
+    let mut tasks = Tasks { default: Some("default".into()), is_code: true, ..Tasks::default() };
+    // The indentation and the name of the present namespace.
+    let mut namespace: Option<(usize, &str)> = None;
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = text.lines().enumerate().peekable();
+    while let Some((index, line)) = lines.next() {
+        namespace.take_if(|(outer, _)| !line.trim().is_empty() && indent(line) <= *outer);
+        let header = line.split(" do").next().unwrap_or_default();
+        let mut words = header
+            .split(|next: char| !next.is_alphanumeric() && !"_-:".contains(next))
+            .map(|word| word.trim_matches(':'))
+            .filter(|word| !word.is_empty());
+        match (words.next(), words.next()) {
+            (Some("namespace"), Some(name)) => namespace = Some((indent(line), name)),
+            (Some("task"), Some(name)) => {
+                let within = |name: &str| namespace.map_or(name.to_owned(), |(_, outer)| format!("{outer}:{name}"));
+                let task = tasks.by_name.entry(within(name)).or_default();
+                task.needs.extend(words.flat_map(|need| [within(need), need.to_owned()]));
+                // The first line stands where the task's header does.
+                let mut program = "#!/usr/bin/env ruby".to_owned();
+                while let Some((_, inner)) =
+                    lines.next_if(|(_, next)| next.trim().is_empty() || indent(next) > indent(line))
+                {
+                    program.extend(["\n", inner]);
+                }
+                task.commands.push((index + 1, program));
+            }
+            _ => {}
+        }
+    }
+    tasks
+}
