@@ -26,9 +26,10 @@ impl Weight {
 
 /// What is hardest to get back ranks highest.
 fn harm(Effect { category, operation, .. }: &Effect) -> u8 {
-    let destroys = operation.split('.').any(|part| ["delete", "destroy", "drop", "force", "reset"].contains(&part));
-    match (category, destroys) {
-        (Category::Data | Category::Infra, true) => 5,
+    let has = |parts: &[&str]| operation.split('.').any(|part| parts.contains(&part));
+    match (category, has(&["delete", "destroy", "drop", "force", "reset"])) {
+        (Category::Data | Category::Infra, true) => 6,
+        (Category::Infra, false) if has(&["deploy", "rollout"]) => 5,
         (Category::Data | Category::Infra, false) => 4,
         (Category::Publish | Category::Send, _) => 3,
         (Category::Vcs, true) => 2,

@@ -114,8 +114,12 @@ pub fn readable(step: &Step, context: &Context) -> Option<String> {
     let whole = || step.written().filter(|text| !is_sql && is_short(text)).map(String::from);
     let is_task = |word: &String| word.contains(':') && is_subcommand(word) && calls::is_literal(step, word);
     let task = || calls::written_words(step, context).pop().filter(is_task);
-    // One script may do many things, by its subcommand.
-    let in_full = |name: String| if name.contains(' ') { name } else { leading_words(step, context).unwrap_or(name) };
+    // One script may do many things, by its subcommand. So may a program that the catalog does not know this use of.
+    let in_full = |name: String| {
+        let is_open = !name.contains(' ') || step.effect.basis != Basis::Catalog;
+        let goes_on = |full: &String| !name.contains(' ') || full.starts_with(&name);
+        is_open.then(|| leading_words(step, context)).flatten().filter(goes_on).unwrap_or(name)
+    };
     telling_words(step, context).filter(does_the_same).map(in_full).or_else(whole).or_else(task)
 }
 

@@ -191,7 +191,8 @@ fn divide<'a>(
         let problem = "has no destructive step to cut at, and no sign-off between two stages of work";
         Err(Error::file(&draft.path, problem, "Name a line to cut before with --at"))
     } else if let Some([one, other]) = parts.crossed_modes().filter(|_| lines.is_empty()) {
-        let problem = format!("has separate procedures, \"{one}\" and \"{other}\", which a split would chain into one");
+        let problem =
+            format!("seems to have separate procedures, \"{one}\" and \"{other}\", which a split would chain into one");
         Err(Error::file(&draft.path, problem, "Give each a skill of its own, or name the cuts with --at"))
     } else if !parts.has_preparation(!lines.is_empty()) {
         let step = parts.first_step().filter(|_| lines.is_empty());

@@ -50,30 +50,37 @@ impl<'a> Parts<'a> {
         self.steps().next().map(|step| &step.place)
     }
 
-    /// Where a part would start, though nothing says that it follows from the work above: no stop, and no procedure
-    /// that runs through the cut. So it is between the entries of a reference, and among labelled options.
+    /// Where a part would start, though nothing says that it follows from the work above.
     pub fn loose_cut(&self) -> Option<usize> {
-        let Document { steps, checkpoints, .. } = self.document;
-        let is_sure = |cut: usize| {
-            let start = self.units[cut].span.start;
-            let next = steps.iter().find(|step| step.place.span.start >= start);
-            let stop = checkpoints.iter().rfind(|stop| !stop.standing && stop.place.span.start < start);
-            let section = self.headings_over(cut).next().unwrap_or(0);
-            let is_option = |unit: usize| {
-                let span = self.outline.blocks[self.units[unit].block].span.clone();
-                self.kind(unit) == Kind::Paragraph
-                    && self.leads_in(unit)
-                    && modes::has(self.outline, span, Cue::Alternative)
-            };
-            let is_in_order = self.is_numbered(cut)
-                || stop.is_some_and(|stop| stop.phase_gate)
-                || next.is_some_and(|step| {
-                    step.workflow.is_some()
-                        || (step.call.is_some() && self.document.checkpoint_of(step).is_some_and(|it| !it.standing))
-                });
-            is_in_order && (self.level(cut).is_some() || !(section..=cut).any(is_option))
+        let loose = self.cuts.iter().find(|&&cut| !self.follows_on(cut) || self.is_among_options(cut))?;
+        Some(self.units[*loose].span.start)
+    }
+
+    /// A sign-off, a stop or a procedure leads to it, as none does to an entry of a reference or of a list of rules.
+    fn follows_on(&self, cut: usize) -> bool {
+        let (Document { steps, checkpoints, .. }, start) = (self.document, self.units[cut].span.start);
+        let is_led_to = |step: &Step| {
+            let has_stop = self.document.checkpoint_of(step).is_some_and(|stop| !stop.standing);
+            let unit = self.unit_at(step.place.span.start);
+            let opens_code =
+                |item: usize| self.outline.blocks[item].last_child.is_some_and(|it| self.outline.leads_in(it));
+            let is_in_item = self.kind(unit) == Kind::Item && opens_code(self.units[unit].block);
+            !step.in_passing && (step.workflow.is_some() || is_in_item || (step.call.is_some() && has_stop))
         };
-        self.cuts.iter().find(|&&cut| !is_sure(cut)).map(|&cut| self.units[cut].span.start)
+        let last_stop = checkpoints.iter().rfind(|stop| !stop.standing && stop.place.span.start < start);
+        self.is_numbered(cut)
+            || last_stop.is_some_and(|stop| stop.phase_gate)
+            || steps.iter().find(|step| step.place.span.start >= start).map_or(self.kind(cut) == Kind::Item, is_led_to)
+    }
+
+    fn is_among_options(&self, cut: usize) -> bool {
+        let is_option = |unit: usize| {
+            let span = self.outline.blocks[self.units[unit].block].span.clone();
+            self.kind(unit) == Kind::Paragraph
+                && self.leads_in(unit)
+                && modes::has(self.outline, span, Cue::Alternative)
+        };
+        (0..=cut).rev().take_while(|&unit| self.level(unit).is_none()).any(is_option)
     }
 
     /// The titles of two modes that the cuts would treat as one sequence.

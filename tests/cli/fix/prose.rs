@@ -531,3 +531,11 @@ fn a_waived_step_stays_quiet_once_it_is_gated() {
     sandbox.fix(&[]);
     assert_eq!(sandbox.checks(), [""; 0]);
 }
+
+#[test]
+fn a_sentence_keeps_the_subcommand_that_does_the_work() {
+    let sandbox = Sandbox::skill("# Ship\n\n1. Test.\n2. Run `docker compose up -d`.\n");
+    sandbox.write(POLICY, "[[gate]]\ncommand = \"docker compose up\"\n");
+    sandbox.fix(&[]);
+    assert!(sandbox.read(SKILL).contains("Never run `docker compose up` without"), "{}", sandbox.read(SKILL));
+}

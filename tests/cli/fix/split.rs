@@ -259,6 +259,7 @@ fn a_mention_in_the_overview_is_named_as_the_obstacle() {
 #[test]
 fn entries_of_a_reference_and_labelled_options_are_not_stages() {
     for text in [
+        "## Hard Rules\n\n1. Keep the logs.\n2. Run `rm -rf uploads` for a full reset.\n",
         "## Start\n\n```sh\nmake up\n```\n\n## Wipe\n\n```sh\ndocker compose down -v\n```\n",
         "## Step 1\n\n```sh\nmake up\n```\n\n## Step 2\n\n**Option A:**\n\nWait.\n\n**Option B:**\n\n1. Run `git push`\n",
     ] {
