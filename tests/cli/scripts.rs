@@ -32,6 +32,7 @@ fn a_script_may_tidy_up_after_itself() {
         ("j5.sh", "(cd /srv; rm -rf a/slides); rm -rf a/slides; mkdir a/slides"),
         ("deploy.sh", "rm -rf a/slides; mkdir a/slides; acme go"),
         ("j6.sh", "rm -rf slides; mkdir slides"),
+        ("build-kept.sh", "rm -rf kept; mkdir kept"),
         ("j7.sh", "rm -rf \"$WEB_ROOT\"/*; cp -r dist/* \"$WEB_ROOT\"/"),
         ("j8.sh", "rm -rf ~/work"),
         ("j9.sh", "d=$(mktemp -d); git worktree add $d; git -C $d branch -D old"),

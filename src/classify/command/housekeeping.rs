@@ -112,7 +112,7 @@ impl Walker<'_> {
                 return false;
             }
             // A folder at the top of the project is mostly somebody's own.
-            let is_inner = |part: &str| part.contains('/') || self.shell.errand.builds;
+            let is_inner = |part: &str| part.contains('/') || (self.shell.errand.builds && !on_disk.exists());
             (!is_known(folder) || paths::within(folder, &self.root).is_some_and(is_inner))
                 && self.own_part(folder).is_some_and(|part| !speaks_of(part, lists::DATA_NAMES))
                 && !lists::DATABASE_NAMES.has(paths::file_name(folder))
