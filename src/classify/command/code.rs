@@ -48,7 +48,8 @@ impl Walker<'_> {
         let may_be_option = |word: &String| word.starts_with('$');
         let options = arguments.iter().filter(|word| word.starts_with('-')).filter_map(|word| word.split('=').next());
         let options: Vec<_> = options.collect();
-        (!(options.is_empty() && self.in_document()) && !arguments.iter().any(may_be_option)).then_some(options)
+        let may_have_more = (options.is_empty() && self.in_document()) || arguments.iter().any(may_be_option);
+        (!may_have_more).then_some(options)
     }
 
     fn program(&mut self, text: &str, hash_comments: bool, unreached: &BTreeSet<usize>, provenance: Provenance) {

@@ -45,7 +45,8 @@ pub fn is_heeded(language: Language, text: &str, arguments: &[String]) -> bool {
     }
     let is_program = matches!(language, Language::Python | Language::JavaScript);
     // A subcommand such as `status` is followed like any other.
-    let is_told_to_look = || only_looks(arguments) && arguments[0].starts_with('-') && !arguments.iter().any(acts);
+    let is_told_to_look =
+        || only_looks(arguments) && arguments[0].starts_with('-') && !arguments.iter().any(|word| acts(word));
     (language != Language::Shell && dry_run_option(arguments).is_some_and(|option| branches_on(text, option)))
         || (is_program && is_told_to_look() && looks_for(text, &arguments[0]))
 }
@@ -56,7 +57,7 @@ fn loops_over_arguments(line: &str) -> bool {
 }
 
 /// Whether an argument is an option such as `--delete` or `--apply`.
-fn acts(argument: &String) -> bool {
+fn acts(argument: &str) -> bool {
     let is_acting = |token| lists::ACTING_OPTIONS.has(token) || lists::DISCARDING_TASKS.has(token);
     argument.starts_with("--") && name_tokens(argument).next().is_some_and(is_acting)
 }

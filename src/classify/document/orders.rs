@@ -102,9 +102,8 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usi
     let is_a_question = sentence.unit(sentence.length()) == "?" || sentence.has(Cue::Whether);
     let is_a_remark = page.is_in_quotes(block, offset) || page.is_in_brackets(block, offset);
     let is_a_rule = sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some();
-    !(defines_a_name || is_a_question || is_a_remark || is_a_rule)
-        && !is_background(page, block)
-        && !comes_with_its_command(page, block, sentence, offset)
+    let is_no_order = defines_a_name || is_a_question || is_a_remark || is_a_rule;
+    !(is_no_order || is_background(page, block) || comes_with_its_command(page, block, sentence, offset))
         && is_in_a_procedure(page, block)
         && stance::of_block(page, block) == Stance::Open
 }
