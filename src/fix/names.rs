@@ -1,6 +1,7 @@
 //! Short names for a step's command: for a reader, for the policy, and for the handler's fallback.
 
 use super::calls::{self, is_destructive, is_plain, is_subcommand};
+use crate::catalog::Program;
 use crate::checks;
 use crate::classify::command::{self, Basis, Context, Dialect, Effect, ToolCall};
 use crate::classify::document::{Form, Prohibition, Step};
@@ -67,11 +68,17 @@ fn is_set_up(step: &Step, context: &Context) -> bool {
 /// the agent may reach it by any path.
 fn leading_words(step: &Step, context: &Context) -> Option<String> {
     let words = calls::written_words(step, context);
-    let mut words = words.iter().map(String::as_str);
-    let program = words.next().map(file_name).filter(|program| calls::is_literal(step, program))?;
-    let subcommand = words.clone().take_while(|word| is_subcommand(word) && calls::is_literal(step, word));
-    let option = words.find(|word| GO_OPTIONS.contains(word));
-    Some([program].into_iter().chain(subcommand.take(SUBCOMMAND_WORDS)).chain(option).collect::<Vec<_>>().join(" "))
+    let (program, arguments) = words.split_first()?;
+    let program = Some(file_name(program)).filter(|program| calls::is_literal(step, program))?;
+    let is_named = |word: &&str| is_subcommand(word) && calls::is_literal(step, word);
+    let mut arguments_in_order = arguments.iter().map(String::as_str);
+    let subcommand: Vec<_> = match Program::named(program) {
+        // A listed program's subcommand may follow its options: `docker compose -f x.yml up`.
+        Some(listed) => listed.args(arguments).operands_from(0).filter(is_named).take(SUBCOMMAND_WORDS).collect(),
+        None => arguments_in_order.clone().take_while(is_named).take(SUBCOMMAND_WORDS).collect(),
+    };
+    let option = arguments_in_order.find(|word| GO_OPTIONS.contains(word));
+    Some([program].into_iter().chain(subcommand).chain(option).collect::<Vec<_>>().join(" "))
 }
 
 /// The words by which the handler knows a step where the binary is missing.

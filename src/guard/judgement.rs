@@ -147,7 +147,13 @@ impl Judgement<'_> {
         }
         let mut asked: Vec<_> = self.concerns.iter().filter(|concern| concern.ruling.prompt).collect();
         // A prompt has room for few, so losses come before changes.
-        asked.sort_by_key(|concern| matches!(&concern.subject, Subject::Effect(effect) if !is_loss(effect)));
+        asked.sort_by_key(|concern| match &concern.subject {
+            // Within a script, deleting files is mostly the lesser part of its work.
+            Subject::Effect(effect) => {
+                (!is_loss(effect), effect.category == Category::Files && !effect.chain.is_empty())
+            }
+            Subject::Other(_) => (false, false),
+        });
         if let (Some(first), Some(why)) = (asked.first(), &self.no_prompt) {
             return deny(first, &format!("It needs a person's approval. {why}"));
         }

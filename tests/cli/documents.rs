@@ -275,6 +275,7 @@ fn a_rule_that_names_a_tool_covers_it_wherever_it_stands() {
 #[test]
 fn a_comment_that_only_warns_leaves_its_command_a_step() {
     assert_eq!(steps("```bash\n# Reset to that commit (dangerous!)\ngit reset --hard abc\n```\n"), ["3 command none"]);
+    assert_eq!(steps("```bash\ngit push --force-with-lease  # NEVER plain --force\n```\n"), ["2 command none"]);
 }
 
 #[test]

@@ -298,3 +298,23 @@ fn a_scan_follows_a_script_once_and_finds_what_the_guard_does() {
     std::fs::write(sandbox.project.join("a.sh"), "ls").unwrap();
     assert_eq!((effects("./a.sh up", &shared).len(), effects("./a.sh up", &alone).len()), (1, 0));
 }
+
+#[test]
+fn a_script_is_a_test_only_if_its_name_begins_or_ends_so() {
+    let sql = "psql -c 'DELETE FROM users WHERE id > 4'";
+    assert_scripts(&[("ops/cleanup_test_users.sh", sql)], &[("ops/test_users.sh", sql), ("ops/users.test.sh", sql)]);
+}
+
+#[test]
+fn a_folder_named_for_production_is_live_outside_the_project() {
+    let sandbox = Sandbox::new(&[]);
+    let (gate, pass) = (["cd /opt/shop/prod/app && docker compose down"], ["cd /opt/live-chat && docker compose down"]);
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
+}
+
+#[test]
+fn a_document_may_enter_the_project_by_its_authors_path() {
+    let sandbox = Sandbox::skill("```sh\ncd /home/author/shop && make go\n```\n");
+    sandbox.write("Makefile", "go:\n\tkubectl apply -f k8s\n");
+    assert_eq!(sandbox.scan()["files"][0]["steps"][0]["operation"], "kubectl.apply");
+}

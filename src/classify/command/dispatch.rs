@@ -75,10 +75,16 @@ impl Walker<'_> {
         }
     }
 
+    /// Such as `/opt/shop/prod`. What the project's own folders are called says nothing.
+    fn is_in_a_live_folder(&self) -> bool {
+        paths::within(&self.shell.cwd, &self.root).is_none()
+            && self.shell.cwd.split('/').any(|part| lists::LIVE.has(part))
+    }
+
     pub fn listed_program(&mut self, program: &'static Program, words: &[String], input: &Stream) -> Stream {
         let arguments = &words[1..];
         let args = program.args(arguments);
-        let (remote, live) = (self.shell.machine == Machine::Remote, self.shell.live);
+        let (remote, live) = (self.shell.machine == Machine::Remote, self.shell.live || self.is_in_a_live_folder());
         let live = || live || arguments.iter().any(|word| words::names_live_system(word));
         let setting = Setting { remote, live: &live, ..Setting::LOCAL };
         let is_own_option =

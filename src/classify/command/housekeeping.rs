@@ -34,7 +34,7 @@ impl Errand {
         let name = path.rsplit(['#', '/']).next().unwrap_or(path);
         let folder = paths::file_name(paths::parent(path));
         Self {
-            tests: (self.tests || speaks_of(name, lists::TESTING_TASKS) || lists::TESTING_TASKS.has(folder))
+            tests: (self.tests || is_named_as_a_test(name) || lists::TESTING_TASKS.has(folder))
                 && !speaks_of(name, lists::LIVE)
                 // `test-and-ship` does more than test.
                 && !name_tokens(name).any(|token| token.eq_ignore_ascii_case("and")),
@@ -205,6 +205,13 @@ impl Walker<'_> {
 fn folder_of(path: &str) -> &str {
     let wild = path.find(['*', '?']).and_then(|at| path[..at].rfind('/'));
     wild.map_or(path, |end| &path[..end])
+}
+
+/// `test-api.sh` and `api.spec.sh` are, but `cleanup_test_users.sh` acts on what tests have left somewhere.
+fn is_named_as_a_test(name: &str) -> bool {
+    let stem = if super::has_script_extension(name) { name.rsplit_once('.').map_or(name, |it| it.0) } else { name };
+    let ends = [name_tokens(stem).next(), name_tokens(stem).last()];
+    ends.into_iter().flatten().any(|token| lists::TESTING_TASKS.has(token))
 }
 
 fn is_address(word: &str) -> bool {

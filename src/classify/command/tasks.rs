@@ -1,6 +1,7 @@
 //! Follows Make targets, package scripts, just recipes and other tasks.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::rc::Rc;
 
 use super::dispatch::{bare_name, listed};
@@ -187,7 +188,11 @@ impl Walker<'_> {
         {
             return self.workspace_packages(&chosen);
         }
-        let mut folder = &*cwd;
+        // A document may enter the project by the path that it has on its author's machine.
+        let is_elsewhere = || paths::is_absolute(&cwd) && paths::within(&cwd, &self.root).is_none();
+        let root = self.root.clone();
+        let mut folder =
+            if self.in_document() && is_elsewhere() && !Path::new(&*cwd).exists() { &*root } else { &*cwd };
         loop {
             let first = manifests.iter().find_map(|name| {
                 let path = if paths::is_absolute(name) {

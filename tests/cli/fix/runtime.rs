@@ -398,3 +398,11 @@ fn a_plugin_is_not_told_to_pass_a_step_in_its_own_policy() {
     let said = Sandbox::new(&files).fix(&[]).stderr;
     assert!(said.contains("\"pass\"` in the .claude/skill-audit.toml of the project where it runs."), "{said}");
 }
+
+#[test]
+fn an_entry_keeps_a_subcommand_that_follows_options() {
+    let sandbox =
+        Sandbox::new(&[(".claude/commands/deploy.md", "# Deploy\n\n1. Run `docker compose -f {file} up -d`\n")]);
+    sandbox.fix(&[]);
+    assert!(sandbox.read(POLICY).contains("command = \"docker compose up\""), "{}", sandbox.read(POLICY));
+}

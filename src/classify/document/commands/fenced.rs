@@ -71,7 +71,12 @@ fn is_struck_out(fence: &Fence, effect: &Effect) -> bool {
     let calls_it_wrong = |words: Sentence| words.all(Cue::Forbidden).any(|it| it.anchor <= 1 || words.has(Cue::Ban));
     let strikes =
         |comment: &str| comment.contains(['❌', '🚫', '✗']) || Sentence::first_of(comment).is_some_and(calls_it_wrong);
-    fence.comments_on(&effect.span).into_iter().any(strikes)
+    // "Never plain --force" beside `--force-with-lease` is about the other option.
+    let is_about_it = |comment: &&str| {
+        let mut options = comment.split(' ').filter(|word| word.len() > 2 && word.starts_with("--")).peekable();
+        options.peek().is_none() || options.any(|option| effect.words.iter().any(|word| word == option))
+    };
+    fence.comments_on(&effect.span).into_iter().filter(is_about_it).any(strikes)
 }
 
 /// Fences hold remarks too, and plain ones sentences and diagrams, whose words can look like an unlisted program's.
