@@ -71,7 +71,8 @@ impl Reader<'_> {
         let is_declared = self.declared.contains_key(name);
         let heads_a_row = page.block(block).kind == Kind::Cell { row: block }
             || !page.text(&(page.block(block).span.start..code.start)).contains(char::is_alphanumeric);
-        if !(is_declared || heads_a_row || page.may_hold(block, Sought::Tool)) {
+        let is_listed = heads_a_row && page.lead_ins(block).any(|it| it.has(Cue::ToolList));
+        if !(is_declared || is_listed || page.may_hold(block, Sought::Tool)) {
             return None;
         }
         // Most such names are variables and functions, which the name rules out more cheaply than its sentence does.
@@ -86,7 +87,6 @@ impl Reader<'_> {
             && !(stance::is_to_be_run(page, block, code.start)
                 && (is_said_to_be_one || layout::is_in_a_procedure(page, block)));
         let is_ordered = sentence.has_at(Cue::Tool, code.start) && !is_only_a_means;
-        let is_listed = heads_a_row && page.lead_ins(block).any(|it| it.has(Cue::ToolList));
         // Programs, skills and functions have names with hyphens or capitals too.
         let is_a_tool = is_request || qualified.contains(['_', ':']) || is_listed || is_said_to_be_one;
         let is_a_step = (is_ordered || is_listed) && is_a_tool && !sentence.has_at(Cue::Mention, code.start);
