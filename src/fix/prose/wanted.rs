@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::Path;
 
+use crate::catalog::UNLISTED_FAMILY;
 use crate::classify::command::Basis;
-use crate::classify::document::{Checkpoint, CheckpointKind, Document, Form, Step};
+use crate::classify::document::{Checkpoint, CheckpointKind, Document, Step};
 use crate::claude::layout::{CONFIG_DIR, FileKind};
 use crate::claude::project::AgentFile;
 use crate::claude::tools::ASK_TOOL;
@@ -51,10 +52,12 @@ fn could_take_words(document: &Document, step: &Step, subject: &Subject) -> bool
         && !subject.is_banned(document, step)
 }
 
-/// A needless gate costs one prompt, but a wrong sentence misleads whoever reads the file. One about an MCP tool gives
-/// only its name, so holds no guess.
+/// A needless gate costs one prompt, but a wrong sentence misleads whoever reads the file. A listed program's verbs
+/// mean what they say, and a sentence about an MCP tool gives only its name.
 fn is_sure(step: &Step) -> bool {
-    let is_guess = matches!(step.effect.basis, Basis::Words | Basis::ScriptName) && step.form != Form::Mcp;
+    let is_unlisted =
+        step.effect.basis == Basis::Words && step.effect.operation.split('.').next() == Some(UNLISTED_FAMILY);
+    let is_guess = is_unlisted || step.effect.basis == Basis::ScriptName;
     !step.in_passing && (!is_guess || step.workflow.is_some())
 }
 

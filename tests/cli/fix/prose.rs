@@ -539,3 +539,12 @@ fn a_sentence_keeps_the_subcommand_that_does_the_work() {
     sandbox.fix(&[]);
     assert!(sandbox.read(SKILL).contains("Never run `docker compose up` without"), "{}", sandbox.read(SKILL));
 }
+
+#[test]
+fn a_listed_programs_verb_is_no_guess() {
+    for (command, gets_words) in [("hcloud server delete web", true), ("acme server delete web", false)] {
+        let sandbox = Sandbox::skill(&format!("# Cloud\n\n## Cleanup\n\n```sh\n{command}\n```\n"));
+        sandbox.fix(&[]);
+        assert_eq!(sandbox.read(SKILL).contains("Never"), gets_words, "{command}");
+    }
+}
