@@ -52,6 +52,11 @@ impl List {
         alike.any(|entry| entry.1.get().eq_ignore_ascii_case(word))
             || self.globs.get().split_ascii_whitespace().any(|pattern| fits_any_case(pattern, word))
     }
+
+    /// Whether one of the words in a name such as `buildDir` is listed.
+    pub fn has_word_of(self, name: &str) -> bool {
+        name_tokens(name).any(|token| self.has(token))
+    }
 }
 
 #[derive(Debug)]

@@ -81,6 +81,5 @@ fn has_destructive_purpose(document: &Document, subject: &Subject) -> bool {
 
 /// Whether a text's first sentence has a cue.
 fn opens_with(text: &str, cue: fn(&Match) -> bool) -> bool {
-    let sentences = Sentence::split(text, 0..text.len(), &[]);
-    sentences.first().is_some_and(|first| first.matches(|_| true).any(|found| cue(&found)))
+    Sentence::first_of(text).is_some_and(|first| first.matches(|_| true).any(|found| cue(&found)))
 }

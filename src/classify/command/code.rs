@@ -203,7 +203,7 @@ fn deletion(call: &Call, nearby: &[Call]) -> Option<(String, bool)> {
     }
     let target = call.arguments.first()?.items.first()?;
     // A variable's name is all that is known of its folder.
-    let is_disposable = !is_known(target) && name_tokens(target).any(|token| lists::DISPOSABLE_NAMES.has(token));
+    let is_disposable = !is_known(target) && lists::DISPOSABLE_NAMES.has_word_of(target);
     (!is_disposable).then(|| (target.clone(), true))
 }
 

@@ -84,7 +84,7 @@ impl Walker<'_> {
 
     /// A script makes a database such as `shop_test` for itself.
     fn drops_scratch_database(&self, statement: &sql::Statement) -> bool {
-        let is_scratch = |name: &str| name_tokens(name).any(|token| lists::SCRATCH_DATABASES.has(token));
+        let is_scratch = |name: &str| lists::SCRATCH_DATABASES.has_word_of(name);
         !self.chain.is_empty()
             && !self.shell.live
             && matches!(&statement.words[..], [verb, kind, .., name] if verb == "drop" && kind == "database" && is_scratch(name))

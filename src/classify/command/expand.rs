@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::paths;
 use super::walker::Machine;
 use super::{Stream, Walker};
-use crate::catalog::{lists, name_tokens};
+use crate::catalog::lists;
 use crate::parse::shell::{Assignment, Part, Word};
 
 pub const UNKNOWN: &str = "$(…)";
@@ -169,7 +169,7 @@ impl Walker<'_> {
         let name = &assignment.name;
         let mut values: Vec<_> = self.expand(&assignment.values).iter().map(|fields| array(fields)).collect();
         // The variable's name says more than nothing does.
-        let is_temp = || name_tokens(name).any(|token| lists::TEMP_NAMES.has(token));
+        let is_temp = || lists::TEMP_NAMES.has_word_of(name);
         let is_vague = |value: &str| value == UNKNOWN || (value.starts_with('$') && !value.contains(' ') && is_temp());
         values.iter_mut().filter(|value| is_vague(value)).for_each(|value| *value = format!("${{{name}}}"));
         let earlier = assignment.append.then(|| self.lookup(name)).flatten().unwrap_or_default();
@@ -218,7 +218,7 @@ impl Walker<'_> {
     }
 
     pub fn set(&mut self, name: &str, values: Vec<String>) {
-        let is_setting = name_tokens(name).any(|token| lists::SETTING_NAMES.has(token));
+        let is_setting = lists::SETTING_NAMES.has_word_of(name);
         self.shell.live |= is_setting && values.iter().any(|value| super::words::names_live_system(value));
         self.bind(name.to_owned(), values, self.shell.rehearsal.is_some() && !self.uncertain);
     }

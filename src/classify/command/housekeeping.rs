@@ -6,7 +6,7 @@ use std::path::Path;
 use super::expand::is_known;
 use super::walker::Machine;
 use super::{Walker, paths};
-use crate::catalog::{Args, List, Operation, lists, name_tokens};
+use crate::catalog::{Args, Operation, lists, name_tokens};
 
 /// How the paths that stand for those of `mktemp` begin.
 pub const MADE_TEMP: &str = "/tmp/tmp.…";
@@ -35,11 +35,11 @@ impl Errand {
         let folder = paths::file_name(paths::parent(path));
         Self {
             tests: (self.tests || is_named_as_a_test(name) || lists::TESTING_TASKS.has(folder))
-                && !speaks_of(name, lists::LIVE)
+                && !lists::LIVE.has_word_of(name)
                 // `test-and-ship` does more than test.
                 && !name_tokens(name).any(|token| token.eq_ignore_ascii_case("and")),
-            builds: self.builds || speaks_of(name, lists::BUILDING_TASKS),
-            discards: self.discards || [name, arguments].iter().any(|text| speaks_of(text, lists::DISCARDING_TASKS)),
+            builds: self.builds || lists::BUILDING_TASKS.has_word_of(name),
+            discards: self.discards || [name, arguments].iter().any(|text| lists::DISCARDING_TASKS.has_word_of(text)),
         }
     }
 }
@@ -78,7 +78,7 @@ impl Walker<'_> {
         let is_hidden = own_part.split('/').any(|part| part.starts_with('.'));
         let name = paths::file_name(folder);
         let is_leaving =
-            own_part.starts_with(".local/state/") || ((is_unknown || is_hidden) && speaks_of(name, lists::LEAVINGS));
+            own_part.starts_with(".local/state/") || ((is_unknown || is_hidden) && lists::LEAVINGS.has_word_of(name));
         // `mkdir -p` makes nothing where the folder is there already, and then `$DEST/*` is what earlier runs kept.
         let is_thinned = folder.len() < path.len() && !is_known(name);
         let is_new =
@@ -86,8 +86,8 @@ impl Walker<'_> {
         // With `$DIR` empty, `$DIR/*` is the whole disk.
         let is_bounded = folder.len() == path.len() || folder.contains('/');
         let is_fixture_or_output = is_unknown && is_bounded && (errand.tests || (errand.builds && !errand.discards));
-        (in_script && is_leaving && !speaks_of(name, lists::DATA_NAMES))
-            || (!speaks_of(own_part, lists::DATA_NAMES)
+        (in_script && is_leaving && !lists::DATA_NAMES.has_word_of(name))
+            || (!lists::DATA_NAMES.has_word_of(own_part)
                 && ((self.chores.made.contains(folder) && is_new()) || (in_script && is_fixture_or_output)))
     }
 
@@ -96,7 +96,7 @@ impl Walker<'_> {
         let name = if is_whole { paths::file_name(target) } else { target };
         !is_known(folder_of(target))
             && !self.shell.errand.discards
-            && !speaks_of(name, lists::DATA_NAMES)
+            && !lists::DATA_NAMES.has_word_of(name)
             && !target.contains("{argv}")
     }
 
@@ -114,7 +114,7 @@ impl Walker<'_> {
             // A folder at the top of the project is mostly somebody's own.
             let is_inner = |part: &str| part.contains('/') || (self.shell.errand.builds && !on_disk.exists());
             (!is_known(folder) || paths::within(folder, &self.root).is_some_and(is_inner))
-                && self.own_part(folder).is_some_and(|part| !speaks_of(part, lists::DATA_NAMES))
+                && self.own_part(folder).is_some_and(|part| !lists::DATA_NAMES.has_word_of(part))
                 && !lists::DATABASE_NAMES.has(paths::file_name(folder))
         };
         let may_replace = !self.chain.is_empty() && !self.shell.errand.discards && folders.iter().all(may_be_output);
@@ -160,7 +160,7 @@ impl Walker<'_> {
 
     /// After `git clone` or `git remote add` with a real address, a push from a temp folder is a real one.
     pub fn note_remote(&mut self, args: &Args) {
-        let is_real = |word: &str| is_address(word) || (!is_known(word) && speaks_of(word, lists::ADDRESS_NAMES));
+        let is_real = |word: &str| is_address(word) || (!is_known(word) && lists::ADDRESS_NAMES.has_word_of(word));
         if !self.chores.has_real_remote && args.operands_from(1).any(is_real) {
             self.chores.has_real_remote = true;
             self.memo.forget();
@@ -190,12 +190,13 @@ impl Walker<'_> {
         let part = known.or((!paths::is_absolute(folder)).then_some(folder))?;
         let is_source =
             lists::SOURCE_FOLDERS.has(paths::file_name(part)) || part.starts_with("src/") || part.contains("HOME}");
-        let is_served = !is_known(part) && speaks_of(part, lists::SERVED_NAMES);
+        let is_served = !is_known(part) && lists::SERVED_NAMES.has_word_of(part);
         // `$PROJECT_DIR`, or `~/$name`. A test gives such names to its fixtures.
         let is_whole_project = !is_known(part)
             && !part.contains('/')
             && !self.shell.errand.tests
-            && (speaks_of(part, lists::PROJECT_NAMES) || self.home().is_some_and(|home| paths::parent(folder) == home));
+            && (lists::PROJECT_NAMES.has_word_of(part)
+                || self.home().is_some_and(|home| paths::parent(folder) == home));
         let is_kept = part.is_empty() || is_source || is_served || is_whole_project;
         (self.shell.machine == Machine::Local && !is_kept).then_some(part)
     }
@@ -209,15 +210,11 @@ fn folder_of(path: &str) -> &str {
 
 /// `test-api.sh` and `api.spec.sh` are, but `cleanup_test_users.sh` acts on what tests have left somewhere.
 fn is_named_as_a_test(name: &str) -> bool {
-    let stem = if super::has_script_extension(name) { name.rsplit_once('.').map_or(name, |it| it.0) } else { name };
+    let stem = super::scripts::stem(name);
     let ends = [name_tokens(stem).next(), name_tokens(stem).last()];
     ends.into_iter().flatten().any(|token| lists::TESTING_TASKS.has(token))
 }
 
 fn is_address(word: &str) -> bool {
     (word.contains("://") && !word.starts_with("file:")) || word.starts_with("git@")
-}
-
-fn speaks_of(name: &str, words: List) -> bool {
-    name_tokens(name).any(|token| words.has(token))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Walker;
 use super::expand::is_known;
 use super::walker::Machine;
-use crate::catalog::{lists, name_tokens};
+use crate::catalog::lists;
 pub use crate::paths::file_name;
 use crate::source::{Source, display_path};
 use crate::wildcard::fits_any_case;
@@ -105,8 +105,8 @@ impl Walker<'_> {
     /// What a task or script such as `clean` deletes is its output, if git ignores it and its name does not speak of data.
     fn is_task_output(&self, path: &str) -> bool {
         let mut names = self.active.iter().filter_map(|active| active.split(' ').next()?.rsplit(['#', '/']).next());
-        names.any(|name| name_tokens(name).any(|token| lists::TIDYING_TASKS.has(token)))
-            && !name_tokens(path).any(|token| lists::DATA_NAMES.has(token))
+        names.any(|name| lists::TIDYING_TASKS.has_word_of(name))
+            && !lists::DATA_NAMES.has_word_of(path)
             && self.is_ignored(path)
     }
 
@@ -138,5 +138,5 @@ impl Walker<'_> {
 
 /// `$TMP_DIR` or `<cache-dir>`: a document or a script says by the name what the folder is.
 pub fn is_temp_placeholder(part: &str) -> bool {
-    !is_known(part) && name_tokens(part).any(|token| lists::DISPOSABLE_NAMES.has(token))
+    !is_known(part) && lists::DISPOSABLE_NAMES.has_word_of(part)
 }

@@ -54,6 +54,11 @@ pub fn has_script_extension(path: &str) -> bool {
     Language::of_extension(path).is_some()
 }
 
+/// A file's name without its extension, if that is a script's.
+pub fn stem(name: &str) -> &str {
+    name.rsplit_once('.').filter(|_| has_script_extension(name)).map_or(name, |(stem, _)| stem)
+}
+
 /// Whether a path that begins a document's line is there to be run, and is not just a file, a route or a slash command.
 pub fn is_shown_as_script(words: &[String]) -> bool {
     let path = words[0].as_str();

@@ -4,7 +4,7 @@ use super::dispatch::listed;
 use super::expand::is_known;
 use super::walker::Provenance;
 use super::{Basis, InvocationKind, Stream, Walker, http, paths, words};
-use crate::catalog::{Args, Program, UNLISTED_FAMILY, lists, name_tokens};
+use crate::catalog::{Args, Program, UNLISTED_FAMILY, lists};
 
 impl Walker<'_> {
     pub fn unlisted_program(&mut self, words: &[String], input: &Stream) -> Stream {
@@ -43,7 +43,7 @@ impl Walker<'_> {
         if args.only_rehearses() {
             return false;
         }
-        let is_runner = |word: &String| name_tokens(paths::file_name(word)).any(|token| lists::RUNNER_NAMES.has(token));
+        let is_runner = |word: &String| lists::RUNNER_NAMES.has_word_of(paths::file_name(word));
         let text_at = words.iter().skip(1).position(|word| word.contains(' ')).map(|at| at + 1);
         if let Some(at) = text_at.filter(|&at| is_runner(&words[0]) || is_runner(&words[at - 1])) {
             self.run_handed(&words[at]);

@@ -58,11 +58,7 @@ impl Walker<'_> {
     /// Judges a script or task that could not be read. `args` are its own.
     pub fn judge_name(&mut self, name: &str, args: &Args, words: &[String]) -> InvocationKind {
         let file = paths::file_name(name);
-        let stem = if super::scripts::has_script_extension(file) {
-            file.rsplit_once('.').map_or(file, |(stem, _)| stem)
-        } else {
-            file
-        };
+        let stem = super::scripts::stem(file);
         let stem = &stem[..stem.floor_char_boundary(NAME_BYTES)];
         // `delete/run.sh` has its name in its folder's.
         let folder = paths::file_name(paths::parent(name));
@@ -99,10 +95,9 @@ impl Walker<'_> {
 
 /// Whether a script's name says that what it starts, stops or migrates is live.
 pub fn names_deployment(path: &str) -> bool {
-    let tokens = || name_tokens(paths::file_name(path));
-    tokens().any(|token| lists::DEPLOYING_NAMES.has(token))
-        && !tokens()
-            .any(|token| lists::LOCAL_WORK.has(token) || lists::NOT_LIVE.has(token) || lists::READING.has(token))
+    let name = paths::file_name(path);
+    lists::DEPLOYING_NAMES.has_word_of(name)
+        && ![lists::LOCAL_WORK, lists::NOT_LIVE, lists::READING].iter().any(|list| list.has_word_of(name))
 }
 
 /// Whether a script's first argument asks it only to look.
@@ -186,10 +181,8 @@ pub fn is_prose(words: &[String]) -> bool {
 /// Whether a word names production, or a database on another host.
 pub fn names_live_system(word: &str) -> bool {
     let is_remote_database = word.split_once("://").is_some_and(|(scheme, address)| {
-        (scheme == "ssh"
-            || (name_tokens(scheme).any(|token| lists::DATABASE_SCHEMES.has(token)) && address.contains('.')))
+        (scheme == "ssh" || (lists::DATABASE_SCHEMES.has_word_of(scheme) && address.contains('.')))
             && !http::is_local(address)
     });
-    is_remote_database
-        || (word.len() < 4 * NAME_BYTES && !word.contains(' ') && name_tokens(word).any(|token| lists::LIVE.has(token)))
+    is_remote_database || (word.len() < 4 * NAME_BYTES && !word.contains(' ') && lists::LIVE.has_word_of(word))
 }

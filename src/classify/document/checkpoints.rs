@@ -232,7 +232,7 @@ impl Finder<'_> {
     fn found(&self, sentence: &Sentence, offset: usize, asks: bool) -> Found {
         let page = self.page;
         let named = self.subject(sentence);
-        let among_rules = page.subheadings(self.block).next().is_some_and(|heading| page.has(heading, Cue::Rules));
+        let among_rules = page.is_among_rules(self.block);
         let standing = page.block(self.block).is_prose() && (among_rules || self.is_a_rule_about(named, sentence));
         let line = page.source.line_span(page.source.line_of(offset));
         let indent = page.text(&line).len() - page.text(&line).trim_start().len();

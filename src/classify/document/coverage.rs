@@ -64,12 +64,11 @@ pub fn cover(page: &Page, steps: &mut [(usize, Step)], found: &[Found]) {
 }
 
 fn is_in_passing(page: &Page, block: usize, step: &Step) -> bool {
-    let is_among_rules = page.subheadings(block).next().is_some_and(|heading| page.has(heading, Cue::Rules));
     let is_placed =
         step.workflow.is_some() || step.checkpoint.is_some() || matches!(page.block(block).kind, Kind::Cell { .. });
     let is_loose = !is_placed && matches!(step.form, Form::Command | Form::Script);
     page.block(block).is_prose()
-        && (is_among_rules || (is_loose && !page.has_at(block, Cue::Run, step.place.span.start)))
+        && (page.is_among_rules(block) || (is_loose && !page.has_at(block, Cue::Run, step.place.span.start)))
 }
 
 fn is_in_a_series(page: &Page, section: usize) -> bool {

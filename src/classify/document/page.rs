@@ -122,6 +122,10 @@ impl<'a> Page<'a> {
         self.is_numbered(block) || self.outline.parents(block).any(|parent| self.is_numbered(parent))
     }
 
+    pub fn is_among_rules(&self, block: usize) -> bool {
+        self.subheadings(block).next().is_some_and(|heading| self.has(heading, Cue::Rules))
+    }
+
     pub fn is_in_quotes(&self, block: usize, offset: usize) -> bool {
         self.marks_before(block, offset, &["\"", "“", "”", "「", "」"]) % 2 == 1
     }

@@ -16,6 +16,7 @@ use super::page::Page;
 use super::purpose::QuietCall;
 use super::{Form, Step, Steps, placeholders, tools};
 use crate::classify::command::{self, Analysis, Basis, Context, Dialect, Effect, Invocation, InvocationKind, ToolCall};
+use crate::claude::tools::MCP_PREFIX;
 use crate::source::{Span, Unreadable};
 
 /// A longer fence is never given whole as the call of one of its steps.
@@ -49,7 +50,7 @@ pub fn find(page: &Page, context: &Context, is_invocable: bool, steps: &mut Step
 /// The effects of a command or a tool quoted in a code span.
 pub fn quoted(page: &Page, code: &Span, context: &Context) -> Vec<Effect> {
     let text = page.text(code);
-    if text.starts_with(tools::PREFIX) {
+    if text.starts_with(MCP_PREFIX) {
         return command::analyze(&tools::call_of(text), context).effects;
     }
     analyze(text, dialect_of(text), context).effects

@@ -80,7 +80,7 @@ impl Reader<'_> {
             && !self.cue_at(code, Cue::Means)
             && self.page.block(self.block).kind != Kind::Heading;
         // In a numbered step, a whole command is there to be run, however the sentence is built.
-        let is_in_a_step = matches!(self.page.block(self.block).kind, Kind::Item { numbered: true })
+        let is_in_a_step = self.page.is_numbered(self.block)
             && (self.page.text(code).split(' ').count() > 2 || self.is_in_another_script());
         (self.is_ordered(code) || is_listed || is_in_a_step)
             && (!self.cue_at(code, Cue::Mention) || self.is_a_step_of_commands_alone(code))

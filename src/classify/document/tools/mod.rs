@@ -9,11 +9,10 @@ use super::page::Page;
 use super::stance::{self, Stance};
 use super::{Form, Step, Steps, orders};
 use crate::classify::command::{self, Context, ToolCall};
+use crate::claude::tools::MCP_PREFIX;
 use crate::lexicon::Cue;
 use crate::parse::markdown::Kind;
 use crate::source::Span;
-
-pub const PREFIX: &str = "mcp__";
 
 pub fn find(page: &Page, context: &Context, steps: &mut Steps) {
     let full_names = full_names(&page.source.text);
@@ -42,10 +41,11 @@ fn full_names(text: &str) -> Vec<Span> {
             return None;
         }
         end = text[start..].find(|c| !is_name_character(c)).map_or(text.len(), |length| start + length);
-        let names_a_tool = text[start + PREFIX.len()..end].split_once("__").is_some_and(|(_, tool)| !tool.is_empty());
+        let names_a_tool =
+            text[start + MCP_PREFIX.len()..end].split_once("__").is_some_and(|(_, tool)| !tool.is_empty());
         (names_a_tool && !text[end..].starts_with('*')).then_some(start..end)
     };
-    memchr::memmem::find_iter(text.as_bytes(), PREFIX).filter_map(name_at).collect()
+    memchr::memmem::find_iter(text.as_bytes(), MCP_PREFIX).filter_map(name_at).collect()
 }
 
 fn short_name(full_name: &str) -> &str {
@@ -58,7 +58,8 @@ pub fn call_of(full_name: &str) -> ToolCall {
 
 /// What a tool of this name would do, on a server of which nothing is known.
 pub fn effect_of_name(name: &str, context: &Context) -> Option<command::Effect> {
-    let effect = command::analyze(&call_of(&format!("{PREFIX}server__{name}")), context).effects.into_iter().next()?;
+    let effect =
+        command::analyze(&call_of(&format!("{MCP_PREFIX}server__{name}")), context).effects.into_iter().next()?;
     Some(command::Effect { words: vec![name.into()], ..effect })
 }
 

@@ -3,12 +3,13 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
-use super::{PREFIX, call_of, effect_of_name, is_called, is_name_character};
+use super::{call_of, effect_of_name, is_called, is_name_character};
 use crate::classify::command::{self, Context, Effect, ToolCall};
 use crate::classify::document::actions::effect_in_words;
 use crate::classify::document::fence::{self, Content, lines_with_ends};
 use crate::classify::document::page::Page;
 use crate::classify::document::{Form, Step, Steps, layout, stance};
+use crate::claude::tools::MCP_PREFIX;
 use crate::lexicon::{Action, Cue, Sought};
 use crate::parse::markdown::Kind;
 use crate::source::Span;
@@ -50,7 +51,7 @@ impl Reader<'_> {
         let text = self.page.text(&line).trim_ascii_start();
         let (name, rest) = text.split_at(text.find(|c| !is_name_character(c))?);
         let is_declared = self.declared.contains_key(name);
-        let is_a_call = (is_declared || name.contains('_')) && rest.starts_with('(') && !name.starts_with(PREFIX);
+        let is_a_call = (is_declared || name.contains('_')) && rest.starts_with('(') && !name.starts_with(MCP_PREFIX);
         let span = line.end - text.len()..line.end - rest.len();
         let (effect, call) = is_a_call.then(|| self.judge(name)).flatten()?;
         is_called(self.page, block, &span).then_some((span, effect, call))
@@ -61,7 +62,7 @@ impl Reader<'_> {
         let (page, text) = (self.page, self.page.text(&code));
         // `server:tool` is how some skills name an MCP tool.
         let qualified = text.split('(').next()?;
-        let name = qualified.rsplit(':').next().filter(|name| !name.starts_with(PREFIX))?;
+        let name = qualified.rsplit(':').next().filter(|name| !name.starts_with(MCP_PREFIX))?;
         let is_request = text.starts_with("DELETE /") || text.starts_with("DELETE http");
         let is_compound =
             name.starts_with(|c: char| c.is_ascii_lowercase()) && name.contains(|c: char| !c.is_ascii_lowercase());
