@@ -4,6 +4,7 @@ use super::{
     Check, Finding, Weight, ask_tool_only, dead_waiver, inline_execution, model_invocable, preapproved_step,
     prose_only_checkpoint, ungated_step,
 };
+use crate::classify::command::has_script_extension;
 use crate::classify::document::{Checkpoint, Document, Form, Step, Waiver};
 use crate::claude::layout;
 use crate::enforce::{AssessedFile, AssessedProject, Verdict};
@@ -14,7 +15,6 @@ const NAME_CHARS: usize = 60;
 const PATH_BYTES: usize = 40;
 /// How far into a command, past an interpreter and its options, a script is looked for.
 const WORDS_TO_SCRIPT: usize = 8;
-const SCRIPT_EXTENSIONS: [&str; 11] = ["sh", "bash", "ps1", "py", "js", "mjs", "cjs", "ts", "rb", "php", "pl"];
 
 pub const FIX: &str = "Run `skill-audit fix --write`: it installs a hook that stops this step until a person approves.";
 
@@ -125,8 +125,7 @@ pub fn shorten(text: &str) -> String {
 }
 
 fn is_script(word: &str) -> bool {
-    let extension = word.trim_end_matches(['"', '\'']).rsplit_once('.').map(|(_, extension)| extension);
-    !word.contains("://") && extension.is_some_and(|it| SCRIPT_EXTENSIONS.contains(&it))
+    !word.contains("://") && has_script_extension(word.trim_end_matches(['"', '\'']))
 }
 
 #[test]

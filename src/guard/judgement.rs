@@ -1,13 +1,13 @@
 //! From a tool call to the guard's answer.
 
 use std::cell::OnceCell;
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::gate_files::{self, GateFiles};
 use super::paths::{self, Names};
 use super::{Session, embedded};
-use crate::catalog::Category;
 use crate::classify::command::{self, Analysis, Basis, Effect, ToolCall};
 use crate::claude::event::{Action, Answer, Prompting};
 use crate::claude::protected;
@@ -146,13 +146,10 @@ impl Judgement<'_> {
             return deny(denied, &format!("Refused by {source}. Do not try another way: tell the user."));
         }
         let mut asked: Vec<_> = self.concerns.iter().filter(|concern| concern.ruling.prompt).collect();
-        // A prompt has room for few, so losses come before changes.
+        // A prompt has room for few, so the worst come first.
         asked.sort_by_key(|concern| match &concern.subject {
-            // Within a script, deleting files is mostly the lesser part of its work.
-            Subject::Effect(effect) => {
-                (!is_loss(effect), effect.category == Category::Files && !effect.chain.is_empty())
-            }
-            Subject::Other(_) => (false, false),
+            Subject::Effect(effect) => Reverse(effect.harm()),
+            Subject::Other(_) => Reverse(u8::MAX),
         });
         if let (Some(first), Some(why)) = (asked.first(), &self.no_prompt) {
             return deny(first, &format!("It needs a person's approval. {why}"));
@@ -237,11 +234,6 @@ fn summary(rest: &[&Concern]) -> String {
         [Concern { subject: Subject::Effect(effect), .. }] => format!("And 1 more{named}: {}", effect.why),
         _ => format!("And {} more{named}.", rest.len()),
     }
-}
-
-fn is_loss(effect: &Effect) -> bool {
-    matches!(effect.category, Category::Data | Category::Files)
-        || effect.operation.split('.').any(|part| matches!(part, "delete" | "destroy" | "uninstall" | "force" | "hard"))
 }
 
 fn line(text: &str) -> String {

@@ -37,7 +37,7 @@ fn the_prompt_stays_short_when_there_are_many_steps() {
     let command =
         "git push; npm publish; rm -rf src; terraform destroy; helm uninstall a; git reset --hard; docker push a";
     let reason = Sandbox::new(&[]).bash("default", command).reason();
-    assert!(reason.len() < 400 && reason.contains(": `rm -rf src`") && reason.contains(" more ("), "{reason}");
+    assert!(reason.len() < 400 && reason.contains(": `terraform destroy`") && reason.contains(" more ("), "{reason}");
 }
 
 #[test]

@@ -112,6 +112,24 @@ pub struct Effect {
     pub custom: Vec<usize>,
 }
 
+impl Effect {
+    /// What is hardest to get back ranks highest.
+    pub fn harm(&self) -> u8 {
+        let has = |parts: &[&str]| self.operation.split('.').any(|part| parts.contains(&part));
+        match (self.category, has(&["delete", "destroy", "drop", "force", "reset", "uninstall"])) {
+            (Category::Data | Category::Infra, true) => 7,
+            (Category::Infra, false) if has(&["deploy", "rollout"]) => 6,
+            (Category::Data | Category::Infra, false) => 5,
+            (Category::Publish | Category::Send, _) => 4,
+            (Category::Vcs, true) => 3,
+            (Category::Files, _) if self.chain.is_empty() => 2,
+            (Category::Vcs, false) => 1,
+            // Within a script, deleting files is mostly the lesser part of its work.
+            (Category::Files, _) => 0,
+        }
+    }
+}
+
 /// How an effect is known.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Basis {
