@@ -53,6 +53,8 @@ pub enum Runs {
     Mongo,
     Sql,
     Redis,
+    /// The files and folders of its `manifests`, which fill a database.
+    Seed,
     Curl,
     Httpie,
     /// A forge's `api` subcommand.
@@ -83,6 +85,8 @@ pub enum Writes {
     Destination,
     /// The destination and the sources.
     Move,
+    /// The folder in its `options`, or else paths that its arguments do not show, from the archive that it is given.
+    Unpack,
     /// Paths that its arguments do not show.
     Unseen,
 }

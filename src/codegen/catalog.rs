@@ -242,6 +242,10 @@ impl Tables {
         {
             self.triggers.entry(tokens::program_hash(&format!(".{extension}"))).or_default().1 |= ANY_PROGRAM;
         }
+        // What these write is judged by its path, with no pattern.
+        let paths = ["backup_names", "volume_names"].iter().flat_map(|list| rules.lists[*list].split_whitespace());
+        let paths = paths.chain(["var"]).collect::<Vec<_>>().join("|");
+        ["tar", "unzip", "cp"].iter().for_each(|program| self.add_trigger(program, &paths));
         let mut slots = vec![0; (self.triggers.len() * 4).next_power_of_two()];
         for (index, &hash) in self.triggers.keys().enumerate() {
             let free = (hash as usize..).map(|at| at % slots.len()).find(|&at| slots[at] == 0).ok_or("full")?;

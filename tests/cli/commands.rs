@@ -202,7 +202,7 @@ fn a_script_is_judged_by_its_content_and_arguments() {
         (".gitignore", "/lib/\n"),
         ("tidy.py", "import shutil\nFOLDER = 'media'\nshutil.rmtree(FOLDER)"),
         ("long.py", &format!("{}shutil.rmtree(folder)", "pass\n".repeat(100))),
-        ("render.py", "shutil.rmtree(folder)\nos.makedirs(folder)"),
+        ("render.py", "shutil.rmtree(out_dir)\nos.makedirs(out_dir)"),
         ("host/deploy.sh", "docker compose up -d"),
         ("probe.py", "db.execute('INSERT INTO t VALUES (?)', n)\ndb.execute('DELETE FROM t WHERE id = ?', n)"),
         ("refill.py", "db.execute('DELETE FROM t')\ndb.execute('INSERT INTO t VALUES (?)', n)"),

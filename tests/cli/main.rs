@@ -23,6 +23,7 @@ mod odd_files;
 mod policy;
 mod properties;
 mod reference;
+mod rehearsals;
 mod reports;
 mod repository;
 mod sandbox;

@@ -39,6 +39,12 @@ fn a_script_may_tidy_up_after_itself() {
         ("build-all.sh", "rm -rf \"$OUTER\"/*"),
         ("reset.sh", "rm -rf a/slides; mkdir a/slides"),
         ("build.sh", "rm -rf \"$DATA_DIR\""),
+        ("l.sh", "rm -rf \"$DEST\"; cp -r template \"$DEST\""),
+        ("n.sh", "finish() { rm -rf \"$d\"; }; trap finish EXIT"),
+        ("build-site.sh", "rm -rf \"$folder\""),
+        ("tests/d.sh", "for d in $MADE; do rm -rf \"$d\"; done"),
+        ("tests/h.sh", "rm -rf \"$REPO_ROOT/lib\""),
+        ("u.sh", "mkdir -p \"$TARGET\"; rm -rf \"$TARGET\""),
         ("tests/a.sh", "rm -rf slides"),
         ("tests/b.sh", "git reset --hard"),
         ("tests/mainnet.sh", "acme buy coins"),
@@ -46,17 +52,13 @@ fn a_script_may_tidy_up_after_itself() {
     ];
     let pass = [
         ("k.sh", "rm -rf talk/slides; mkdir -p talk/slides/img"),
-        ("l.sh", "rm -rf \"$DEST\"; cp -r template \"$DEST\""),
         ("m.sh", "mkdir \"$HERE/parts\"; rm -f \"$HERE\"/parts/*.json"),
-        ("n.sh", "finish() { rm -rf \"$d\"; }; trap finish EXIT"),
         ("o.sh", "rm -rf \"$LOCK_DIR\" .claude/state/scratch; find ~/.tool/nonces -mmin +5 -delete"),
         ("p.sh", "cd \"$(mktemp -d)\"; git clone \"$URL\" .; git reset --hard v1"),
         ("q.py", "db.execute('UPDATE t SET a = ? WHERE id = ?', row)"),
         ("r.py", "for f in os.listdir(parts):\n    if f not in used:\n        os.remove(f)"),
         ("s.sh", "git clone \"$URL\" upstream; cp upstream/a .; rm -rf upstream"),
         ("t.sh", "tmp=\"$BASE/run-$$\"; rm -rf \"$tmp\""),
-        ("build-site.sh", "rm -rf \"$folder\""),
-        ("tests/d.sh", "for d in $MADE; do rm -rf \"$d\"; done"),
         ("tests/e.sh", "d=$(mktemp -d); git -C \"$d\" push origin main"),
         ("tests/g.sh", "acme publish a; ./bin/driver delete a"),
         ("tests/f.sh", "psql -c \"DELETE FROM t WHERE kind = 'probe'\""),
@@ -79,10 +81,11 @@ fn what_is_somebodys_is_no_housekeeping() {
         ("h.py", "for f in os.listdir(sys.argv[1]):\n    os.remove(f)"),
         ("i.py", "from app import db\nsqlite3.connect(':memory:')\ndb.execute('DELETE FROM t')"),
         ("tests/a.sh", "cd \"$(mktemp -d)\"; git clone \"$REPO_URL\" .; git push -f"),
+        ("j.py", "shutil.rmtree(pages)\nos.makedirs(pages)"),
         ("test-and-ship.sh", "acme deploy"),
     ];
     let pass = [
-        ("j.py", "shutil.rmtree(pages)\nos.makedirs(pages)"),
+        ("tests/j.js", "const home = fs.mkdtempSync(a);\nfunction drop(dir) { fs.rmSync(dir, { recursive: true }); }"),
         ("k.py", "import sqlite3\ndb = sqlite3.connect(':memory:')\ndb.execute('DELETE FROM t')"),
     ];
     assert_scripts(&gate, &pass);
@@ -91,8 +94,15 @@ fn what_is_somebodys_is_no_housekeeping() {
         ("b.sh", "rm -rf r/a; git clone $U r/a"),
         ("r/a/.git/HEAD", ""),
         ("r/b/c", ""),
+        ("r/ignored/c", ""),
+        (".gitignore", "r/a\nr/ignored/\n"),
     ];
-    assert_judged(&event(&Sandbox::new(&files)), Dialect::Posix, &["./a.sh r/b", "./b.sh"], &["./a.sh r/new"]);
+    assert_judged(
+        &event(&Sandbox::new(&files)),
+        Dialect::Posix,
+        &["./a.sh r/b", "./b.sh"],
+        &["./a.sh r/new", "./a.sh r/ignored"],
+    );
 }
 
 #[test]
@@ -132,7 +142,7 @@ fn a_branch_is_left_out_only_where_it_cannot_run() {
 }
 
 #[track_caller]
-fn assert_call(path: &str, text: &str, call: &str, gates: bool) {
+pub fn assert_call(path: &str, text: &str, call: &str, gates: bool) {
     let calls = [call];
     let (gate, pass) = calls.split_at(usize::from(gates));
     assert_judged(&event(&Sandbox::new(&[(path, text)])), Dialect::Posix, gate, pass);
@@ -317,4 +327,12 @@ fn a_document_may_enter_the_project_by_its_authors_path() {
     let sandbox = Sandbox::skill("```sh\ncd /home/author/shop && make go\n```\n");
     sandbox.write("Makefile", "go:\n\tkubectl apply -f k8s\n");
     assert_eq!(sandbox.scan()["files"][0]["steps"][0]["operation"], "kubectl.apply");
+}
+
+#[test]
+fn a_database_file_counts_where_it_is_on_the_disk() {
+    let sandbox = Sandbox::new(&[("shop.db", ""), ("test.db", ""), ("backups/old.db", "")]);
+    let gate = ["rm shop.db", "cp other.db shop.db", ": > shop.db"];
+    let pass = ["rm new.db test.db backups/old.db", "cp shop.db copy.db", "sqlite3 shop.db .tables"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
 }

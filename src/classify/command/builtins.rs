@@ -47,6 +47,9 @@ impl Walker<'_> {
             "set" if arguments.first().is_some_and(|first| first == "--") => {
                 self.shell.arguments = Some(arguments[1..].into())
             }
+            "getopts" if self.shell.arguments.as_deref() == Some(&["-h".to_owned()]) => {
+                self.set(operands.nth(1)?, vec!["h".to_owned()]);
+            }
             "read" | "mapfile" | "readarray" | "getopts" | "unset" => {
                 let lines = match input {
                     Stream::Text(text) if name == "read" => text.lines().take(64).map(str::to_owned).collect(),
@@ -126,7 +129,10 @@ impl Walker<'_> {
                 input.clone()
             }
             "mkdir" => {
-                args.operands_from(0).for_each(|folder| self.note_folder(folder, true));
+                // With `-p` the folder may be there already, and only the disk can tell.
+                for folder in args.operands_from(0) {
+                    self.note_folder(folder, !args.has("-p --parents") || is_known(&self.resolve(folder)));
+                }
                 Stream::Empty
             }
             "true" | ":" | "test" | "[" | "set" | "sleep" => Stream::Empty,

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use super::expand::{UNKNOWN, is_known};
 use super::processes::Runners;
+use super::rehearsal::looking_argument;
 use super::walker::Provenance;
 use super::words::{NAME_BYTES, SUBCOMMANDS};
 use super::{Stream, Walker, http};
-use crate::catalog::{lists, name_tokens};
-use crate::parse::code::{self, Argument, Call, Program};
+use crate::catalog::{Args, lists, name_tokens};
+use crate::parse::code::{self, Argument, Call, Program, Start};
 
 /// How many calls, and lines, apart two calls may be to count as one loop.
 const NEARBY: usize = 4;
@@ -21,24 +22,31 @@ impl Walker<'_> {
             return;
         }
         let arguments = self.shell.arguments.clone().unwrap_or_default();
-        let operands = arguments.iter().filter(|word| !word.starts_with('-')).take(SUBCOMMANDS);
+        // In `--env build`, the word is no subcommand.
+        let args = Args::unlisted(&arguments);
+        let is_value = |position: usize| {
+            args.may_be_value(position)
+                && !lists::SWITCHES.has(arguments[args.operands[position] - 1].trim_start_matches('-'))
+        };
+        let count = if (0..args.operands.len()).all(is_value) { 0 } else { SUBCOMMANDS };
+        let operands = args.operands_from(0).take(count);
         // Only a word that the code holds can be one of its subcommands.
         let is_held = |word: &str| word.len() < NAME_BYTES && word.split(['-', '_']).all(|part| text.contains(part));
         let operands: Vec<_> =
-            operands.map(|word| is_known(word).then(|| if is_held(word) { &**word } else { "" })).collect();
+            operands.map(|word| is_known(word).then(|| if is_held(word) { word } else { "" })).collect();
         let operands = if operands.iter().flatten().all(|word| word.is_empty()) { &[] } else { &operands[..] };
         let off = self.plain_options().map(|options| code::left_off(text, &options)).unwrap_or_default();
+        let rehearsal = looking_argument(&arguments).map(String::as_str).filter(|word| word.starts_with('-'));
+        let start = Start { operands, off, rehearsal };
         let read = |walker: &mut Self| {
-            let is_whole = operands.is_empty() && off.is_empty();
-            let unreached = if is_whole { BTreeSet::new() } else { code::unreached_lines(text, operands, &off) };
-            walker.program(text, hash_comments, &unreached, provenance);
+            walker.program(text, hash_comments, &code::unreached_lines(text, &start), provenance);
             Stream::Unknown
         };
         // Only scripts start one program again and again.
         _ = if self.chain.is_empty() {
             read(self)
         } else {
-            self.remembered(&format!("{operands:?}{off:?}{text}"), &Stream::Empty, read)
+            self.remembered(&format!("{start:?}{text}"), &Stream::Empty, read)
         };
     }
 
@@ -63,17 +71,7 @@ impl Walker<'_> {
             self.shell.errand.discards && program.names.iter().any(|name| lists::UNLINKING_NAMES.has(name));
         self.doubts += usize::from(may_unlink || reaches_out(&program));
         let is_inline = provenance == Provenance::Argument;
-        let is_making = |call: &&Call| call.names.last().is_some_and(|name| lists::MAKING_CALLS.has(name));
-        let made = program.calls.iter().filter(is_making).flat_map(|call| &call.arguments);
-        let made: BTreeSet<_> = made.filter_map(|argument| argument.items.first()).map(String::as_str).collect();
-        let made_by_method: BTreeSet<_> =
-            program.calls.iter().filter(is_making).filter_map(|call| call.names.iter().nth_back(1)).collect();
-        // A folder that a script makes itself is its own output.
-        let is_made = |target: &str| {
-            let folder = target.trim_end_matches("/*");
-            let variable = folder.trim_matches(['$', '{', '}']).to_ascii_lowercase();
-            made.contains(folder) || made_by_method.contains(&variable)
-        };
+        let has_fixtures = self.is_testing() && program.names.iter().any(|name| name.starts_with("mkdtemp"));
         let is_in_memory = uses_only_memory(&program);
         let filled: BTreeSet<_> =
             program.strings.iter().filter_map(|text| table_after(text, "insert", "into")).collect();
@@ -82,10 +80,8 @@ impl Walker<'_> {
             let nearby = &program.calls[index.saturating_sub(NEARBY)..program.calls.len().min(index + NEARBY)];
             match deletion(call, nearby) {
                 // One that unlinks files as it lists them is mostly picking out those that it no longer needs.
-                Some((target, recursive))
-                    if !is_inline
-                        && (!recursive || is_made(&target))
-                        && self.may_be_programs_own(&target, recursive) => {}
+                Some((target, _)) if has_fixtures && !is_known(&target) && !lists::DATA_NAMES.has_word_of(&target) => {}
+                Some((target, false)) if !is_inline && self.may_be_programs_own(&target) => {}
                 Some((target, recursive)) => {
                     self.delete(
                         std::slice::from_ref(&target),

@@ -21,7 +21,7 @@ impl Walker<'_> {
         }
         let [spelt] = spellings else { return None };
         let is_plain = |part: &Part| matches!(part, Part::Text { .. } | Part::Variable { .. });
-        // A later round of a loop may see other values, but not of the switch that a dry run has set.
+        // A loop may change values in ways that are not followed. Under a dry run its switches are needed all the same.
         if guessed || (self.looping && rehearsal.is_none()) || !words.iter().flatten().all(is_plain) {
             return None;
         }

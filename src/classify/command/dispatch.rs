@@ -84,17 +84,18 @@ impl Walker<'_> {
     pub fn listed_program(&mut self, program: &'static Program, words: &[String], input: &Stream) -> Stream {
         let arguments = &words[1..];
         let args = program.args(arguments);
-        let (remote, live) = (self.shell.machine == Machine::Remote, self.shell.live || self.is_in_a_live_folder());
-        let live = || live || arguments.iter().any(|word| words::names_live_system(word));
-        let setting = Setting { remote, live: &live, ..Setting::LOCAL };
+        let setting = Setting { remote: self.shell.machine == Machine::Remote, ..Setting::LOCAL };
         let is_own_option =
             arguments.last().is_some_and(|last| last == "-h") && lists::OWN_SHORT_H.has(program.name.get());
         let args = if is_own_option { program.args(&arguments[..arguments.len() - 1]) } else { args };
         let rehearses = program.only_rehearses(&args);
         let disposable = |path: &str| !path.contains(':') && self.is_disposable(path);
-        let operation = program.operation(&args, &Setting { disposable: &disposable, ..setting });
+        let live = || {
+            self.shell.live || self.is_in_a_live_folder() || arguments.iter().any(|word| words::names_live_system(word))
+        };
+        let operation = program.operation(&args, &Setting { disposable: &disposable, live: &live, ..setting });
         if let Some(fit) = program.writer(arguments, &setting).filter(|_| !args.has("--help")) {
-            self.note_writes(&fit, input);
+            self.note_writes(&fit, words, input);
         }
         if let Some(operation) = operation {
             if !rehearses && !self.is_in_own_repository(operation, &args) && !self.is_on_test_database(operation) {

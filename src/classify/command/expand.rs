@@ -202,6 +202,31 @@ impl Walker<'_> {
         }
     }
 
+    /// Notes that a branch was chosen by these words.
+    pub fn note_switches<'w>(&mut self, parts: impl Iterator<Item = &'w Part>) {
+        for part in parts {
+            if let Part::Variable { name, .. } = part
+                && !self.switches.contains(name)
+            {
+                self.switches.insert(name.clone());
+            }
+        }
+    }
+
+    /// Of the variables that have chosen a branch, those to which the innermost scope gives a new value.
+    pub fn flipped_switches(&self) -> Vec<String> {
+        let (inner, outer) = self.scopes.split_last().expect("never empty");
+        let is_flipped = |(name, now): &(&String, &Variable)| {
+            let earlier = || outer.iter().rev().find_map(|scope| scope.get(*name));
+            self.switches.contains(*name)
+                && earlier().is_some_and(|earlier| {
+                    earlier.values.iter().all(|value| is_known(value))
+                        && now.values.iter().any(|value| !earlier.values.contains(value))
+                })
+        };
+        inner.iter().filter(is_flipped).map(|(name, _)| name.clone()).collect()
+    }
+
     /// After settings that are not read, whatever was off may be on.
     pub fn doubt_defaults(&mut self) {
         let is_off =

@@ -55,6 +55,8 @@ impl Walker<'_> {
         if !losses.is_empty() {
             self.note_clearing(&losses, words);
             self.judge_as("files:", &[if recursive { "recursive" } else { "wildcard" }.to_owned()], words);
+        } else if targets.iter().any(|target| self.is_database_on_disk(target)) {
+            self.judge_as("files:", &["database".to_owned()], words);
         }
     }
 
@@ -98,7 +100,7 @@ impl Walker<'_> {
         if printed.is_empty() { Stream::Text(found(&names).join("\n").into()) } else { concatenate(printed) }
     }
 
-    pub fn note_writes(&mut self, fit: &Fit<Writer>, input: &Stream) {
+    pub fn note_writes(&mut self, fit: &Fit<Writer>, words: &[String], input: &Stream) {
         let (writer, args) = (fit.entry, &fit.args);
         let outer = self.shell.clone();
         args.values(writer.chdir.get()).for_each(|folder| self.change_folder(folder));
@@ -116,6 +118,12 @@ impl Walker<'_> {
         match writer.writes {
             Writes::Options => named.iter().for_each(|path| self.note_write(path)),
             Writes::Unseen => self.found.unseen_writes |= self.shell.machine == Machine::Local,
+            Writes::Unpack => {
+                named.iter().for_each(|path| self.note_write(path));
+                self.found.unseen_writes |= named.is_empty() && self.shell.machine == Machine::Local;
+                operands.extend(args.values("--file"));
+                self.judge_unpacking(&operands, named.last().unwrap_or(&"."), words);
+            }
             Writes::Operands => {
                 if let (Some(path), Stream::Text(_)) = (named.first().or(operands.first()), input) {
                     self.store(path, input.clone(), true);
@@ -125,6 +133,7 @@ impl Walker<'_> {
             Writes::Destination | Writes::Move => {
                 operands.splice(0..0, args.values("-path -literalpath"));
                 if let Some(destination) = named.pop().or_else(|| operands.pop()) {
+                    self.judge_copying(&operands, destination, words);
                     self.note_copies(
                         &operands,
                         destination,

@@ -1,7 +1,7 @@
 //! Steps through a shell tree: lists, pipes, branches, loops and redirections.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::expand::is_known;
@@ -50,6 +50,8 @@ impl Walker<'_> {
                 output
             }
             Node::If { arms, otherwise } => self.branch(arms, otherwise, input),
+            // The round that met the dry-run option is over, but those of the other arguments are not.
+            Node::Leave(Leave::Round) if !self.uncertain => Stream::Empty,
             // Elsewhere a wrong guess at a condition would hide all that follows.
             Node::Leave(leave) => {
                 self.may_have_returned |= *leave == Leave::Block;
@@ -60,11 +62,11 @@ impl Walker<'_> {
             Node::For { variable, words, body } => {
                 let values = self.expand(words).concat();
                 self.set(variable, values);
-                self.maybe(body, input)
+                self.rounds(body, input)
             }
             Node::While(body) => {
                 let outer = std::mem::replace(&mut self.looping, true);
-                let output = self.maybe(body, input);
+                let output = self.rounds(body, input);
                 self.looping = outer;
                 output
             }
@@ -91,10 +93,32 @@ impl Walker<'_> {
     fn maybe(&mut self, node: &Node, input: &Stream) -> Stream {
         let outer = std::mem::replace(&mut self.uncertain, true);
         self.scopes.push(BTreeMap::new());
+        let earlier = self.leaving;
         let output = self.run(node, input);
         self.merge_scope();
-        (self.uncertain, self.leaving) = (outer, None);
+        (self.uncertain, self.leaving) = (outer, earlier);
         output
+    }
+
+    /// Runs a loop's body again while it flips a switch that an earlier round took as settled.
+    fn rounds(&mut self, body: &Node, input: &Stream) -> Stream {
+        let (start, outer) = (self.shell.clone(), self.uncertain);
+        let mut flipped = BTreeSet::new();
+        loop {
+            self.uncertain = true;
+            self.scopes.push(BTreeMap::new());
+            let output = self.run(body, input);
+            let known = flipped.len();
+            flipped.extend(self.flipped_switches());
+            self.merge_scope();
+            // Only the round that meets the dry-run option is sure to happen.
+            self.leaving.take_if(|leave| self.uncertain || *leave == Leave::Round);
+            if flipped.len() == known || self.leaving.is_some() {
+                self.uncertain = outer;
+                return output;
+            }
+            self.shell = start.clone();
+        }
     }
 
     fn after(&mut self, success: bool, body: &Node, input: &Stream) -> Stream {
@@ -114,8 +138,12 @@ impl Walker<'_> {
         let mut outputs = Vec::new();
         let mut last = otherwise;
         for (condition, then) in arms {
+            let was_uncertain = self.uncertain;
             self.run(condition, input);
+            let has_others = self.shell.arguments.as_ref().is_none_or(|all| all.len() > 1);
             match self.status {
+                // A loop has met the dry-run option, and its other arguments take the other arms.
+                Some(true) if was_uncertain && !self.uncertain && has_others => outputs.push(self.run(then, input)),
                 Some(true) => {
                     last = then;
                     break;
@@ -133,17 +161,21 @@ impl Walker<'_> {
         self.guessed = false;
         let mut values = self.expand_joined(subject);
         let is_open = self.guessed || !values.iter().all(|value| is_known(value));
+        self.note_switches(subject.iter().filter(|_| !is_open));
         let is_single = values.len() == 1 && !self.looping;
         let selects = if self.shell.windows { fits_any_case } else { fits };
         let mut outputs = Vec::new();
         for (patterns, body) in arms {
             let matched: Vec<_> =
                 values.extract_if(.., |value| patterns.iter().any(|pattern| selects(pattern, value))).collect();
-            if self.shell.rehearsal.as_ref().is_some_and(|option| matched.iter().any(|value| **value == **option)) {
+            // `getopts` gives `-h` as `h`.
+            let is_option =
+                |option: &str| matched.iter().any(|it| it == option || option.strip_prefix('-') == Some(it));
+            if self.shell.rehearsal.as_deref().is_some_and(is_option) {
                 // A loop over the arguments is sure to come to this one.
                 let outer = std::mem::take(&mut self.uncertain);
                 outputs.push(self.run(body, input));
-                self.uncertain = outer;
+                self.uncertain = outer && self.leaving.is_none();
             } else if is_open || patterns.iter().any(|pattern| pattern.contains(['[', '?', '$', '(', '"', '\''])) {
                 outputs.push(self.maybe(body, input));
             } else if !matched.is_empty() {
@@ -178,6 +210,9 @@ impl Walker<'_> {
         let is_function = is_sure && commands[0].first().is_some_and(|name| self.functions.has(name));
         if !is_function {
             self.status = self.outcome(&simple.words, &commands, guessed);
+            if self.status.is_some() {
+                self.note_switches(simple.words.iter().flatten());
+            }
         }
         output
     }
@@ -204,6 +239,9 @@ impl Walker<'_> {
                 Redirect::Write { path, stdout, append } => {
                     for path in self.expand_joined(path) {
                         self.note_write(&path);
+                        if !append && self.is_database_on_disk(&path) {
+                            self.judge_as("files:", &["database".to_owned()], &[">".to_owned(), path.clone()]);
+                        }
                         target = if *stdout { Some((path, *append)) } else { target };
                     }
                 }

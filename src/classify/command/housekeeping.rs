@@ -22,7 +22,6 @@ pub fn is_in_made_temp(path: &Path) -> bool {
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Errand {
     pub tests: bool,
-    /// Or it is a trap, which undoes what its script did.
     pub builds: bool,
     pub discards: bool,
 }
@@ -72,48 +71,36 @@ impl Walker<'_> {
         let path = self.resolve(spelt);
         let folder = folder_of(&path);
         let Some(own_part) = self.own_part(folder) else { return false };
-        let errand = self.shell.errand;
-        let in_script = !self.chain.is_empty();
         let is_unknown = !is_known(folder);
         let is_hidden = own_part.split('/').any(|part| part.starts_with('.'));
         let name = paths::file_name(folder);
-        let is_leaving =
-            own_part.starts_with(".local/state/") || ((is_unknown || is_hidden) && lists::LEAVINGS.has_word_of(name));
-        // `mkdir -p` makes nothing where the folder is there already, and then `$DEST/*` is what earlier runs kept.
-        let is_thinned = folder.len() < path.len() && !is_known(name);
-        let is_new =
-            || if is_unknown { in_script && !errand.discards && !is_thinned } else { !Path::new(folder).exists() };
-        // With `$DIR` empty, `$DIR/*` is the whole disk.
-        let is_bounded = folder.len() == path.len() || folder.contains('/');
-        let is_fixture_or_output = is_unknown && is_bounded && (errand.tests || (errand.builds && !errand.discards));
-        (in_script && is_leaving && !lists::DATA_NAMES.has_word_of(name))
+        // A name with the shell's own process id in it is made for this run.
+        let is_leaving = name.contains("${$}")
+            || own_part.starts_with(".local/state/")
+            || ((is_unknown || is_hidden) && lists::LEAVINGS.has_word_of(name));
+        (!self.chain.is_empty() && is_leaving && !lists::DATA_NAMES.has_word_of(name))
             || (!lists::DATA_NAMES.has_word_of(own_part)
-                && ((self.chores.made.contains(folder) && is_new()) || (in_script && is_fixture_or_output)))
+                && self.chores.made.contains(folder)
+                && !Path::new(folder).exists())
     }
 
-    /// Whether a folder that a program names only by a variable may be its own: nothing says that it is somebody's.
-    pub fn may_be_programs_own(&self, target: &str, is_whole: bool) -> bool {
-        let name = if is_whole { paths::file_name(target) } else { target };
+    /// Whether files that a program names only by a variable may be its own: nothing says that they are somebody's.
+    pub fn may_be_programs_own(&self, target: &str) -> bool {
         !is_known(folder_of(target))
             && !self.shell.errand.discards
-            && !lists::DATA_NAMES.has_word_of(name)
+            && !lists::DATA_NAMES.has_word_of(target)
             && !target.contains("{argv}")
     }
 
-    /// A script that deletes a folder and then makes it again is replacing its output.
+    /// A script that deletes a folder and then makes it again is replacing its output, if the disk shows no work there.
     pub fn note_clearing(&mut self, targets: &[&String], words: &[String]) {
         let folders: Vec<_> = targets.iter().map(|target| folder_of(&self.resolve(target)).to_owned()).collect();
-        let given = self.active.first().into_iter().flat_map(|call| call.split(' ').skip(1));
-        let given: Vec<_> = given.take(FOLDER_DEPTH).map(|argument| self.resolve(argument)).collect();
         let may_be_output = |folder: &String| {
-            // Neither a checkout nor a folder that the caller points at is known to hold only output.
+            let Some(part) = paths::within(folder, &self.root).filter(|_| is_known(folder)) else { return false };
             let on_disk = Path::new(folder);
-            if is_known(folder) && (on_disk.join(".git").exists() || (given.contains(folder) && on_disk.exists())) {
-                return false;
-            }
             // A folder at the top of the project is mostly somebody's own.
-            let is_inner = |part: &str| part.contains('/') || (self.shell.errand.builds && !on_disk.exists());
-            (!is_known(folder) || paths::within(folder, &self.root).is_some_and(is_inner))
+            (part.contains('/') || self.shell.errand.builds)
+                && (!on_disk.exists() || (self.is_ignored(part) && !on_disk.join(".git").exists()))
                 && self.own_part(folder).is_some_and(|part| !lists::DATA_NAMES.has_word_of(part))
                 && !lists::DATABASE_NAMES.has(paths::file_name(folder))
         };
@@ -191,10 +178,9 @@ impl Walker<'_> {
         let is_source =
             lists::SOURCE_FOLDERS.has(paths::file_name(part)) || part.starts_with("src/") || part.contains("HOME}");
         let is_served = !is_known(part) && lists::SERVED_NAMES.has_word_of(part);
-        // `$PROJECT_DIR`, or `~/$name`. A test gives such names to its fixtures.
+        // `$PROJECT_DIR`, or `~/$name`.
         let is_whole_project = !is_known(part)
             && !part.contains('/')
-            && !self.shell.errand.tests
             && (lists::PROJECT_NAMES.has_word_of(part)
                 || self.home().is_some_and(|home| paths::parent(folder) == home));
         let is_kept = part.is_empty() || is_source || is_served || is_whole_project;

@@ -22,6 +22,7 @@ mod paths;
 mod processes;
 mod rehearsal;
 mod scripts;
+mod stores;
 mod strangers;
 mod summaries;
 mod tasks;

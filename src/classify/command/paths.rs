@@ -110,7 +110,7 @@ impl Walker<'_> {
             && self.is_ignored(path)
     }
 
-    fn is_ignored(&self, name: &str) -> bool {
+    pub fn is_ignored(&self, name: &str) -> bool {
         let ignored = Source::read(&self.context.root.join(".gitignore"));
         ignored.is_ok_and(|ignored| {
             ignored.text.lines().any(|line| fits_any_case(line.trim().trim_end_matches("/*").trim_matches('/'), name))

@@ -4,6 +4,7 @@ use super::Walker;
 use super::scripts::Language;
 use super::words::only_reads;
 use crate::catalog::{Args, lists, name_tokens};
+use crate::parse::code;
 
 /// How many of a call's variables are looked at.
 const CALL_VARIABLES: usize = 64;
@@ -36,30 +37,26 @@ pub fn looking_argument(arguments: &[String]) -> Option<&String> {
 
 /// Whether the code shows that these arguments make it harmless, where its control flow is not followed.
 pub fn is_heeded(language: Language, text: &str, arguments: &[String]) -> bool {
-    let imports = code_lines(text).filter(|line| ["import", "require", "from "].iter().any(|word| line.contains(word)));
-    let parses_options = || imports.flat_map(name_tokens).any(|token| lists::OPTION_PARSERS.has(token));
-    // A shell script often looks for it in first place only, and takes `prod --help` for `prod`.
-    let is_seen = || language != Language::Shell || arguments.len() == 1 || code_lines(text).any(loops_over_arguments);
-    if Args::unlisted(arguments).asks_for_help() && is_seen() {
-        return parses_options() || arguments.iter().any(|word| word.starts_with('-') && looks_for(text, word));
+    match language {
+        Language::Shell => false,
+        Language::PowerShell | Language::Cmd => dry_run_option(arguments).is_some_and(|it| branches_on(text, it)),
+        Language::Python | Language::JavaScript => {
+            let is_import = |line: &&str| ["import", "require", "from "].iter().any(|word| line.contains(word));
+            let mut imported = code_lines(text).filter(is_import).flat_map(name_tokens);
+            Args::unlisted(arguments).asks_for_help()
+                && (imported.any(|token| lists::OPTION_PARSERS.has(token)) || code::stops_at(text, "--help"))
+        }
     }
-    let is_program = matches!(language, Language::Python | Language::JavaScript);
-    // A subcommand such as `status` is followed like any other.
-    let is_told_to_look =
-        || only_looks(arguments) && arguments[0].starts_with('-') && !arguments.iter().any(|word| acts(word));
-    (language != Language::Shell && dry_run_option(arguments).is_some_and(|option| branches_on(text, option)))
-        || (is_program && is_told_to_look() && looks_for(text, &arguments[0]))
 }
 
-fn loops_over_arguments(line: &str) -> bool {
-    (line.starts_with("while ") || line.starts_with("for "))
-        && ["$#", "$@", "getopts"].iter().any(|it| line.contains(it))
-}
-
-/// Whether an argument is an option such as `--delete` or `--apply`.
-fn acts(argument: &str) -> bool {
-    let is_acting = |token| lists::ACTING_OPTIONS.has(token) || lists::DISCARDING_TASKS.has(token);
-    argument.starts_with("--") && name_tokens(argument).next().is_some_and(is_acting)
+/// Whether a script has no way to notice the argument that asks it only to look.
+pub fn is_ignored(text: &str, arguments: &[String]) -> bool {
+    let Some(word) = looking_argument(arguments).and_then(|argument| name_tokens(argument).next()) else {
+        return false;
+    };
+    let text = text.to_ascii_lowercase();
+    let signs = [&word.to_ascii_lowercase(), "$@", "${@", "$*", "$1", "${1", "argv", "args", "import "];
+    !code_lines(&text).any(|line| signs.iter().any(|sign| line.contains(sign)))
 }
 
 fn only_looks(arguments: &[String]) -> bool {
@@ -70,19 +67,7 @@ fn code_lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(str::trim_start).filter(|line| !line.starts_with(['#', '*']) && !line.starts_with("//"))
 }
 
-/// Whether `word` stands as a whole string, a pattern of a `case`, a side of a comparison or a function's name.
-fn looks_for(text: &str, word: &str) -> bool {
-    code_lines(text).any(|line| {
-        line.match_indices(word).any(|(at, _)| {
-            let (before, after) = (&line[..at], &line[at + word.len()..]);
-            (before.ends_with(['"', '\'']) && after.starts_with(['"', '\'']))
-                || after.starts_with([')', '|', '('])
-                || before.ends_with("= ")
-        })
-    })
-}
-
-/// Whether a condition names the option, as `args.dry_run` does `--dry-run`.
+/// Whether a condition names the option, as `$DryRun` does `-DryRun`.
 fn branches_on(text: &str, option: &str) -> bool {
     let stem = name_tokens(option).next().unwrap_or_default();
     code_lines(text).any(|line| {

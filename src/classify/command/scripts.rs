@@ -163,10 +163,11 @@ impl Walker<'_> {
         let counts = || !is_helper || (is_program && super::code::names_outward(&text));
         let (output, is_in_doubt) = self.doubting(follow);
         if is_in_doubt && counts() {
+            let args = if rehearsal::is_ignored(&text, &words[1..]) { Args::unlisted(&[]) } else { args };
             self.judge_name(&words[0], &args, words);
         }
         self.looping = looping;
-        self.leaving.take_if(|leave| *leave == Leave::Block);
+        self.leaving.take_if(|leave| *leave != Leave::Shell);
         output
     }
 

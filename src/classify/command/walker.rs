@@ -109,6 +109,8 @@ pub struct Walker<'a> {
     /// The present command may not run.
     pub uncertain: bool,
     pub looping: bool,
+    /// The variables by whose value a branch has been ruled out.
+    pub switches: BTreeSet<String>,
     /// Set when an expansion uses a value that the environment could override.
     pub guessed: bool,
     /// Whether the last command succeeded, when that is known.
@@ -170,6 +172,7 @@ impl<'a> Walker<'a> {
             provenance: Provenance::Argument,
             uncertain: false,
             looping: false,
+            switches: BTreeSet::new(),
             guessed: false,
             depth: 0,
             work_left: limits::COMMAND_WORK,
@@ -243,9 +246,7 @@ impl<'a> Walker<'a> {
         let output = self.run_from(&parsed.tree, provenance, input);
         for (text, span) in self.traps.split_off(earlier_traps) {
             let (outer, leaving) = (std::mem::replace(&mut self.span, span), self.leaving.take());
-            let builds = std::mem::replace(&mut self.shell.errand.builds, true);
             self.deeper(|walker| walker.run_text(&text, Provenance::Argument, &Stream::Empty));
-            self.shell.errand.builds = builds;
             (self.span, self.leaving) = (outer, leaving);
         }
         output

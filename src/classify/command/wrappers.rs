@@ -87,6 +87,7 @@ impl Walker<'_> {
             Runs::Delete if is_taken_as_file(args, words) => self.delete_command(args, words, input),
             _ if args.only_rehearses() => {}
             Runs::Find => return self.find(words),
+            Runs::Seed => self.seed(fit.entry.manifests.get()),
             Runs::Fd => return self.fd(args),
             Runs::Delete => self.delete_command(args, words, input),
             Runs::Sql | Runs::Mongo | Runs::Redis => self.database_client(fit, words, input),
@@ -216,7 +217,7 @@ impl Walker<'_> {
         } else if let Some(module) = from("-m").filter(|_| language == Language::Python && inline.is_none()) {
             let path = module[0].replace('.', "/");
             let mut files = [format!("{path}.py"), format!("{path}/__main__.py")].into_iter();
-            let is_own = listed(&module[0]).is_none() && !lists::SERVING_MODULES.has(paths::file_name(&path));
+            let is_own = listed(&module[0]).is_none();
             return match files.find(|file| is_own && self.read(file).is_some()) {
                 Some(file) => self.with_custom(&module, |walker| {
                     walker.named_script(&[&[file], &module[1..]].concat(), language, input)

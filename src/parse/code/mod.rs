@@ -2,13 +2,16 @@
 //!
 //! Any text gives a result, with no control flow. Hooks need more, and are read by [`super::program`].
 
+mod dry_run;
+mod handlers;
 mod subcommands;
 mod switches;
 mod tokens;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use subcommands::unreached_lines;
+pub use dry_run::stops_at;
+pub use subcommands::{Start, unreached_lines};
 pub use switches::left_off;
 use tokens::{Token, tokenize};
 

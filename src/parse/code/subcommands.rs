@@ -1,8 +1,10 @@
-//! The lines of a program that its arguments rule out, because they belong to another subcommand.
+//! The lines of a program that its arguments rule out, mostly because they belong to another subcommand.
 //!
 //! Blocks are told by their indentation. Whatever is not understood counts as reached.
 
 use std::collections::{BTreeMap, BTreeSet};
+
+use super::{dry_run, handlers};
 
 /// In the name of what a program tests, these say that it holds the subcommand.
 const HOLDERS: [&str; 9] = ["cmd", "command", "action", "argv", "args", "mode", "verb", "operation", "handlers"];
@@ -16,11 +18,11 @@ const LABELS: usize = 256;
 /// A longer line is taken to test nothing.
 const TEST_BYTES: usize = 400;
 
-struct Line<'a> {
-    number: usize,
-    code: &'a str,
+pub(super) struct Line<'a> {
+    pub number: usize,
+    pub code: &'a str,
     /// The index of the line whose block this one is in.
-    parent: Option<usize>,
+    pub parent: Option<usize>,
     /// All must hold for the line, and its block, to run.
     tests: Vec<Test<'a>>,
 }
@@ -32,8 +34,23 @@ struct Test<'a> {
     words: Vec<&'a str>,
 }
 
-/// `operands` are the program's, each if it is known, and `off` its switches that are off. Lines count from 1.
-pub fn unreached_lines(text: &str, operands: &[Option<&str>], off: &BTreeSet<String>) -> BTreeSet<usize> {
+/// What a program is started with.
+#[derive(Debug, Default)]
+pub struct Start<'a> {
+    /// Each if it is known.
+    pub operands: &'a [Option<&'a str>],
+    /// Its switches that are off.
+    pub off: BTreeSet<String>,
+    /// The option that asks it to change nothing.
+    pub rehearsal: Option<&'a str>,
+}
+
+/// The lines whose calls are not made. They count from 1.
+pub fn unreached_lines(text: &str, Start { operands, off, rehearsal }: &Start) -> BTreeSet<usize> {
+    let is_server = handlers::may_serve(text);
+    if operands.is_empty() && off.is_empty() && rehearsal.is_none() && !is_server {
+        return BTreeSet::new();
+    }
     let given: BTreeSet<_> = operands.iter().flatten().map(|operand| operand.replace('-', "_")).collect();
     let is_given = |word: &&str| !word.is_empty() && given.contains(&word.replace('-', "_"));
     let lines = outline(text);
@@ -48,7 +65,7 @@ pub fn unreached_lines(text: &str, operands: &[Option<&str>], off: &BTreeSet<Str
     for line in lines.iter().filter(|line| line.code.starts_with("for")) {
         names(line.code).take_while(|name| !matches!(*name, "in" | "of")).for_each(|name| _ = decided.remove(name));
     }
-    if decided.is_empty() && off.is_empty() {
+    if decided.is_empty() && off.is_empty() && rehearsal.is_none() && !is_server {
         return BTreeSet::new();
     }
     // One entry of a table may call another.
@@ -64,9 +81,17 @@ pub fn unreached_lines(text: &str, operands: &[Option<&str>], off: &BTreeSet<Str
             .and_then(|it| it.split_once('.'))
             .is_some_and(|(owner, name)| PARSED.contains(&owner) && off.contains(name))
     };
-    let is_ruled_out = |line: &Line| (line.tests.iter().any(fails) && !is_called(line)) || is_switched_off(line);
+    let skipped = rehearsal.map(|option| dry_run::skipped(&lines, option)).unwrap_or_default();
+    let is_ruled_out = |at: usize| {
+        let line = &lines[at];
+        (line.tests.iter().any(fails) && !is_called(line))
+            || is_switched_off(line)
+            || skipped.contains(&at)
+            || (is_server && handlers::is_handler(&lines, at))
+    };
     let reached = reach(&lines, is_ruled_out);
-    lines.iter().zip(reached).filter(|(_, reached)| !reached).map(|(line, _)| line.number).collect()
+    let unreached = lines.iter().zip(reached).filter(|(_, reached)| !reached).map(|(line, _)| line.number);
+    unreached.chain(rehearsal.iter().flat_map(|option| dry_run::handed_on(&lines, &skipped, option))).collect()
 }
 
 /// The subcommands that a program picks for itself, as in `command = "up"` or `dispatch("up")`.
@@ -84,7 +109,7 @@ fn chosen_within<'a>(lines: &[Line<'a>]) -> BTreeSet<&'a str> {
 }
 
 /// From the top level, through blocks and the functions that they name. A function that nothing names is reached too.
-fn reach(lines: &[Line], is_ruled_out: impl Fn(&Line) -> bool) -> Vec<bool> {
+fn reach(lines: &[Line], is_ruled_out: impl Fn(usize) -> bool) -> Vec<bool> {
     let mentions = |at: usize| {
         let own = defined(lines[at].code);
         names(lines[at].code).filter(move |name| Some(*name) != own)
@@ -96,11 +121,11 @@ fn reach(lines: &[Line], is_ruled_out: impl Fn(&Line) -> bool) -> Vec<bool> {
     for (at, line) in lines.iter().enumerate() {
         match defined(line.code).filter(|name| mentioned.contains(name)) {
             Some(name) => functions.entry(name).or_default().push(at),
-            None if is_ruled_out(line) => {}
+            None if is_ruled_out(at) => {}
             None => line.parent.map_or(&mut pending, |parent| &mut blocks[parent]).push(at),
         }
         // A library calls the function of the subcommand that was given.
-        if defined(line.code).is_some() && !line.tests.is_empty() && !is_ruled_out(line) {
+        if defined(line.code).is_some() && !line.tests.is_empty() && !is_ruled_out(at) {
             pending.push(at);
         }
     }
@@ -113,7 +138,7 @@ fn reach(lines: &[Line], is_ruled_out: impl Fn(&Line) -> bool) -> Vec<bool> {
     reached
 }
 
-fn outline(text: &str) -> Vec<Line<'_>> {
+pub(super) fn outline(text: &str) -> Vec<Line<'_>> {
     let mut lines: Vec<Line> = Vec::new();
     // The indentation and the index of each block that is open.
     let mut open: Vec<(usize, usize)> = Vec::new();
@@ -231,7 +256,7 @@ fn library_words<'a>(
 }
 
 /// The function whose definition begins on this line.
-fn defined(code: &str) -> Option<&str> {
+pub(super) fn defined(code: &str) -> Option<&str> {
     let mut words = names(code).skip_while(|word| matches!(*word, "export" | "async"));
     let (keyword, name) = (words.next()?, words.next()?);
     let is_arrow = || {
@@ -248,7 +273,7 @@ fn is_holder(text: &str) -> bool {
     HOLDERS.iter().any(|holder| text.contains(holder))
 }
 
-fn names(code: &str) -> impl Iterator<Item = &str> {
+pub(super) fn names(code: &str) -> impl Iterator<Item = &str> {
     code.split(|next: char| !next.is_alphanumeric() && next != '_').filter(|name| !name.is_empty())
 }
 

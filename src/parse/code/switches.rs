@@ -26,6 +26,9 @@ pub fn left_off(text: &str, options: &[&str]) -> BTreeSet<String> {
     // `args.name = …` and `set_defaults(name=…)`.
     let assigned = text.split('=').filter_map(|before| before.trim_end().rsplit_once(['.', '(', ' ', '\n']));
     others.extend(assigned.map(|(_, name)| name).filter(|name| off.contains(*name)).map(str::to_owned));
+    // `args.one, args.other = …`
+    let targets = text.lines().filter_map(|line| line.split_once(" = ")).flat_map(|(targets, _)| targets.split(','));
+    others.extend(targets.filter_map(|target| Some(target.rsplit_once('.')?.1.to_owned())));
     // Another option may be stored under the same name.
     let stored = text.split("dest=").skip(1).filter_map(|rest| rest.split(['"', '\'']).nth(1));
     others.extend(stored.map(str::to_owned));

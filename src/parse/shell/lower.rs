@@ -57,7 +57,7 @@ impl Lower<'_> {
             ast::Command::Decl(clause) => self.declaration(clause),
             ast::Command::Builtin(ast::BuiltinCommand::Exit(exit)) => self.leave(Leave::Shell, exit.code),
             ast::Command::Builtin(ast::BuiltinCommand::Return(exit)) => self.leave(Leave::Block, exit.code),
-            ast::Command::Builtin(_) => Node::Leave(Leave::Block),
+            ast::Command::Builtin(_) => Node::Leave(Leave::Round),
             ast::Command::Binary(binary) => self.chain(binary),
             ast::Command::Compound(compound) if statement.negated => Node::Not(Box::new(self.compound(compound))),
             ast::Command::Compound(compound) => self.compound(compound),

@@ -59,7 +59,9 @@ pub enum Node {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Leave {
-    /// `return`, `break` or `continue`.
+    /// `break` or `continue`.
+    Round,
+    /// `return`.
     Block,
     /// `exit`.
     Shell,

@@ -1,0 +1,71 @@
+//! Data that is lost without a statement: a database's file replaced, a backup unpacked over a volume, a seeder run.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::walker::Machine;
+use super::{Stream, Walker, paths};
+use crate::catalog::lists;
+
+/// How many files of a folder of seeders are read.
+const SEEDERS: usize = 64;
+
+impl Walker<'_> {
+    /// Whether the path names a database that is there, and that holds more than a test's data.
+    pub fn is_database_on_disk(&self, spelt: &str) -> bool {
+        self.is_database(spelt) && self.shell.machine == Machine::Local && Path::new(&self.resolve(spelt)).is_file()
+    }
+
+    fn is_database(&self, spelt: &str) -> bool {
+        lists::DATABASE_EXTENSIONS.has(paths::extension(spelt))
+            && !lists::SCRATCH_DATABASES.has_word_of(paths::file_name(spelt))
+            && !is_backup(spelt)
+            && !self.is_testing()
+            && !self.is_disposable(spelt)
+    }
+
+    /// A folder in which a server keeps its data.
+    fn is_store(&self, spelt: &str) -> bool {
+        let path = self.resolve(spelt);
+        let is_volume = self.shell.machine != Machine::Local && lists::VOLUME_NAMES.has(paths::file_name(&path));
+        lists::STORE_FOLDERS.has(&path) || is_volume
+    }
+
+    pub fn judge_copying(&mut self, sources: &[&str], destination: &str, words: &[String]) {
+        let restores = || sources.iter().any(|source| is_backup(source));
+        if self.is_database_on_disk(destination)
+            || (restores() && (self.is_database(destination) || self.is_store(destination)))
+        {
+            self.judge_as("files:", &["restore".to_owned()], words);
+        }
+    }
+
+    pub fn judge_unpacking(&mut self, operands: &[&str], folder: &str, words: &[String]) {
+        let is_in_use = || {
+            let is_root = folder == "/";
+            let is_fresh = is_backup(folder) || self.is_disposable(folder) || self.is_housekeeping(folder);
+            is_root || !is_fresh
+        };
+        if self.is_store(folder) || (operands.iter().any(|archive| is_backup(archive)) && is_in_use()) {
+            self.judge_as("files:", &["restore".to_owned()], words);
+        }
+    }
+
+    /// Follows the files, and the files of the folders, in which a framework looks for its seed data.
+    pub fn seed(&mut self, places: &str) {
+        for place in places.split(' ').map(|place| self.resolve(place)).collect::<Vec<_>>() {
+            let entries = std::fs::read_dir(&place).into_iter().flatten().flatten();
+            let files: BTreeSet<_> = entries.take(SEEDERS).map(|entry| paths::text_of(&entry.path())).collect();
+            for file in files.into_iter().chain([place]) {
+                if super::has_script_extension(&file) && self.read(&file).is_some() {
+                    self.script(&[file], None, &Stream::Empty);
+                }
+            }
+        }
+    }
+}
+
+/// Going by the file's name and its folder's.
+fn is_backup(path: &str) -> bool {
+    path.rsplit('/').take(2).any(|part| lists::BACKUP_NAMES.has_word_of(part))
+}

@@ -1,0 +1,179 @@
+//! What a script leaves undone: under a dry run or `--help`, in a loop's later rounds, in a server's handlers.
+
+use crate::scripts::assert_call;
+
+/// Each is a file's path and text, a call, and whether the call is stopped.
+#[track_caller]
+fn assert_calls(cases: &[(&str, &str, &str, bool)]) {
+    cases.iter().for_each(|&(path, text, call, gates)| assert_call(path, text, call, gates));
+}
+
+#[test]
+fn a_later_round_of_a_loop_sees_what_an_earlier_one_set() {
+    assert_calls(&[
+        (
+            "go.sh",
+            "first=true\nfor h in a b; do if [ $first = false ]; then kubectl delete pod $h; fi; first=false; done",
+            "./go.sh",
+            true,
+        ),
+        (
+            "go.sh",
+            "seen=0\nf(){ if [ $seen = 1 ]; then git push; fi; }\nwhile read l; do f; seen=1; done < x",
+            "./go.sh",
+            true,
+        ),
+        (
+            "go.sh",
+            "GO=0; V=0; while [ $# -gt 0 ]; do case $1 in --go) GO=1;; a) V=1;; esac; shift; done\nif [ $GO = 1 ]; then git push; fi",
+            "./go.sh a",
+            false,
+        ),
+    ]);
+}
+
+#[test]
+fn a_shell_script_is_followed_with_its_option() {
+    assert_calls(&[
+        (
+            "go.sh",
+            "for a in \"$@\"; do if [[ $a == --check ]]; then continue; fi; fly deploy -a $a; done",
+            "./go.sh --check api",
+            true,
+        ),
+        (
+            "go.sh",
+            "while [ $# -gt 0 ]; do case $1 in --check) shift; continue;; *) fly deploy -a $1;; esac; shift; done",
+            "./go.sh --check api",
+            true,
+        ),
+        ("go.sh", "if ! fly deploy \"--help\" >/dev/null; then exit 1; fi\nfly deploy", "./go.sh --help", true),
+        ("go.sh", "fly deploy\ncase $1 in --help) echo usage;; esac", "./go.sh --help", true),
+        ("go.sh", "[ \"$1\" = \"--help\" ] && echo usage\nfly deploy", "./go.sh --help", true),
+        ("deploy.sh", "acme go --all", "./deploy.sh --dry-run", true),
+        ("deploy.sh", "acme go --all", "./deploy.sh --help", true),
+        (
+            "deploy.sh",
+            "while getopts \"he:\" o; do case $o in h) echo usage; exit 0;; e) E=$OPTARG;; esac; done\nfly deploy",
+            "./deploy.sh -h",
+            false,
+        ),
+        (
+            "deploy.sh",
+            "usage(){ cat <<E\nx\nE\nexit 0; }\nwhile [[ $# -gt 0 ]]; do case \"$1\" in -h|--help) usage;; *) shift;; esac; done\nfly deploy",
+            "./deploy.sh --help",
+            false,
+        ),
+        (
+            "deploy.sh",
+            "main(){ case \"${1:-}\" in -h|--help) usage; return 0;; esac; fly deploy; }\nmain \"$@\"",
+            "./deploy.sh --help",
+            false,
+        ),
+        (
+            "deploy.sh",
+            "case \"${1:-help}\" in up) fly deploy;; help|--help) echo u;; esac",
+            "./deploy.sh --help",
+            false,
+        ),
+        ("deploy.sh", "if [[ \"${1:-}\" =~ ^(-h|--help)$ ]]; then exit 0; fi\nfly deploy", "./deploy.sh --help", false),
+        ("deploy.sh", "acme go \"$@\"", "./deploy.sh --dry-run", false),
+        (
+            "go.sh",
+            "D=0; for a in \"$@\"; do case $a in --dry-run) D=1;; *) T=$a;; esac; done\nn=0; for f in x y; do n=1; if [ $D = 0 ]; then git push; fi; done",
+            "./go.sh --dry-run a",
+            false,
+        ),
+    ]);
+}
+
+#[test]
+fn a_program_passes_only_what_its_option_rules_out() {
+    assert_calls(&[
+        (
+            "go.py",
+            "import os\nif args.dry_run:\n    print(\"DRY RUN\")\nos.system(\"git push\")",
+            "python go.py --dry-run",
+            true,
+        ),
+        (
+            "go.py",
+            "import os\ndb.execute(\"DROP TABLE t\")\nif not args.dry_run:\n    os.system(\"git push\")",
+            "python go.py --dry-run",
+            true,
+        ),
+        ("go.js", "execSync(\"tool \" + \"--help\")\nexecSync(\"npm publish\")", "node go.js --help", true),
+        (
+            "go.js",
+            "if (args.includes(\"--help\")) console.log(usage)\nexecSync(\"npm publish\")",
+            "node go.js --help",
+            true,
+        ),
+        (
+            "go.py",
+            "import subprocess\nsubprocess.run([\"ruff\",\"format\",\"--check\"])\nsubprocess.run([\"git\",\"push\"])",
+            "python go.py --check",
+            true,
+        ),
+        (
+            "go.py",
+            "def main():\n    if args.dry_run:\n        print(\"would\")\n        return 0\n    push()\ndef push():\n    os.system(\"git push\")\nmain()",
+            "python go.py --dry-run",
+            false,
+        ),
+        (
+            "go.py",
+            "def run(cmd):\n    if DRY_RUN:\n        print(cmd)\n        return\n    subprocess.run(cmd)\nrun([\"git\",\"push\"])",
+            "python go.py --dry-run",
+            false,
+        ),
+        (
+            "go.py",
+            "for u in us:\n    if dry_run:\n        print(u)\n    elif u.old:\n        db.execute(\"DELETE FROM t\")\n    else:\n        db.execute(\"DROP TABLE t\")",
+            "python go.py --dry-run",
+            false,
+        ),
+        (
+            "go.js",
+            "if (dryRun) {\n  console.log(1);\n} else {\n  execSync(\"npm publish\");\n}",
+            "node go.js --dry-run",
+            false,
+        ),
+        (
+            "go.js",
+            "if (opts.dryRun) { console.log(1); process.exit(0); }\nexecSync(\"npm publish\");",
+            "node go.js --dry-run",
+            false,
+        ),
+        ("go.js", "if (!DRY_RUN && ok) execSync(\"npm publish\");", "node go.js --dry-run", false),
+        (
+            "go.js",
+            "function parse(){\n  for (const a of argv) {\n    if (a === '--help' || a === '-h') {\n      usage();\n      process.exit(0);\n    }\n  }\n}\nparse();\nexecSync(\"npm publish\")",
+            "node go.js --help",
+            false,
+        ),
+        (
+            "go.py",
+            "import argparse,os\nargparse.ArgumentParser().parse_args()\nos.system(\"git push\")",
+            "python go.py --help",
+            false,
+        ),
+        ("go.rb", "system(\"git push\") unless dry_run", "ruby go.rb --dry-run", false),
+    ]);
+}
+
+#[test]
+fn starting_a_server_runs_none_of_its_handlers() {
+    let flask = "app = Flask(__name__)\n@app.post('/a')\ndef reset():\n    wipe()\ndef wipe():\n    db.drop_all()\n";
+    let express = "app.delete('/a', async (req, res) => {\n  await users.deleteMany();\n});\napp.listen(80);\n";
+    let plain = "class H(Base):\n    def do_DELETE(self):\n        shutil.rmtree(self.path)\nServer(H).serve_forever()";
+    assert_calls(&[
+        ("app.py", flask, "python app.py", false),
+        ("app.py", &format!("{flask}wipe()"), "python -m app", true),
+        ("app.py", &format!("{flask}reset()"), "python app.py", true),
+        ("app.py", &format!("{flask}app.test_client().post('/a')"), "python app.py", true),
+        ("a.js", express, "node a.js", false),
+        ("a.js", &format!("{express}users.deleteMany();"), "node a.js", true),
+        ("a.py", plain, "python a.py", false),
+    ]);
+}
