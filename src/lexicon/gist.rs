@@ -1,6 +1,6 @@
 //! A quick look at a text's words, which rules most text out before it is cut into sentences.
 //!
-//! A phrase needs its two rarest parts. Where either is absent, the phrase cannot match.
+//! A phrase needs its rarest parts. Where one is absent, the phrase cannot match.
 
 use super::keys::{self, Key, Sought};
 use super::tables;
@@ -10,19 +10,22 @@ pub struct Gist(u128);
 
 impl Gist {
     pub fn of(text: &str) -> Self {
-        let (mut rarest, mut next_rarest) = (0, 0);
+        let mut present = [0; keys::PARTS];
         keys::for_each(
             text,
             #[inline(always)]
             |key| {
+                let mut note = |key| {
+                    present.iter_mut().zip(tables::phrases_needing(key)).for_each(|(all, bits)| *all |= bits);
+                };
                 let (Key::Word(whole) | Key::Ideographs(whole)) = key;
-                for key in [whole, keys::stem(whole)] {
-                    let [first, second] = tables::phrases_needing(key);
-                    (rarest, next_rarest) = (rarest | first, next_rarest | second);
+                note(whole);
+                if matches!(key, Key::Word(_)) {
+                    note(keys::stem(whole));
                 }
             },
         );
-        Self(rarest & next_rarest)
+        Self(present.into_iter().fold(u128::MAX, |all, part| all & part))
     }
 
     pub fn may_hold(self, sought: Sought) -> bool {
@@ -50,6 +53,21 @@ mod tests {
             }
         }
         assert!(matched > SAMPLES.lines().count());
+    }
+
+    #[test]
+    fn words_are_cut_alike_wherever_they_stand() {
+        let keys_of = |text: &str| {
+            let mut all = Vec::new();
+            keys::for_each(text, |(Key::Word(key) | Key::Ideographs(key))| all.push(key));
+            all
+        };
+        let words = ["Push", "it", "confirmation", "部署", "aprovação", &"long".repeat(40), "a"];
+        let apart: Vec<_> = words.into_iter().flat_map(keys_of).collect();
+        assert_eq!(apart.len(), 10);
+        for (indent, between) in (0..=64).flat_map(|indent| [" ", "**, ", "—"].map(|between| (indent, between))) {
+            assert_eq!(keys_of(&(" ".repeat(indent) + &words.join(between))), apart);
+        }
     }
 
     #[test]

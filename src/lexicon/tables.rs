@@ -56,15 +56,15 @@ pub fn phrases_anchored_by(term: u32) -> impl Iterator<Item = &'static Phrase> {
     ids.iter().map(|&id| &PHRASES[usize::from(id)])
 }
 
-/// The prefilter's bits for the phrases that have a word in their rarest part, and in their next rarest.
+/// The prefilter's bits for the phrases that have a word in their rarest part, in their next rarest, and so on.
 ///
 /// No branch depends on the word. Keys that share a slot share their bits, which only lets more text through.
 #[inline]
-pub fn phrases_needing(key: u64) -> [u128; 2] {
+pub fn phrases_needing(key: u64) -> &'static [u128; keys::PARTS] {
     let entry = PREFILTER_SLOTS[keys::slot(key)];
     let is_shared = entry & keys::SHARED_SLOT != 0;
     let index = usize::from(entry & !keys::SHARED_SLOT);
-    PREFILTER_BITS[std::hint::select_unpredictable(is_shared | (PREFILTER_KEYS[index] == key), index, 0)]
+    &PREFILTER_BITS[std::hint::select_unpredictable(is_shared | (PREFILTER_KEYS[index] == key), index, 0)]
 }
 
 pub fn cues_anchored_by(term: u32) -> u64 {
