@@ -50,8 +50,8 @@ impl<'a> Args<'a> {
     /// With `single_dash`, `-name` is one option and not four.
     pub(super) fn parse(words: &'a [String], valued: [&str; 2], single_dash: bool) -> Self {
         let takes_value = |name: &str| valued.iter().any(|options| is_among(name, options));
-        let mut args =
-            Self { words, flags: Vec::new(), operands: Vec::new(), dashes: None, guessing: valued == ["", ""] };
+        let guessing = valued.iter().all(|options| options.is_empty());
+        let mut args = Self { words, flags: Vec::new(), operands: Vec::new(), dashes: None, guessing };
         let mut rest = words.iter().enumerate();
         while let Some((index, word)) = rest.next() {
             let body = word.trim_start_matches('-');

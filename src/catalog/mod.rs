@@ -116,6 +116,8 @@ enum Entry {
 #[derive(Debug)]
 struct Rule {
     pattern: Text,
+    /// How the first operand of the pattern can begin. Empty if it has none.
+    openings: u64,
     entry: Entry,
 }
 
@@ -149,6 +151,12 @@ impl Program {
         &RULES[self.rules.0 as usize..self.rules.1 as usize]
     }
 
+    /// Without the many whose first operand is not among the words.
+    fn rules_for(&self, words: &[String]) -> impl Iterator<Item = &'static Rule> {
+        let openings = words.iter().fold(0, |all, word| all | tokens::opening(word));
+        self.rules().iter().filter(move |rule| rule.openings == 0 || rule.openings & openings != 0)
+    }
+
     /// Whether any call of it can be destructive or run something else.
     pub fn can_matter(&self) -> bool {
         self.judged != Judged::Patterns || self.rules().iter().any(|rule| !matches!(rule.entry, Entry::Writer(_)))
@@ -175,7 +183,7 @@ impl Program {
 
     /// The first operation that fits, in the order of the rules.
     pub fn operation(&self, args: &Args, setting: &Setting) -> Option<&'static Operation> {
-        self.rules().iter().find_map(|rule| match rule.entry {
+        self.rules_for(args.words).find_map(|rule| match rule.entry {
             Entry::Operation(index) => {
                 pattern::fit(rule.pattern.get(), args, setting).map(|_| &OPERATIONS[usize::from(index)])
             }
@@ -184,7 +192,7 @@ impl Program {
     }
 
     pub fn wrapper<'a>(&self, words: &'a [String], setting: &Setting) -> Option<Fit<'a, Wrapper>> {
-        self.rules().iter().find_map(|rule| {
+        self.rules_for(words).find_map(|rule| {
             let Entry::Wrapper(index) = rule.entry else { return None };
             let wrapper = &WRAPPERS[usize::from(index)];
             self.fit(rule, wrapper, wrapper.valued, words, setting)
@@ -192,7 +200,7 @@ impl Program {
     }
 
     pub fn writer<'a>(&self, words: &'a [String], setting: &Setting) -> Option<Fit<'a, Writer>> {
-        self.rules().iter().find_map(|rule| {
+        self.rules_for(words).find_map(|rule| {
             let Entry::Writer(index) = rule.entry else { return None };
             let writer = &WRITERS[usize::from(index)];
             self.fit(rule, writer, writer.valued, words, setting)
@@ -207,12 +215,8 @@ impl Program {
         words: &'a [String],
         setting: &Setting,
     ) -> Option<Fit<'a, T>> {
-        let pattern = rule.pattern.get();
-        if !pattern::may_fit(pattern, words) {
-            return None;
-        }
         let args = Args::parse(words, [self.valued.get(), valued.get()], self.single_dash);
-        pattern::fit(pattern, &args, setting).map(|taken| Fit { entry, args, taken })
+        pattern::fit(rule.pattern.get(), &args, setting).map(|taken| Fit { entry, args, taken })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Matches the catalog's patterns, which `docs/catalog.md` describes, against a command's arguments.
 
 use super::Args;
+use super::tokens::is_condition;
 use crate::wildcard::fits_any_case;
 
 /// What is known of a call beyond its words.
@@ -17,16 +18,9 @@ impl Setting<'_> {
     pub const LOCAL: Self = Self { remote: false, live: &|| false, disposable: &|_| false };
 }
 
-/// A quick refusal: the first term, if it is an operand, must be among the words.
-pub(super) fn may_fit(pattern: &str, words: &[String]) -> bool {
-    let first = pattern.split(' ').next().unwrap_or_default();
-    !first.starts_with(|start: char| start.is_ascii_alphabetic()) || words.iter().any(|word| is_one_of(first, word))
-}
-
 /// How many operands the pattern takes, if it fits.
 pub(super) fn fit(pattern: &str, args: &Args, setting: &Setting) -> Option<usize> {
     let terms = || pattern.split_ascii_whitespace();
-    let is_condition = |term: &&str| term.starts_with(['-', '!', '@', '^']);
     let taken = take_operands(terms().filter(|term| !is_condition(term)), args)?;
     let holds = |term: &str| {
         let (leading, term) = term.strip_prefix('^').map_or((false, term), |term| (true, term));
@@ -45,7 +39,7 @@ pub(super) fn fit(pattern: &str, args: &Args, setting: &Setting) -> Option<usize
         })
     };
     terms()
-        .filter(is_condition)
+        .filter(|term| is_condition(term))
         .all(|term| term.strip_prefix('!').map_or_else(|| holds(term), |term| !holds(term)))
         .then_some(taken)
 }

@@ -216,7 +216,8 @@ impl Tables {
             let tool = tools.get(&name).copied().unwrap_or(&plain);
             let start = rows.len();
             for (pattern, entry) in patterns.remove(&name).unwrap_or_default() {
-                rows.push(format!("Rule {{ pattern: {}, entry: Entry::{entry} }}", self.text(&pattern)));
+                let (openings, pattern) = (openings_of(&pattern), self.text(&pattern));
+                rows.push(format!("Rule {{ pattern: {pattern}, openings: {openings}, entry: Entry::{entry} }}"));
             }
             if tool.judged == Judged::Live {
                 self.add_trigger(&name, "");
@@ -255,6 +256,11 @@ impl Tables {
         table(&mut self.code, "TRIGGERS", "(u32, u64, u64)", rows.collect())?;
         table(&mut self.code, "TRIGGER_SLOTS", "u16", slots.iter().map(usize::to_string).collect())
     }
+}
+
+fn openings_of(pattern: &str) -> u64 {
+    let first = pattern.split_whitespace().find(|term| !tokens::is_condition(term) && !matches!(*term, ".." | "$"));
+    first.into_iter().flat_map(|term| term.split('|')).fold(0, |all, choice| all | tokens::opening(choice))
 }
 
 fn table(code: &mut String, name: &str, row: &str, rows: Vec<String>) -> Result<()> {

@@ -30,7 +30,7 @@ impl Language {
             (lists::PYTHON_EXTENSIONS, Self::Python),
             (lists::JAVASCRIPT_EXTENSIONS, Self::JavaScript),
         ];
-        let extension = paths::extension(path);
+        let extension = Some(paths::extension(path)).filter(|it| !it.is_empty())?;
         by_list.into_iter().find(|(extensions, _)| extensions.has(extension)).map(|(_, language)| language)
     }
 
@@ -314,7 +314,7 @@ impl Walker<'_> {
     fn read_disk(&mut self, path: &str, file: &Path) -> Option<Rc<str>> {
         let hides_code = |error: &ReadError| match error {
             ReadError::TooLarge { .. } => paths::extension(path) != "sql",
-            _ => has_script_extension(path) && file.exists() && !file.is_dir(),
+            _ => !error.is_missing() && has_script_extension(path) && file.exists() && !file.is_dir(),
         };
         match Source::read(file) {
             Ok(source) => self.spend(source.text.len()).then(|| source.text.replace("\r\n", "\n").into()),
