@@ -99,6 +99,7 @@ impl Phrase<'_> {
                         && lists::REPORTING.has(token.text);
                     return (!lists_them && !lists::REHEARSING.has(token.text)).then_some(verb);
                 }
+                Some((_, earlier)) if is_shipped(earlier, &tokens[at..]) => {}
                 Some((_, earlier)) if self.makes_report(token, token.word - earlier.word) => {
                     (reading, found) = (true, None)
                 }
@@ -152,6 +153,14 @@ impl Phrase<'_> {
 fn is_object(tokens: &[Token]) -> bool {
     matches!(tokens, [thing, verb, rest @ ..] if has_noun(lists::READING_NOUNS, thing.text)
         && (lists::REMOVING.has(verb.text) || (rest.is_empty() && lists::SHIPPING.has(verb.text))))
+}
+
+/// Whether the first of `rest` is what the verb acts on, though it might prepare: `publish-package`, `deploy:config:prod`.
+fn is_shipped(verb: &Token, rest: &[Token]) -> bool {
+    lists::SHIPPING.has(verb.text)
+        && lists::PREPARING.has(rest[0].text)
+        && !lists::NOT_LIVE.has(rest[0].text)
+        && (lists::SHIPPED.has(rest[0].text) || rest.get(1).is_some_and(|next| lists::LIVE.has(next.text)))
 }
 
 fn has_noun(list: List, noun: &str) -> bool {

@@ -69,7 +69,8 @@ pub fn is_shown_as_script(words: &[String]) -> bool {
     !is_described
         && match Language::of_extension(path) {
             Some(Language::Python | Language::JavaScript) => {
-                is_placed || words.iter().any(|word| word.starts_with("--"))
+                let is_argument = |word: &String| ["--", "$", "<"].iter().any(|start| word.starts_with(start));
+                is_placed || words[1..].iter().any(is_argument) || words.get(1).is_some_and(|first| first.contains(' '))
             }
             Some(_) => true,
             None => is_placed && paths::extension(path).is_empty() && !path.ends_with('/'),

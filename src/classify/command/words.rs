@@ -26,11 +26,14 @@ impl Walker<'_> {
         let is_listed_as_live = live;
         let live = live
             || self.shell.machine == Machine::Remote
+            || args.has("--ssh")
             || (is_cmdlet && name_tokens(program).nth(1).is_some_and(|module| lists::LIVE_MODULES.has(module)));
         if is_cmdlet {
             own = vec![program];
         } else if !live && !self.in_document() && program.contains(['-', '_']) && own.is_empty() {
             own.push(program);
+        } else if let Some(name) = program.strip_prefix("${").filter(|name| lists::SCRIPT_SUFFIXES.has_word_of(name)) {
+            own.insert(0, name);
         }
         // In `patch-jobs list`, the first word only names a group.
         if matches!(own[..], [.., group, "list" | "describe" | "show"] if group.contains('-')) {
@@ -73,8 +76,12 @@ impl Walker<'_> {
             .verb()
             .or_else(|| verb_in_options(&own, args));
         self.report_verb(verb, SCRIPT_FAMILY, Basis::ScriptName, words);
-        let is_harmless =
-            verb.is_none() && own.iter().any(|word| lists::READING.has(word) || lists::LOCAL_WORK.has(word));
+        // `setup` or `build` rules nothing out on a server, for production, or among the scripts of a deployment.
+        let is_near_live =
+            || live || own.iter().any(|word| lists::LIVE.has(word)) || lists::DEPLOYING_NAMES.has_word_of(name);
+        let is_local = |word: &&str| lists::LOCAL_WORK.has(word) || lists::MAKING.has(word);
+        let is_harmless = verb.is_none()
+            && own.iter().any(|word| if is_local(word) { !is_near_live() } else { lists::READING.has(word) });
         if verb.is_none() && !is_harmless {
             let options = args.words.iter().filter(|word| word.starts_with('-')).cloned();
             let terms: Vec<_> = own.iter().map(|word| (*word).to_owned()).chain(options).collect();
