@@ -131,7 +131,8 @@ fn audit_project(job: Job, excludes: &Excludes, done: &(dyn Fn() + Sync)) -> Aud
     let unlisted: Vec<_> = unlisted.filter_map(|file| classify(file).ok()).collect();
     document::apply_project_rules(&mut documents, &unlisted);
 
-    let assessed = enforce::assess(project, policy, config, documents);
+    let mut assessed = enforce::assess(project, policy, config, documents);
+    assessed.policy.summaries.drop_parses();
     let mut findings = checks::run(&assessed);
     findings.extend(unreadable.iter().chain(&skipped).map(checks::unreadable::finding));
     findings.retain(|finding| !excludes.covers(&finding.primary.place.path));

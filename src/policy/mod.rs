@@ -33,7 +33,7 @@ pub struct Policy {
     pub faults: Vec<Unreadable>,
     layers: Vec<Layer>,
     /// They mark the commands of `custom`, so they last as long as it does.
-    summaries: Summaries,
+    pub summaries: Summaries,
 }
 
 /// What one file says about calls.

@@ -9,7 +9,7 @@ use super::walker::Provenance;
 use super::words::{NAME_BYTES, SUBCOMMANDS};
 use super::{Stream, Walker, http};
 use crate::catalog::{Args, lists, name_tokens};
-use crate::parse::code::{self, Argument, Call, Program, Start};
+use crate::parse::code::{self, Argument, Call, Code, Program, Start};
 
 /// How many calls, and lines, apart two calls may be to count as one loop.
 const NEARBY: usize = 4;
@@ -39,7 +39,10 @@ impl Walker<'_> {
         let rehearsal = looking_argument(&arguments).map(String::as_str).filter(|word| word.starts_with('-'));
         let start = Start { operands, off, rehearsal };
         let read = |walker: &mut Self| {
-            walker.program(text, hash_comments, &code::unreached_lines(text, &start), provenance);
+            if walker.spend(4 * text.len()) {
+                let code = walker.parses.programs.get(hash_comments, text, || Code::parse(text, hash_comments));
+                code.with_dependent(|_, program| walker.program(program, &start, provenance));
+            }
             Stream::Unknown
         };
         // Only scripts start one program again and again.
@@ -60,19 +63,16 @@ impl Walker<'_> {
         (!may_have_more).then_some(options)
     }
 
-    fn program(&mut self, text: &str, hash_comments: bool, unreached: &BTreeSet<usize>, provenance: Provenance) {
-        if !self.spend(4 * text.len()) {
-            return;
-        }
-        let program = code::parse(text, hash_comments);
+    fn program(&mut self, program: &Program, start: &Start, provenance: Provenance) {
+        let unreached = program.outline.unreached_lines(start);
         let mut harmless = BTreeSet::new();
-        let runners = Runners::of(&program);
+        let runners = Runners::of(program);
         let may_unlink =
             self.shell.errand.discards && program.names.iter().any(|name| lists::UNLINKING_NAMES.has(name));
-        self.doubts += usize::from(may_unlink || reaches_out(&program));
+        self.doubts += usize::from(may_unlink || reaches_out(program));
         let is_inline = provenance == Provenance::Argument;
         let has_fixtures = self.is_testing() && program.names.iter().any(|name| name.starts_with("mkdtemp"));
-        let is_in_memory = uses_only_memory(&program);
+        let is_in_memory = uses_only_memory(program);
         let filled: BTreeSet<_> =
             program.strings.iter().filter_map(|text| table_after(text, "insert", "into")).collect();
         for (index, call) in program.calls.iter().enumerate().filter(|(_, call)| !unreached.contains(&call.line)) {

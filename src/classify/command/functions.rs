@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::walker::Provenance;
 use super::{Stream, Walker, dispatch};
@@ -10,7 +11,7 @@ use crate::parse::shell::Node;
 /// Those in reach.
 #[derive(Clone, Default)]
 pub struct Functions {
-    bodies: Rc<BTreeMap<String, (Rc<Node>, Provenance)>>,
+    bodies: Rc<BTreeMap<String, (Arc<Node>, Provenance)>>,
     /// Differs for each set of them within a call.
     pub edition: usize,
 }
@@ -22,7 +23,7 @@ impl Functions {
 }
 
 impl Walker<'_> {
-    pub fn define(&mut self, name: &str, body: Rc<Node>, provenance: Provenance) {
+    pub fn define(&mut self, name: &str, body: Arc<Node>, provenance: Provenance) {
         let is_shared = Rc::strong_count(&self.functions.bodies) > 1;
         if self.spend(if is_shared { 32 * self.functions.bodies.len() } else { 0 }) {
             self.definitions += 1;

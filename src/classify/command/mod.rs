@@ -18,6 +18,7 @@ mod http;
 mod mcp;
 mod memo;
 mod model;
+mod parses;
 mod paths;
 mod processes;
 mod rehearsal;

@@ -3,11 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::parses::Parses;
 use super::{Analysis, Context, Effect, Stream, Walker, paths};
 
 /// Good for one project and one policy, while no script changes.
 #[derive(Debug, Default)]
-pub struct Summaries(Mutex<BTreeMap<String, Arc<OnceLock<Summary>>>>);
+pub struct Summaries {
+    by_setting: Mutex<BTreeMap<String, Arc<OnceLock<Summary>>>>,
+    pub(super) parses: Arc<Parses>,
+}
 
 #[derive(Debug)]
 struct Summary {
@@ -16,6 +20,13 @@ struct Summary {
     output: Option<String>,
     doubts: usize,
     work: usize,
+}
+
+impl Summaries {
+    /// They are large, and of little use once the project's files have been read.
+    pub fn drop_parses(&mut self) {
+        self.parses = Arc::default();
+    }
 }
 
 impl Walker<'_> {
@@ -29,10 +40,11 @@ impl Walker<'_> {
         let context = Context { skill_dir, summaries: None, ..*self.context };
         let variables: BTreeMap<_, _> = self.scopes.iter().flatten().collect();
         let key = format!("{:?}", (context.origin, skill_dir, context.plugin_root, &self.shell, variables));
-        let cell = summaries.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key.clone()).or_default().clone();
+        let cell =
+            summaries.by_setting.lock().unwrap_or_else(PoisonError::into_inner).entry(key.clone()).or_default().clone();
         let summary = cell.get_or_init(|| {
             let mut apart = Walker::new(&context);
-            (apart.shell, apart.scopes) = (self.shell.clone(), self.scopes.clone());
+            (apart.shell, apart.scopes, apart.parses) = (self.shell.clone(), self.scopes.clone(), self.parses.clone());
             let output = if let Stream::Text(text) = run(&mut apart) { Some(text.to_string()) } else { None };
             Summary { output, doubts: apart.doubts, work: apart.work_done(), found: apart.finish() }
         });

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::dispatch::{bare_name, listed};
 use super::scripts::Language;
@@ -16,7 +16,7 @@ use crate::wildcard::fits_any_case;
 
 struct TaskFile {
     path: String,
-    tasks: Rc<Tasks>,
+    tasks: Arc<Tasks>,
 }
 
 impl Walker<'_> {
@@ -259,15 +259,16 @@ impl Walker<'_> {
         if let Some((_, tasks)) = self.task_files.get(&path).filter(|(known, _)| *known == text) {
             return Some(TaskFile { path, tasks: tasks.clone() });
         }
-        let tasks = Rc::new(match (runs, paths::extension(&path)) {
-            (Runs::Make, _) => tasks::make(&text),
-            (Runs::Just, _) => tasks::just(&text),
-            _ if path.ends_with("/Fastfile") => tasks::fastfile(&text),
-            _ if path.ends_with("/Rakefile") => tasks::rakefile(&text),
-            (_, "yml" | "yaml") => tasks::taskfile(&text)?,
-            (_, "json" | "jsonc") => tasks::json(&text)?,
-            _ => tasks::toml(&text)?,
-        });
+        let parse = || match (runs, paths::extension(&path)) {
+            (Runs::Make, _) => Some(tasks::make(&text)),
+            (Runs::Just, _) => Some(tasks::just(&text)),
+            _ if path.ends_with("/Fastfile") => Some(tasks::fastfile(&text)),
+            _ if path.ends_with("/Rakefile") => Some(tasks::rakefile(&text)),
+            (_, "yml" | "yaml") => tasks::taskfile(&text),
+            (_, "json" | "jsonc") => tasks::json(&text),
+            _ => tasks::toml(&text),
+        };
+        let tasks = Option::clone(&self.parses.tasks.get((path.clone(), runs as u8), &text, || parse().map(Arc::new)))?;
         self.task_files.insert(path.clone(), (text, tasks.clone()));
         Some(TaskFile { path, tasks })
     }

@@ -4,12 +4,15 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::expand::Variable;
 use super::functions::Functions;
 use super::housekeeping::{Chores, Errand};
 use super::memo::Memo;
+use super::parses::{Parses, SHORTEST_KEPT};
 use super::paths;
+use super::scripts::Language;
 use super::{Analysis, Basis, Context, Dialect, Effect, Hop, Origin};
 use crate::catalog::{Category, Operation};
 use crate::limits;
@@ -19,8 +22,6 @@ use crate::source::Span;
 
 /// What one command or word costs of [`limits::COMMAND_WORK`], beside its bytes.
 pub const STEP_COST: usize = 64;
-/// Shorter shell text is parsed anew each time.
-const KEPT_TREE_BYTES: usize = 256;
 
 /// What flows through a pipe.
 #[derive(Debug, Clone, PartialEq)]
@@ -97,10 +98,12 @@ pub struct Walker<'a> {
     pub traps: Vec<(String, Span)>,
     /// The text of each file that has been looked for on the disk, by its path.
     pub texts: BTreeMap<String, Option<Rc<str>>>,
-    /// Each long shell text that has been parsed.
-    trees: BTreeMap<Rc<str>, Rc<Parsed>>,
+    /// Shared with the project's other calls, in a scan.
+    pub parses: Arc<Parses>,
+    /// Each long shell text whose parsing this call has paid for.
+    trees: BTreeMap<Rc<str>, Arc<Parsed>>,
     /// Each task file that has been parsed, by its path, with the text that it had then.
-    pub task_files: BTreeMap<String, (Rc<str>, Rc<Tasks>)>,
+    pub task_files: BTreeMap<String, (Rc<str>, Arc<Tasks>)>,
     pub chain: Vec<Hop>,
     /// The scripts, tasks and functions being followed, so that a cycle ends.
     pub active: Vec<String>,
@@ -158,6 +161,7 @@ impl<'a> Walker<'a> {
             written: BTreeMap::new(),
             traps: Vec::new(),
             texts: BTreeMap::new(),
+            parses: context.summaries.map(|shared| shared.parses.clone()).unwrap_or_default(),
             trees: BTreeMap::new(),
             task_files: BTreeMap::new(),
             text: "",
@@ -213,12 +217,15 @@ impl<'a> Walker<'a> {
 
     /// Runs POSIX shell text in the present shell.
     pub fn run_text(&mut self, text: &str, provenance: Provenance, input: &Stream) -> Stream {
-        let parsed = match self.trees.get(text).cloned() {
-            Some(parsed) => parsed,
-            None if self.spend(text.len() + STEP_COST) => Rc::new(shell::parse(text, self.in_document())),
-            None => return Stream::Unknown,
-        };
-        if text.len() > KEPT_TREE_BYTES && Rc::strong_count(&parsed) == 1 {
+        if let Some(parsed) = self.trees.get(text).cloned() {
+            return self.run_parsed(&parsed, provenance, input);
+        }
+        if !self.spend(text.len() + STEP_COST) {
+            return Stream::Unknown;
+        }
+        let placeholders = self.in_document();
+        let parsed = self.parses.trees.get((Language::Shell, placeholders), text, || shell::parse(text, placeholders));
+        if text.len() > SHORTEST_KEPT {
             self.trees.insert(text.into(), parsed.clone());
         }
         self.run_parsed(&parsed, provenance, input)

@@ -11,7 +11,8 @@ mod tokens;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use dry_run::stops_at;
-pub use subcommands::{Start, unreached_lines};
+use subcommands::Outline;
+pub use subcommands::Start;
 pub use switches::left_off;
 use tokens::{Token, tokenize};
 
@@ -20,6 +21,22 @@ const ARGUMENT_TOKENS: usize = 120;
 /// How many names of a chain such as `a.b().c()` are kept.
 const CHAIN_NAMES: usize = 6;
 
+self_cell::self_cell!(
+    /// A program that owns its text.
+    pub struct Code {
+        owner: Box<str>,
+        #[not_covariant]
+        dependent: Program,
+    }
+    impl {Debug}
+);
+
+impl Code {
+    pub fn parse(text: &str, hash_comments: bool) -> Self {
+        Self::new(text.into(), |text| parse(text, hash_comments))
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Program<'a> {
     pub calls: Vec<Call<'a>>,
@@ -27,6 +44,7 @@ pub struct Program<'a> {
     pub names: BTreeSet<&'a str>,
     /// The modules that it imports.
     pub modules: Vec<String>,
+    pub outline: Outline<'a>,
 }
 
 #[derive(Debug)]
@@ -59,7 +77,7 @@ pub struct Argument {
 /// `hash_comments` tells Python, Ruby and Perl, where backticks run a command, from the C family.
 pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
     let (tokens, lines): (Vec<_>, Vec<_>) = tokenize(text, hash_comments).into_iter().unzip();
-    let mut program = Program::default();
+    let mut program = Program { outline: Outline::of(text), ..Program::default() };
     let mut constants = BTreeMap::new();
     let mut chain: Vec<&str> = Vec::new();
     let mut outer_chains = Vec::new();

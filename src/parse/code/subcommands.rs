@@ -3,6 +3,7 @@
 //! Blocks are told by their indentation. Whatever is not understood counts as reached.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use super::{dry_run, handlers};
 
@@ -18,6 +19,7 @@ const LABELS: usize = 256;
 /// A longer line is taken to test nothing.
 const TEST_BYTES: usize = 400;
 
+#[derive(Debug)]
 pub(super) struct Line<'a> {
     pub number: usize,
     pub code: &'a str,
@@ -28,7 +30,7 @@ pub(super) struct Line<'a> {
 }
 
 /// Holds if the subject is one of the words.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 struct Test<'a> {
     subject: &'a str,
     words: Vec<&'a str>,
@@ -45,53 +47,79 @@ pub struct Start<'a> {
     pub rehearsal: Option<&'a str>,
 }
 
-/// The lines whose calls are not made. They count from 1.
-pub fn unreached_lines(text: &str, Start { operands, off, rehearsal }: &Start) -> BTreeSet<usize> {
-    let is_server = handlers::may_serve(text);
-    if operands.is_empty() && off.is_empty() && rehearsal.is_none() && !is_server {
-        return BTreeSet::new();
+/// What holds however a program is started. Each part is worked out when it is first needed.
+#[derive(Debug, Default)]
+pub struct Outline<'a> {
+    text: &'a str,
+    is_server: bool,
+    lines: OnceLock<Vec<Line<'a>>>,
+    links: OnceLock<Links<'a>>,
+}
+
+/// How one part of a program leads to another.
+#[derive(Debug)]
+struct Links<'a> {
+    /// For each line, the function that it defines.
+    defined: Vec<Option<&'a str>>,
+    /// For each line, the other functions of the program that it names.
+    mentions: Vec<Vec<&'a str>>,
+    /// The names that follow a dot.
+    methods: BTreeSet<&'a str>,
+    chosen: BTreeSet<&'a str>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn of(text: &'a str) -> Self {
+        Self { text, is_server: handlers::may_serve(text), ..Self::default() }
     }
-    let given: BTreeSet<_> = operands.iter().flatten().map(|operand| operand.replace('-', "_")).collect();
-    let is_given = |word: &&str| !word.is_empty() && given.contains(&word.replace('-', "_"));
-    let lines = outline(text);
-    // A subject is known to hold an argument only if one of its tests asks for a word that was given.
-    let tests = lines.iter().flat_map(|line| &line.tests);
-    let mut decided: BTreeSet<_> =
-        tests.filter(|test| test.words.iter().any(is_given)).map(|test| test.subject).collect();
-    if operands.iter().take(2).any(Option::is_none) {
-        decided.remove(LIBRARY);
+
+    /// The lines whose calls are not made. They count from 1.
+    pub fn unreached_lines(&self, Start { operands, off, rehearsal }: &Start) -> BTreeSet<usize> {
+        let Self { text, is_server, .. } = *self;
+        if operands.is_empty() && off.is_empty() && rehearsal.is_none() && !is_server {
+            return BTreeSet::new();
+        }
+        let given: BTreeSet<_> = operands.iter().flatten().map(|operand| operand.replace('-', "_")).collect();
+        let is_given = |word: &&str| !word.is_empty() && given.contains(&word.replace('-', "_"));
+        let lines = self.lines.get_or_init(|| outline(text));
+        // A subject is known to hold an argument only if one of its tests asks for a word that was given.
+        let tests = lines.iter().flat_map(|line| &line.tests);
+        let mut decided: BTreeSet<_> =
+            tests.filter(|test| test.words.iter().any(is_given)).map(|test| test.subject).collect();
+        if operands.iter().take(2).any(Option::is_none) {
+            decided.remove(LIBRARY);
+        }
+        // A loop's variable takes other values too.
+        for line in lines.iter().filter(|line| line.code.starts_with("for")) {
+            names(line.code).take_while(|name| !matches!(*name, "in" | "of")).for_each(|name| _ = decided.remove(name));
+        }
+        if decided.is_empty() && off.is_empty() && rehearsal.is_none() && !is_server {
+            return BTreeSet::new();
+        }
+        let links @ Links { methods, chosen, .. } = self.links.get_or_init(|| Links::of(text, lines));
+        // One entry of a table may call another.
+        let is_called = |line: &Line| line.code.split_once(':').is_some_and(|(key, _)| methods.contains(key));
+        let fails = |test: &Test| {
+            decided.contains(test.subject) && !test.words.iter().any(|word| is_given(word) || chosen.contains(word))
+        };
+        let is_switched_off = |line: &Line| {
+            let tested = line.code.trim_start_matches("el").strip_prefix("if ").and_then(|rest| rest.strip_suffix(':'));
+            tested
+                .and_then(|it| it.split_once('.'))
+                .is_some_and(|(owner, name)| PARSED.contains(&owner) && off.contains(name))
+        };
+        let skipped = rehearsal.map(|option| dry_run::skipped(lines, option)).unwrap_or_default();
+        let is_ruled_out = |at: usize| {
+            let line = &lines[at];
+            (line.tests.iter().any(fails) && !is_called(line))
+                || is_switched_off(line)
+                || skipped.contains(&at)
+                || (is_server && handlers::is_handler(lines, at))
+        };
+        let reached = links.reach(lines, is_ruled_out);
+        let unreached = lines.iter().zip(reached).filter(|(_, reached)| !reached).map(|(line, _)| line.number);
+        unreached.chain(rehearsal.iter().flat_map(|option| dry_run::handed_on(lines, &skipped, option))).collect()
     }
-    // A loop's variable takes other values too.
-    for line in lines.iter().filter(|line| line.code.starts_with("for")) {
-        names(line.code).take_while(|name| !matches!(*name, "in" | "of")).for_each(|name| _ = decided.remove(name));
-    }
-    if decided.is_empty() && off.is_empty() && rehearsal.is_none() && !is_server {
-        return BTreeSet::new();
-    }
-    // One entry of a table may call another.
-    let methods: BTreeSet<_> = text.split('.').skip(1).filter_map(|rest| names(rest).next()).collect();
-    let is_called = |line: &Line| line.code.split_once(':').is_some_and(|(key, _)| methods.contains(key));
-    let chosen = chosen_within(&lines);
-    let fails = |test: &Test| {
-        decided.contains(test.subject) && !test.words.iter().any(|word| is_given(word) || chosen.contains(word))
-    };
-    let is_switched_off = |line: &Line| {
-        let tested = line.code.trim_start_matches("el").strip_prefix("if ").and_then(|rest| rest.strip_suffix(':'));
-        tested
-            .and_then(|it| it.split_once('.'))
-            .is_some_and(|(owner, name)| PARSED.contains(&owner) && off.contains(name))
-    };
-    let skipped = rehearsal.map(|option| dry_run::skipped(&lines, option)).unwrap_or_default();
-    let is_ruled_out = |at: usize| {
-        let line = &lines[at];
-        (line.tests.iter().any(fails) && !is_called(line))
-            || is_switched_off(line)
-            || skipped.contains(&at)
-            || (is_server && handlers::is_handler(&lines, at))
-    };
-    let reached = reach(&lines, is_ruled_out);
-    let unreached = lines.iter().zip(reached).filter(|(_, reached)| !reached).map(|(line, _)| line.number);
-    unreached.chain(rehearsal.iter().flat_map(|option| dry_run::handed_on(&lines, &skipped, option))).collect()
 }
 
 /// The subcommands that a program picks for itself, as in `command = "up"` or `dispatch("up")`.
@@ -108,34 +136,42 @@ fn chosen_within<'a>(lines: &[Line<'a>]) -> BTreeSet<&'a str> {
     lines.iter().filter_map(chosen).collect()
 }
 
-/// From the top level, through blocks and the functions that they name. A function that nothing names is reached too.
-fn reach(lines: &[Line], is_ruled_out: impl Fn(usize) -> bool) -> Vec<bool> {
-    let mentions = |at: usize| {
-        let own = defined(lines[at].code);
-        names(lines[at].code).filter(move |name| Some(*name) != own)
-    };
-    let mentioned: BTreeSet<_> = (0..lines.len()).flat_map(mentions).collect();
-    let mut blocks = vec![Vec::new(); lines.len()];
-    let mut functions: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    let mut pending = Vec::new();
-    for (at, line) in lines.iter().enumerate() {
-        match defined(line.code).filter(|name| mentioned.contains(name)) {
-            Some(name) => functions.entry(name).or_default().push(at),
-            None if is_ruled_out(at) => {}
-            None => line.parent.map_or(&mut pending, |parent| &mut blocks[parent]).push(at),
-        }
-        // A library calls the function of the subcommand that was given.
-        if defined(line.code).is_some() && !line.tests.is_empty() && !is_ruled_out(at) {
-            pending.push(at);
-        }
+impl<'a> Links<'a> {
+    fn of(text: &'a str, lines: &[Line<'a>]) -> Self {
+        let defined: Vec<_> = lines.iter().map(|line| defined(line.code)).collect();
+        let functions: BTreeSet<_> = defined.iter().flatten().collect();
+        let mentions = lines.iter().zip(&defined).map(|(line, own)| {
+            names(line.code).filter(|name| Some(*name) != *own && functions.contains(name)).collect()
+        });
+        let methods = text.split('.').skip(1).filter_map(|rest| names(rest).next()).collect();
+        Self { mentions: mentions.collect(), defined, methods, chosen: chosen_within(lines) }
     }
-    let mut reached = vec![false; lines.len()];
-    while let Some(at) = pending.pop() {
-        reached[at] = true;
-        pending.append(&mut blocks[at]);
-        pending.extend(mentions(at).filter_map(|name| functions.remove(name)).flatten());
+
+    /// From the top level, through blocks and the functions that they name. A function that nothing names is reached too.
+    fn reach(&self, lines: &[Line], is_ruled_out: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mentioned: BTreeSet<_> = self.mentions.iter().flatten().collect();
+        let mut blocks = vec![Vec::new(); lines.len()];
+        let mut functions: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut pending = Vec::new();
+        for (at, line) in lines.iter().enumerate() {
+            match self.defined[at].filter(|name| mentioned.contains(name)) {
+                Some(name) => functions.entry(name).or_default().push(at),
+                None if is_ruled_out(at) => {}
+                None => line.parent.map_or(&mut pending, |parent| &mut blocks[parent]).push(at),
+            }
+            // A library calls the function of the subcommand that was given.
+            if self.defined[at].is_some() && !line.tests.is_empty() && !is_ruled_out(at) {
+                pending.push(at);
+            }
+        }
+        let mut reached = vec![false; lines.len()];
+        while let Some(at) = pending.pop() {
+            reached[at] = true;
+            pending.append(&mut blocks[at]);
+            pending.extend(self.mentions[at].iter().filter_map(|name| functions.remove(name)).flatten());
+        }
+        reached
     }
-    reached
 }
 
 pub(super) fn outline(text: &str) -> Vec<Line<'_>> {

@@ -23,6 +23,9 @@ pub fn left_off(text: &str, options: &[&str]) -> BTreeSet<String> {
         let long = spellings.iter().filter_map(|word| word.strip_prefix("--")).map(|name| name.replace('-', "_"));
         if is_off { &mut off } else { &mut others }.extend(long.take(1));
     }
+    if off.is_empty() {
+        return off;
+    }
     // `args.name = …` and `set_defaults(name=…)`.
     let assigned = text.split('=').filter_map(|before| before.trim_end().rsplit_once(['.', '(', ' ', '\n']));
     others.extend(assigned.map(|(_, name)| name).filter(|name| off.contains(*name)).map(str::to_owned));

@@ -1,6 +1,6 @@
 //! shuck's syntax tree into ours. Nothing outside `parse::shell` knows shuck's types.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use shuck_ast as ast;
 use shuck_parser::parser::{Parser, ShellDialect};
@@ -63,7 +63,7 @@ impl Lower<'_> {
             ast::Command::Compound(compound) => self.compound(compound),
             ast::Command::Function(function) => {
                 let name = function.static_names().next().map(ToString::to_string).unwrap_or_default();
-                Node::Function { name, body: Rc::new(self.statement(*function.body)) }
+                Node::Function { name, body: Arc::new(self.statement(*function.body)) }
             }
             ast::Command::AnonymousFunction(function) => self.statement(*function.body),
         };

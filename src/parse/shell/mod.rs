@@ -6,7 +6,7 @@ pub(super) mod program;
 mod selector;
 mod windows;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use windows::{parse_cmd, parse_powershell};
 
@@ -44,7 +44,7 @@ pub enum Node {
     While(Box<Node>),
     Function {
         name: String,
-        body: Rc<Node>,
+        body: Arc<Node>,
     },
     /// The PowerShell functions that a text defines, in lower case. Their bodies stand where they are written.
     Declare(Vec<String>),

@@ -1,0 +1,72 @@
+//! Parses each script once, however often and with whatever arguments it is run.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::scripts::Language;
+use crate::parse::code::Code;
+use crate::parse::shell::Parsed;
+use crate::parse::tasks::Tasks;
+
+/// Shorter text is parsed anew each time.
+pub const SHORTEST_KEPT: usize = 256;
+/// How much text of one kind is kept. What is parsed from it is many times larger.
+const KEPT_BYTES: usize = 4 << 20;
+
+#[derive(Debug, Default)]
+pub struct Parses {
+    /// By language, and by whether `<name>` is a placeholder.
+    pub trees: Shelf<(Language, bool), Parsed>,
+    /// By whether `#` begins a comment.
+    pub programs: Shelf<bool, Code>,
+    /// By path, and by the kind of runner.
+    pub tasks: Shelf<(String, u8), Option<Arc<Tasks>>>,
+}
+
+/// What was parsed from each text, in each `Way` that it was read.
+#[derive(Debug)]
+pub struct Shelf<Way, T>(Mutex<Kept<Way, T>>);
+
+#[derive(Debug)]
+struct Kept<Way, T> {
+    by_way: BTreeMap<Way, BTreeMap<Box<str>, Arc<T>>>,
+    bytes: usize,
+}
+
+impl<Way, T> Default for Shelf<Way, T> {
+    fn default() -> Self {
+        Self(Mutex::new(Kept { by_way: BTreeMap::new(), bytes: 0 }))
+    }
+}
+
+impl<Way: Ord, T> Shelf<Way, T> {
+    pub fn get(&self, way: Way, text: &str, parse: impl FnOnce() -> T) -> Arc<T> {
+        if text.len() <= SHORTEST_KEPT {
+            return Arc::new(parse());
+        }
+        if let Some(known) = self.kept().by_way.get(&way).and_then(|texts| texts.get(text)) {
+            return known.clone();
+        }
+        // Without the lock, so that other threads go on.
+        let parsed = Arc::new(parse());
+        let mut kept = self.kept();
+        if kept.bytes + text.len() <= KEPT_BYTES {
+            kept.bytes += text.len();
+            kept.by_way.entry(way).or_default().insert(text.into(), parsed.clone());
+        }
+        parsed
+    }
+
+    fn kept(&self) -> MutexGuard<'_, Kept<Way, T>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[test]
+fn a_text_is_parsed_once_in_each_way_while_there_is_room() {
+    let shelf = Shelf::default();
+    let [one, other, huge] = [("a", 1000), ("b", 1000), ("c", KEPT_BYTES)].map(|(text, count)| text.repeat(count));
+    let asked = [(true, &one), (true, &one), (false, &one), (true, &other), (true, &huge), (true, &huge)];
+    let turns = asked.into_iter().enumerate().map(|(turn, (way, text))| *shelf.get(way, text, || turn));
+    assert_eq!(turns.collect::<Vec<_>>(), [0, 0, 2, 3, 4, 5]);
+}
