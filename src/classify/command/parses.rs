@@ -3,20 +3,19 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::scripts::Language;
 use crate::parse::code::Code;
 use crate::parse::shell::Parsed;
 use crate::parse::tasks::Tasks;
 
 /// Shorter text is parsed anew each time.
 pub const SHORTEST_KEPT: usize = 256;
-/// How much text of one kind is kept. What is parsed from it is many times larger.
-const KEPT_BYTES: usize = 4 << 20;
+/// How much text of one kind is kept. What is parsed from it is up to fifty times larger.
+const KEPT_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Default)]
 pub struct Parses {
-    /// By language, and by whether `<name>` is a placeholder.
-    pub trees: Shelf<(Language, bool), Parsed>,
+    /// By whether `<name>` is a placeholder.
+    pub trees: Shelf<bool, Parsed>,
     /// By whether `#` begins a comment.
     pub programs: Shelf<bool, Code>,
     /// By path, and by the kind of runner.

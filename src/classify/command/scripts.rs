@@ -10,7 +10,7 @@ use crate::limits;
 use crate::parse::shell::{self, Leave};
 use crate::source::{ReadError, Source};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {
     Shell,
     PowerShell,
@@ -210,11 +210,8 @@ impl Walker<'_> {
         self.shell.windows = matches!(language, Language::PowerShell | Language::Cmd);
         match language {
             Language::Shell => self.run_text(text, provenance, input),
-            Language::PowerShell | Language::Cmd => {
-                let parse = if language == Language::Cmd { shell::parse_cmd } else { shell::parse_powershell };
-                let parsed = self.parses.trees.get((language, false), text, || parse(text));
-                self.run_parsed(&parsed, provenance, input)
-            }
+            Language::PowerShell => self.run_parsed(&shell::parse_powershell(text), provenance, input),
+            Language::Cmd => self.run_parsed(&shell::parse_cmd(text), provenance, input),
             Language::Python | Language::JavaScript => {
                 self.code(text, language == Language::Python, provenance);
                 Stream::Unknown

@@ -12,7 +12,6 @@ use super::housekeeping::{Chores, Errand};
 use super::memo::Memo;
 use super::parses::{Parses, SHORTEST_KEPT};
 use super::paths;
-use super::scripts::Language;
 use super::{Analysis, Basis, Context, Dialect, Effect, Hop, Origin};
 use crate::catalog::{Category, Operation};
 use crate::limits;
@@ -224,7 +223,7 @@ impl<'a> Walker<'a> {
             return Stream::Unknown;
         }
         let placeholders = self.in_document();
-        let parsed = self.parses.trees.get((Language::Shell, placeholders), text, || shell::parse(text, placeholders));
+        let parsed = self.parses.trees.get(placeholders, text, || shell::parse(text, placeholders));
         if text.len() > SHORTEST_KEPT {
             self.trees.insert(text.into(), parsed.clone());
         }
