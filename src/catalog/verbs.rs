@@ -137,7 +137,9 @@ impl Phrase<'_> {
                 || (self.live && verb.live) || own().chain(around()).any(|other| has_noun(verb.objects, other));
             let is_serious = || {
                 // To send drafts is to send them.
-                let ships_it = lists::SHIPPING.has(tokens[at].text) && at > 0 && is_object(&tokens[at - 1..]);
+                let ships_it = lists::SHIPPING.has(tokens[at].text)
+                    && ((at > 0 && is_object(&tokens[at - 1..]))
+                        || tokens.get(at + 1).is_some_and(|next| !next.leads && next.text == "draft"));
                 ships_it
                     || excuses().any(|other| lists::LIVE.has(other))
                     || (self.names_tool && around().any(|other| lists::DATABASE_NAMES.has(other)))

@@ -318,7 +318,7 @@ fn a_script_is_a_test_only_if_its_name_begins_or_ends_so() {
 #[test]
 fn a_folder_named_for_production_is_live_outside_the_project() {
     let sandbox = Sandbox::new(&[]);
-    let (gate, pass) = (["cd /opt/shop/prod/app && docker compose down"], ["cd /opt/live-chat && docker compose down"]);
+    let (gate, pass) = (["cd ~/shop/prod/app && docker compose down"], ["cd ~/live-chat && docker compose down"]);
     assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
 }
 
@@ -334,5 +334,13 @@ fn a_database_file_counts_where_it_is_on_the_disk() {
     let sandbox = Sandbox::new(&[("shop.db", ""), ("test.db", ""), ("backups/old.db", "")]);
     let gate = ["rm shop.db", "cp other.db shop.db", ": > shop.db"];
     let pass = ["rm new.db test.db backups/old.db", "cp shop.db copy.db", "sqlite3 shop.db .tables"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
+}
+
+#[test]
+fn a_stranger_is_judged_by_the_sql_it_is_handed_and_the_end_of_its_name() {
+    let sandbox = Sandbox::new(&[("q.py", "import store\nstore.execute(sys.argv[1])")]);
+    let gate = ["python q.py 'DELETE FROM t'", "acme query 'DROP TABLE t'", "shop-deploy web"];
+    let pass = ["python q.py 'SELECT 1'", "acme search 'DROP TABLE t'", "shop-deploy status", "deploy-tool web"];
     assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
 }

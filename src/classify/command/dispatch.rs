@@ -75,10 +75,11 @@ impl Walker<'_> {
         }
     }
 
-    /// Such as `/opt/shop/prod`. What the project's own folders are called says nothing.
+    /// Such as `/opt/shop` or `~/shop/prod`. What the project's own folders are called says nothing.
     fn is_in_a_live_folder(&self) -> bool {
         paths::within(&self.shell.cwd, &self.root).is_none()
-            && self.shell.cwd.split('/').any(|part| lists::LIVE.has(part))
+            && (lists::SERVICE_FOLDERS.has(&self.shell.cwd)
+                || self.shell.cwd.split('/').any(|part| lists::LIVE.has(part)))
     }
 
     pub fn listed_program(&mut self, program: &'static Program, words: &[String], input: &Stream) -> Stream {

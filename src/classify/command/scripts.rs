@@ -63,9 +63,12 @@ pub fn stem(name: &str) -> &str {
 pub fn is_shown_as_script(words: &[String]) -> bool {
     let path = words[0].as_str();
     let is_placed = path.starts_with("./") || lists::SCRIPT_FOLDERS.has(paths::file_name(paths::parent(path)));
-    let is_described = words
-        .get(1)
-        .is_some_and(|next| lists::PROSE.has(next) || next == "-" || !next.starts_with(|first: char| first.is_ascii()));
+    // A word with a space in it was quoted, and so is an argument.
+    let is_described = words.get(1).is_some_and(|next| {
+        lists::PROSE.has(next)
+            || next == "-"
+            || !(next.starts_with(|first: char| first.is_ascii()) || next.contains(' '))
+    });
     !is_described
         && match Language::of_extension(path) {
             Some(Language::Python | Language::JavaScript) => {
@@ -165,7 +168,9 @@ impl Walker<'_> {
         let (output, is_in_doubt) = self.doubting(follow);
         if is_in_doubt && counts() {
             let args = if rehearsal::is_ignored(&text, &words[1..]) { Args::unlisted(&[]) } else { args };
-            self.judge_name(&words[0], &args, words);
+            if !self.judge_statements(words, &args) {
+                self.judge_name(&words[0], &args, words);
+            }
         }
         self.looping = looping;
         self.leaving.take_if(|leave| *leave != Leave::Shell);

@@ -4,7 +4,9 @@ use super::dispatch::listed;
 use super::expand::is_known;
 use super::walker::Provenance;
 use super::{Basis, InvocationKind, Stream, Walker, http, paths, words};
-use crate::catalog::{Args, Program, UNLISTED_FAMILY, lists};
+use crate::catalog::{Args, Program, UNLISTED_FAMILY, lists, name_tokens};
+
+const STATEMENTS: [&str; 5] = ["DELETE FROM ", "DROP ", "TRUNCATE ", "UPDATE ", "ALTER TABLE "];
 
 impl Walker<'_> {
     pub fn unlisted_program(&mut self, words: &[String], input: &Stream) -> Stream {
@@ -54,6 +56,18 @@ impl Walker<'_> {
         {
             self.request(&args.words[at], url, "", words);
         }
+        self.found.effects.len() > before || self.judge_statements(words, args)
+    }
+
+    /// Judges the arguments that are written as SQL is, unless the call only looks at them. Whether it found an effect.
+    pub fn judge_statements(&mut self, words: &[String], args: &Args) -> bool {
+        let before = self.found.effects.len();
+        let is_statement = |word: &String| STATEMENTS.iter().any(|start| word.starts_with(start));
+        let Some(at) = words.iter().position(is_statement).filter(|_| !args.only_rehearses()) else { return false };
+        let mut leading = words[..at].iter().flat_map(|word| name_tokens(paths::file_name(word)));
+        if !leading.any(|word| word != "query" && (lists::READING.has(word) || lists::SQL_READERS.has(word))) {
+            self.sql(&words[at], Provenance::Argument);
+        }
         self.found.effects.len() > before
     }
 
@@ -79,5 +93,6 @@ fn program_in_variable(words: &[String]) -> Option<String> {
         ["compose"] => "docker-compose".to_owned(),
         _ => name.join("-"),
     };
-    (name.len() > 1 && !lists::EVERYDAY_WORDS.has(&name) && listed(&name)?.can_matter()).then_some(name)
+    let is_everyday = lists::EVERYDAY_WORDS.has(&name) && !matches!(&*name, "python" | "node" | "make");
+    (name.len() > 1 && !is_everyday && listed(&name)?.can_matter()).then_some(name)
 }

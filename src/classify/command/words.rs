@@ -2,7 +2,7 @@
 
 use super::walker::Machine;
 use super::{Basis, InvocationKind, Walker, http, paths};
-use crate::catalog::{Args, Phrase, SCRIPT_FAMILY, Verb, lists, name_tokens};
+use crate::catalog::{Args, Phrase, SCRIPT_FAMILY, UNLISTED_FAMILY, Verb, lists, name_tokens};
 
 /// How many leading operands may be subcommands.
 pub const SUBCOMMANDS: usize = 6;
@@ -42,7 +42,11 @@ impl Walker<'_> {
         let around = objects_around(if is_cmdlet { "" } else { program }, args);
         let verb = Phrase { words: &own, around: &around, live, names_tool: is_cmdlet }
             .verb()
-            .or_else(|| verb_in_options(&own, args));
+            .or_else(|| verb_in_options(&own, args))
+            .or_else(|| {
+                verb_in_program(program, &own, &around)
+                    .filter(|_| family == UNLISTED_FAMILY && !is_cmdlet && !self.in_document())
+            });
         match verb {
             // A cloud's verbs mean what they say.
             Some(verb) if is_listed_as_live => {
@@ -74,7 +78,8 @@ impl Walker<'_> {
         let around = objects_around("", args);
         let verb = Phrase { words: &own, around: &around, live, ..Phrase::default() }
             .verb()
-            .or_else(|| verb_in_options(&own, args));
+            .or_else(|| verb_in_options(&own, args))
+            .or_else(|| verb_after_name(stem, args));
         self.report_verb(verb, SCRIPT_FAMILY, Basis::ScriptName, words);
         // `setup` or `build` rules nothing out on a server, for production, or among the scripts of a deployment.
         let is_near_live =
@@ -155,6 +160,23 @@ fn objects_around<'a>(program: &'a str, args: &Args<'a>) -> Vec<&'a str> {
     let is_pane = |word: &str| word.strip_prefix('%').is_some_and(|id| id.parse::<u32>().is_ok()) || word == "<pane>";
     let pane = (args.has("--pane") || args.operands_from(0).any(is_pane)).then_some("pane");
     settings.chain(pane).chain((program.len() < NAME_BYTES).then_some(program)).collect()
+}
+
+/// `shop-deploy web` deploys, but `deploy-tool web` is only named for its subject.
+fn verb_in_program(program: &str, subcommands: &[&str], around: &[&str]) -> Option<&'static Verb> {
+    let (subject, last) = program.rsplit_once(['-', '_'])?;
+    let only_looks = lists::READING.has_word_of(subject) || subcommands.iter().any(|word| lists::READING.has(word));
+    let words = [&[last], subcommands].concat();
+    let around = [around, &[subject]].concat();
+    Phrase { words: &words, around: &around, ..Phrase::default() }.verb().filter(|_| !only_looks)
+}
+
+/// In `chat_fetch.py send --to ana`, a subcommand with options of its own says more than the end of the name.
+fn verb_after_name(stem: &str, args: &Args) -> Option<&'static Verb> {
+    let [subcommand, option, ..] = args.words else { return None };
+    let is_tool = !lists::READING.has(name_tokens(stem).next()?) && option.starts_with("--");
+    let subcommands = subcommands(args).into_iter().take(1).filter(|word| is_tool && word == subcommand);
+    Phrase { words: &subcommands.collect::<Vec<_>>(), around: &[stem], ..Phrase::default() }.verb()
 }
 
 fn verb_in_options(subcommands: &[&str], args: &Args) -> Option<&'static Verb> {
