@@ -14,7 +14,6 @@ use crate::claude::config::Config;
 use crate::claude::layout::{self, Machine};
 use crate::discover::{self, AgentFile, MissingPath, Project, ProjectKind, Workspace};
 use crate::enforce::{self, AssessedProject};
-use crate::limits;
 use crate::paths::absolute;
 use crate::policy::Policy;
 use crate::source::{Source, Unreadable};
@@ -66,8 +65,6 @@ struct Job<'a> {
 
 /// `progress` is told the total number of files each time one is done.
 pub fn audit(request: &Request, progress: &(dyn Fn(usize) + Sync)) -> Result<Audit, MissingPath> {
-    // This fails only where the pool has been started already.
-    _ = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES).build_global();
     let machine = Machine::current();
     let Workspace { projects, mut skipped } = discover::discover(&request.paths, request.user.then_some(&machine))?;
     let job = |project: Project| {

@@ -14,6 +14,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::limits;
+
 /// An error means that no report could be made: it is printed, and the exit status is 2.
 type Outcome<T = ExitCode> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -66,7 +68,12 @@ pub fn run() -> ExitCode {
         return crate::guard::run();
     }
     let cli = Cli::parse();
-    let outcome = match cli.command.unwrap_or(Command::Scan(cli.scan)) {
+    let command = cli.command.unwrap_or(Command::Scan(cli.scan));
+    if matches!(command, Command::Scan(_) | Command::Fix(_) | Command::Verify(_) | Command::Split(_)) {
+        // This thread works too, so a small project need not wait for another to wake. Only a second start can fail.
+        _ = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES).use_current_thread().build_global();
+    }
+    let outcome = match command {
         Command::Scan(args) => scan::run(args),
         Command::Fix(args) => fix::run(args),
         Command::Guard => Ok(crate::guard::run()),
