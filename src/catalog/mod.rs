@@ -40,11 +40,16 @@ impl Text {
 pub struct List {
     by_hash: (u32, u32),
     globs: Text,
+    /// How its words and patterns can begin.
+    openings: u128,
 }
 
 impl List {
     /// Blind to letter case.
     pub fn has(self, word: &str) -> bool {
+        if self.openings & tokens::opening(word) == 0 {
+            return false;
+        }
         let hash = tokens::hash(word);
         let words = &WORDS[self.by_hash.0 as usize..self.by_hash.1 as usize];
         let mut alike =
@@ -117,7 +122,7 @@ enum Entry {
 struct Rule {
     pattern: Text,
     /// How the first operand of the pattern can begin. Empty if it has none.
-    openings: u64,
+    openings: u128,
     entry: Entry,
 }
 
@@ -144,7 +149,10 @@ pub struct Fit<'a, T: 'static> {
 impl Program {
     /// `name` is in lower case.
     pub fn named(name: &str) -> Option<&'static Self> {
-        PROGRAMS.binary_search_by(|program| program.name.get().cmp(name)).ok().map(|index| &PROGRAMS[index])
+        PROGRAMS
+            .binary_search_by(|program| program.name.get().bytes().cmp(name.bytes()))
+            .ok()
+            .map(|index| &PROGRAMS[index])
     }
 
     fn rules(&self) -> &'static [Rule] {

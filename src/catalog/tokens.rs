@@ -35,9 +35,9 @@ pub fn program_hash(name: &str) -> u32 {
 }
 
 /// One bit for how a word begins, blind to letter case. A pattern that can begin in many ways has them all.
-pub fn opening(word: &str) -> u64 {
+pub fn opening(word: &str) -> u128 {
     let start = &word.as_bytes()[..word.len().min(3)];
-    if start.contains(&b'*') { u64::MAX } else { 1 << (fnv(0, start) % u64::BITS) }
+    if start.contains(&b'*') { u128::MAX } else { 1 << (fnv(0, start) % u128::BITS) }
 }
 
 fn fnv(seed: u32, word: &[u8]) -> u32 {

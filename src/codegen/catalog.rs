@@ -58,13 +58,14 @@ impl Tables {
     fn list(&mut self, words: &str) -> String {
         let (globs, plain): (BTreeSet<_>, BTreeSet<_>) =
             words.split_whitespace().map(str::to_lowercase).partition(|word| word.contains('*'));
+        let openings = globs.iter().chain(&plain).fold(0, |all, word| all | tokens::opening(word));
         let start = self.words.len();
         for (hash, word) in plain.iter().map(|word| (tokens::hash(word), word)).collect::<BTreeSet<_>>() {
             let text = self.text(word);
             self.words.push(format!("({hash}, {text})"));
         }
         let globs = self.text(&Vec::from_iter(globs).join(" "));
-        format!("List {{ by_hash: ({start}, {}), globs: {globs} }}", self.words.len())
+        format!("List {{ by_hash: ({start}, {}), globs: {globs}, openings: {openings} }}", self.words.len())
     }
 
     fn lists(&mut self, rules: &Rules) -> Result<()> {
@@ -258,7 +259,7 @@ impl Tables {
     }
 }
 
-fn openings_of(pattern: &str) -> u64 {
+fn openings_of(pattern: &str) -> u128 {
     let first = pattern.split_whitespace().find(|term| !tokens::is_condition(term) && !matches!(*term, ".." | "$"));
     first.into_iter().flat_map(|term| term.split('|')).fold(0, |all, choice| all | tokens::opening(choice))
 }

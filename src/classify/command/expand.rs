@@ -30,10 +30,15 @@ pub struct Variable {
 }
 
 /// A part of a word: its possible values, and what the shell still does to it.
-struct Piece {
-    values: Rc<[String]>,
+struct Piece<'a> {
+    values: Values<'a>,
     splits: bool,
     has_braces: bool,
+}
+
+enum Values<'a> {
+    Written(&'a String),
+    Expanded(Rc<[String]>),
 }
 
 /// Whether text holds no variable, substitution or placeholder.
@@ -45,7 +50,7 @@ impl Walker<'_> {
     /// The possible argument lists. There is at least one.
     pub fn expand(&mut self, words: &[Word]) -> Vec<Vec<String>> {
         let words: Vec<_> = words.iter().map(|word| self.pieces(word)).collect();
-        let choices = words.iter().flatten().map(|piece| piece.values.len()).max().unwrap_or(1);
+        let choices = words.iter().flatten().map(|piece| piece.values().len()).max().unwrap_or(1);
         let bytes = |choice| words.iter().flatten().map(|piece| piece.value(choice).len() + 1).sum::<usize>();
         if !self.spend((0..choices).map(bytes).sum()) {
             return vec![Vec::new()];
@@ -58,12 +63,12 @@ impl Walker<'_> {
         self.expand(std::slice::from_ref(word)).into_iter().map(|fields| fields.join(" ")).collect()
     }
 
-    fn pieces(&mut self, word: &Word) -> Vec<Piece> {
+    fn pieces<'a>(&mut self, word: &'a Word) -> Vec<Piece<'a>> {
         let pieces = word.iter().map(|part| {
             let (values, splits) = match part {
                 Part::Text { text, quoted } => {
                     return Piece {
-                        values: [text.clone()].into(),
+                        values: Values::Written(text),
                         splits: false,
                         has_braces: !quoted && text.contains('{'),
                     };
@@ -86,7 +91,7 @@ impl Walker<'_> {
                     ([UNKNOWN.to_owned()].into(), false)
                 }
             };
-            Piece { values, splits, has_braces: false }
+            Piece { values: Values::Expanded(values), splits, has_braces: false }
         });
         pieces.collect()
     }
@@ -268,9 +273,16 @@ impl Walker<'_> {
 /// Stands for text that was decoded, which is refused if it is ever run.
 pub const DECODED: &str = "${DECODED_TEXT}";
 
-impl Piece {
+impl Piece<'_> {
+    fn values(&self) -> &[String] {
+        match &self.values {
+            Values::Written(text) => std::slice::from_ref(text),
+            Values::Expanded(values) => values,
+        }
+    }
+
     fn value(&self, choice: usize) -> &str {
-        &self.values[choice.min(self.values.len() - 1)]
+        &self.values()[choice.min(self.values().len() - 1)]
     }
 }
 
