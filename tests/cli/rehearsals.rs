@@ -11,6 +11,7 @@ fn assert_calls(cases: &[(&str, &str, &str, bool)]) {
 #[test]
 fn a_later_round_of_a_loop_sees_what_an_earlier_one_set() {
     assert_calls(&[
+        ("go.sh", "s=a; while :; do case $s in a) s=b;; b) s=c;; c) git push; break;; esac; done", "./go.sh", true),
         (
             "go.sh",
             "first=true\nfor h in a b; do if [ $first = false ]; then kubectl delete pod $h; fi; first=false; done",
@@ -35,6 +36,18 @@ fn a_later_round_of_a_loop_sees_what_an_earlier_one_set() {
 #[test]
 fn a_shell_script_is_followed_with_its_option() {
     assert_calls(&[
+        (
+            "go.sh",
+            "for f in a b; do fly deploy; done\nfor a in \"$@\"; do case $a in --help) exit;; esac; done",
+            "./go.sh --help",
+            true,
+        ),
+        (
+            "go.sh",
+            "if [ -t 1 ]; then for a in \"$@\"; do case $a in --help) exit;; esac; done; fi\nfly deploy",
+            "./go.sh --help",
+            true,
+        ),
         (
             "go.sh",
             "for a in \"$@\"; do if [[ $a == --check ]]; then continue; fi; fly deploy -a $a; done",
@@ -90,6 +103,46 @@ fn a_shell_script_is_followed_with_its_option() {
 #[test]
 fn a_program_passes_only_what_its_option_rules_out() {
     assert_calls(&[
+        (
+            "go.py",
+            "def main():\n    if args.dry_run and args.verbose:\n        return\n    os.system(\"git push\")\nmain()",
+            "python go.py --dry-run",
+            true,
+        ),
+        (
+            "go.py",
+            "def main():\n    if args.dry_run:\n        if quiet:\n            return\n    os.system(\"git push\")\nmain()",
+            "python go.py --dry-run",
+            true,
+        ),
+        (
+            "go.py",
+            "def log(m):\n    if DRY_RUN:\n        return\n    print(m)\nlog(os.system(\"git push\"))",
+            "python go.py --dry-run",
+            true,
+        ),
+        ("go.py", "import subprocess\nsubprocess.run([\"git\",\"push\"], check=True)", "python go.py --check", true),
+        (
+            "go.py",
+            "def run(cmd, check=True):\n    r = subprocess.run(cmd)\n    if check:\n        return r\n    print(r)\nrun([\"git\",\"push\"])",
+            "python go.py --check",
+            true,
+        ),
+        (
+            "go.py",
+            "def run(cmd):\n    subprocess.run(cmd)\n    if not DRY_RUN:\n        time.sleep(1)\nrun([\"git\",\"push\"])",
+            "python go.py --dry-run",
+            true,
+        ),
+        ("go.py", "db.execute(\"DELETE FROM t\")  # even in a dry run", "python go.py --dry-run", true),
+        ("go.js", "if (!dryRun) log(1); execSync(\"npm publish\");", "node go.js --dry-run", true),
+        ("go.js", "if (!dryRun) {\n  a();\n} else {\n  execSync(\"npm publish\");\n}", "node go.js --dry-run", true),
+        (
+            "go.py",
+            "def wipe():\n    db.execute(\"DELETE FROM t\")\ndef main():\n    if args.dry_run:\n        print(1)\n        sys.exit(0)\n    wipe()\nif __name__ == \"__main__\":\n    main()",
+            "python go.py --dry-run",
+            false,
+        ),
         (
             "go.py",
             "import os\nif args.dry_run:\n    print(\"DRY RUN\")\nos.system(\"git push\")",
@@ -174,6 +227,18 @@ fn starting_a_server_runs_none_of_its_handlers() {
         ("app.py", &format!("{flask}app.test_client().post('/a')"), "python app.py", true),
         ("a.js", express, "node a.js", false),
         ("a.js", &format!("{express}users.deleteMany();"), "node a.js", true),
+        (
+            "s.py",
+            "app = FastAPI()\n@app.on_event(\"startup\")\ndef s():\n    Base.metadata.drop_all(e)",
+            "python s.py",
+            true,
+        ),
+        (
+            "s.py",
+            "app = FastAPI()\n@app.delete(\n    \"/a\",\n)\nasync def s():\n    db.execute(\"DELETE FROM t\")",
+            "python s.py",
+            false,
+        ),
         ("a.py", plain, "python a.py", false),
     ]);
 }

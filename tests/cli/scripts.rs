@@ -82,6 +82,7 @@ fn what_is_somebodys_is_no_housekeeping() {
         ("i.py", "from app import db\nsqlite3.connect(':memory:')\ndb.execute('DELETE FROM t')"),
         ("tests/a.sh", "cd \"$(mktemp -d)\"; git clone \"$REPO_URL\" .; git push -f"),
         ("j.py", "shutil.rmtree(pages)\nos.makedirs(pages)"),
+        ("tests/k.js", "fs.mkdtempSync(a);\nfs.rmSync(path.join(repoRoot, 'lib'), { recursive: true });"),
         ("test-and-ship.sh", "acme deploy"),
     ];
     let pass = [
@@ -343,4 +344,15 @@ fn a_stranger_is_judged_by_the_sql_it_is_handed_and_the_end_of_its_name() {
     let gate = ["python q.py 'DELETE FROM t'", "acme query 'DROP TABLE t'", "shop-deploy web"];
     let pass = ["python q.py 'SELECT 1'", "acme search 'DROP TABLE t'", "shop-deploy status", "deploy-tool web"];
     assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
+}
+
+#[test]
+fn prisma_seeds_with_the_command_in_its_settings() {
+    for settings in [
+        ("package.json", r#"{"prisma": {"seed": "tsx fill.ts"}}"#),
+        ("prisma.config.ts", "export default { migrations: { seed: 'tsx fill.ts' } }"),
+    ] {
+        let sandbox = Sandbox::new(&[settings, ("fill.ts", "await prisma.order.deleteMany()")]);
+        assert_judged(&event(&sandbox), Dialect::Posix, &["npx prisma db seed"], &["npx prisma generate"]);
+    }
 }

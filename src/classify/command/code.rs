@@ -80,7 +80,7 @@ impl Walker<'_> {
             let nearby = &program.calls[index.saturating_sub(NEARBY)..program.calls.len().min(index + NEARBY)];
             match deletion(call, nearby) {
                 // One that unlinks files as it lists them is mostly picking out those that it no longer needs.
-                Some((target, _)) if has_fixtures && !is_known(&target) && !lists::DATA_NAMES.has_word_of(&target) => {}
+                Some((target, _)) if has_fixtures && may_be_fixture(&target) => {}
                 Some((target, false)) if !is_inline && self.may_be_programs_own(&target) => {}
                 Some((target, recursive)) => {
                     self.delete(
@@ -144,6 +144,12 @@ impl Walker<'_> {
             self.judge_as("code:", &[command.to_owned(), "db".to_owned()], &shown);
         }
     }
+}
+
+/// Whether a test names a folder only by a variable, and by none that stands for data, its project or its user's home.
+fn may_be_fixture(target: &str) -> bool {
+    !is_known(target)
+        && ![lists::DATA_NAMES, lists::PROJECT_NAMES, lists::PLACE_NAMES].iter().any(|it| it.has_word_of(target))
 }
 
 /// Whether a program can act through a library, or through code in another file.

@@ -218,18 +218,23 @@ impl Walker<'_> {
         }
     }
 
-    /// Of the variables that have chosen a branch, those to which the innermost scope gives a new value.
-    pub fn flipped_switches(&self) -> Vec<String> {
+    /// The new values that the innermost scope gives to variables which have chosen a branch, each with its name.
+    pub fn flipped_switches(&self) -> Vec<(String, String)> {
         let (inner, outer) = self.scopes.split_last().expect("never empty");
-        let is_flipped = |(name, now): &(&String, &Variable)| {
-            let earlier = || outer.iter().rev().find_map(|scope| scope.get(*name));
-            self.switches.contains(*name)
-                && earlier().is_some_and(|earlier| {
-                    earlier.values.iter().all(|value| is_known(value))
-                        && now.values.iter().any(|value| !earlier.values.contains(value))
-                })
-        };
-        inner.iter().filter(is_flipped).map(|(name, _)| name.clone()).collect()
+        let switches = inner.iter().filter(|(name, _)| self.switches.contains(*name));
+        let mut flipped = Vec::new();
+        for (name, now) in switches {
+            let Some(earlier) = outer.iter().rev().find_map(|scope| scope.get(name)) else { continue };
+            if earlier.values.iter().all(|value| is_known(value)) {
+                // Text that grows in each round counts once.
+                let is_grown = |value: &str| earlier.values.iter().any(|start| value.starts_with(start));
+                let new = now.values.iter().filter(|value| !earlier.values.contains(value));
+                flipped.extend(
+                    new.map(|value| (name.clone(), if is_grown(value) { String::new() } else { value.clone() })),
+                );
+            }
+        }
+        flipped
     }
 
     /// After settings that are not read, whatever was off may be on.

@@ -54,6 +54,10 @@ impl Walker<'_> {
     /// Follows the files, and the files of the folders, in which a framework looks for its seed data.
     pub fn seed(&mut self, places: &str) {
         for place in places.split(' ').map(|place| self.resolve(place)).collect::<Vec<_>>() {
+            if matches!(paths::file_name(&place), "package.json" | "prisma.config.ts") {
+                self.run_configured_seeder(&place);
+                continue;
+            }
             let entries = std::fs::read_dir(&place).into_iter().flatten().flatten();
             let files: BTreeSet<_> = entries.take(SEEDERS).map(|entry| paths::text_of(&entry.path())).collect();
             for file in files.into_iter().chain([place]) {
@@ -61,6 +65,20 @@ impl Walker<'_> {
                     self.script(&[file], None, &Stream::Empty);
                 }
             }
+        }
+    }
+
+    /// Prisma's settings may name any command.
+    fn run_configured_seeder(&mut self, place: &str) {
+        let Some((path, text)) = self.read(place) else { return };
+        let command = match serde_json::from_str::<serde_json::Value>(&text) {
+            Ok(manifest) => manifest["prisma"]["seed"].as_str().map(str::to_owned),
+            Err(_) => {
+                text.split_once("seed:").and_then(|(_, rest)| rest.split(['"', '\'', '`']).nth(1)).map(str::to_owned)
+            }
+        };
+        if let Some(command) = command {
+            self.follow(format!("{path}#seed"), &path, |walker, from| walker.run_text(&command, from, &Stream::Empty));
         }
     }
 }

@@ -63,7 +63,9 @@ impl Walker<'_> {
     pub fn judge_statements(&mut self, words: &[String], args: &Args) -> bool {
         let before = self.found.effects.len();
         let is_statement = |word: &String| STATEMENTS.iter().any(|start| word.starts_with(start));
-        let Some(at) = words.iter().position(is_statement).filter(|_| !args.only_rehearses()) else { return false };
+        let Some(at) = words.iter().position(is_statement).filter(|&at| at > 0 && !args.only_rehearses()) else {
+            return false;
+        };
         let mut leading = words[..at].iter().flat_map(|word| name_tokens(paths::file_name(word)));
         if !leading.any(|word| word != "query" && (lists::READING.has(word) || lists::SQL_READERS.has(word))) {
             self.sql(&words[at], Provenance::Argument);

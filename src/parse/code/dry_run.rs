@@ -42,16 +42,27 @@ pub(super) fn skipped(lines: &[Line], option: &str) -> BTreeSet<usize> {
     skipped
 }
 
-/// The numbers of the lines that hand the option to a call, or call a function that heeds it.
+/// The numbers of the lines that hand a dry-run switch to a call, or call a function that heeds it.
 pub(super) fn handed_on(lines: &[Line], skipped: &BTreeSet<usize>, option: &str) -> Vec<usize> {
-    let heeding: BTreeSet<_> = skipped.iter().filter_map(|&at| defined(lines[lines[at].parent?].code)).collect();
+    // Libraries have a `check` or a `verify` of their own.
+    if !is_named_for("dry", option) {
+        return Vec::new();
+    }
+    let owner = |at: usize| defined(lines[lines[at].parent?].code);
+    let still_run = (0..lines.len()).filter(|at| !skipped.contains(at) && starts_process(lines[*at].code));
+    let heeding =
+        &BTreeSet::from_iter(skipped.iter().copied().filter_map(owner)) - &still_run.filter_map(owner).collect();
     let hands_on = |line: &&Line| {
-        line.code.split_once('(').is_some_and(|(callee, arguments)| {
-            names(callee).last().is_some_and(|name| heeding.contains(name))
-                || (test_in(line.code).is_none() && names(arguments).any(|name| is_named_for(name, option)))
-        })
+        let Some((callee, rest)) = line.code.split_once('(') else { return false };
+        let arguments = rest.rsplit_once(')').map_or(rest, |(arguments, _)| arguments);
+        let is_handed = test_in(line.code).is_none() && names(arguments).any(|name| is_named_for(name, option));
+        (is_handed || names(callee).last().is_some_and(|name| heeding.contains(name))) && !starts_process(arguments)
     };
     lines.iter().filter(hands_on).map(|line| line.number).collect()
+}
+
+fn starts_process(code: &str) -> bool {
+    ["subprocess.", "system(", "exec(", "Sync(", "spawn("].iter().any(|sign| code.contains(sign))
 }
 
 /// The lines whose block always returns or exits, by itself or through a function such as `usage`.
@@ -92,9 +103,13 @@ fn test_in(code: &str) -> Option<(&str, &str)> {
         depth == 0 && (closes || matches!(next, ':' | '{'))
     };
     match rest.char_indices().find(is_end) {
-        Some((end, _)) => Some((&rest[..end], rest[end + 1..].trim())).filter(|(_, rest)| !rest.contains("else ")),
+        Some((end, _)) => Some((&rest[..end], rest[end + 1..].trim())).filter(|(_, rest)| is_one_statement(rest)),
         None => (depth == 0).then_some((rest, "")),
     }
+}
+
+fn is_one_statement(code: &str) -> bool {
+    !code.contains("else ") && (code.starts_with('{') || !code.contains("); "))
 }
 
 /// The outcome of a condition, if the option alone settles it.

@@ -5,7 +5,7 @@ use super::subcommands::{Line, defined};
 /// What programs call the object that holds their routes.
 const ROUTERS: [&str; 8] = ["app", "router", "server", "fastify", "bp", "blueprint", "routes", "mcp"];
 const ROUTES: [&str; 10] = ["route", "api_route", "get", "post", "put", "patch", "delete", "all", "websocket", "tool"];
-const DECORATORS: usize = 16;
+const DECORATOR_LINES: usize = 32;
 
 /// A quick test, so that other programs need no outline.
 pub fn may_serve(text: &str) -> bool {
@@ -17,12 +17,15 @@ pub fn may_serve(text: &str) -> bool {
 /// Whether the line opens a handler, or names one for a route.
 pub fn is_handler(lines: &[Line], at: usize) -> bool {
     let code = lines[at].code;
-    let mut decorators = lines[..at].iter().rev().take(DECORATORS).map_while(|line| line.code.strip_prefix('@'));
+    let is_beside = |line: &&Line| line.parent == lines[at].parent && !line.code.starts_with(')');
+    let before = lines[..at].iter().rev().take(DECORATOR_LINES).filter(is_beside);
+    let mut decorators = before.map_while(|line| line.code.strip_prefix('@'));
     match defined(code) {
         Some(name) => {
             matches!(name, "do_GET" | "do_POST" | "do_PUT" | "do_PATCH" | "do_DELETE")
                 || decorators.any(|decorator| route_arguments(decorator).is_some())
         }
+        None if code.contains("); ") => false,
         None => {
             route_arguments(code).is_some_and(|rest| rest.trim_start_matches(['"', '\'', '`']).starts_with('/'))
                 || (code.contains("createServer(") && (code.ends_with('{') || code.ends_with(");")))
