@@ -4,9 +4,6 @@ use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use rayon::iter::Either;
-use rayon::prelude::*;
-
 use crate::checks::{self, Finding};
 use crate::classify::command::{Context, Origin};
 use crate::classify::document::{self, Document};
@@ -14,6 +11,7 @@ use crate::claude::config::Config;
 use crate::claude::layout::{self, Machine};
 use crate::discover::{self, AgentFile, MissingPath, Project, ProjectKind, Workspace};
 use crate::enforce::{self, AssessedProject};
+use crate::parallel;
 use crate::paths::absolute;
 use crate::policy::Policy;
 use crate::source::{Source, Unreadable};
@@ -71,7 +69,7 @@ pub fn audit(request: &Request, progress: &(dyn Fn(usize) + Sync)) -> Result<Aud
         let machine = (request.user || project.kind == ProjectKind::Personal).then_some(&machine);
         Job { policy: Policy::load(&project.root, machine), project, machine, skipped: Vec::new() }
     };
-    let mut jobs: Vec<_> = projects.into_par_iter().map(job).collect();
+    let mut jobs = parallel::map(projects, job);
 
     let file_count = |jobs: &[Job]| jobs.iter().map(|job| job.project.files.len()).sum::<usize>();
     let discovered = file_count(&jobs);
@@ -96,8 +94,7 @@ pub fn audit(request: &Request, progress: &(dyn Fn(usize) + Sync)) -> Result<Aud
         contained(&root, || audit_project(job, &excludes, &|| progress(total)))
             .unwrap_or_else(|fault| Audit::of(&[fault]))
     };
-    let audits: Vec<_> = jobs.into_par_iter().map(audit_or_report).collect();
-    let mut audit = audits.into_iter().fold(rest, Audit::merge);
+    let mut audit = parallel::map(jobs, audit_or_report).into_iter().fold(rest, Audit::merge);
     triage::sort(&mut audit.findings);
     Ok(audit)
 }
@@ -121,8 +118,18 @@ fn audit_project(job: Job, excludes: &Excludes, done: &(dyn Fn() + Sync)) -> Aud
     let Job { project, machine, policy, skipped } = job;
     let config = Config::load(&project, machine);
     let classify = |file| classify_file(file, &project, &policy);
-    let (unreadable, mut documents): (Vec<_>, Vec<_>) =
-        project.files.par_iter().map(classify).inspect(|_| done()).partition_map(Either::from);
+    let classify_and_count = |file| {
+        let classified = classify(file);
+        done();
+        classified
+    };
+    let (mut documents, mut unreadable) = (Vec::new(), Vec::new());
+    for classified in parallel::map(&project.files, classify_and_count) {
+        match classified {
+            Ok(document) => documents.push(document),
+            Err(fault) => unreadable.push(fault),
+        }
+    }
     let has_steps = documents.iter().any(|document| !document.steps.is_empty());
     let unlisted = project.unlisted_instructions.iter().filter(|_| has_steps);
     let unlisted: Vec<_> = unlisted.filter_map(|file| classify(file).ok()).collect();

@@ -8,6 +8,7 @@ pub mod limits;
 mod text;
 mod wildcard;
 
+mod parallel;
 pub mod source;
 
 mod parse;

@@ -14,8 +14,6 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::limits;
-
 /// An error means that no report could be made: it is printed, and the exit status is 2.
 type Outcome<T = ExitCode> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -68,12 +66,7 @@ pub fn run() -> ExitCode {
         return crate::guard::run();
     }
     let cli = Cli::parse();
-    let command = cli.command.unwrap_or(Command::Scan(cli.scan));
-    if matches!(command, Command::Scan(_) | Command::Fix(_) | Command::Verify(_) | Command::Split(_)) {
-        // This thread works too, so a small project need not wait for another to wake. Only a second start can fail.
-        _ = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES).use_current_thread().build_global();
-    }
-    let outcome = match command {
+    let outcome = match cli.command.unwrap_or(Command::Scan(cli.scan)) {
         Command::Scan(args) => scan::run(args),
         Command::Fix(args) => fix::run(args),
         Command::Guard => Ok(crate::guard::run()),

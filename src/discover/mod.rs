@@ -10,10 +10,9 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use crate::claude::layout::{self, Machine};
 pub use crate::claude::project::{AgentFile, Project, ProjectKind};
+use crate::parallel;
 use crate::source::Unreadable;
 use folder::{Folders, Located};
 use walk::{Found, Walk};
@@ -51,7 +50,7 @@ pub fn discover(paths: &[PathBuf], machine: Option<&Machine>) -> Result<Workspac
             found.named_file(&folders.given(at.parent()), at);
         }
     }
-    found = trees.into_par_iter().map(|tree| walk.tree(tree)).reduce(Found::default, Found::merge).merge(found);
+    found = parallel::map(trees, |tree| walk.tree(tree)).into_iter().fold(Found::default(), Found::merge).merge(found);
     Ok(assemble(walk.follow_links(found)))
 }
 
@@ -66,7 +65,7 @@ fn assemble(found: Found) -> Workspace {
             None => drop(by_root.insert(key.to_owned(), (root.clone(), Vec::from_iter(file)))),
         }
     }
-    let mut projects: Vec<Project> = by_root.into_par_iter().map(|(_, (root, files))| project(&root, files)).collect();
+    let mut projects = parallel::map(by_root.into_values(), |(root, files)| project(&root, files));
     projects.sort_by(|a, b| a.root.as_os_str().cmp(b.root.as_os_str()));
     let mut skipped = found.skipped;
     skipped.sort_by(|a, b| a.place.path.cmp(&b.place.path));

@@ -8,12 +8,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
 use super::folder::{Folder, Located, Markers, Root};
 use super::{AgentFile, ProjectKind, is_config_dir, is_markdown};
 use crate::claude::layout::{self, FileKind};
 use crate::limits;
+use crate::parallel;
 use crate::source::Unreadable;
 
 /// Below this many subfolders, handing them to other threads costs more than it saves.
@@ -63,8 +62,12 @@ pub struct Walk {
 
 impl Walk {
     pub fn tree(&self, folder: Folder) -> Found {
+        self.search(folder, true)
+    }
+
+    fn search(&self, folder: Folder, named: bool) -> Found {
         let mut found = Found::default();
-        self.visit(folder, true, &mut found);
+        self.visit(folder, named, &mut found);
         found
     }
 
@@ -109,12 +112,8 @@ impl Walk {
         if children.len() < PARALLEL_FOLDERS {
             children.into_iter().for_each(|child| self.visit(child, false, found));
         } else {
-            let visit = |mut found, child| {
-                self.visit(child, false, &mut found);
-                found
-            };
-            let below = children.into_par_iter().fold(Found::default, visit).reduce(Found::default, Found::merge);
-            *found = std::mem::take(found).merge(below);
+            let below = parallel::map(children, |child| self.search(child, false));
+            *found = below.into_iter().fold(std::mem::take(found), Found::merge);
         }
     }
 
@@ -126,7 +125,7 @@ impl Walk {
         let real_file = |(root, file): &(Arc<Root>, AgentFile)| {
             (root.at.absolute.clone(), dunce::canonicalize(&file.absolute).unwrap_or_else(|_| file.absolute.clone()))
         };
-        let mut files: HashSet<(PathBuf, PathBuf)> = found.files.par_iter().map(real_file).collect();
+        let mut files: HashSet<(PathBuf, PathBuf)> = parallel::map(&found.files, real_file).into_iter().collect();
         let mut folders = HashSet::new();
         while !found.links.is_empty() {
             let mut links = std::mem::take(&mut found.links);

@@ -26,8 +26,6 @@ mod wording;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 pub use error::Error;
 pub use notes::Notes;
 pub use options::Options;
@@ -42,6 +40,7 @@ use crate::classify::document::Document;
 use crate::claude::layout::{FileKind, Scope};
 use crate::claude::project::AgentFile;
 use crate::enforce::AssessedProject;
+use crate::parallel;
 use crate::paths;
 
 /// Marks an entry of ours in YAML and TOML.
@@ -61,7 +60,7 @@ pub fn plan(options: &Options) -> Result<Plan, Error> {
     let Audit { projects, findings, .. } = audit::audit(&options.request(), &|_| ())?;
     let mut plan = Plan::default();
     let misspelt = harden::misspelt_keys(&findings, options);
-    let parts: Vec<_> = projects.par_iter().map(|project| plan_project(project, &misspelt, options)).collect();
+    let parts = parallel::map(&projects, |project| plan_project(project, &misspelt, options));
     // Projects may share a target, such as the user's settings, so targets are written once all have had their say.
     let mut targets: BTreeMap<Target, Needs> =
         options.machine_target()?.map(|it| (it, Needs::default())).into_iter().collect();
@@ -72,8 +71,7 @@ pub fn plan(options: &Options) -> Result<Plan, Error> {
             targets.entry(target).or_default().merge(needs);
         }
     }
-    let parts: Vec<_> =
-        targets.into_par_iter().map(|(target, needs)| runtime::install(&target, needs, options)).collect();
+    let parts = parallel::map(targets, |(target, needs)| runtime::install(&target, needs, options));
     for part in parts {
         plan.absorb(part?);
     }
@@ -92,7 +90,7 @@ fn plan_project(
     let subject = Subject::new(assessed, options.baseline.as_ref());
     let bounds = options.bounds(&assessed.project);
     let edit = |document: &Document| edit_document(document, &subject, misspelt, &bounds, options);
-    let parts: Vec<_> = subject.documents.par_iter().map(|document| edit(document)).collect();
+    let parts = parallel::map(&subject.documents, |document| edit(document));
     let mut plan = Plan::default();
     plan.roots.push(paths::real(&assessed.project.absolute_root));
     for part in parts {

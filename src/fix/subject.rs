@@ -4,8 +4,6 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use super::decrees::Decrees;
 use super::{calls, names};
 use crate::audit;
@@ -17,6 +15,7 @@ use crate::claude::config::Config;
 use crate::claude::layout;
 use crate::claude::project::{AgentFile, Project};
 use crate::enforce::AssessedProject;
+use crate::parallel;
 use crate::paths::file_name;
 use crate::policy::{Decision, Policy, Ruling, Target};
 use crate::source::{Place, Source};
@@ -80,7 +79,7 @@ impl<'a> Subject<'a> {
             let context = self.context(&document.file);
             self.steps(document).filter_map(|step| names::gate(step, &context)).collect::<Vec<_>>()
         };
-        self.gates = self.documents.par_iter().map(gates_of).collect();
+        self.gates = parallel::map(&self.documents, gates_of);
         let mut names = Vec::new();
         for gate in self.gates.iter().flatten() {
             let (operation, words) = match gate {
@@ -97,7 +96,7 @@ impl<'a> Subject<'a> {
             let source = Source::read(&document.file.path).ok().filter(|source| mentions.is_match(&source.text))?;
             Some(self.classify(&document.file, &source))
         };
-        let reread: Vec<_> = self.documents.par_iter().map(reread).collect();
+        let reread = parallel::map(&self.documents, reread);
         for (document, reread) in self.documents.iter_mut().zip(reread) {
             if let Some(reread) = reread {
                 *document = Cow::Owned(reread);

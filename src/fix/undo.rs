@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use rayon::prelude::*;
-
 use super::files::{Bounds, Draft};
 use super::outline::Outline;
 use super::prose::lines;
@@ -11,6 +9,7 @@ use super::target::Target;
 use super::{COMMENT, Error, Options, Plan, gates, header, settings, skill_hooks};
 use crate::claude::layout::Scope;
 use crate::discover::{self, AgentFile, Project};
+use crate::parallel;
 use crate::parse::frontmatter;
 use crate::paths;
 
@@ -20,7 +19,7 @@ pub fn undo(options: &Options) -> Result<Plan, Error> {
     for project in discover::discover(&options.paths, None)?.projects {
         plan.roots.push(paths::real(&project.absolute_root));
         let bounds = options.bounds(&project);
-        let parts: Vec<_> = project.files.par_iter().map(|file| undo_document(file, &bounds, options)).collect();
+        let parts = parallel::map(&project.files, |file| undo_document(file, &bounds, options));
         for part in parts {
             plan.absorb(part?);
         }

@@ -1,12 +1,12 @@
 //! What makes a finding the same one after lines have moved.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::checks::Finding;
+use crate::parallel;
 use crate::source::{Place, Source};
 
 /// Longer text is cut here, and a hash stands for the whole.
@@ -22,7 +22,7 @@ pub fn matched_texts<'a>(findings: impl Iterator<Item = &'a Finding> + Clone) ->
     }
     // An excerpt would miss a change at the end of a long command.
     let whole: HashMap<&Place, String> =
-        long.into_par_iter().flat_map_iter(|(path, places)| reread(path, places)).collect();
+        parallel::map(long, |(path, places)| reread(path, places)).into_iter().flatten().collect();
     let text_at = |place: &Place| whole.get(place).cloned().unwrap_or_else(|| condense(&place.excerpt));
     findings.map(|finding| finding.labels().map(|label| text_at(&label.place)).collect()).collect()
 }
@@ -64,7 +64,6 @@ pub fn file_names<'a>(
     let places = findings.flat_map(|finding| {
         finding.labels().map(|label| &label.place).chain(finding.edit.iter().map(|edit| &edit.place))
     });
-    let mut names: HashMap<&Path, String> = places.map(|place| (&*place.path, String::new())).collect();
-    names.par_iter_mut().for_each(|(path, slot)| *slot = name(path));
-    names
+    let paths: HashSet<&Path> = places.map(|place| &*place.path).collect();
+    parallel::map(paths, |path| (path, name(path))).into_iter().collect()
 }

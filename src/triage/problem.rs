@@ -3,8 +3,6 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::{HashMap, HashSet};
 
-use rayon::slice::ParallelSliceMut;
-
 use crate::checks::{self, Finding, Label};
 
 /// What a report shows as one finding.
@@ -43,7 +41,7 @@ pub fn sort(findings: &mut Vec<Finding>) {
             .then_with(|| a.message.cmp(&b.message))
     };
     // Of all that one command does, the worst is kept.
-    findings.par_sort_by(|a, b| order(a, b).then(b.weight.cmp(&a.weight)));
+    findings.sort_by(|a, b| order(a, b).then(b.weight.cmp(&a.weight)));
     findings.dedup_by(|a, b| order(a, b).is_eq());
 }
 

@@ -4,11 +4,11 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use tempfile::TempPath;
 
 use super::{Change, Changes, changed_error, lock};
 use crate::fix::Error;
+use crate::parallel;
 use crate::source;
 
 impl Changes {
@@ -54,7 +54,7 @@ fn make_folders<'a>(changes: &[&'a Change], made: &mut Vec<&'a Path>) -> Result<
 /// All that can fail for want of space or rights happens before the first file is replaced.
 fn replace_all(changes: &[&Change]) -> Result<(), Error> {
     let stage = |change: &&Change| change.stage(change.after.as_deref()).map_err(|error| change.failure(error));
-    let staged: Vec<_> = changes.par_iter().map(stage).collect::<Result<_, _>>()?;
+    let staged: Vec<_> = parallel::map(changes, stage).into_iter().collect::<Result<_, _>>()?;
     for (done, (change, staged)) in changes.iter().zip(staged).enumerate() {
         // Asked again, since an editor takes no lock and may have saved while the others were staged.
         if let Err(error) = change.is_pending().and_then(|_| change.replace(staged).map_err(|why| change.failure(why)))

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
 use similar::udiff::UnifiedHunkHeader;
 use similar::{Algorithm, ChangeTag};
 
 use super::{Change, Changes};
+use crate::parallel;
 use crate::paths;
 
 const CONTEXT_LINES: usize = 3;
@@ -31,7 +31,7 @@ impl Changes {
         let holds_projects = |folder: &&Path| projects.iter().all(|project| project.starts_with(folder));
         let start = here.as_deref().or_else(|| common.ancestors().find(holds_projects)).unwrap_or(common);
         let base = start.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(start);
-        let diffs: Vec<_> = self.0.par_iter().map(|(_, change)| change.diff(base)).collect();
+        let diffs = parallel::map(&self.0, |(_, change)| change.diff(base));
         Patch { bytes: diffs.concat(), apply_in: here.is_none().then(|| base.into()) }
     }
 }

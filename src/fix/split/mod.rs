@@ -12,8 +12,6 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use self::parts::Parts;
 use self::review::Part;
 use self::writer::Writer;
@@ -30,6 +28,7 @@ use crate::claude::layout::FileKind;
 use crate::claude::project::{Project, ProjectKind};
 use crate::discover::{self, AgentFile};
 use crate::enforce::AssessedProject;
+use crate::parallel;
 use crate::paths;
 use crate::source::{Source, display_path};
 
@@ -106,7 +105,7 @@ pub fn suggest(Audit { projects, findings, .. }: &mut Audit) {
         .ok()?;
         Some((document.file.path.clone(), format!(" Or run `skill-audit split {}`.", display_path(&draft.path))))
     };
-    let advice: HashMap<_, _> = skills.into_par_iter().filter_map(advice).collect();
+    let advice: HashMap<_, _> = parallel::map(skills, advice).into_iter().flatten().collect();
     for finding in findings.iter_mut().filter(|it| is_sign_off(it)) {
         finding.help += advice.get(&finding.primary.place.path).map_or("", String::as_str);
     }

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use askama::Template;
-use rayon::prelude::*;
 
 use super::context::{self, Row};
 use super::inventory::{Entry, Inventory, Layer, Standing};
 use super::{Scan, hop_path, summary};
 use crate::classify::document::Step;
 use crate::enforce::{AssessedFile, Verdict};
+use crate::parallel;
 use crate::source::{Place, Source};
 use crate::text::{count, printable};
 use crate::triage::Problem;
@@ -68,7 +68,10 @@ pub fn write(scan: &Scan, out: &mut dyn Write) -> io::Result<()> {
         totals: inventory.totals(),
         summary: summary::sentences(scan),
         shares: Standing::ALL.into_iter().map(share).filter(|(_, number)| *number > 0).collect(),
-        entries: inventory.entries.par_iter().map(render).collect::<Result<_, _>>().map_err(io::Error::other)?,
+        entries: parallel::map(&inventory.entries, render)
+            .into_iter()
+            .collect::<Result<_, _>>()
+            .map_err(io::Error::other)?,
         by_check: scan.problems.chunk_by(|a, b| kind(a) == kind(b)).collect(),
     };
     page.write_into(out)

@@ -8,16 +8,18 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use rayon::prelude::*;
 
 use super::inventory::Inventory;
 use super::{Scan, summary};
 use crate::checks::Severity;
+use crate::parallel;
 use crate::text::{count, printable};
 use crate::triage::Problem;
 use layout::Layout;
 use snippet::{LongSteps, Recent};
 
+/// How many findings one thread draws in a row, which mostly share their files.
+const FINDINGS_A_TURN: usize = 64;
 /// How many findings, and how many rows of the inventory, are shown without `--all`.
 const SHOWN: usize = 40;
 const LISTED_LINES: usize = 20;
@@ -71,8 +73,11 @@ pub fn write(scan: &Scan, look: Look, out: &mut dyn Write) -> io::Result<()> {
         steps.filter(|step| step.place.end.line > step.place.start.line).map(|step| (&step.place, step)).collect();
     let mut quoted = HashSet::new();
     let layouts: Vec<_> = shown.iter().map(|group| Layout::of(group, &mut quoted, look)).collect();
-    let rendered = layouts.par_iter().map_init(Recent::default, |recent, layout| finding(layout, &steps, recent, look));
-    for finding in rendered.collect::<Vec<_>>() {
+    let render = |layouts: &[Layout]| {
+        let mut recent = Recent::default();
+        Vec::from_iter(layouts.iter().map(|layout| finding(layout, &steps, &mut recent, look)))
+    };
+    for finding in parallel::map(layouts.chunks(FINDINGS_A_TURN), render).into_iter().flatten() {
         writeln!(out, "{finding}")?;
     }
     if !rest.is_empty() {
