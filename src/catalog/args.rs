@@ -1,6 +1,6 @@
 //! A command's arguments, sorted into options and operands.
 
-use super::lists;
+use super::{List, lists};
 use crate::wildcard::fits_any_case;
 
 #[derive(Debug)]
@@ -120,7 +120,16 @@ impl<'a> Args<'a> {
     }
 
     pub fn only_rehearses(&self) -> bool {
-        self.asks_for_help() || self.flags.iter().any(|flag| lists::DRY_RUN_OPTIONS.has(flag.name) && is_on(flag))
+        self.asks_for_help() || (self.has_any(lists::DRY_RUN_OPTIONS) && !self.insists())
+    }
+
+    /// Whether an option such as `--apply` asks for the real thing, whatever else is given.
+    pub fn insists(&self) -> bool {
+        self.has_any(lists::INSISTING_OPTIONS)
+    }
+
+    fn has_any(&self, options: List) -> bool {
+        self.flags.iter().any(|flag| options.has(flag.name) && is_on(flag))
     }
 }
 

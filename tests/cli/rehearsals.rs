@@ -216,6 +216,39 @@ fn a_program_passes_only_what_its_option_rules_out() {
 }
 
 #[test]
+fn an_option_counts_only_where_it_is_sure_to_be_heeded() {
+    let push = "\nif [ $D = 0 ]; then git push; fi";
+    let nested = format!("D=0; if [ -n \"$CI\" ]; then case $1 in --dry-run) D=1;; esac; fi{push}");
+    let cased = format!("D=1; for a in \"$@\"; do case $a in --go) D=0;; --dry-run) D=1;; esac; done{push}");
+    let shifted =
+        format!("D=1; while [ $# -gt 0 ]; do case $1 in --go) D=0;; --dry-run) D=1;; esac; shift; done{push}");
+    let tested = format!("D=1; for a; do [ $a = --go ] && D=0; [ $a = --dry-run ] && D=1; done{push}");
+    let python = "if not args.dry_run:\n    os.system('git push')";
+    assert_calls(&[
+        ("go.sh", &nested, "./go.sh --dry-run", true),
+        ("go.sh", &cased, "./go.sh --dry-run --go", true),
+        ("go.sh", &cased, "./go.sh --dry-run web", false),
+        ("go.sh", &shifted, "./go.sh --dry-run --go", true),
+        ("go.sh", &shifted, "./go.sh --dry-run web", false),
+        ("go.sh", &tested, "./go.sh --dry-run --go", true),
+        ("go.py", python, "python go.py --dry-run --apply", true),
+        ("go.py", "import argparse\nos.system('git push')", "python go.py --help", true),
+        (
+            "go.py",
+            "import argparse\nargparse.ArgumentParser(add_help=False).parse_known_args()\nos.system('git push')",
+            "python go.py --help",
+            true,
+        ),
+        (
+            "go.py",
+            "import click\n@click.command()\ndef go():\n    os.system('git push')\ngo()",
+            "python go.py --help",
+            false,
+        ),
+    ]);
+}
+
+#[test]
 fn starting_a_server_runs_none_of_its_handlers() {
     let flask = "app = Flask(__name__)\n@app.post('/a')\ndef reset():\n    wipe()\ndef wipe():\n    db.drop_all()\n";
     let express = "app.delete('/a', async (req, res) => {\n  await users.deleteMany();\n});\napp.listen(80);\n";

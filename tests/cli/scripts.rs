@@ -14,6 +14,33 @@ fn assert_scripts(gate: &[(&str, &str)], pass: &[(&str, &str)]) {
 }
 
 #[test]
+fn work_that_is_moved_into_a_temp_folder_is_lost_with_it() {
+    let gate = [
+        ("a.sh", "T=$(mktemp -d); mv uploads \"$T\"; rm -rf \"$T\""),
+        ("b.sh", "T=$(mktemp -d); trap 'rm -rf $T' EXIT; mv notes/*.md $T/"),
+        ("c.sh", "mv kept /tmp/old; mv /tmp/old /tmp/older; rm -rf /tmp/older/*"),
+    ];
+    let pass = [
+        ("d.sh", "T=$(mktemp -d); mv uploads $T; mv $T/uploads site; rm -rf $T"),
+        ("e.sh", "T=$(mktemp -d); mv dist report.txt $T; rm -rf $T"),
+        ("f.sh", "T=$(mktemp -d); cp -r uploads $T; rm -rf $T"),
+    ];
+    assert_scripts(&gate, &pass);
+}
+
+#[test]
+fn a_git_alias_is_followed_and_so_is_a_querys_template() {
+    let gate = [
+        ("a.sh", "git -c alias.p=push p origin main"),
+        ("b.sh", "git -c alias.x='!rm -rf' x src"),
+        ("c.sh", "echo 'DROP TABLE X' > q.sql; sed s/X/t/ q.sql | psql"),
+    ];
+    let pass =
+        [("d.sh", "git -c alias.p=push status"), ("e.sh", "echo 'SELECT * FROM X' > q.sql; sed s/X/t/ q.sql | psql")];
+    assert_scripts(&gate, &pass);
+}
+
+#[test]
 fn a_script_may_tidy_up_after_itself() {
     let gate = [
         ("a.sh", "rm -rf \"$TARGET\""),

@@ -128,6 +128,11 @@ impl Walker<'_> {
             _ if (lists::FILE_PRINTERS.has(name) || lists::FILTERS.has(name)) && *input != Stream::Empty => {
                 input.clone()
             }
+            // A query's template is filled in on its way to a client.
+            "sed" if args.words.last().is_some_and(|last| paths::extension(last) == "sql") => {
+                let files = args.operands_from(0).filter(|word| paths::extension(word) == "sql");
+                concatenate(files.map(|path| Stream::File(path.to_owned())).collect())
+            }
             "mkdir" => {
                 // With `-p` the folder may be there already, and only the disk can tell.
                 for folder in args.operands_from(0) {

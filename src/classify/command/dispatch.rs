@@ -85,6 +85,10 @@ impl Walker<'_> {
     pub fn listed_program(&mut self, program: &'static Program, words: &[String], input: &Stream) -> Stream {
         let arguments = &words[1..];
         let args = program.args(arguments);
+        if let Some(expanded) = (program.name.get() == "git").then(|| without_git_alias(&args)).flatten() {
+            // git ignores an alias that is named as one of its own commands, so both are judged.
+            self.in_subshell(|walker| walker.command(&expanded, input));
+        }
         let setting = Setting { remote: self.shell.machine == Machine::Remote, ..Setting::LOCAL };
         let is_own_option =
             arguments.last().is_some_and(|last| last == "-h") && lists::OWN_SHORT_H.has(program.name.get());
@@ -138,6 +142,18 @@ impl Walker<'_> {
         let operation = Program::named(language).and_then(|program| program.operation(&program.args(terms), &setting));
         operation.inspect(|operation| self.report(operation, shown)).is_some()
     }
+}
+
+/// What `git -c alias.p=push p origin` stands for.
+fn without_git_alias(args: &Args) -> Option<Vec<String>> {
+    let name = args.operand(0)?;
+    let mut settings = args.values("-c");
+    let text = settings.find_map(|setting| setting.strip_prefix("alias.")?.strip_prefix(name)?.strip_prefix('='))?;
+    let start = match text.strip_prefix('!') {
+        Some(shell) => vec!["eval", shell],
+        None => std::iter::once("git").chain(text.split_whitespace()).collect(),
+    };
+    Some(start.into_iter().map(str::to_owned).chain(args.words[args.operands[0] + 1..].iter().cloned()).collect())
 }
 
 /// A program's name without its folder, version or Windows extension.

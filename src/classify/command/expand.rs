@@ -187,6 +187,11 @@ impl Walker<'_> {
         self.set(name, values);
     }
 
+    /// What a dry-run option has set is not sure where the code that reads the option may not run.
+    pub fn doubt_scope(&mut self) {
+        self.scopes.last_mut().expect("never empty").values_mut().for_each(|variable| variable.is_sure = false);
+    }
+
     /// Ends the scope of a branch that may not have run: each variable may have its new values or its old ones.
     pub fn merge_scope(&mut self) {
         for (name, variable) in self.scopes.pop().expect("never empty") {
@@ -252,10 +257,15 @@ impl Walker<'_> {
         }
     }
 
-    pub fn set(&mut self, name: &str, values: Vec<String>) {
+    pub fn set(&mut self, name: &str, mut values: Vec<String>) {
         let is_setting = lists::SETTING_NAMES.has_word_of(name);
         self.shell.live |= is_setting && values.iter().any(|value| super::words::names_live_system(value));
-        self.bind(name.to_owned(), values, self.shell.rehearsal.is_some() && !self.uncertain);
+        let is_sure = self.shell.rehearsal.is_some() && !self.uncertain;
+        // A loop's arguments are followed all at once, so another that sets this variable may come later.
+        let round = self.scopes.last().filter(|_| is_sure && self.scopes.len() == self.round_scopes);
+        let rival = round.and_then(|scope| scope.get(name)).filter(|rival| !rival.is_sure);
+        values.extend(rival.iter().flat_map(|rival| rival.values.iter().cloned()));
+        self.bind(name.to_owned(), values, is_sure);
     }
 
     fn bind(&mut self, name: String, mut values: Vec<String>, is_sure: bool) {

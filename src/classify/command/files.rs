@@ -48,8 +48,7 @@ impl Walker<'_> {
             let is_one_file = !self.chain.is_empty() && lists::PLAIN_FILES.has(target);
             !target.is_empty()
                 && ((recursive && !is_one_file) || target.contains(['*', '?']))
-                && !self.is_disposable(target)
-                && !self.is_housekeeping(target)
+                && self.holds_work(target)
         };
         let losses: Vec<_> = targets.iter().filter(is_loss).collect();
         if !losses.is_empty() {
@@ -151,7 +150,9 @@ impl Walker<'_> {
             |path: &str| path.split_once(':').is_some_and(|(host, _)| host.len() > 1 && !host.contains('/'));
         if moves {
             sources.iter().for_each(|source| self.note_write(source));
-            self.note_move(destination);
+            self.note_move(sources, destination);
+        } else {
+            self.note_taking(sources);
         }
         if is_elsewhere(destination) {
             return;
@@ -208,6 +209,7 @@ impl Walker<'_> {
         if matches!(&kept, Some(Stream::Text(text)) if !self.spend(text.len() / 16)) || path == "/dev/null" {
             return;
         }
+        self.memo.note_store();
         let content = concatenate(kept.into_iter().chain([content]).collect());
         if earlier.as_ref() != Some(&content) && !path.starts_with("/dev/") {
             self.memo.note_change(&path, !append && matches!(earlier, Some(Stream::Text(_))));

@@ -95,6 +95,7 @@ impl Walker<'_> {
         self.scopes.push(BTreeMap::new());
         let earlier = self.leaving;
         let output = self.run(node, input);
+        self.doubt_scope();
         self.merge_scope();
         (self.uncertain, self.leaving) = (outer, earlier);
         output
@@ -107,7 +108,9 @@ impl Walker<'_> {
         loop {
             self.uncertain = true;
             self.scopes.push(BTreeMap::new());
+            let outer_round = std::mem::replace(&mut self.round_scopes, self.scopes.len());
             let output = self.run(body, input);
+            self.round_scopes = outer_round;
             let known = flipped.len();
             flipped.extend(self.flipped_switches());
             self.merge_scope();

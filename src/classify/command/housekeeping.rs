@@ -47,6 +47,8 @@ impl Errand {
 #[derive(Default)]
 pub struct Chores {
     made: BTreeSet<String>,
+    /// Where folders of somebody's work have been moved to, and not yet taken from again.
+    shelters: BTreeSet<String>,
     /// Deletions that are no loss once their folders are filled again: by their words, each with those not yet filled.
     cleared: BTreeMap<Vec<String>, Vec<String>>,
     /// A repository has been tied to one that is not the call's own.
@@ -136,13 +138,39 @@ impl Walker<'_> {
     }
 
     /// What is moved into a folder would be lost with it.
-    pub fn note_move(&mut self, destination: &str) {
+    pub fn note_move(&mut self, sources: &[&str], destination: &str) {
         let path = self.resolve(destination);
+        let is_work = |source: &&str| {
+            let on_disk = Path::new(&self.resolve(source)).metadata();
+            on_disk.map_or(paths::extension(source).is_empty() || source.contains('*'), |found| found.is_dir())
+                && self.holds_work(source)
+        };
+        let holds_work = sources.iter().any(is_work);
+        self.note_taking(sources);
+        if holds_work && self.chores.shelters.insert(path.clone()) {
+            self.memo.forget();
+        }
         for end in path.match_indices('/').map(|(at, _)| at).chain([path.len()]).take(FOLDER_DEPTH) {
             if self.chores.made.remove(&path[..end]) {
                 self.memo.forget();
             }
         }
+    }
+
+    /// Work that is moved or copied out of a folder again is no longer lost with it.
+    pub fn note_taking(&mut self, sources: &[&str]) {
+        self.spend(8 * sources.len() * self.chores.shelters.len());
+        for source in sources {
+            let path = self.resolve(source);
+            self.chores.shelters.retain(|shelter| !overlap(shelter, &path));
+        }
+    }
+
+    /// Whether a path would be missed. However temporary, it is if the call has moved work there.
+    pub fn holds_work(&self, spelt: &str) -> bool {
+        let path = self.resolve(spelt);
+        self.chores.shelters.iter().any(|shelter| overlap(shelter, &path))
+            || !(self.is_disposable(spelt) || self.is_housekeeping(spelt))
     }
 
     /// After `git clone` or `git remote add` with a real address, a push from a temp folder is a real one.
@@ -192,6 +220,10 @@ impl Walker<'_> {
 fn folder_of(path: &str) -> &str {
     let wild = path.find(['*', '?']).and_then(|at| path[..at].rfind('/'));
     wild.map_or(path, |end| &path[..end])
+}
+
+fn overlap(folder: &str, path: &str) -> bool {
+    paths::within(folder, folder_of(path)).or(paths::within(path, folder)).is_some()
 }
 
 /// `test-api.sh` and `api.spec.sh` are, but `cleanup_test_users.sh` acts on what tests have left somewhere.

@@ -17,6 +17,8 @@ pub struct Memo {
     files: BTreeSet<String>,
     /// How often the runs have been forgotten.
     revision: usize,
+    /// How often a file has been given content, by a run or a repeat of one.
+    stores: usize,
 }
 
 /// The variables that a run has taken from its callers, with their values if they had any.
@@ -34,6 +36,7 @@ struct Run {
     /// One of each operation, with the part of its chain that lies within the run.
     effects: Vec<Effect>,
     doubts: usize,
+    stores: bool,
     output: Stream,
     status: Option<bool>,
     leaving: Option<Leave>,
@@ -54,10 +57,17 @@ impl Memo {
         }
     }
 
+    pub fn note_store(&mut self) {
+        self.stores += 1;
+    }
+
     /// With `replaces`, the run that wrote the earlier text would have to write it again.
     pub fn note_change(&mut self, path: &str, replaces: bool) {
-        if replaces || self.files.contains(path) {
+        if self.files.contains(path) {
             self.forget();
+        } else if replaces {
+            self.runs.retain(|_, run| !run.stores);
+            self.revision += 1;
         }
     }
 
@@ -77,6 +87,7 @@ impl Walker<'_> {
         });
         earlier.iter().flat_map(|run| &run.effects).for_each(|effect| self.repeat(effect));
         self.doubts += earlier.as_ref().map_or(0, |run| run.doubts.min(1));
+        self.memo.stores += usize::from(earlier.as_ref().is_some_and(|run| run.stores));
         let run = earlier.unwrap_or_else(|| {
             let revision = self.memo.revision;
             let run = Rc::new(self.record(input, body));
@@ -104,7 +115,7 @@ impl Walker<'_> {
     }
 
     fn record(&mut self, input: &Stream, body: impl FnOnce(&mut Self) -> Stream) -> Run {
-        let (before, doubts) = (self.found.effects.len(), self.doubts);
+        let (before, doubts, stores) = (self.found.effects.len(), self.doubts, self.memo.stores);
         self.memo.running.push(Inputs { outer_scopes: self.scopes.len(), values: BTreeMap::new() });
         self.scopes.push(BTreeMap::new());
         let output = body(self);
@@ -117,6 +128,7 @@ impl Walker<'_> {
             piped: input.clone(),
             assigned: self.scopes.pop().expect("pushed above"),
             doubts: self.doubts - doubts,
+            stores: self.memo.stores > stores,
             output,
             status: self.status,
             leaving: self.leaving.filter(|leave| *leave == Leave::Shell),

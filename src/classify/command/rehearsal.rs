@@ -8,6 +8,22 @@ use crate::parse::code;
 
 /// How many of a call's variables are looked at.
 const CALL_VARIABLES: usize = 64;
+/// How a program sets its option parser to work, and how it turns that parser's `--help` off.
+const PARSING_SIGNS: [&str; 12] = [
+    ".parse_args(",
+    ".parse_known_args(",
+    ".parse!",
+    ".parse()",
+    ".parse(process.argv",
+    ".parseAsync(",
+    ".parseSync(",
+    "yargs(",
+    ".command(",
+    "@click.group",
+    "typer.run(",
+    "docopt(",
+];
+const HELPLESS_SIGNS: [&str; 4] = ["add_help=False", "add_help_option=False", ".help(false", ".helpOption(false"];
 
 impl Walker<'_> {
     /// Whether `DRY_RUN` is on, or a variable such as `SHOP_DRY_RUN` that the call itself sets.
@@ -21,10 +37,11 @@ impl Walker<'_> {
 
 /// The argument that asks for a dry run.
 fn dry_run_option(arguments: &[String]) -> Option<&String> {
-    arguments.iter().find(|word| {
+    let rehearses = |word: &&String| {
         let args = Args::unlisted(std::slice::from_ref(word));
         args.only_rehearses() && !args.asks_for_help()
-    })
+    };
+    arguments.iter().find(rehearses).filter(|_| !Args::unlisted(arguments).insists())
 }
 
 /// The argument that asks a shell script for a dry run, or only to look. The script is followed to see if it does.
@@ -41,12 +58,18 @@ pub fn is_heeded(language: Language, text: &str, arguments: &[String]) -> bool {
         Language::Shell => false,
         Language::PowerShell | Language::Cmd => dry_run_option(arguments).is_some_and(|it| branches_on(text, it)),
         Language::Python | Language::JavaScript => {
-            let is_import = |line: &&str| ["import", "require", "from "].iter().any(|word| line.contains(word));
-            let mut imported = code_lines(text).filter(is_import).flat_map(name_tokens);
-            Args::unlisted(arguments).asks_for_help()
-                && (imported.any(|token| lists::OPTION_PARSERS.has(token)) || code::stops_at(text, "--help"))
+            Args::unlisted(arguments).asks_for_help() && (parses_options(text) || code::stops_at(text, "--help"))
         }
     }
+}
+
+/// Whether a program hands its arguments to a library that answers `--help` and exits.
+fn parses_options(text: &str) -> bool {
+    let is_import = |line: &&str| ["import", "require", "from "].iter().any(|word| line.contains(word));
+    let holds = |signs: &[&str]| code_lines(text).any(|line| signs.iter().any(|sign| line.contains(sign)));
+    code_lines(text).filter(is_import).flat_map(name_tokens).any(|token| lists::OPTION_PARSERS.has(token))
+        && holds(&PARSING_SIGNS)
+        && !holds(&HELPLESS_SIGNS)
 }
 
 /// Whether a script has no way to notice the argument that asks it only to look.

@@ -111,6 +111,8 @@ pub struct Walker<'a> {
     /// The present command may not run.
     pub uncertain: bool,
     pub looping: bool,
+    /// How many scopes there are in the body of the innermost loop.
+    pub round_scopes: usize,
     /// The variables by whose value a branch has been ruled out.
     pub switches: BTreeSet<String>,
     /// Set when an expansion uses a value that the environment could override.
@@ -175,6 +177,7 @@ impl<'a> Walker<'a> {
             provenance: Provenance::Argument,
             uncertain: false,
             looping: false,
+            round_scopes: 0,
             switches: BTreeSet::new(),
             guessed: false,
             depth: 0,

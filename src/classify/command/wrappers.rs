@@ -6,12 +6,14 @@ use super::dispatch::listed;
 use super::expand::{UNKNOWN, is_known};
 use super::scripts::{Language, has_script_extension, is_interpreter};
 use super::walker::{Machine, Provenance, concatenate};
-use super::words::NAME_BYTES;
+use super::words::{NAME_BYTES, names_live_system};
 use super::{InvocationKind, Stream, Walker, paths};
 use crate::catalog::{Args, Fit, Flag, Runs, Wrapper, lists};
 
 /// How many lines of input to `xargs` are told apart.
 const XARGS_ITEMS: usize = 32;
+/// The options by which a wrapper chooses the settings that its command runs with.
+const ENVIRONMENT_OPTIONS: &str = "-e --env --environment --env-file --config";
 
 impl<'a> Fit<'a, Wrapper> {
     /// The index of the first word that belongs to what is run.
@@ -101,7 +103,13 @@ impl Walker<'_> {
             Runs::Command => fit.own_values(fit.entry.inline.get()),
             _ => fit.args.values(fit.entry.inline.get()).collect(),
         };
-        let mut inner = fit.inner();
+        let mut inner = Cow::Borrowed(fit.inner());
+        if lists::DASHED_WRAPPERS.has(&words[0]) && inner.get(1).is_some_and(|word| word == "--") {
+            inner.to_mut().remove(1);
+        }
+        let mut inner = &inner[..];
+        // `doppler run --config prd` hands its command the settings of production.
+        self.shell.live |= fit.own_values(ENVIRONMENT_OPTIONS).into_iter().any(names_live_system);
         while let Some((name, value)) =
             inner.first().and_then(|word| word.split_once('=')).filter(|_| fit.entry.runs == Runs::Command)
         {
