@@ -39,7 +39,7 @@ pub const SCRIPT_DEPTH: usize = 12;
 /// How deep blocks, wrappers, functions and scripts together may nest in one call.
 pub const COMMAND_DEPTH: usize = 160;
 /// The work spent on one call and the scripts that it runs, counted about in bytes handled.
-pub const COMMAND_WORK: usize = 48 << 20;
+pub const COMMAND_WORK: usize = 64 << 20;
 /// The stack of each worker thread, which the deepest input within these limits must fit in.
 pub const STACK_BYTES: usize = 16 << 20;
 /// How many folders of a workspace are searched for a package.

@@ -12,6 +12,8 @@ pub struct Statement {
 const NESTED: [&str; 5] = ["delete", "update", "drop", "truncate", "alter"];
 /// Words that begin a statement at the start of a line, where the one before lacks its `;`.
 const LEADING: [&str; 5] = ["select", "use", "go", "set", "print"];
+/// Words after which a string is run as a statement.
+const EXECUTING: [&str; 3] = ["execute", "exec", "sp_executesql"];
 
 pub fn statements(text: &str) -> Vec<Statement> {
     let bytes = text.as_bytes();
@@ -19,6 +21,9 @@ pub fn statements(text: &str) -> Vec<Statement> {
     let is_word = |byte: u8| byte.is_ascii_alphanumeric() || b"_.\\@".contains(&byte) || !byte.is_ascii();
     let mut all = vec![Statement::default()];
     let (mut at, mut previous, mut line_start) = (0, b';', true);
+    // psql's `\gexec` runs what a query prints.
+    let runs_output = text.contains("\\gexec");
+    let mut built = Vec::new();
     while at < bytes.len() {
         let (start, byte) = (at, bytes[at]);
         let current = all.last_mut().expect("never empty");
@@ -26,7 +31,14 @@ pub fn statements(text: &str) -> Vec<Statement> {
         at = match (byte, bytes.get(at + 1)) {
             (b'-', Some(b'-')) | (b'#', Some(b' ')) => past(at, "\n"),
             (b'/', Some(b'*')) => past(at + 2, "*/"),
-            (b'\'', _) => string_end(bytes, at),
+            (b'\'', _) => {
+                let end = string_end(bytes, at);
+                let is_executed = current.words.iter().rev().take(2).any(|word| EXECUTING.contains(&&**word));
+                if runs_output || (is_executed && first != "create") {
+                    built.extend(built_statement(text, at + 1..end));
+                }
+                end
+            }
             (b'"' | b'`', _) => {
                 current.words.extend((!current.words.is_empty()).then(|| "\"\"".to_owned()));
                 string_end(bytes, at)
@@ -66,7 +78,16 @@ pub fn statements(text: &str) -> Vec<Statement> {
         }
     }
     all.retain(|statement| !statement.words.is_empty());
+    all.extend(built);
+    all.sort_by_key(|statement| statement.span.start);
     all
+}
+
+/// The statement that a string begins, as in `EXECUTE 'DROP TABLE ' || name`. A last word stands for what is added.
+fn built_statement(text: &str, span: Span) -> Option<Statement> {
+    let words = text[span.clone()].split([' ', '\n', '\'', ';']).filter(|word| !word.is_empty());
+    let words: Vec<_> = words.chain(["\"\""]).map(str::to_ascii_lowercase).collect();
+    NESTED.contains(&&*words[0]).then_some(Statement { span, words })
 }
 
 /// Dialects differ on backslashes, so one escapes a quote only where more of a word follows.

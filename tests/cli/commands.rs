@@ -311,6 +311,9 @@ fn an_mcp_tool_is_judged_by_its_input_too() {
     assert!(gates("mcp__shell__spawn", json!({"command": "git", "args": ["push"]})));
     assert!(gates("mcp__crm__contacts", json!({"action": "delete"})));
     assert!(gates("mcp__web__request", json!({"method": "PUT", "url": "https://example.com/a"})));
+    assert!(gates("mcp__github__run_workflow", json!({"workflow_id": "deploy.yml"})));
+    assert!(gates("mcp__hub__execute", json!({"tools": [{"tool": "mail_list"}, {"tool": "mail_send"}]})));
+    assert!(!gates("mcp__github__run_workflow", json!({"workflow_id": "ci.yml"})));
     assert!(!gates("mcp__db__query", json!({"sql": "select 'drop table t'"})));
     assert!(!gates("mcp__docs__search", json!({"query": "drop table t"})));
     assert!(!gates("mcp__k8s__kubectl_apply", json!({"dryRun": true})));

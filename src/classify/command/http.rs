@@ -47,6 +47,16 @@ fn action_name(body: &str) -> Option<&str> {
     (lists::ACTION_KEYS.has(key) && (key != "type" || name_tokens(value).count() > 1)).then_some(value)
 }
 
+/// Some databases take a statement as the whole body, and others as a field of it.
+fn statement_in(url: &str, body: &str) -> Option<String> {
+    if body.starts_with(|first: char| first.is_ascii_uppercase()) {
+        return (!body.contains('=')).then(|| body.to_owned());
+    }
+    let json: serde_json::Value = serde_json::from_str(body).ok().filter(|_| lists::SQL_PATHS.has_word_of(url))?;
+    let (_, text) = json.as_object()?.iter().find(|(key, _)| lists::SQL_FIELDS.has(key))?;
+    text.as_str().map(str::to_owned)
+}
+
 impl Walker<'_> {
     /// In an entry for an HTTP client, `inline` lists the options that send a body and `file` those that upload.
     pub fn http_client(&mut self, fit: &Fit<Wrapper>, words: &[String]) {
@@ -103,12 +113,8 @@ impl Walker<'_> {
         let chat = is_chat.then_some("message");
         let terms =
             std::iter::once(method).chain(name_tokens(mutation.unwrap_or(path))).chain(chat).chain(action).take(TERMS);
-        if !self.judge_as("http:", &terms.map(str::to_owned).collect::<Vec<_>>(), words) && !body.contains('=') {
-            // Some databases take a statement as the whole body.
-            self.sql(
-                if body.starts_with(|first: char| first.is_ascii_uppercase()) { body } else { "" },
-                Provenance::Argument,
-            );
+        if !self.judge_as("http:", &terms.map(str::to_owned).collect::<Vec<_>>(), words) {
+            statement_in(url, body).inspect(|text| self.sql(text, Provenance::Argument));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::walker::Provenance;
+use super::walker::{Provenance, STEP_COST};
 use super::{Basis, Stream, Walker, http};
 use crate::catalog::{MCP_FAMILY, Phrase, lists, name_tokens};
 
@@ -19,6 +19,9 @@ impl Walker<'_> {
     }
 
     fn tool(&mut self, name: &str, input: &Value) {
+        if !self.spend(name.len() + STEP_COST) {
+            return;
+        }
         let (server, tool) = name.strip_prefix("mcp__").unwrap_or(name).rsplit_once("__").unwrap_or(("", name));
         let server: Vec<_> = name_tokens(server).take(NAME_WORDS).collect();
         let mut own: Vec<_> = name_tokens(tool).take(NAME_WORDS).collect();
@@ -51,6 +54,12 @@ impl Walker<'_> {
                 [_, ..] if key == "args" && value.is_array() => {
                     let line = [text(&["command", "cmd"]).unwrap_or_default(), &items.join(" ")].join(" ");
                     self.command_field(&line, &own, &server);
+                }
+                [id] if key == "workflowid" && own.iter().any(|word| matches!(*word, "run" | "trigger")) => {
+                    self.judge_as("gh", &["workflow", "run", id].map(str::to_owned), &shown);
+                }
+                [] if lists::BATCH_FIELDS.has(key) => {
+                    value.as_array().into_iter().flatten().for_each(|call| self.tool(name, call));
                 }
                 _ if lists::ATTENDEE_FIELDS.has(key) && value.get(0).is_some() => own.push("attendees"),
                 [code] if key == "code" => self.code(code, !code.contains("const "), Provenance::Argument),
