@@ -1,7 +1,7 @@
 //! Finds the destructive steps in Claude Code skills, says what really stops them, and writes the gate.
 //!
 //! Each group of modules below uses only the groups above it, and a test holds that order.
-//! Only [`cli`] is meant for outside use: the other public modules are there for the tests.
+//! Only [`cli`] is meant for outside use: the other public modules are there for the tests and for fitting weights.
 
 mod call;
 pub mod limits;
@@ -30,7 +30,7 @@ pub mod checks;
 
 mod triage;
 
-mod audit;
+pub mod audit;
 
 mod fix;
 mod report;

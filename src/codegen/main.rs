@@ -3,6 +3,7 @@
 mod catalog;
 mod lexicon;
 mod link;
+mod weights;
 mod wording;
 
 use std::path::{Path, PathBuf};
@@ -15,5 +16,6 @@ fn main() -> Result<()> {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     catalog::compile(Path::new("rules"), &out)?;
     wording::compile(Path::new("rules/languages"), &out)?;
+    weights::compile(Path::new("rules/weights"), &out)?;
     lexicon::compile(Path::new("rules/languages"), &out)
 }

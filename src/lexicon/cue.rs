@@ -24,6 +24,9 @@ pub enum Cue {
     /// An order in words: "push the branch". From the `[order]` table.
     #[serde(skip)]
     Order,
+    /// A verb of an action where an order could have it, whose sentence is weighed. From the `[verb]` table.
+    #[serde(skip)]
+    Verb,
     /// Any mention of an action, as in a rule about it. From the `[topic]` table.
     #[serde(skip)]
     Topic,
@@ -77,6 +80,8 @@ pub enum Cue {
     Harmless,
     /// A step that only looks or prepares: "verify", "plan".
     Looking,
+    /// Words of asking or agreeing that are too loose to make a checkpoint, and enough to have their sentence weighed.
+    Hint,
     /// Get a person's go-ahead at this point.
     Stop,
     /// Get a person's go-ahead for a kind of action, wherever it is taken.

@@ -29,8 +29,10 @@ impl Sought {
     #[allow(dead_code, reason = "the build script shares this file")]
     pub fn of(cue: Cue) -> Option<Self> {
         match cue {
-            Cue::Order => Some(Self::Order),
-            Cue::Stop | Cue::Rule | Cue::GoAhead | Cue::Unasked | Cue::Ask | Cue::YesOrNo => Some(Self::Checkpoint),
+            Cue::Order | Cue::Verb => Some(Self::Order),
+            Cue::Stop | Cue::Rule | Cue::GoAhead | Cue::Unasked | Cue::Ask | Cue::YesOrNo | Cue::Hint => {
+                Some(Self::Checkpoint)
+            }
             Cue::GateLabel => Some(Self::GateLabel),
             Cue::ReadOnly => Some(Self::ReadOnly),
             Cue::OnServer => Some(Self::OnServer),

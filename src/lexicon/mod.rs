@@ -1,7 +1,8 @@
-//! The phrases of `rules/languages/`, compiled into static tables.
+//! The phrases of `rules/languages/` and the weights of `rules/weights/`, compiled into static tables.
 //!
 //! Every language is matched in every file, since real skills mix them.
 
+mod clue;
 mod cue;
 mod gist;
 mod keys;
@@ -10,12 +11,15 @@ mod sentence;
 mod tables;
 mod terms;
 mod units;
+mod weights;
 
+pub use clue::Question;
 pub use cue::{Action, Cue};
 pub use gist::Gist;
 pub use keys::Sought;
 pub use matching::Match;
 pub use sentence::Sentence;
+pub use weights::weight;
 
 const MOST_UNITS_PER_MARKER: usize = 32;
 

@@ -3,11 +3,11 @@
 use super::actions::{Actions, action_of};
 use super::fence::{self, Content, lines_with_ends};
 use super::page::Page;
+use super::scales::Scales;
 use super::{Checkpoint, CheckpointKind, commands, layout};
 use crate::classify::command::Context;
-use crate::claude::layout::FileKind;
 use crate::claude::tools::ASK_TOOL;
-use crate::lexicon::{Cue, Gist, Match, Sentence, Sought};
+use crate::lexicon::{Cue, Gist, Match, Question, Sentence, Sought};
 use crate::parse::markdown::{Block, Kind};
 use crate::source::Span;
 
@@ -28,9 +28,9 @@ pub struct Found {
     pub looks_back: Actions,
 }
 
-pub fn find(page: &Page, context: &Context, file: FileKind) -> Vec<Found> {
+pub fn find(page: &Page, context: &Context) -> Vec<Found> {
     let tool_mentions: Vec<_> = memchr::memmem::find_iter(page.source.text.as_bytes(), ASK_TOOL).collect();
-    let finder = |block| Finder { page, context, block, file, tool_mentions: &tool_mentions };
+    let finder = |block| Finder { page, context, block, tool_mentions: &tool_mentions };
     let in_block = |(index, block): (usize, &Block)| match fence::content(page, index) {
         None if block.is_prose() => finder(index).in_prose(),
         None => Vec::new(),
@@ -98,7 +98,6 @@ struct Finder<'a> {
     page: &'a Page<'a>,
     context: &'a Context<'a>,
     block: usize,
-    file: FileKind,
     /// Every offset of the ask tool's name in the file.
     tool_mentions: &'a [usize],
 }
@@ -117,16 +116,42 @@ impl Finder<'_> {
             let stop = stop.or_else(|| sentence.all(Cue::Ask).next().filter(|_| self.offers(Cue::Proposal)));
             let stop = stop.map(|stop| stop.offset);
             let asked = || tool.filter(|at| self.asks_for_consent(sentence, sentence.span.start + at));
-            let offset = stop.or_else(|| Some(sentence.span.start + asked()?))?;
+            let phrase = stop.or_else(|| Some(sentence.span.start + asked()?));
             let only_clarifies = sentence.has(Cue::Clarifying) && !sentence.has(Cue::Consent);
+            let offset = phrase.or(tool.map(|at| sentence.span.start + at)).or_else(|| hint_in(sentence))?;
             let asks = tool.is_some() || (asks && self.is_asked_with_the_tool());
-            (!only_clarifies).then(|| self.found(sentence, offset, asks || self.shows_the_tool()))
+            (self.weigh(sentence, offset, phrase.is_some() && !only_clarifies) > 0)
+                .then(|| self.found(sentence, offset, asks || self.shows_the_tool()))
         };
         if asks {
             self.page.sentences(self.block).iter().filter_map(checkpoint).collect()
         } else {
             self.page.sentences_for(self.block, Sought::Checkpoint).filter_map(checkpoint).collect()
         }
+    }
+
+    fn weigh(&self, sentence: &Sentence, offset: usize, is_phrased: bool) -> i32 {
+        let (page, asks) = (self.page, self.mentions_the_tool(self.block));
+        let mut scales = Scales::new(page, Question::Checkpoint, self.block, sentence, offset);
+        let (offers_consent, offers_a_proposal) = (self.offers(Cue::Consent), self.offers(Cue::Proposal));
+        scales.add_facts([
+            ("phrased", is_phrased),
+            ("phrased-in-ascii", is_phrased && page.text(&sentence.span).is_ascii()),
+            ("a-stop", stop_in(sentence).is_some()),
+            ("a-rule", sentence.has(Cue::Rule)),
+            ("no-stop", sentence.has(Cue::NoStop)),
+            ("on-trouble", sentence.has(Cue::OnTrouble)),
+            ("clarifying", sentence.has(Cue::Clarifying)),
+            ("afterwards", sentence.has(Cue::Afterwards)),
+            ("beforehand", sentence.has(Cue::Beforehand)),
+            ("about-an-action", !Actions::spoken_of(sentence).is_empty()),
+            ("among-rules", page.is_among_rules(self.block)),
+            ("with-the-tool", asks),
+            ("with-consent", offers_consent),
+            ("with-a-proposal", offers_a_proposal),
+            ("with-the-tool-and-either", asks && (offers_consent || offers_a_proposal)),
+        ]);
+        scales.total()
     }
 
     /// Shell comments, and the dialogues and diagrams of plain blocks.
@@ -171,7 +196,9 @@ impl Finder<'_> {
                 // A template's stops are for whoever uses it later; its questions are asked now.
                 let stop = stop_in(&sentence).filter(|_| content != Content::Markdown);
                 let offset = stop.or_else(question).map(|stop| stop.offset);
-                if let Some(offset) = offset.or((calls && *consents).then_some(sentence.span.start)) {
+                let phrase = offset.or((calls && *consents).then_some(sentence.span.start));
+                let offset = phrase.or_else(|| hint_in(&sentence).filter(|_| content == Content::Mixed));
+                if let Some(offset) = offset.filter(|&it| self.weigh(&sentence, it, phrase.is_some()) > 0) {
                     found.push(self.found(&sentence, offset, asks || self.is_introduced_by_the_tool()));
                 }
             }
@@ -268,12 +295,12 @@ impl Finder<'_> {
     fn is_a_rule_about(&self, named: Actions, sentence: &Sentence) -> bool {
         let is_a_rule = [Cue::Rule, Cue::Unasked, Cue::ForAll].into_iter().any(|cue| sentence.has(cue));
         if !named.is_empty() {
-            return is_a_rule || self.file.is_standing();
+            return is_a_rule || self.page.file.is_standing();
         }
         // Outside a skill's steps, a rule about running with no other subject is about all that the skill runs.
         (is_a_rule || self.opens_the_file())
             && sentence.has(Cue::BeforeRunning)
-            && !self.file.is_standing()
+            && !self.page.file.is_standing()
             && !layout::is_laid_out_as_a_step(self.page, self.block)
     }
 
@@ -286,7 +313,7 @@ impl Finder<'_> {
         let is_a_tip =
             self.page.block(self.block).kind == Kind::Item { numbered: false } && !sentence.has(Cue::GateLabel);
         let is_only_spoken_of = || sentence.has(Cue::EveryGate) || self.page.is_in_quotes(self.block, offset);
-        self.file.is_invocable() && sentence.has(Cue::PhaseGate) && !is_a_tip && !is_only_spoken_of()
+        self.page.file.is_invocable() && sentence.has(Cue::PhaseGate) && !is_a_tip && !is_only_spoken_of()
     }
 
     /// The actions that a sentence names, in words or by quoting commands, with those in the list that it opens.
@@ -308,6 +335,10 @@ impl Finder<'_> {
         };
         listed.chain([(self.block, sentence)]).map(named).collect()
     }
+}
+
+fn hint_in(sentence: &Sentence) -> Option<usize> {
+    sentence.all(Cue::Hint).next().map(|hint| hint.offset)
 }
 
 fn bans_what_it_quotes(sentence: &Sentence) -> bool {

@@ -8,6 +8,7 @@ use super::page::Page;
 use super::stance::{self, Stance};
 use super::{actions, checkpoints, commands, placeholders};
 use crate::classify::command::{self, Context, Effect, ToolCall};
+use crate::claude::layout::FileKind;
 use crate::lexicon::{Action, Cue, Sentence};
 use crate::source::{Place, Source};
 
@@ -20,7 +21,7 @@ pub enum Decree {
 }
 
 pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<Decree> {
-    let page = Page::new(source, body_start);
+    let page = Page::new(FileKind::Other, source, body_start);
     let effects = |text: &str| {
         let call = ToolCall::Shell { dialect: commands::dialect_of(text), command: placeholders::fill(text) };
         if command::could_matter(text) { command::analyze(&call, context).effects } else { Vec::new() }

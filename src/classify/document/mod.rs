@@ -13,6 +13,7 @@ mod page;
 mod placeholders;
 mod prohibitions;
 mod purpose;
+mod scales;
 mod stance;
 mod summary;
 mod tools;
@@ -22,6 +23,9 @@ mod waivers;
 pub use coverage::apply_project_rules;
 pub use decrees::{Decree, decrees_in};
 pub use model::*;
+pub use scales::Case;
+
+pub use crate::lexicon::Question;
 
 use crate::classify::command::Context;
 use crate::claude::project::AgentFile;
@@ -41,24 +45,36 @@ struct Steps {
 
 pub fn classify(file: &AgentFile, source: &Source, context: &Context) -> Document {
     let frontmatter = Frontmatter::parse(source);
-    let page = Page::new(source, frontmatter.body_start);
+    read(file, &Page::new(file.kind, source, frontmatter.body_start), frontmatter, context)
+}
+
+/// Every weighing that [`classify`] makes.
+pub fn cases(file: &AgentFile, source: &Source, context: &Context) -> Vec<Case> {
+    let frontmatter = Frontmatter::parse(source);
+    let mut page = Page::new(file.kind, source, frontmatter.body_start);
+    page.cases = Some(Default::default());
+    read(file, &page, frontmatter, context);
+    page.cases.unwrap_or_default().into_inner()
+}
+
+fn read(file: &AgentFile, page: &Page, frontmatter: Frontmatter, context: &Context) -> Document {
     let purpose = purpose::of(file, context);
     let mut steps = Steps { quiet_calls: purpose.map(|_| Vec::new()), ..Steps::default() };
-    commands::find(&page, context, file.kind.is_invocable(), &mut steps);
-    tools::find(&page, context, &mut steps);
-    orders::find(&page, file.kind, &mut steps);
-    if let Some(purpose) = purpose.filter(|_| steps.found.iter().all(|it| summary::is_one(&page, it))) {
-        purpose::look_again(&page, purpose, context, &mut steps);
+    commands::find(page, context, file.kind.is_invocable(), &mut steps);
+    tools::find(page, context, &mut steps);
+    orders::find(page, purpose, &mut steps);
+    if let Some(purpose) = purpose.filter(|_| steps.found.iter().all(|it| summary::is_one(page, it))) {
+        purpose::look_again(page, purpose, context, &mut steps);
     }
     let Steps { found: mut steps, unreadable, .. } = steps;
     steps.sort_by_key(|(_, step)| step.place.span.start);
-    summary::leave_out(&page, &mut steps);
+    summary::leave_out(page, &mut steps);
 
-    let mut checkpoints = checkpoints::find(&page, context, file.kind);
+    let mut checkpoints = checkpoints::find(page, context);
     if let Some(purpose) = purpose {
         purpose::widen_rules(purpose, &mut checkpoints);
     }
-    coverage::cover(&page, &mut steps, &checkpoints);
+    coverage::cover(page, &mut steps, &checkpoints);
     let is_quiet = steps.is_empty() && (checkpoints.is_empty() || !file.kind.is_invocable());
     let may_be_read_only = file.kind.is_invocable() && steps.is_empty();
     Document {
@@ -67,9 +83,9 @@ pub fn classify(file: &AgentFile, source: &Source, context: &Context) -> Documen
         language: if is_quiet { Default::default() } else { page.language() },
         steps: steps.into_iter().map(|(_, step)| step).collect(),
         checkpoints: checkpoints.into_iter().map(|found| found.checkpoint).collect(),
-        prohibitions: if file.kind.is_standing() { prohibitions::find(&page, context) } else { Vec::new() },
-        waivers: waivers::find(&page),
-        read_only_claim: may_be_read_only.then(|| read_only_claim(&page)).flatten(),
+        prohibitions: if file.kind.is_standing() { prohibitions::find(page, context) } else { Vec::new() },
+        waivers: waivers::find(page),
+        read_only_claim: may_be_read_only.then(|| read_only_claim(page)).flatten(),
         unreadable,
     }
 }

@@ -6,30 +6,71 @@ use super::actions::{Actions, effect_in_words};
 use super::fence::{self, Content};
 use super::layout::{is_in_a_procedure, is_in_a_series, is_under_a_step};
 use super::page::Page;
+use super::scales::Scales;
 use super::stance::{self, Stance};
 use super::{Form, Step, Steps, checkpoints};
 use crate::catalog::Program;
 use crate::claude::layout::FileKind;
-use crate::lexicon::{Action, Cue, Match, Sentence, Sought};
+use crate::lexicon::{Action, Cue, Match, Question, Sentence, Sought};
 use crate::parse::markdown::Kind;
 
-pub fn find(page: &Page, file: FileKind, steps: &mut Steps) {
+pub fn find(page: &Page, purpose: Option<Action>, steps: &mut Steps) {
     let commands = Commands::among(page, &steps.found);
     for (block, _) in page.blocks().filter(|(_, it)| matches!(it.kind, Kind::Paragraph | Kind::Item { .. })) {
-        let mut sentences = page.sentences_for(block, Sought::Order);
-        let Some((sentence, (action, found))) = sentences.find_map(|it| Some((it, order_in(it)?))) else {
-            continue;
-        };
-        // A reference page teaches, unless it is laid out as steps to take.
-        let only_teaches = file == FileKind::Reference && !(page.is_numbered(block) && is_under_a_step(page, block));
-        // "Squash merge into main" among a project's conventions says how, not when.
-        let is_a_convention = file.is_standing() && action != Action::Push && !page.is_in_a_numbered_item(block);
-        if !(only_teaches || is_a_convention || commands.stand_for(page, block, action))
-            && is_an_instruction(page, block, sentence, found.offset)
-        {
-            let place = page.place_in_its_line(found.offset..sentence.span.end);
-            steps.found.push((block, Step::new(place, Form::Prose, effect_in_words(action, Vec::new()), None)));
+        let finder = Finder { page, block, purpose, commands: &commands };
+        let weighed = page.sentences_for(block, Sought::Order).filter_map(|sentence| finder.weigh(sentence));
+        let heaviest = weighed.min_by_key(|(total, _)| -total).filter(|(total, _)| *total > 0);
+        steps.found.extend(heaviest.map(|(_, step)| (block, step)));
+    }
+}
+
+struct Finder<'a> {
+    page: &'a Page<'a>,
+    block: usize,
+    /// What the file is named for.
+    purpose: Option<Action>,
+    commands: &'a Commands,
+}
+
+impl Finder<'_> {
+    fn weigh(&self, sentence: &Sentence) -> Option<(i32, Step)> {
+        let Self { page, block, purpose, commands } = *self;
+        let phrase = order_in(sentence).map(|(_, found)| found);
+        let verb =
+            phrase.or_else(|| sentence.all(Cue::Verb).find(|verb| !stance::is_negated(sentence, verb.anchor)))?;
+        let (action, offset) = (verb.action?, verb.offset);
+        if commands.spell_out(page, block, action) || stance::of_block(page, block) == Stance::Forbidden {
+            return None;
         }
+        let effect = effect_in_words(action, Vec::new());
+        let is_near_a_command = commands.are_nearby(page, block, action);
+        // A reference page teaches, unless it is laid out as steps to take.
+        let only_teaches =
+            page.file == FileKind::Reference && !(page.is_numbered(block) && is_under_a_step(page, block));
+        // "Squash merge into main" among a project's conventions says how, not when.
+        let is_a_convention = page.file.is_standing() && action != Action::Push && !page.is_in_a_numbered_item(block);
+        let is_an_instruction = is_an_instruction(page, block, sentence, offset);
+        let is_in_place = is_an_instruction && !(only_teaches || is_a_convention || is_near_a_command);
+        let names_it = |it: &Sentence| Actions::spoken_of(it).overlaps(Actions::one(action));
+        let mut scales = Scales::new(page, Question::Order, block, sentence, offset);
+        scales.add(&["action", &effect.operation]);
+        scales.add_facts([
+            ("phrased", phrase.is_some()),
+            ("plain", phrase.is_some() && is_in_place),
+            ("in-place", is_in_place),
+            ("an-instruction", is_an_instruction),
+            ("near-a-command", is_near_a_command),
+            ("background", is_background(page, block)),
+            ("with-its-command", comes_with_its_command(page, block, sentence, offset)),
+            ("harmless", sentence.has(Cue::Harmless)),
+            ("done-by-a-command", commands.anywhere.overlaps(Actions::one(action))),
+            ("without-commands", commands.blocks.is_empty()),
+            ("the-purpose", purpose == Some(action)),
+            ("in-a-file-with-a-purpose", purpose.is_some()),
+            ("in-the-heading", page.subheadings(block).take(1).flat_map(|it| page.sentences(it)).any(names_it)),
+            ("under-the-title", page.subheadings(block).next().is_none()),
+        ]);
+        Some((scales.total(), Step::new(page.place_in_its_line(offset..sentence.span.end), Form::Prose, effect, None)))
     }
 }
 
@@ -59,13 +100,16 @@ impl Commands {
     }
 
     /// Words beside a command explain it, and words in an overview sum it up.
-    fn stand_for(&self, page: &Page, block: usize, action: Action) -> bool {
+    fn spell_out(&self, page: &Page, block: usize, action: Action) -> bool {
+        page.introduced_by(block).chain([block]).any(|it| self.blocks.contains(&it))
+            || (self.last_in_a_series[action as usize] > block && !is_in_a_series(page, block))
+    }
+
+    fn are_nearby(&self, page: &Page, block: usize, action: Action) -> bool {
         let does_it = |actions: &Actions| actions.overlaps(Actions::one(action));
-        let is_beside = page.introduced_by(block).chain([block]).any(|it| self.blocks.contains(&it));
-        let is_spelt_out_below = self.last_in_a_series[action as usize] > block && !is_in_a_series(page, block);
         let is_nearby = self.by_section.get(&page.block(block).section).is_some_and(does_it)
             || (does_it(&self.anywhere) && !is_under_a_step(page, block));
-        is_beside || is_spelt_out_below || (is_nearby && !page.is_numbered(block))
+        is_nearby && !page.is_numbered(block)
     }
 }
 

@@ -1,7 +1,9 @@
 //! A parsed file whose sentences are worked out only where something asks for them.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
+use super::scales::Case;
+use crate::claude::layout::FileKind;
 use crate::lexicon::{Cue, Gist, Language, Sentence, Sought};
 use crate::parse::markdown::{Block, Kind, Outline};
 use crate::source::{Place, Source, Span};
@@ -14,7 +16,10 @@ const COMMENTS_BETWEEN: usize = 4;
 
 pub struct Page<'a> {
     pub source: &'a Source,
+    pub file: FileKind,
     pub outline: Outline,
+    /// Kept only while weights are fitted.
+    pub cases: Option<RefCell<Vec<Case>>>,
     /// For each block, the cues that were looked for and those that were found.
     cues: Vec<Cell<(u64, u64)>>,
     gists: Vec<OnceCell<Gist>>,
@@ -23,12 +28,14 @@ pub struct Page<'a> {
 }
 
 impl<'a> Page<'a> {
-    pub fn new(source: &'a Source, body_start: usize) -> Self {
+    pub fn new(file: FileKind, source: &'a Source, body_start: usize) -> Self {
         let outline = Outline::parse(&source.text, body_start);
         let blocks = outline.blocks.len();
         Self {
             source,
+            file,
             outline,
+            cases: None,
             cues: vec![Cell::default(); blocks],
             gists: vec![OnceCell::new(); blocks],
             sentences: vec![OnceCell::new(); blocks],

@@ -19,6 +19,7 @@ struct LanguageFile {
     characters: String,
     words: BTreeMap<String, String>,
     order: BTreeMap<Action, Vec<String>>,
+    verb: BTreeMap<Action, Vec<String>>,
     topic: BTreeMap<Action, Vec<String>>,
     cue: BTreeMap<Cue, Vec<String>>,
     /// Sentences for the tests.
@@ -54,10 +55,10 @@ pub fn load(rules: &Path, code: &str, respell: &dyn Fn(String) -> String) -> Res
             let terms = list.split([',', '\n']).map(str::trim).filter(|term| !term.is_empty());
             language.words.entry(name).or_default().extend(terms.map(String::from));
         }
-        let orders = file.order.into_iter().map(|(action, phrases)| (Cue::Order, Some(action), phrases));
-        let topics = file.topic.into_iter().map(|(action, phrases)| (Cue::Topic, Some(action), phrases));
+        let by_action = [(Cue::Order, file.order), (Cue::Verb, file.verb), (Cue::Topic, file.topic)].into_iter();
+        let by_action = by_action.flat_map(|(cue, table)| table.into_iter().map(move |it| (cue, Some(it.0), it.1)));
         let others = file.cue.into_iter().map(|(cue, phrases)| (cue, None, phrases));
-        for (cue, action, phrases) in orders.chain(topics).chain(others) {
+        for (cue, action, phrases) in by_action.chain(others) {
             language.phrases.extend(phrases.into_iter().map(|phrase| (cue, action, phrase)));
         }
     }

@@ -1,0 +1,130 @@
+//! Weighs the clues for and against one reading of a sentence. `docs/languages.md` says where the weights come from.
+
+use super::layout;
+use super::page::Page;
+use super::stance::{self, Stance};
+use crate::claude::layout::FileKind;
+use crate::lexicon::{Question, Sentence, weight};
+use crate::parse::markdown::Kind;
+
+/// How many units on each side of the word in question are clues.
+const REACH: usize = 12;
+/// How many units of a heading or a lead-in are.
+const CONTEXT_REACH: usize = 10;
+
+/// One weighing, kept so that weights can be fitted to labelled files.
+#[derive(Debug, Clone)]
+pub struct Case {
+    pub question: Question,
+    pub line: usize,
+    pub clues: Vec<String>,
+}
+
+pub struct Scales<'a> {
+    page: &'a Page<'a>,
+    question: Question,
+    offset: usize,
+    total: i32,
+    kept: Option<Vec<String>>,
+}
+
+impl<'a> Scales<'a> {
+    /// With the clues that bear on every question: the words around an offset, and where their block stands.
+    pub fn new(page: &'a Page<'a>, question: Question, block: usize, sentence: &Sentence, offset: usize) -> Self {
+        let mut scales = Self { page, question, offset, total: 0, kept: page.cases.is_some().then(Vec::new) };
+        scales.add(&["bias"]);
+        scales.add_words(sentence);
+        scales.add_grammar(block, sentence);
+        scales.add_layout(block);
+        scales
+    }
+
+    pub fn add(&mut self, clue: &[&str]) {
+        self.total += weight(self.question, clue);
+        self.kept.iter_mut().for_each(|kept| kept.push(clue.join(" ")));
+    }
+
+    pub fn add_facts<const N: usize>(&mut self, facts: [(&str, bool); N]) {
+        facts.into_iter().filter(|(_, holds)| *holds).for_each(|(fact, _)| self.add(&["is", fact]));
+    }
+
+    /// Above zero, the answer is yes.
+    pub fn total(self) -> i32 {
+        if let Some((cases, clues)) = self.page.cases.as_ref().zip(self.kept) {
+            let line = self.page.source.line_of(self.offset);
+            cases.borrow_mut().push(Case { question: self.question, line, clues });
+        }
+        self.total
+    }
+
+    fn add_words(&mut self, sentence: &Sentence) {
+        let (at, last) = (sentence.unit_at(self.offset).max(1), sentence.length());
+        let word = |index| word(sentence, index);
+        self.add(&["at", word(at)]);
+        self.add(&["at", word(at), word(at + 1)]);
+        self.add(&["previous", word(at - 1)]);
+        self.add(&["next", word(at + 1)]);
+        self.add(&["first", word(1)]);
+        self.add(&["last", word(last)]);
+        self.add(&["length", order_of_size(last)]);
+        self.add(&["position", order_of_size(at)]);
+        for index in at.saturating_sub(REACH).max(1)..=(at + REACH).min(last) {
+            if index != at {
+                self.add(&[if index < at { "before" } else { "after" }, word(index)]);
+            }
+            self.add(&["pair", word(index), word(index + 1)]);
+        }
+    }
+
+    fn add_grammar(&mut self, block: usize, sentence: &Sentence) {
+        let (page, at) = (self.page, sentence.unit_at(self.offset));
+        self.add_facts([
+            ("negated", stance::is_negated(sentence, at)),
+            ("stated", stance::is_stated(sentence, at)),
+            ("for-another", stance::is_done_by_another(sentence, at)),
+            ("in-quotes", page.is_in_quotes(block, self.offset)),
+            ("in-brackets", page.is_in_brackets(block, self.offset)),
+            ("opening", page.sentences(block).first().is_some_and(|it| it.span == sentence.span)),
+        ]);
+    }
+
+    fn add_layout(&mut self, block: usize) {
+        let page = self.page;
+        let kind = match page.block(block).kind {
+            Kind::Heading => "heading",
+            Kind::Paragraph => "paragraph",
+            Kind::Item { numbered: true } => "numbered",
+            Kind::Item { numbered: false } => "bullet",
+            Kind::Cell { .. } => "cell",
+            Kind::Code { .. } | Kind::Comment => "fence",
+        };
+        self.add(&["block", kind]);
+        let stance = stance::of_block(page, block);
+        self.add_facts([
+            ("in-a-reference", page.file == FileKind::Reference),
+            ("in-instructions", page.file.is_standing()),
+            ("in-a-procedure", layout::is_in_a_procedure(page, block)),
+            ("in-a-series", layout::is_in_a_series(page, block)),
+            ("in-a-numbered-item", page.is_in_a_numbered_item(block)),
+            ("in-a-quotation", page.block(block).quoted),
+            ("a-checkbox", page.is_a_checkbox(block)),
+            ("forbidden", stance == Stance::Forbidden),
+            ("shown", stance == Stance::Shown),
+        ]);
+        let heading = page.subheadings(block).find(|&it| it != block).and_then(|it| page.sentences(it).last());
+        for (kind, sentence) in [("heading", heading), ("lead-in", page.lead_ins(block).next())] {
+            let Some(sentence) = sentence else { continue };
+            (1..=sentence.length().min(CONTEXT_REACH)).for_each(|index| self.add(&[kind, word(sentence, index)]));
+        }
+    }
+}
+
+/// All numbers are alike.
+fn word(sentence: &Sentence, index: usize) -> &str {
+    let unit = sentence.unit(index);
+    if unit.starts_with(|c: char| c.is_ascii_digit()) { "0" } else { unit }
+}
+
+fn order_of_size(count: usize) -> &'static str {
+    ["1", "2", "4", "8", "16"].get(count.max(1).ilog2() as usize).unwrap_or(&"32")
+}
