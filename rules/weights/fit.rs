@@ -30,9 +30,6 @@ struct Options {
     /// What each weight costs by its square. More spreads the weight over more clues
     #[arg(long, default_value_t = 6.0)]
     l2: f64,
-    /// How likely a yes must be to be given
-    #[arg(long, default_value_t = 0.27)]
-    threshold: f64,
 }
 
 #[derive(Deserialize)]
@@ -47,6 +44,7 @@ struct Label {
     lines: [usize; 2],
     certain: bool,
     form: Option<String>,
+    checkpoint: Option<String>,
 }
 
 /// The cases on one line, which is given a yes if any of them is.
@@ -78,7 +76,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let numbered =
             |line: &Line<&str>| Line { cases: line.cases.iter().map(numbered).collect(), is_yes: line.is_yes };
         let lines: Vec<_> = lines.iter().map(numbered).collect();
-        write(question, &clues, &fit(&lines, &clues, &options), &options)?;
+        write(question, &clues, &fit(&lines, &clues, &options))?;
         println!(
             "{}: {} lines, {} of them a yes",
             question.file_name(),
@@ -103,6 +101,10 @@ impl LabelledFile {
         let (labels, slack) = match question {
             Question::Order => (&self.steps, 0),
             Question::Checkpoint => (&self.checkpoints, 1),
+            Question::Cover => {
+                let step = self.steps.iter().find(|it| it.certain && it.lines[0] <= line && line <= it.lines[1])?;
+                return Some(step.checkpoint.as_ref()? != "none");
+            }
         };
         let is_within = |label: &Label, slack| label.lines[0] <= line + slack && line <= label.lines[1] + slack;
         let is_yes = |it: &Label| it.certain && it.form.as_ref().is_none_or(|form| form == "prose") && is_within(it, 0);
@@ -134,8 +136,17 @@ fn fit(lines: &[Line<usize>], clues: &[&str], options: &Options) -> Vec<f64> {
     weights
 }
 
-fn write(question: Question, clues: &[&str], weights: &[f64], options: &Options) -> std::io::Result<()> {
-    let bar = (options.threshold / (1.0 - options.threshold)).ln();
+/// How likely a yes must be to be given. A wrong order is a false error, so it must be likelier than a checkpoint.
+fn threshold(question: Question) -> f64 {
+    match question {
+        Question::Order => 0.38,
+        Question::Checkpoint => 0.27,
+        Question::Cover => 0.45,
+    }
+}
+
+fn write(question: Question, clues: &[&str], weights: &[f64]) -> std::io::Result<()> {
+    let bar = f64::ln(threshold(question) / (1.0 - threshold(question)));
     let mut text = String::from(
         "# Written by fit.rs. Each line is a weight, then its clue. A sentence's clues must add up to more than 0.\n",
     );

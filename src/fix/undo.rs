@@ -7,6 +7,7 @@ use super::outline::Outline;
 use super::prose::lines;
 use super::target::Target;
 use super::{COMMENT, Error, Options, Plan, gates, header, settings, skill_hooks};
+use crate::classify::document::MARKER;
 use crate::claude::layout::Scope;
 use crate::discover::{self, AgentFile, Project};
 use crate::parallel;
@@ -54,7 +55,7 @@ fn has_other_fixed_files(project: &Project, options: &Options) -> Result<bool, E
 }
 
 fn has_marks(draft: &Draft) -> bool {
-    draft.text().contains(COMMENT) || draft.text().contains(lines::MARKER)
+    draft.text().contains(COMMENT) || draft.text().contains(MARKER)
 }
 
 fn undo_document(file: &AgentFile, bounds: &Bounds, options: &Options) -> Result<Plan, Error> {

@@ -12,16 +12,19 @@ pub enum Question {
     Order,
     /// Does it make the agent get a person's go-ahead?
     Checkpoint,
+    /// Is that go-ahead the one for this step?
+    Cover,
 }
 
 impl Question {
-    pub const ALL: [Self; 2] = [Self::Order, Self::Checkpoint];
+    pub const ALL: [Self; 3] = [Self::Order, Self::Checkpoint, Self::Cover];
 
     /// Under `rules/weights/`.
     pub fn file_name(self) -> &'static str {
         match self {
             Self::Order => "order.txt",
             Self::Checkpoint => "checkpoint.txt",
+            Self::Cover => "cover.txt",
         }
     }
 }

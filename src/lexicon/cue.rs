@@ -138,6 +138,10 @@ pub enum Cue {
     OnServer,
     /// The skill says that it changes nothing.
     ReadOnly,
+    /// Git is the subject, so "push" and "merge" are likely its verbs.
+    Git,
+    /// What follows, or in some languages what went before, holds only in some case: "if".
+    Condition,
     /// A common word that tells which language a text is in.
     Marker,
 }

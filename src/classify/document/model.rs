@@ -9,6 +9,9 @@ use crate::lexicon::Language;
 use crate::parse::frontmatter::Frontmatter;
 use crate::source::{Place, Span, Unreadable};
 
+/// Ends each line that `fix` adds.
+pub const MARKER: &str = "<!-- added by skill-audit -->";
+
 #[derive(Debug, Clone)]
 pub struct Document {
     pub file: AgentFile,

@@ -14,6 +14,9 @@ use crate::claude::layout::FileKind;
 use crate::lexicon::{Action, Cue, Match, Question, Sentence, Sought};
 use crate::parse::markdown::Kind;
 
+/// How many units after a verb its object can stand.
+const OBJECT_REACH: usize = 4;
+
 pub fn find(page: &Page, purpose: Option<Action>, steps: &mut Steps) {
     let commands = Commands::among(page, &steps.found);
     for (block, _) in page.blocks().filter(|(_, it)| matches!(it.kind, Kind::Paragraph | Kind::Item { .. })) {
@@ -53,7 +56,17 @@ impl Finder<'_> {
         let is_in_place = is_an_instruction && !(only_teaches || is_a_convention || is_near_a_command);
         let names_it = |it: &Sentence| Actions::spoken_of(it).overlaps(Actions::one(action));
         let mut scales = Scales::new(page, Question::Order, block, sentence, offset);
+        phrase
+            .into_iter()
+            .for_each(|phrase| scales.add_phrase(sentence, phrase, is_in_place && page.is_numbered(block)));
         scales.add(&["action", &effect.operation]);
+        if (block.saturating_sub(1)..page.outline.blocks.len()).take(3).any(|it| page.has(it, Cue::Git)) {
+            scales.add(&["is", "near-git", &effect.operation]);
+        }
+        let at = sentence.unit_at(offset);
+        (at + 1..=sentence.length())
+            .take(OBJECT_REACH)
+            .for_each(|it| scales.add(&["object", sentence.unit(at), sentence.unit(it)]));
         scales.add_facts([
             ("phrased", phrase.is_some()),
             ("plain", phrase.is_some() && is_in_place),

@@ -25,6 +25,7 @@ pub struct Page<'a> {
     gists: Vec<OnceCell<Gist>>,
     sentences: Vec<OnceCell<Vec<Sentence>>>,
     speaks_of_ssh: OnceCell<bool>,
+    speaks_of_tools: OnceCell<bool>,
 }
 
 impl<'a> Page<'a> {
@@ -40,6 +41,7 @@ impl<'a> Page<'a> {
             gists: vec![OnceCell::new(); blocks],
             sentences: vec![OnceCell::new(); blocks],
             speaks_of_ssh: OnceCell::new(),
+            speaks_of_tools: OnceCell::new(),
         }
     }
 
@@ -119,6 +121,16 @@ impl<'a> Page<'a> {
 
     pub fn speaks_of_ssh(&self) -> bool {
         *self.speaks_of_ssh.get_or_init(|| ["ssh", "SSH"].iter().any(|word| self.source.text.contains(word)))
+    }
+
+    pub fn speaks_of_tools(&self) -> bool {
+        let has = |word: &&str| memchr::memmem::find(self.source.text.as_bytes(), word.as_bytes()).is_some();
+        *self.speaks_of_tools.get_or_init(|| ["MCP", "mcp_", "Tool: "].iter().any(has))
+    }
+
+    /// `fix` wrote it, so it means what it was written to mean and is not weighed.
+    pub fn is_ours(&self, block: usize) -> bool {
+        self.text(&self.block(block).span).trim_end().ends_with(super::MARKER)
     }
 
     pub fn is_a_checkbox(&self, block: usize) -> bool {

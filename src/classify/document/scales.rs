@@ -4,13 +4,16 @@ use super::layout;
 use super::page::Page;
 use super::stance::{self, Stance};
 use crate::claude::layout::FileKind;
-use crate::lexicon::{Question, Sentence, weight};
+use crate::lexicon::{Language, Match, Question, Sentence, weight};
 use crate::parse::markdown::Kind;
 
 /// How many units on each side of the word in question are clues.
 const REACH: usize = 12;
 /// How many units of a heading or a lead-in are.
 const CONTEXT_REACH: usize = 10;
+/// How many units of a sentence a phrase can leave over and still settle it. The weights know English best.
+const LEFT_OVER_IN_ENGLISH: usize = 2;
+const LEFT_OVER_ELSEWHERE: usize = 5;
 
 /// One weighing, kept so that weights can be fitted to labelled files.
 #[derive(Debug, Clone)]
@@ -25,13 +28,15 @@ pub struct Scales<'a> {
     question: Question,
     offset: usize,
     total: i32,
+    is_settled: bool,
     kept: Option<Vec<String>>,
 }
 
 impl<'a> Scales<'a> {
     /// With the clues that bear on every question: the words around an offset, and where their block stands.
     pub fn new(page: &'a Page<'a>, question: Question, block: usize, sentence: &Sentence, offset: usize) -> Self {
-        let mut scales = Self { page, question, offset, total: 0, kept: page.cases.is_some().then(Vec::new) };
+        let mut scales =
+            Self { page, question, offset, total: 0, is_settled: false, kept: page.cases.is_some().then(Vec::new) };
         scales.add(&["bias"]);
         scales.add_words(sentence);
         scales.add_grammar(block, sentence);
@@ -44,17 +49,37 @@ impl<'a> Scales<'a> {
         self.kept.iter_mut().for_each(|kept| kept.push(clue.join(" ")));
     }
 
+    /// A phrase that is nearly all of its sentence leaves no room for another meaning, so in its place it is a yes.
+    /// That also lets a language's phrases work before any weights have been fitted to it.
+    pub fn add_phrase(&mut self, sentence: &Sentence, phrase: Match, is_in_place: bool) {
+        let left_over = sentence.length().saturating_sub(phrase.end - phrase.start);
+        self.add(&["is", "phrased-but-for", order_of_size(left_over)]);
+        let most = if phrase.language == Language::default() { LEFT_OVER_IN_ENGLISH } else { LEFT_OVER_ELSEWHERE };
+        self.settle_if(is_in_place && left_over <= most);
+    }
+
+    /// The answer is yes, whatever the clues weigh.
+    pub fn settle_if(&mut self, is_plain: bool) {
+        self.is_settled |= is_plain;
+    }
+
     pub fn add_facts<const N: usize>(&mut self, facts: [(&str, bool); N]) {
         facts.into_iter().filter(|(_, holds)| *holds).for_each(|(fact, _)| self.add(&["is", fact]));
     }
 
     /// Above zero, the answer is yes.
     pub fn total(self) -> i32 {
+        let offset = self.offset;
+        self.total_for(offset)
+    }
+
+    /// Where the answer is about another place than the sentence.
+    pub fn total_for(self, offset: usize) -> i32 {
         if let Some((cases, clues)) = self.page.cases.as_ref().zip(self.kept) {
-            let line = self.page.source.line_of(self.offset);
+            let line = self.page.source.line_of(offset);
             cases.borrow_mut().push(Case { question: self.question, line, clues });
         }
-        self.total
+        if self.is_settled { self.total.max(1) } else { self.total }
     }
 
     fn add_words(&mut self, sentence: &Sentence) {
@@ -125,6 +150,6 @@ fn word(sentence: &Sentence, index: usize) -> &str {
     if unit.starts_with(|c: char| c.is_ascii_digit()) { "0" } else { unit }
 }
 
-fn order_of_size(count: usize) -> &'static str {
+pub fn order_of_size(count: usize) -> &'static str {
     ["1", "2", "4", "8", "16"].get(count.max(1).ilog2() as usize).unwrap_or(&"32")
 }

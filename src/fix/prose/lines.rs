@@ -2,11 +2,10 @@
 //!
 //! A line brings at most one blank line with it: above it, or else, for a paragraph, below it.
 
+use crate::classify::document::MARKER;
 use crate::fix::files::line_end;
 use crate::fix::outline::{Kind, Outline};
 use crate::source::Span;
-
-pub const MARKER: &str = "<!-- added by skill-audit -->";
 
 /// A place for one line.
 #[derive(Debug, Clone, PartialEq, Eq)]

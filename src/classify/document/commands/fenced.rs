@@ -71,10 +71,12 @@ fn is_struck_out(fence: &Fence, effect: &Effect) -> bool {
     let calls_it_wrong = |words: Sentence| words.all(Cue::Forbidden).any(|it| it.anchor <= 1 || words.has(Cue::Ban));
     let strikes =
         |comment: &str| comment.contains(['❌', '🚫', '✗']) || Sentence::first_of(comment).is_some_and(calls_it_wrong);
-    // "Never plain --force" beside `--force-with-lease` is about the other option.
+    // "Never plain --force" beside `--force-with-lease` is about the other option, and "never `git add .`" about that.
     let is_about_it = |comment: &&str| {
         let mut options = comment.split(' ').filter(|word| word.len() > 2 && word.starts_with("--")).peekable();
-        options.peek().is_none() || options.any(|option| effect.words.iter().any(|word| word == option))
+        let mut quoted = comment.split('`').skip(1).step_by(2).filter(|code| code.contains(' ')).peekable();
+        (options.peek().is_none() || options.any(|option| effect.words.iter().any(|word| word == option)))
+            && (quoted.peek().is_none() || quoted.any(|code| code.split(' ').take(2).eq(effect.words.iter().take(2))))
     };
     fence.comments_on(&effect.span).into_iter().filter(is_about_it).any(strikes)
 }

@@ -78,7 +78,10 @@ fn is_called(page: &Page, block: usize, name: &Span) -> bool {
     if page.block(block).is_prose() {
         let cue_here = |cue| page.has_at(block, cue, name.start);
         let is_bare = !text[..name.start].ends_with('`');
-        let is_offered = is_bare || stance::is_to_be_run(page, block, name.start) || cue_here(Cue::Listed);
+        let is_offered = is_bare
+            || page.is_numbered(block)
+            || stance::is_to_be_run(page, block, name.start)
+            || cue_here(Cue::Listed);
         let is_one_of_a_list = text[name.end..].starts_with("`, `") || text[..name.start].ends_with("`, `");
         return is_offered && !is_one_of_a_list && !cue_here(Cue::Mention) && stance::is_open(page, block, name.start);
     }

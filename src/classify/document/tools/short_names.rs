@@ -1,11 +1,10 @@
 //! Tools that a document names without their server, and API requests that it offers as tools.
 
-use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use super::{call_of, effect_of_name, is_called, is_name_character};
 use crate::classify::command::{self, Context, Effect, ToolCall};
-use crate::classify::document::actions::effect_in_words;
+use crate::classify::document::actions::{Actions, effect_in_words};
 use crate::classify::document::fence::{self, Content, lines_with_ends};
 use crate::classify::document::page::Page;
 use crate::classify::document::{Form, Step, Steps, layout, stance};
@@ -22,14 +21,13 @@ type Found = (Span, Effect, Option<ToolCall>);
 
 pub fn find(page: &Page, context: &Context, declared: &Declared, steps: &mut Steps) {
     let reader = Reader { page, context, declared };
-    let speaks_of_tools = LazyCell::new(|| !declared.is_empty() || page.source.text.contains("MCP"));
     for (block, it) in page.blocks() {
         let mut add = |(span, effect, call): Found| {
             steps.found.push((block, Step::new(page.source.place(span), Form::Mcp, effect, call)));
         };
         if it.is_prose() {
             page.code_in(block, &it.span).filter_map(|code| reader.quoted(block, code)).for_each(add);
-        } else if fence::content(page, block) == Some(Content::Mixed) && *speaks_of_tools {
+        } else if fence::content(page, block) == Some(Content::Mixed) && page.speaks_of_tools() {
             let mut start = it.span.start;
             for line in lines_with_ends(page.text(&it.span)) {
                 reader.opening_a_line(block, start..start + line.len()).into_iter().for_each(&mut add);
@@ -46,12 +44,16 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// `delete_site(id: 4)` in a plain fence.
+    /// `delete_site(id: 4)` or `Tool: delete_site` in a plain fence, perhaps as a numbered step.
     fn opening_a_line(&self, block: usize, line: Span) -> Option<Found> {
-        let text = self.page.text(&line).trim_ascii_start();
+        let unnumbered = self.page.text(&line).trim_start_matches(|c: char| c.is_ascii_digit() || " \t.".contains(c));
+        let labelled = unnumbered.split_once(": ").filter(|(label, _)| is_a_label(label)).map(|(_, text)| text);
+        let text = labelled.unwrap_or(unnumbered);
         let (name, rest) = text.split_at(text.find(|c| !is_name_character(c))?);
         let is_declared = self.declared.contains_key(name);
-        let is_a_call = (is_declared || name.contains('_')) && rest.starts_with('(') && !name.starts_with(MCP_PREFIX);
+        let is_a_call = (is_declared || name.contains('_'))
+            && (labelled.is_some() || rest.starts_with('('))
+            && !name.starts_with(MCP_PREFIX);
         let span = line.end - text.len()..line.end - rest.len();
         let (effect, call) = is_a_call.then(|| self.judge(name)).flatten()?;
         is_called(self.page, block, &span).then_some((span, effect, call))
@@ -73,7 +75,8 @@ impl Reader<'_> {
         let heads_a_row = page.block(block).kind == Kind::Cell { row: block }
             || !page.text(&(page.block(block).span.start..code.start)).contains(char::is_alphanumeric);
         let is_listed = heads_a_row && page.lead_ins(block).any(|it| it.has(Cue::ToolList));
-        if !(is_declared || is_listed || page.may_hold(block, Sought::Tool)) {
+        let may_be_a_step = name.contains('_') && page.is_in_a_numbered_item(block) && page.speaks_of_tools();
+        if !(is_declared || is_listed || may_be_a_step || page.may_hold(block, Sought::Tool)) {
             return None;
         }
         // Most such names are variables and functions, which the name rules out more cheaply than its sentence does.
@@ -90,7 +93,10 @@ impl Reader<'_> {
         let is_ordered = sentence.has_at(Cue::Tool, code.start) && !is_only_a_means;
         // Programs, skills and functions have names with hyphens or capitals too.
         let is_a_tool = is_request || qualified.contains(['_', ':']) || is_listed || is_said_to_be_one;
-        let is_a_step = (is_ordered || is_listed) && is_a_tool && !sentence.has_at(Cue::Mention, code.start);
+        // "**Delete the lab**: `delete_lab`"
+        let is_borne_out = may_be_a_step && Actions::spoken_of(sentence).overlaps(Actions::covering(&effect));
+        let is_a_step =
+            (is_ordered || is_listed || is_borne_out) && is_a_tool && !sentence.has_at(Cue::Mention, code.start);
         (is_a_step && stance::is_open(page, block, code.start)).then_some((code, effect, call))
     }
 
@@ -100,4 +106,8 @@ impl Reader<'_> {
         };
         Some((command::analyze(&call, self.context).effects.into_iter().next()?, Some(call)))
     }
+}
+
+fn is_a_label(text: &str) -> bool {
+    ["Tool", "Call", "Step "].iter().any(|word| text.strip_prefix(word).is_some_and(|number| number.len() <= 2))
 }

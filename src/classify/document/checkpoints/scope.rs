@@ -1,0 +1,98 @@
+//! What a checkpoint is about, and whether it is a stop at one point or a rule for the whole file.
+
+use super::{Finder, Found};
+use crate::classify::document::actions::{Actions, action_of};
+use crate::classify::document::{Checkpoint, CheckpointKind, commands, layout};
+use crate::lexicon::{Cue, Match, Sentence};
+use crate::parse::markdown::Kind;
+
+impl Finder<'_> {
+    pub fn found(&self, sentence: &Sentence, offset: usize, asks: bool) -> Found {
+        let page = self.page;
+        let named = self.subject(sentence);
+        let among_rules = page.is_among_rules(self.block);
+        let standing = page.block(self.block).is_prose() && (among_rules || self.is_a_rule_about(named, sentence));
+        let line = page.source.line_span(page.source.line_of(offset));
+        let indent = page.text(&line).len() - page.text(&line).trim_start().len();
+        let place = page.source.place(sentence.span.start.max(line.start + indent)..sentence.span.end.min(line.end));
+        let kind = if asks { CheckpointKind::AskTool } else { CheckpointKind::Prose };
+        let mut found = Found {
+            checkpoint: Checkpoint { place, kind, standing, phase_gate: false, about: Actions::default() },
+            block: self.block,
+            sentence: sentence.clone(),
+            offset,
+            named,
+            halts: false,
+            looks_back: Actions::default(),
+            recalls: sentence.has(Cue::Afterwards),
+        };
+        // A stop for trouble holds nothing back while all goes well.
+        if sentence.has(Cue::OnTrouble) || page.lead_ins(self.block).any(|it| it.has(Cue::OnTrouble)) {
+            return found;
+        }
+        let before_running = sentence.has(Cue::BeforeRunning);
+        if standing {
+            found.checkpoint.about = if named.is_empty() && before_running { Actions::ALL } else { named };
+        }
+        if before_running || sentence.has(Cue::Beforehand) {
+            found.looks_back = if before_running { Actions::ALL } else { named };
+        }
+        // "Don't use `--no-verify` unless asked" is about that, and nothing that is destructive.
+        if named.is_empty() && !before_running && bans_what_it_quotes(sentence) {
+            return found;
+        }
+        found.checkpoint.phase_gate = !standing && self.closes_a_phase(sentence, offset);
+        found.halts = !standing || (!among_rules && (!sentence.has(Cue::Rule) || page.is_numbered(self.block)));
+        found
+    }
+
+    fn is_a_rule_about(&self, named: Actions, sentence: &Sentence) -> bool {
+        let is_a_rule = [Cue::Rule, Cue::Unasked, Cue::ForAll].into_iter().any(|cue| sentence.has(cue));
+        if !named.is_empty() {
+            return is_a_rule || self.page.file.is_standing();
+        }
+        // Outside a skill's steps, a rule about running with no other subject is about all that the skill runs.
+        (is_a_rule || self.opens_the_file())
+            && sentence.has(Cue::BeforeRunning)
+            && !self.page.file.is_standing()
+            && !layout::is_laid_out_as_a_step(self.page, self.block)
+    }
+
+    /// In the title's section or the first one after it.
+    fn opens_the_file(&self) -> bool {
+        self.page.block(self.block).section <= 2
+    }
+
+    fn closes_a_phase(&self, sentence: &Sentence, offset: usize) -> bool {
+        let is_a_tip =
+            self.page.block(self.block).kind == Kind::Item { numbered: false } && !sentence.has(Cue::GateLabel);
+        let is_only_spoken_of = || sentence.has(Cue::EveryGate) || self.page.is_in_quotes(self.block, offset);
+        self.page.file.is_invocable() && sentence.has(Cue::PhaseGate) && !is_a_tip && !is_only_spoken_of()
+    }
+
+    /// The actions that a sentence names, in words or by quoting commands, with those in the list that it opens.
+    fn subject(&self, sentence: &Sentence) -> Actions {
+        let page = self.page;
+        if !page.block(self.block).is_prose() {
+            return Actions::spoken_of(sentence);
+        }
+        let opens_a_list = sentence.unit(sentence.length()) == ":" || page.block(self.block).kind == Kind::Heading;
+        let listed = page.introduced_by(self.block).filter(|_| opens_a_list);
+        let listed = listed.flat_map(|block| page.sentences(block).iter().map(move |sentence| (block, sentence)));
+        let named = |(block, sentence): (usize, &Sentence)| {
+            let quoted =
+                page.code_in(block, &sentence.span).flat_map(|code| commands::quoted(page, &code, self.context));
+            quoted
+                .map(|effect| Actions::one(action_of(&effect)))
+                .chain([Actions::spoken_of(sentence)])
+                .collect::<Actions>()
+        };
+        listed.chain([(self.block, sentence)]).map(named).collect()
+    }
+}
+
+fn bans_what_it_quotes(sentence: &Sentence) -> bool {
+    const OBJECT_WITHIN: usize = 4;
+    let quotes_after = |ban: Match| (ban.anchor..=ban.anchor + OBJECT_WITHIN).any(|unit| sentence.unit(unit) == "`");
+    sentence.has(Cue::Rule) && sentence.all(Cue::Ban).any(quotes_after)
+}

@@ -1,0 +1,97 @@
+//! Whether one checkpoint is the go-ahead for one step.
+
+use super::workflow::{self, reach_of_a_stop, workflows_around};
+use crate::classify::document::Step;
+use crate::classify::document::actions::Actions;
+use crate::classify::document::checkpoints::Found;
+use crate::classify::document::page::Page;
+use crate::classify::document::scales::{Scales, order_of_size};
+use crate::lexicon::{Cue, Question};
+
+/// A sentence of no more units has no room for a second subject, so the structure alone decides.
+const LONGEST_PLAIN: usize = 10;
+/// Shorter words are in a command and a sentence by chance.
+const SHORTEST_SHARED_WORD: usize = 4;
+
+pub struct Pair<'a> {
+    pub page: &'a Page<'a>,
+    pub found: &'a Found,
+    /// The step's.
+    pub block: usize,
+    pub step: &'a Step,
+    /// The checkpoint stands above the step.
+    pub is_above: bool,
+    /// By the document's structure, or by what a standing rule names, it covers the step.
+    pub is_in_reach: bool,
+    /// How many other checkpoints stand between the two.
+    pub between: usize,
+}
+
+impl Pair<'_> {
+    pub fn covers(&self) -> bool {
+        let Self { page, found, block, step, is_above, .. } = *self;
+        let is_in_its_workflow =
+            is_above && workflows_around(page, block).any(|it| it == reach_of_a_stop(page, found.block));
+        let is_in_reach = self.is_in_reach || (found.halts && is_in_its_workflow);
+        if page.is_ours(found.block) {
+            return is_in_reach;
+        }
+        let side = if is_above { "above" } else { "below" };
+        let kind = if found.checkpoint.standing { "rule" } else { "stop" };
+        let is_in_its_section = page.block(found.block).section == page.block(block).section;
+        let is_conditional =
+            page.has(found.block, Cue::Condition) || page.lead_ins(found.block).any(|it| it.has(Cue::Condition));
+        let has = |cue| found.sentence.has(cue);
+        let is_a_rule_about_it = has(Cue::Rule) && found.checkpoint.about.overlaps(Actions::covering(&step.effect));
+        let is_a_stop_above_it = has(Cue::Stop) && found.halts && is_in_its_workflow && is_in_its_section;
+        let is_plain =
+            (is_a_rule_about_it || is_a_stop_above_it) && !is_conditional && found.sentence.length() <= LONGEST_PLAIN;
+        if !found.checkpoint.standing && workflow::is_in_another_option(page, found.block, block) {
+            return false;
+        }
+        let mut scales = Scales::new(page, Question::Cover, found.block, &found.sentence, found.offset);
+        scales.add(&["is", side, kind, self.subject()]);
+        scales.add(&["is", if is_in_reach { "in-reach" } else { "out-of-reach" }, kind, self.subject()]);
+        scales.add(&["is", side, kind, order_of_size(found.block.abs_diff(block))]);
+        scales.add(&["is", side, "by", order_of_size(self.between + 1)]);
+        scales.add_facts([
+            ("plain", is_plain),
+            ("a-rule-about-it", is_a_rule_about_it),
+            ("in-reach", is_in_reach),
+            ("in-its-workflow", is_in_its_workflow),
+            ("in-its-section", is_in_its_section),
+            ("above-in-its-section", is_above && is_in_its_section),
+            ("in-its-block", found.block == block),
+            ("over-it", page.outline.parents(block).any(|parent| parent == found.block)),
+            ("for-a-workflow", workflow::number(page, block).is_some()),
+            ("for-a-plain-push", step.effect.operation == "git.push"),
+            ("sharing-a-word", self.shares_a_word()),
+            ("conditional", is_conditional),
+            ("a-conditional-stop-in-reach", is_conditional && is_in_reach && !found.checkpoint.standing),
+            ("on-trouble", has(Cue::OnTrouble)),
+            ("a-rule", has(Cue::Rule)),
+            ("among-rules", page.is_among_rules(found.block)),
+            ("before-running", has(Cue::BeforeRunning)),
+            ("beforehand", has(Cue::Beforehand)),
+            ("for-all", has(Cue::ForAll)),
+        ]);
+        scales.settle_if(is_plain);
+        scales.total_for(step.place.span.start) > 0
+    }
+
+    fn subject(&self) -> &'static str {
+        match self.found.named {
+            Actions::ALL => "about-all",
+            named if named.is_empty() => "about-nothing",
+            named if named.overlaps(Actions::covering(&self.step.effect)) => "about-it",
+            _ => "about-another",
+        }
+    }
+
+    fn shares_a_word(&self) -> bool {
+        let sentence = &self.found.sentence;
+        let mut words =
+            (1..=sentence.length()).map(|it| sentence.unit(it)).filter(|it| it.len() >= SHORTEST_SHARED_WORD);
+        words.any(|word| self.step.effect.words.iter().take(8).any(|it| it.contains(word)))
+    }
+}

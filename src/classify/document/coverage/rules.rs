@@ -1,0 +1,58 @@
+//! Standing rules, which cover a kind of action wherever it is taken.
+
+use std::collections::HashMap;
+
+use crate::classify::document::actions::Actions;
+use crate::classify::document::{Checkpoint, CheckpointKind, Document, Step};
+use crate::claude::layout::{self, FileKind};
+
+/// The strongest standing rule about each action.
+pub struct Rules([Option<(CheckpointKind, usize)>; Actions::CAPACITY]);
+
+impl Rules {
+    pub fn new<'a>(checkpoints: impl Iterator<Item = &'a Checkpoint>) -> Self {
+        let mut strongest = [None; Actions::CAPACITY];
+        for (index, checkpoint) in checkpoints.enumerate() {
+            for action in checkpoint.about.indexes() {
+                strongest[action] = strongest[action].max(Some((checkpoint.kind, index)));
+            }
+        }
+        Self(strongest)
+    }
+
+    pub fn about(&self, step: &Step) -> Option<usize> {
+        Actions::covering(&step.effect).indexes().filter_map(|action| self.0[action]).max().map(|(_, index)| index)
+    }
+}
+
+/// Lets the standing rules of a project's instructions cover the steps of its other files, and those of a skill the
+/// steps of its references.
+/// `unlisted` are instructions that are not being audited.
+pub fn apply_project_rules(documents: &mut [Document], unlisted: &[Document]) {
+    let with_rules = |it: &Document| {
+        let has_rules = it.checkpoints.iter().any(|it| !it.about.is_empty());
+        has_rules.then(|| (it.file.clone(), Rules::new(it.checkpoints.iter()), it.checkpoints.clone()))
+    };
+    let instructions = documents.iter().chain(unlisted).filter(|it| it.file.kind.is_standing());
+    let instructions: Vec<_> = instructions.filter_map(with_rules).collect();
+    let skills = documents.iter().filter(|it| it.file.kind == FileKind::Skill).filter_map(with_rules);
+    let skills: HashMap<_, _> = skills.map(|it| (it.0.path.clone(), it)).collect();
+    for document in documents.iter_mut().filter(|it| !it.steps.is_empty()) {
+        let file = &document.file;
+        // Whoever installs a plugin never loads its CLAUDE.md.
+        let loaded = (instructions.iter())
+            .filter(|(it, ..)| !file.in_plugin && it.path != file.path && reaches(&it.absolute, &file.absolute));
+        let loaded: Vec<_> = loaded.chain(file.skill.as_ref().and_then(|skill| skills.get(skill))).collect();
+        for step in &mut document.steps {
+            let rules = loaded.iter().filter_map(|(_, rules, checkpoints)| Some(&checkpoints[rules.about(step)?]));
+            step.project_rule = rules.max_by_key(|rule| rule.kind).cloned();
+        }
+    }
+}
+
+/// A CLAUDE.md in a subfolder is loaded only for work there.
+fn reaches(instructions: &std::path::Path, file: &std::path::Path) -> bool {
+    let is_nested = instructions.file_name().and_then(FileKind::of_name).is_some();
+    let folder = instructions.parent().filter(|folder| is_nested && !folder.ends_with(layout::CONFIG_DIR));
+    folder.is_none_or(|folder| file.starts_with(folder))
+}
