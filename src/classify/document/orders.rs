@@ -42,7 +42,8 @@ impl Finder<'_> {
         let verb =
             phrase.or_else(|| sentence.all(Cue::Verb).find(|verb| !stance::is_negated(sentence, verb.anchor)))?;
         let (action, offset) = (verb.action?, verb.offset);
-        if commands.spell_out(page, block, action) || stance::of_block(page, block) == Stance::Forbidden {
+        let is_a_rule = sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some();
+        if is_a_rule || commands.spell_out(page, block, action) || stance::of_block(page, block) == Stance::Forbidden {
             return None;
         }
         let effect = effect_in_words(action, Vec::new());
@@ -158,8 +159,7 @@ fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usi
     let defines_a_name = sentence.unit(1) == "`" && matches!(sentence.unit(2), "—" | ":" | "→");
     let is_a_question = sentence.unit(sentence.length()) == "?" || sentence.has(Cue::Whether);
     let is_a_remark = page.is_in_quotes(block, offset) || page.is_in_brackets(block, offset);
-    let is_a_rule = sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some();
-    let is_no_order = defines_a_name || is_a_question || is_a_remark || is_a_rule;
+    let is_no_order = defines_a_name || is_a_question || is_a_remark;
     !(is_no_order || is_background(page, block) || comes_with_its_command(page, block, sentence, offset))
         && is_in_a_procedure(page, block)
         && stance::of_block(page, block) == Stance::Open
