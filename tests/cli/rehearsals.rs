@@ -65,6 +65,7 @@ fn a_shell_script_is_followed_with_its_option() {
         ("go.sh", "[ \"$1\" = \"--help\" ] && echo usage\nfly deploy", "./go.sh --help", true),
         ("deploy.sh", "acme go --all", "./deploy.sh --dry-run", true),
         ("deploy.sh", "acme go --all", "./deploy.sh --help", true),
+        ("deploy.sh", "acme go --all", "./deploy.sh web --check --yes", true),
         (
             "deploy.sh",
             "while getopts \"he:\" o; do case $o in h) echo usage; exit 0;; e) E=$OPTARG;; esac; done\nfly deploy",

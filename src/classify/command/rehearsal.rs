@@ -74,7 +74,9 @@ fn parses_options(text: &str) -> bool {
 
 /// Whether a script has no way to notice the argument that asks it only to look.
 pub fn is_ignored(text: &str, arguments: &[String]) -> bool {
-    let Some(word) = looking_argument(arguments).and_then(|argument| name_tokens(argument).next()) else {
+    let inspects = |word: &&String| word.strip_prefix("--").is_some_and(|name| lists::INSPECTING_OPTIONS.has(name));
+    let argument = looking_argument(arguments).or_else(|| arguments.iter().find(inspects));
+    let Some(word) = argument.and_then(|argument| name_tokens(argument).next()) else {
         return false;
     };
     let text = text.to_ascii_lowercase();
