@@ -43,6 +43,7 @@ fn words_are_unquoted_as_the_shell_does() {
             r#"a="1 2"; b=(3 "4 5"); x $a "$a" "${b[@]}" {c,d}e $u"#,
             &["x", "1", "2", "1 2", "3", "4 5", "ce", "de", "${u}"],
         ),
+        (r#"a=(1 "2 3"); x ${a[@]+"${a[@]}"} "${a[@]:+${a[@]}}""#, &["x", "1", "2 3", "1", "2 3"]),
         ("x a \\\r\n  b\r\n", &["x", "a", "b"]),
     ] {
         assert_eq!(analyze(&shell(text), &event(&sandbox)).invocations.last().unwrap().words, words, "{text}");

@@ -368,6 +368,13 @@ impl Lower<'_> {
             ast::ParameterOp::UseDefault | ast::ParameterOp::AssignDefault => {
                 Part::Variable { name: reference.name.to_string(), default: operand, quoted }
             }
+            // `${A[@]+"${A[@]}"}` is how an array that may be empty is expanded under `set -u`.
+            ast::ParameterOp::UseReplacement => match operand.as_deref() {
+                Some([Part::Variable { name, default: None, quoted }]) if name == reference.name.as_str() => {
+                    variable(name, *quoted)
+                }
+                _ => Part::Opaque(Vec::from_iter(operand)),
+            },
             ast::ParameterOp::Error => reference_to(reference, quoted),
             ast::ParameterOp::ReplaceFirst { replacement_word_ast, .. }
             | ast::ParameterOp::ReplaceAll { replacement_word_ast, .. } => {
