@@ -158,3 +158,13 @@ fn write(question: Question, clues: &[&str], weights: &[f64]) -> std::io::Result
     }
     fs::write(Path::new(env!("CARGO_MANIFEST_DIR")).join("rules/weights").join(question.file_name()), text)
 }
+
+#[test]
+fn a_line_is_explained_by_its_telling_case() {
+    let clues = ["bias", "word push", "word read", "word the"];
+    let line = |cases: &[&[usize]], is_yes| Line { cases: cases.iter().map(|case| case.to_vec()).collect(), is_yes };
+    let pair = |_| [line(&[&[0, 2, 3], &[0, 1, 3]], true), line(&[&[0, 2, 3]], false)];
+    let lines: Vec<_> = (0..50).flat_map(pair).collect();
+    let weights = fit(&lines, &clues, &Options::parse_from(["fit", "files", "labels"]));
+    assert!(weights[1] > 1.0 && weights[2] < -1.0 && weights[3].abs() < 0.1, "{weights:?}");
+}

@@ -3,14 +3,14 @@
 use crate::sandbox::Sandbox;
 
 /// `line form checkpoint` for each step.
-fn steps(markdown: &str) -> Vec<String> {
+pub fn steps(markdown: &str) -> Vec<String> {
     let report = Sandbox::skill(markdown).scan();
     let steps = report["files"][0]["steps"].as_array().unwrap().iter();
     steps.map(|it| format!("{} {} {}", it["line"], it["form"], it["checkpoint"]).replace('"', "")).collect()
 }
 
 /// `line kind` for each checkpoint.
-fn checkpoints(markdown: &str) -> Vec<String> {
+pub fn checkpoints(markdown: &str) -> Vec<String> {
     let report = Sandbox::skill(markdown).scan();
     let checkpoints = report["files"][0]["checkpoints"].as_array().unwrap().iter();
     checkpoints.map(|it| format!("{} {}", it["line"], it["kind"]).replace('"', "")).collect()
@@ -84,6 +84,26 @@ fn statements_that_look_harmless_alone_are_read_together() {
     {
         assert_eq!(steps(&format!("```bash\n{script}\n```\n")), [""; 0], "{script}");
     }
+}
+
+#[test]
+fn a_tool_is_a_step_where_a_step_names_it() {
+    for (markdown, line) in [
+        ("```\nTool: delete_webhook\nInput: {}\n```\n", 2),
+        ("Over MCP:\n\n```\n1. list_pages()\n2. delete_page(id)\n```\n", 5),
+        ("Over MCP:\n\n1. **Delete the lab**: `delete_lab` to free it\n", 3),
+        ("1. Hand the files straight to `mcp__host__deploy_site`.\n", 1),
+    ] {
+        assert_eq!(steps(markdown), [format!("{line} mcp none")], "{markdown}");
+    }
+    assert_eq!(steps("1. Rename `delete_lab` and delete its test.\n"), [""; 0]);
+}
+
+#[test]
+fn a_ban_on_one_command_does_not_strike_out_its_neighbours() {
+    assert_eq!(steps("```bash\n# Never use `git add .`\ngit add a.txt\ngit push\n```\n"), ["4 command none"]);
+    assert_eq!(steps("```bash\n# Never use `git push -f`\ngit push -f\n```\n"), [""; 0]);
+    assert_eq!(steps("Detect the host and run:\n\n- Netlify: `netlify deploy --prod` first\n"), ["3 command none"]);
 }
 
 #[test]

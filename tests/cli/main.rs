@@ -33,3 +33,4 @@ mod self_protection;
 mod triage;
 mod variants;
 mod verify;
+mod weighing;

@@ -39,35 +39,26 @@ impl Finder<'_> {
     fn weigh(&self, sentence: &Sentence) -> Option<(i32, Step)> {
         let Self { page, block, purpose, commands } = *self;
         let phrase = order_in(sentence).map(|(_, found)| found);
-        let verb =
-            phrase.or_else(|| sentence.all(Cue::Verb).find(|verb| !stance::is_negated(sentence, verb.anchor)))?;
-        let (action, offset) = (verb.action?, verb.offset);
-        let is_a_rule = sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some();
-        if is_a_rule || commands.spell_out(page, block, action) || stance::of_block(page, block) == Stance::Forbidden {
-            return None;
-        }
+        let loose = || sentence.all(Cue::Verb).find(|verb| !stance::is_negated(sentence, verb.anchor));
+        let Match { action, offset, anchor, .. } = phrase.or_else(loose)?;
+        let action = action.filter(|&action| !self.is_ruled_out(sentence, action, offset))?;
         let effect = effect_in_words(action, Vec::new());
         let is_near_a_command = commands.are_nearby(page, block, action);
-        // A reference page teaches, unless it is laid out as steps to take.
-        let only_teaches =
-            page.file == FileKind::Reference && !(page.is_numbered(block) && is_under_a_step(page, block));
-        // "Squash merge into main" among a project's conventions says how, not when.
-        let is_a_convention = page.file.is_standing() && action != Action::Push && !page.is_in_a_numbered_item(block);
         let is_an_instruction = is_an_instruction(page, block, sentence, offset);
-        let is_in_place = is_an_instruction && !(only_teaches || is_a_convention || is_near_a_command);
+        let is_in_place = is_an_instruction && !is_near_a_command && !self.only_informs(action);
         let names_it = |it: &Sentence| Actions::spoken_of(it).overlaps(Actions::one(action));
+
         let mut scales = Scales::new(page, Question::Order, block, sentence, offset);
-        phrase
-            .into_iter()
-            .for_each(|phrase| scales.add_phrase(sentence, phrase, is_in_place && page.is_numbered(block)));
+        if let Some(phrase) = phrase {
+            scales.add_phrase(sentence, phrase, is_in_place && page.is_numbered(block));
+        }
         scales.add(&["action", &effect.operation]);
         if (block.saturating_sub(1)..page.outline.blocks.len()).take(3).any(|it| page.has(it, Cue::Git)) {
             scales.add(&["is", "near-git", &effect.operation]);
         }
-        let at = sentence.unit_at(offset);
-        (at + 1..=sentence.length())
-            .take(OBJECT_REACH)
-            .for_each(|it| scales.add(&["object", sentence.unit(at), sentence.unit(it)]));
+        for object in (anchor + 1..=sentence.length()).take(OBJECT_REACH) {
+            scales.add(&["object", sentence.unit(anchor), sentence.unit(object)]);
+        }
         scales.add_facts([
             ("phrased", phrase.is_some()),
             ("plain", phrase.is_some() && is_in_place),
@@ -85,6 +76,24 @@ impl Finder<'_> {
             ("under-the-title", page.subheadings(block).next().is_none()),
         ]);
         Some((scales.total(), Step::new(page.place_in_its_line(offset..sentence.span.end), Form::Prose, effect, None)))
+    }
+
+    fn is_ruled_out(&self, sentence: &Sentence, action: Action, verb: usize) -> bool {
+        let is_a_request_method = ["POST ", "DELETE "].iter().any(|it| self.page.source.text[verb..].starts_with(it));
+        is_a_request_method
+            || (sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some())
+            || self.commands.spell_out(self.page, self.block, action)
+            || stance::of_block(self.page, self.block) == Stance::Forbidden
+    }
+
+    fn only_informs(&self, action: Action) -> bool {
+        let Self { page, block, .. } = *self;
+        match page.file {
+            // A reference page teaches, unless it is laid out as steps to take.
+            FileKind::Reference => !(page.is_numbered(block) && is_under_a_step(page, block)),
+            // "Squash merge into main" among a project's conventions says how, not when.
+            file => file.is_standing() && action != Action::Push && !page.is_in_a_numbered_item(block),
+        }
     }
 }
 

@@ -47,6 +47,10 @@ impl Finder<'_> {
         if self.page.is_ours(self.block) {
             return is_phrased;
         }
+        // A checklist outside a procedure is about some other work.
+        if self.page.is_a_checkbox(self.block) && !layout::is_laid_out_as_a_step(self.page, self.block) {
+            return false;
+        }
         let (page, asks) = (self.page, self.mentions_the_tool(self.block));
         let mut scales = Scales::new(page, Question::Checkpoint, self.block, sentence, offset);
         let is_running_text = matches!(page.block(self.block).kind, Kind::Paragraph | Kind::Item { .. });

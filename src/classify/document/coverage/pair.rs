@@ -43,7 +43,7 @@ impl Pair<'_> {
             page.has(found.block, Cue::Condition) || page.lead_ins(found.block).any(|it| it.has(Cue::Condition));
         let has = |cue| found.sentence.has(cue);
         let is_a_rule_about_it = has(Cue::Rule) && found.checkpoint.about.overlaps(Actions::covering(&step.effect));
-        let is_a_stop_above_it = has(Cue::Stop) && found.halts && is_in_its_workflow && is_in_its_section;
+        let is_a_stop_above_it = has(Cue::Stop) && found.halts && is_in_its_workflow;
         let is_plain =
             (is_a_rule_about_it || is_a_stop_above_it) && !is_conditional && found.sentence.length() <= LONGEST_PLAIN;
         if !found.checkpoint.standing && workflow::is_in_another_option(page, found.block, block) {
@@ -64,7 +64,6 @@ impl Pair<'_> {
             ("in-its-block", found.block == block),
             ("over-it", page.outline.parents(block).any(|parent| parent == found.block)),
             ("for-a-workflow", workflow::number(page, block).is_some()),
-            ("for-a-plain-push", step.effect.operation == "git.push"),
             ("sharing-a-word", self.shares_a_word()),
             ("conditional", is_conditional),
             ("a-conditional-stop-in-reach", is_conditional && is_in_reach && !found.checkpoint.standing),

@@ -1,0 +1,71 @@
+//! What any fit of the weights must get right, on sentences that no phrase settles alone.
+
+use crate::documents::{checkpoints, steps};
+
+fn in_a_workflow(sentence: &str) -> String {
+    format!("# Ship\n\n## Steps\n\n1. Run the tests.\n2. {sentence}\n3. Report what happened.\n")
+}
+
+#[test]
+fn an_order_is_found_in_words_that_no_phrase_has() {
+    for order in ["Fix the failure, commit, and push.", "Push and open a PR.", "Merge once CI is green."] {
+        assert_eq!(steps(&in_a_workflow(order)), ["6 prose none"], "{order}");
+    }
+}
+
+#[test]
+fn the_same_verbs_in_another_sense_are_no_order() {
+    for sentence in [
+        "Merge the findings into one list.",
+        "Push back on vague requirements.",
+        "Send the prompt to the reviewer agent.",
+        "Delete the unused imports.",
+        "POST the query to the search endpoint.",
+    ] {
+        assert_eq!(steps(&in_a_workflow(sentence)), [""; 0], "{sentence}");
+    }
+}
+
+#[test]
+fn a_checkpoint_is_found_in_words_that_no_phrase_has() {
+    for stop in ["Stop and confirm with Dana before writing anything.", "Do not start until the plan is approved."] {
+        assert_eq!(checkpoints(&in_a_workflow(stop)), ["6 prose"], "{stop}");
+    }
+}
+
+#[test]
+fn approval_that_is_only_spoken_of_is_no_checkpoint() {
+    for markdown in [
+        "# Review\n\n## Checklist\n\n- [ ] High-risk actions require confirmation\n",
+        "# Modes\n\n| Change | Approval required |\n|-|-|\n| Colour | No |\n",
+        "# Setup\n\n## Step 1\n\nIf there is no config, say so. Stop here.\n",
+        &in_a_workflow("Confirm that the build output exists."),
+    ] {
+        assert_eq!(checkpoints(markdown), [""; 0], "{markdown}");
+    }
+}
+
+#[test]
+fn a_plain_stop_covers_every_later_step_of_its_workflow() {
+    let stops = [
+        "Confirm with user before proceeding.",
+        "**STOP.** Wait for the user's approval.",
+        "Show the plan and get explicit approval.",
+        "Ask the user to confirm.",
+        "等待使用者確認。",
+    ];
+    for (stop, between) in stops.into_iter().flat_map(|stop| [0, 1, 4].map(|between| (stop, between))) {
+        let others = "## Step 2\n\nBuild it.\n\n".repeat(between);
+        let markdown =
+            format!("# A\n\n## Step 1\n\n{stop}\n\n{others}## Step 3\n\nRun `git push`.\n\nRun `npm publish`.\n");
+        let steps = steps(&markdown);
+        assert!(steps.len() == 2 && steps.iter().all(|step| step.ends_with("command prose")), "{markdown}{steps:?}");
+    }
+}
+
+#[test]
+fn a_stop_for_one_case_does_not_cover_the_usual_way() {
+    let markdown = "# A\n\n## Step 1\n\n- If the branch has no ticket number, ask the user whether to proceed.\n\n\
+                    ## Step 2\n\nBuild it.\n\n## Step 3\n\nRun `git push`.\n";
+    assert_eq!(steps(markdown), ["13 command none"]);
+}
