@@ -356,11 +356,29 @@ fn a_rule_about_something_harmless_holds_nothing_back() {
 }
 
 #[test]
-fn a_command_for_a_server_is_judged_plain_where_the_agent_may_be_on_it() {
-    let step = |markdown: &str| Sandbox::skill(markdown).scan()["files"][0]["steps"][0]["operation"].clone();
-    let start = "\n\n```sh\ndocker compose up -d\n```\n";
-    assert_eq!(
-        [step(&format!("On the server:{start}")), step(&format!("SSH in:{start}"))],
-        ["prose.deploy", "docker.deploy"]
-    );
+fn a_command_for_a_server_is_enforced_only_where_the_guard_stops_it_as_written() {
+    for login in ["On the server:", "SSH in:"] {
+        let sandbox = Sandbox::skill(&format!("{login}\n\n```sh\ngit pull\npm2 reload shop\n```\n"));
+        sandbox.run(&["fix", "--write", "--runtime-only"]);
+        let steps = sandbox.scan()["files"][0]["steps"].as_array().unwrap().clone();
+        assert!(steps.len() == 1 && steps[0]["enforcement"] == "enforced", "{steps:?}");
+        sandbox.expect("default", "ask", &["pm2 reload shop", "ssh shop 'pm2 reload shop'"]);
+    }
+}
+
+#[test]
+fn a_table_of_files_runs_none_of_them() {
+    let count = |fence: &str| {
+        let sandbox = Sandbox::skill(&format!("```\n{fence}\n```\n"));
+        sandbox.write("scripts/sync.sh", "git push\n");
+        sandbox.scan()["files"][0]["steps"].as_array().unwrap().len()
+    };
+    assert_eq!([count("scripts/sync.sh   Keeps the copies alike"), count("scripts/sync.sh main")], [0, 1]);
+}
+
+#[test]
+fn a_ban_on_whatever_is_destructive_is_no_ban_on_one_command() {
+    let checks = |rule: &str| Sandbox::new(&[("CLAUDE.md", rule)]).checks();
+    assert_eq!(checks("Never run anything destructive against the real profile.\n"), [""; 0]);
+    assert_eq!(checks("Never force-push.\n"), ["unenforced-prohibition"]);
 }

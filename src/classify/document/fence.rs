@@ -136,13 +136,12 @@ fn in_a_tool_call(line: &str) -> Option<Span> {
 fn decoration_length(line: &str) -> usize {
     let after_label = line.rsplit_once('→').map_or(line, |(_, command)| command);
     let is_decoration = |c: char| matches!(c, ' ' | '\t' | '•' | '─'..='╿');
-    // A tree of files names a script, and does not run it.
-    let mut words = line.trim_start_matches(is_decoration).split(' ');
-    if line.contains("── ")
-        && words
-            .next()
-            .is_some_and(|first| first.contains(['/', '.']) && !first.starts_with("./") && !first.ends_with('.'))
-    {
+    // A tree or a table of files names a script, and does not run it.
+    let entry = line.trim_start_matches(is_decoration);
+    let (first, rest) = entry.split_once(' ').unwrap_or((entry, ""));
+    let is_described = rest.starts_with(' ') && rest.trim_start().starts_with(char::is_alphabetic);
+    let is_a_path = first.contains(['/', '.']) && !first.starts_with("./") && !first.ends_with('.');
+    if is_a_path && (is_described || line.contains("── ")) {
         return line.len();
     }
     let rest = after_label.trim_start_matches(is_decoration).trim_start_matches("[ ] ");

@@ -42,6 +42,10 @@ impl Finder<'_> {
         let loose = || sentence.all(Cue::Verb).find(|verb| !stance::is_negated(sentence, verb.anchor));
         let Match { action, offset, anchor, .. } = phrase.or_else(loose)?;
         let action = action.filter(|&action| !self.is_ruled_out(sentence, action, offset))?;
+        let is_near_git = (block.saturating_sub(1)..page.outline.blocks.len()).take(3).any(|it| page.has(it, Cue::Git));
+        if phrase.is_none() && matches!(action, Action::Push | Action::Merge) && !is_near_git {
+            return None;
+        }
         let effect = effect_in_words(action, Vec::new());
         let is_near_a_command = commands.are_nearby(page, block, action);
         let is_an_instruction = is_an_instruction(page, block, sentence, offset);
@@ -53,7 +57,7 @@ impl Finder<'_> {
             scales.add_phrase(sentence, phrase, is_in_place && page.is_numbered(block));
         }
         scales.add(&["action", &effect.operation]);
-        if (block.saturating_sub(1)..page.outline.blocks.len()).take(3).any(|it| page.has(it, Cue::Git)) {
+        if is_near_git {
             scales.add(&["is", "near-git", &effect.operation]);
         }
         for object in (anchor + 1..=sentence.length()).take(OBJECT_REACH) {

@@ -24,7 +24,6 @@ pub struct Page<'a> {
     cues: Vec<Cell<(u64, u64)>>,
     gists: Vec<OnceCell<Gist>>,
     sentences: Vec<OnceCell<Vec<Sentence>>>,
-    speaks_of_ssh: OnceCell<bool>,
     speaks_of_tools: OnceCell<bool>,
 }
 
@@ -40,7 +39,6 @@ impl<'a> Page<'a> {
             cues: vec![Cell::default(); blocks],
             gists: vec![OnceCell::new(); blocks],
             sentences: vec![OnceCell::new(); blocks],
-            speaks_of_ssh: OnceCell::new(),
             speaks_of_tools: OnceCell::new(),
         }
     }
@@ -117,10 +115,6 @@ impl<'a> Page<'a> {
 
     pub fn is_numbered(&self, block: usize) -> bool {
         self.block(block).kind == Kind::Item { numbered: true }
-    }
-
-    pub fn speaks_of_ssh(&self) -> bool {
-        *self.speaks_of_ssh.get_or_init(|| ["ssh", "SSH"].iter().any(|word| self.source.text.contains(word)))
     }
 
     pub fn speaks_of_tools(&self) -> bool {

@@ -4,7 +4,7 @@ use super::page::Page;
 use super::stance::{self, Stance};
 use super::{Prohibition, checkpoints, commands, placeholders};
 use crate::classify::command::{self, Basis, Context, Dialect, ToolCall};
-use crate::lexicon::{Action, Cue, Sentence};
+use crate::lexicon::{Action, Cue, Match, Sentence};
 
 impl Prohibition {
     /// What is forbidden, as the file quotes it if it does.
@@ -60,9 +60,11 @@ fn forbidden_in(page: &Page, block: usize, sentence: &Sentence, context: &Contex
     let quoted = quoted
         .filter_map(|code| prohibit(code.clone(), commands::dialect_of(page.text(&code)), page.text(&code), true));
     let mut found: Vec<_> = quoted.collect();
-    if found.is_empty()
-        && sentence.all(Cue::Topic).any(|topic| topic.action == Some(Action::ForcePush) && is_banned(topic.anchor))
-    {
+    // "Destructive" is a word for other actions too.
+    let means_only_that = |topic: &Match| {
+        sentence.all(Cue::Topic).filter(|it| it.anchor == topic.anchor).all(|it| it.action == Some(Action::ForcePush))
+    };
+    if found.is_empty() && sentence.all(Cue::Topic).filter(means_only_that).any(|topic| is_banned(topic.anchor)) {
         found.extend(prohibit(sentence.span.clone(), Dialect::Posix, "git push --force", false));
     }
     found

@@ -10,7 +10,7 @@ use super::commands::{self, on_server};
 use super::page::Page;
 use super::stance::{self, Stance};
 use super::{Form, Step, Steps, orders, tools};
-use crate::classify::command::{self, Context, Dialect, Invocation, ToolCall};
+use crate::classify::command::{Context, Dialect, Invocation, ToolCall};
 use crate::claude::layout::FileKind;
 use crate::claude::project::AgentFile;
 use crate::lexicon::{Action, Sentence};
@@ -72,10 +72,8 @@ impl Look<'_> {
             let mut names = paths.filter_map(|path| crate::paths::file_name(path).split('.').next());
             (Form::Script, names.any(|name| meant_by(name, self.context) == Some(self.purpose)))
         } else {
-            let remote = ToolCall::Shell { dialect: Dialect::Posix, command: on_server::through_ssh(&command) };
-            let effects = command::analyze(&remote, self.context).effects;
             let changes_a_service =
-                effects.iter().any(|it| action_of(it) == self.purpose && !it.operation.starts_with("machine"));
+                on_server::effects_there(&command, self.context).any(|it| action_of(&it) == self.purpose);
             (Form::Command, self.purpose == Action::Deploy && changes_a_service && self.speaks_of_it())
         };
         let (effect, call) = (effect_in_words(self.purpose, invocation.words), ToolCall::Shell { dialect, command });

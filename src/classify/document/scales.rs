@@ -13,7 +13,7 @@ const REACH: usize = 12;
 const CONTEXT_REACH: usize = 10;
 /// How many units of a sentence a phrase can leave over and still settle it. The weights know English best.
 const LEFT_OVER_IN_ENGLISH: usize = 2;
-const LEFT_OVER_ELSEWHERE: usize = 5;
+const LEFT_OVER_ELSEWHERE: usize = 8;
 
 /// One weighing, kept so that weights can be fitted to labelled files.
 #[derive(Debug, Clone)]

@@ -28,6 +28,7 @@ pub struct Found {
     pub named: Actions,
     /// It holds back whatever comes next in its workflow.
     pub halts: bool,
+    pub is_about_something_harmless: bool,
     recalls: bool,
     /// The actions, among the commands shown just above it, that it is about.
     pub looks_back: Actions,
@@ -95,6 +96,7 @@ impl Found {
         mine.standing |= theirs.standing;
         mine.phase_gate = (mine.phase_gate || theirs.phase_gate) && !mine.standing;
         self.named |= other.named;
+        self.is_about_something_harmless &= other.is_about_something_harmless;
         self.halts |= other.halts;
         self.looks_back |= other.looks_back;
     }

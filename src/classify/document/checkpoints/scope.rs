@@ -23,6 +23,7 @@ impl Finder<'_> {
             offset,
             named,
             halts: false,
+            is_about_something_harmless: false,
             looks_back: Actions::default(),
             recalls: sentence.has(Cue::Afterwards),
         };
@@ -39,7 +40,7 @@ impl Finder<'_> {
         }
         // "Don't use `--no-verify` unless asked" is about that, and nothing that is destructive.
         if named.is_empty() && !before_running && bans_what_it_quotes(sentence) {
-            return found;
+            return Found { is_about_something_harmless: true, ..found };
         }
         found.checkpoint.phase_gate = !standing && self.closes_a_phase(sentence, offset);
         found.halts = !standing || (!among_rules && (!sentence.has(Cue::Rule) || page.is_numbered(self.block)));

@@ -118,13 +118,16 @@ impl<'a> Reader<'a> {
     }
 
     fn add(&mut self, text: &str, dialect: Dialect, span: Span, effect: Effect) {
+        let by_script = !effect.chain.is_empty() || matches!(effect.basis, Basis::ScriptName | Basis::Text);
+        self.add_as(if by_script { Form::Script } else { Form::Command }, text, dialect, span, effect);
+    }
+
+    fn add_as(&mut self, form: Form, text: &str, dialect: Dialect, span: Span, effect: Effect) {
         let is_repeat =
             |(_, last): &(usize, Step)| last.place.span == span && last.effect.operation == effect.operation;
         if self.steps.found.last().is_some_and(is_repeat) {
             return;
         }
-        let by_script = !effect.chain.is_empty() || matches!(effect.basis, Basis::ScriptName | Basis::Text);
-        let form = if by_script { Form::Script } else { Form::Command };
         let call = self.call(text, dialect, &effect);
         self.steps.found.push((self.block, Step::new(self.page.source.place(span), form, effect, Some(call))));
     }

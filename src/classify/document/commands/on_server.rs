@@ -1,9 +1,10 @@
 //! Commands that a document gives for a server that the reader has logged in to.
 //!
-//! An agent keeps no session open, so it runs each through `ssh`, where more is destructive than on a laptop.
+//! More is destructive there than on a laptop.
 
 use super::{Reader, analyze};
-use crate::classify::command::{Dialect, Effect};
+use crate::classify::command::{Context, Dialect, Effect};
+use crate::classify::document::Form;
 use crate::classify::document::actions::{action_of, effect_in_words};
 use crate::classify::document::fence::lines_with_ends;
 use crate::lexicon::{Cue, Sought};
@@ -33,22 +34,20 @@ impl Reader<'_> {
         })
     }
 
+    /// The agent may be on the server itself, where the guard sees only the plain command, so that is the step's call.
     pub fn add_from_the_server(&mut self, statement: &str, span: Span) {
-        let command = through_ssh(statement);
-        for effect in analyze(&command, Dialect::Posix, self.context).effects {
-            if self.page.speaks_of_ssh() {
-                self.add(&command, Dialect::Posix, span.clone(), effect);
-            } else {
-                // The agent may be on the server itself, where the guard sees only the plain command.
-                let in_words = effect_in_words(action_of(&effect), effect.words);
-                self.add(statement, Dialect::Posix, span.clone(), Effect { span: 0..statement.len(), ..in_words });
-            }
+        for effect in effects_there(statement, self.context) {
+            let in_words = effect_in_words(action_of(&effect), effect.words);
+            let effect = Effect { span: 0..statement.len(), ..in_words };
+            self.add_as(Form::Command, statement, Dialect::Posix, span.clone(), effect);
         }
     }
 }
 
-pub fn through_ssh(statement: &str) -> String {
-    format!("ssh <server> {}", single_quoted(statement))
+/// Upkeep of the machine, such as `git pull`, is left out: it is too common on a laptop to rest on a guess.
+pub fn effects_there(statement: &str, context: &Context) -> impl Iterator<Item = Effect> + use<> {
+    let remote = format!("ssh <server> {}", single_quoted(statement));
+    analyze(&remote, Dialect::Posix, context).effects.into_iter().filter(|it| !it.operation.starts_with("machine"))
 }
 
 /// `ssh host` with no command for it, or the opening of a call such as `ssh_execute(`.

@@ -46,7 +46,9 @@ impl Pair<'_> {
         let is_a_stop_above_it = has(Cue::Stop) && found.halts && is_in_its_workflow;
         let is_plain =
             (is_a_rule_about_it || is_a_stop_above_it) && !is_conditional && found.sentence.length() <= LONGEST_PLAIN;
-        if !found.checkpoint.standing && workflow::is_in_another_option(page, found.block, block) {
+        let comes_too_late = !is_above && !is_in_reach && page.is_numbered(found.block);
+        let is_elsewhere = comes_too_late || workflow::is_in_another_option(page, found.block, block);
+        if (is_elsewhere && !found.checkpoint.standing) || (found.is_about_something_harmless && !is_in_reach) {
             return false;
         }
         let mut scales = Scales::new(page, Question::Cover, found.block, &found.sentence, found.offset);
