@@ -7,9 +7,14 @@ use shuck_parser::parser::{Parser, ShellDialect};
 
 use super::{Assignment, Leave, Node, Part, Redirect, Simple, Word, literal};
 
+const HEREDOC_ESCAPES: &str = "$`\\\n";
+const STRING_ESCAPES: &str = "$`\"\\\n";
+/// Ends a string that is read as a heredoc.
+const STRING_END: &str = "END_OF_THE_STRING";
+
 /// `offset` and `lines_before` place `source` within a longer text.
 pub fn parse(source: &str, offset: usize, lines_before: usize) -> Result<Node, String> {
-    let lower = Lower { source, offset, lines_before };
+    let lower = Lower { source, offset: offset as isize, lines_before: lines_before as isize };
     let bash = Parser::new(source).parse();
     let fault = bash.is_err().then(|| bash.strict_error().to_string());
     // Lowered even when faulty: that takes long chains apart, which dropping would do by recursion.
@@ -23,8 +28,9 @@ pub fn parse(source: &str, offset: usize, lines_before: usize) -> Result<Node, S
 
 struct Lower<'a> {
     source: &'a str,
-    offset: usize,
-    lines_before: usize,
+    /// Both are negative where `source` opens with more than stands before it.
+    offset: isize,
+    lines_before: isize,
 }
 
 impl Lower<'_> {
@@ -77,8 +83,12 @@ impl Lower<'_> {
             start + self.source[start..end].trim_end().trim_end_matches("&&").trim_end_matches('|').trim_end().len();
         let has_separator = self.source[start..end].ends_with(';') && !self.source[start..end].ends_with("\\;");
         let end = end - usize::from(has_separator);
-        let line = self.lines_before + span.start.line();
-        Simple { span: self.offset + start..self.offset + end, line, ..Simple::default() }
+        let line = span.start.line().saturating_add_signed(self.lines_before);
+        Simple {
+            span: start.saturating_add_signed(self.offset)..end.saturating_add_signed(self.offset),
+            line,
+            ..Simple::default()
+        }
     }
 
     fn expand(&self, words: impl IntoIterator<Item = ast::Word>) -> Node {
@@ -245,7 +255,9 @@ impl Lower<'_> {
         use ast::RedirectKind as Kind;
         let word = match redirect.target {
             ast::RedirectTarget::Word(word) => self.parts(word.parts, true),
-            ast::RedirectTarget::Heredoc(heredoc) => return Some(Redirect::Text(self.heredoc(heredoc.body))),
+            ast::RedirectTarget::Heredoc(heredoc) => {
+                return Some(Redirect::Text(self.heredoc(heredoc.body, HEREDOC_ESCAPES)));
+            }
         };
         let is_descriptor = matches!(&word[..], [Part::Text { text, .. }] if text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'));
         match redirect.kind {
@@ -261,11 +273,11 @@ impl Lower<'_> {
         }
     }
 
-    fn heredoc(&self, body: ast::HeredocBody) -> Word {
+    fn heredoc(&self, body: ast::HeredocBody, escapable: &str) -> Word {
         use ast::HeredocBodyPart as Body;
         let expands = body.mode == ast::HeredocBodyMode::Expanding;
         let parts = body.parts.into_iter().map(|part| match part.kind {
-            Body::Literal(text) if expands => self.unescaped(&text, part.span, "$`\\\n", true),
+            Body::Literal(text) if expands => self.unescaped(&text, part.span, escapable, true),
             Body::Literal(text) => literal(text.as_str(self.source, part.span), true),
             Body::Variable(name) => variable(&name, true),
             Body::CommandSubstitution { body, .. } => Part::Substitution { body: self.sequence(body), quoted: true },
@@ -315,6 +327,27 @@ impl Lower<'_> {
         self.parts_within(parts, "", quoted)
     }
 
+    /// In a string that holds `$(`, the parser's offsets slip at each `\"` and each continued line, so that the rest is
+    /// cut in the wrong places. In a heredoc, which expands as a string does, they hold.
+    fn reread(&self, string: ast::Span) -> Option<Word> {
+        let inside =
+            self.source.get(string.start.offset()..string.end.offset())?.strip_prefix('"')?.strip_suffix('"')?;
+        let slips = inside.contains("$(") && (inside.contains("\\\"") || inside.contains("\\\n"));
+        let opening = slips.then(|| format!(":<<{STRING_END}\n")).filter(|_| !inside.contains(STRING_END))?;
+        let source = format!("{opening}{inside}\n{STRING_END}\n");
+        let parsed = Some(Parser::new(&source).parse()).filter(|parsed| parsed.is_ok())?;
+        let redirect = parsed.file.body.stmts.into_iter().next()?.redirects.into_iter().next()?;
+        let ast::RedirectTarget::Heredoc(heredoc) = redirect.target else { return None };
+        let offset = self.offset + (string.start.offset() + 1) as isize - opening.len() as isize;
+        let lower =
+            Lower { source: &source, offset, lines_before: self.lines_before + string.start.line() as isize - 2 };
+        let mut word = lower.heredoc(heredoc.body, STRING_ESCAPES);
+        if let Some(Part::Text { text, .. }) = word.last_mut() {
+            text.truncate(text.strip_suffix('\n').map_or(text.len(), str::len));
+        }
+        Some(word)
+    }
+
     fn parts_within(&self, parts: Vec<ast::WordPartNode>, escapable: &str, quoted: bool) -> Word {
         use ast::WordPart as Piece;
         let mut word = Vec::with_capacity(parts.len());
@@ -325,7 +358,9 @@ impl Lower<'_> {
                 Piece::SingleQuoted { value, .. } => literal(value.slice(self.source), true),
                 Piece::DoubleQuoted { parts, .. } if parts.is_empty() => literal("", true),
                 Piece::DoubleQuoted { parts, .. } => {
-                    word.extend(self.parts_within(parts, "$`\"\\\n", true));
+                    word.extend(
+                        self.reread(part.span).unwrap_or_else(|| self.parts_within(parts, STRING_ESCAPES, true)),
+                    );
                     continue;
                 }
                 Piece::Variable(name) => variable(&name, quoted),
