@@ -383,3 +383,82 @@ fn prisma_seeds_with_the_command_in_its_settings() {
         assert_judged(&event(&sandbox), Dialect::Posix, &["npx prisma db seed"], &["npx prisma generate"]);
     }
 }
+
+#[test]
+fn a_function_may_put_options_before_the_arguments_that_it_hands_on() {
+    let runner = "import subprocess\ndef vcs(rest):\n    subprocess.run(['git', '-C', str(HOME)] + rest)\n";
+    let [pushes, looks] = ["push", "status"].map(|verb| format!("{runner}vcs(['{verb}', 'origin'])\n"));
+    assert_scripts(&[("a.py", &pushes)], &[("b.py", &looks)]);
+}
+
+#[test]
+fn a_servers_script_is_read_in_the_project_but_not_excused_by_it() {
+    let sandbox = Sandbox::new(&[("ops/prepare.sh", "pm2 delete web"), ("ops/look.sh", "uptime"), ("wipe.sh", "true")]);
+    let gate = ["ssh web 'cd shop && bash ops/prepare.sh'", "ssh web ./wipe.sh"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["ssh web 'bash ops/look.sh'"]);
+}
+
+#[test]
+fn a_tests_database_may_be_reset_where_its_settings_show_it_to_be_one() {
+    let sandbox = Sandbox::new(&[
+        (".env.test", "DATABASE_URL=\"file:./test.db\"\nMEDIA_DIR=./test-media\n"),
+        (".env.e2e", "DATABASE_URL=postgres://db.example.com/test\n"),
+        ("fill.ts", "await prisma.order.deleteMany()\nawait fs.rm(mediaRoot(), { recursive: true })"),
+        ("other.ts", "await fs.rm(invoiceRoot(), { recursive: true })"),
+        ("reset-test-db.js", "for (const it of ['test.db', 'test.db-wal']) fs.rmSync(path.join(here, it))"),
+        ("old/reset-test-db.js", "for (const it of ['test.db', 'shop.db']) fs.rmSync(path.join(here, it))"),
+    ]);
+    let gate = [
+        "dotenv -e .env.e2e -- prisma migrate reset",
+        "dotenv -e missing/.env.test -- prisma migrate reset",
+        "DATABASE_URL=$OTHER dotenv -e .env.test -- prisma migrate reset",
+        "dotenv -e .env.test -- env DATABASE_URL=$OTHER prisma migrate reset",
+        "dotenv -e .env.test -- true; tsx fill.ts",
+        "dotenv -e .env.test -- tsx other.ts",
+        "dotenv -e .env.test -- psql -c 'DROP TABLE t'",
+        "node old/reset-test-db.js",
+        "rm -f data/shop.db*",
+        "rm -f data/*test.db*",
+    ];
+    let pass = [
+        "dotenv -e .env.test -- npx prisma migrate reset",
+        "dotenv -e .env.test -- tsx fill.ts",
+        "node reset-test-db.js",
+        "rm -f data/test.db*",
+    ];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
+}
+
+#[test]
+fn a_program_and_the_helper_that_it_starts_outweigh_its_name() {
+    let starts = |helper| {
+        format!(
+            "const path = require('path')\nexecSync('node ' + path.join(__dirname, '{helper}')); execSync('git commit -m v')"
+        )
+    };
+    let (known, missing) = (starts("bump.js"), starts("build.js"));
+    assert_scripts(&[("a/release.js", &missing)], &[("b/release.js", &known), ("b/bump.js", "console.log(2)")]);
+}
+
+#[test]
+fn a_deployment_that_shows_only_its_parts_is_still_called_one() {
+    let sandbox = Sandbox::new(&[("deploy-shop.sh", "ssh web 'node sync-database.js; pm2 reload shop'")]);
+    let reason = sandbox.bash("default", "./deploy-shop.sh").reason();
+    assert!(reason.starts_with("skill-audit: `./deploy-shop.sh` (script.deploy)"), "{reason}");
+}
+
+#[test]
+fn a_listed_folder_is_named_once() {
+    let said = Sandbox::new(&[]).run(&["explain", "--", "ls /srv/old | xargs -I {} rm -r /srv/old/{}"]).stdout;
+    assert!(said.contains("rm -r /srv/old/*"), "{said}");
+}
+
+#[test]
+fn escaped_quotes_do_not_shift_the_rest_of_a_string() {
+    for start in [r#"echo \"\$(date)\""#, r#"echo \"$(date)\""#, "echo \\\n $(date)"] {
+        let command = format!("FOLDER=/srv/old; ssh web \"{start}; rm -r $FOLDER/a\"");
+        let said = Sandbox::new(&[]).run(&["explain", "--", &command]).stdout;
+        assert!(said.starts_with("command    rm -r /srv/old/a\n"), "{said}");
+    }
+    assert_scripts(&[("a.sh", r#"echo "\"a\" \"b\" $(git push) c""#)], &[("b.sh", r#"echo "\"a\" \$(git push)""#)]);
+}

@@ -7,7 +7,7 @@ use super::processes::Runners;
 use super::rehearsal::looking_argument;
 use super::walker::Provenance;
 use super::words::{NAME_BYTES, SUBCOMMANDS};
-use super::{Stream, Walker, http};
+use super::{Stream, Walker, browser, http};
 use crate::catalog::{Args, lists, name_tokens};
 use crate::parse::code::{self, Argument, Call, Code, Program, Start};
 
@@ -67,20 +67,23 @@ impl Walker<'_> {
         let unreached = program.outline.unreached_lines(start);
         let mut harmless = BTreeSet::new();
         let runners = Runners::of(program);
-        let may_unlink =
-            self.shell.errand.discards && program.names.iter().any(|name| lists::UNLINKING_NAMES.has(name));
+        let may_unlink = self.shell.errand.discards
+            && program.names.iter().any(|name| lists::UNLINKING_NAMES.has(name))
+            && !self.keeps_to_test_database(program);
         self.doubts += usize::from(may_unlink || reaches_out(program));
         let is_inline = provenance == Provenance::Argument;
         let has_fixtures = self.is_testing() && program.names.iter().any(|name| name.starts_with("mkdtemp"));
         let is_in_memory = uses_only_memory(program);
         let filled: BTreeSet<_> =
             program.strings.iter().filter_map(|text| table_after(text, "insert", "into")).collect();
+        let posting = browser::posting_click(program, |call| !unreached.contains(&call.line));
         for (index, call) in program.calls.iter().enumerate().filter(|(_, call)| !unreached.contains(&call.line)) {
             self.locate(provenance, self.span.clone(), call.line);
             let nearby = &program.calls[index.saturating_sub(NEARBY)..program.calls.len().min(index + NEARBY)];
             match deletion(call, nearby) {
                 // One that unlinks files as it lists them is mostly picking out those that it no longer needs.
                 Some((target, _)) if has_fixtures && may_be_fixture(&target) => {}
+                Some((target, _)) if self.is_test_folder(&target) => {}
                 Some((target, false)) if !is_inline && self.may_be_programs_own(&target) => {}
                 Some((target, recursive)) => {
                     self.delete(
@@ -90,6 +93,10 @@ impl Walker<'_> {
                     );
                 }
                 None if is_in_memory && call.names.last().is_some_and(|name| name.starts_with("execute")) => {}
+                None if self.queries_test_database(call, program) => {}
+                None if posting == Some(index) => {
+                    self.judge_as("code:", &["post".into(), "by-browser".into()], &[format!("{}()", call.spelt)]);
+                }
                 None if !is_inline && deletes_own_row(call, &filled) => {}
                 None => {
                     self.start_process(call, &runners);

@@ -2,6 +2,7 @@
 
 use super::dispatch::bare_name;
 use super::expand::{UNKNOWN, is_known};
+use super::test_data::is_test_database;
 use super::walker::{Machine, concatenate};
 use super::{Stream, Walker, paths};
 use crate::catalog::{Args, Fit, Writer, Writes, lists};
@@ -48,6 +49,7 @@ impl Walker<'_> {
             let is_one_file = !self.chain.is_empty() && lists::PLAIN_FILES.has(target);
             !target.is_empty()
                 && ((recursive && !is_one_file) || target.contains(['*', '?']))
+                && (recursive || !is_test_database(target))
                 && self.holds_work(target)
         };
         let losses: Vec<_> = targets.iter().filter(is_loss).collect();

@@ -182,12 +182,6 @@ impl Walker<'_> {
         }
     }
 
-    /// Whether a framework resets or migrates the database of its tests, as with `RAILS_ENV=test`.
-    pub fn is_on_test_database(&mut self, operation: &Operation) -> bool {
-        let is_set = |name: &str| self.lookup(name).is_some_and(|values| *values == ["test"]);
-        operation.id.get().starts_with("orm.") && ["RAILS_ENV", "MIX_ENV"].into_iter().any(is_set) && !self.shell.live
-    }
-
     /// Whether git works in a temp folder of the call's own. Branches and remotes may be real there, except in a test.
     pub fn is_in_own_repository(&self, operation: &Operation, args: &Args) -> bool {
         let id = operation.id.get();

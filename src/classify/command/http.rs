@@ -10,7 +10,7 @@ const METHODS: [&str; 7] = ["get", "head", "options", "post", "put", "patch", "d
 const TERMS: usize = 64;
 
 /// The host and port of a URL, with or without its scheme.
-fn host_of(url: &str) -> &str {
+pub fn host_of(url: &str) -> &str {
     let address = url.split_once("://").map_or(url, |(_, address)| address);
     let authority = address.split(['/', '?']).next().unwrap_or_default();
     authority.rsplit('@').next().unwrap_or_default()

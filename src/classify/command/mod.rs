@@ -3,6 +3,7 @@
 //! A [`Walker`] steps through the call as a shell would, running nothing. It keeps what can be known (variables, the
 //! folder, text in pipes, files just written) and asks the catalog about each command that it reaches.
 
+mod browser;
 mod builtins;
 mod code;
 mod conditions;
@@ -27,6 +28,7 @@ mod stores;
 mod strangers;
 mod summaries;
 mod tasks;
+mod test_data;
 mod walker;
 mod words;
 mod wrappers;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::code::field_of;
 use super::expand::is_known;
+use super::scripts::{has_script_extension, is_interpreter};
 use super::walker::Provenance;
-use super::{Stream, Walker};
+use super::{Stream, Walker, paths};
 use crate::catalog::lists;
 use crate::parse::code::{Argument, Call, Program};
 
@@ -24,11 +25,7 @@ impl Runners {
         let runner = |call: &Call| {
             let (command, definition) = (command_of(call)?, call.after?);
             let parameter = format!("${{{}}}", definition.first_parameter);
-            let is_handed_on = command
-                .parts()
-                .iter()
-                .take(2)
-                .any(|part| part.split(' ').take(2).any(|word| word.starts_with(&parameter)));
+            let is_handed_on = command.leading_words().any(|word| word.starts_with(&parameter));
             is_handed_on.then(|| (definition.name.to_ascii_lowercase(), (parameter, command)))
         };
         Self(program.calls.iter().filter_map(runner).collect())
@@ -57,12 +54,44 @@ impl Command {
         }
     }
 
+    fn words(&self) -> impl Iterator<Item = &str> {
+        self.parts().iter().flat_map(|part| part.split(' '))
+    }
+
+    /// The program, its first argument, and the first that is neither an option nor its value: `git -C app push`.
+    fn leading_words(&self) -> impl Iterator<Item = &str> {
+        let mut pairs = self.words().zip(self.words().skip(1));
+        let subcommand = pairs.find(|(before, word)| !before.starts_with('-') && !word.starts_with('-'));
+        self.words().take(2).chain(subcommand.map(|(_, word)| word))
+    }
+
+    fn is_single(&self) -> bool {
+        !matches!(self, Self::Text(text) if text.contains([';', '|', '&']))
+    }
+
+    /// The script of a command such as `node bump.js`.
+    fn script(&self) -> Option<&str> {
+        let mut words = self.words();
+        let is_interpreted = self.is_single() && is_interpreter(words.next()?);
+        words.next().filter(|script| is_interpreted && has_script_extension(script))
+    }
+
+    fn with_own_folder(mut self, folder: &str) -> Self {
+        let parts = match &mut self {
+            Self::Words(words) => &mut words[..],
+            Self::Text(_) if folder.contains(|it: char| !it.is_alphanumeric() && !"/._-+:@".contains(it)) => &mut [],
+            Self::Text(text) => std::slice::from_mut(text),
+        };
+        parts.iter_mut().for_each(|part| *part = part.replace("${__dirname}", folder));
+        self
+    }
+
     /// Whether it is one command of a program that the catalog knows through and through.
     fn is_plain(&self) -> bool {
-        let mut words = self.parts().iter().flat_map(|part| part.split(' '));
+        let mut words = self.words();
         words.next().is_some_and(|program| lists::PLAIN_PROGRAMS.has(program))
             && words.next().is_some_and(is_known)
-            && !matches!(self, Self::Text(text) if text.contains([';', '|', '&']))
+            && self.is_single()
     }
 }
 
@@ -74,15 +103,21 @@ impl Walker<'_> {
         // Within a runner, what matters is what it is called with.
         let own = call.after.and_then(|definition| runners.0.get(&definition.name.to_ascii_lowercase()));
         let is_handed_on = own.is_some_and(|(_, own)| own.parts() == command.parts());
+        let command = match &self.shell.script {
+            Some(script) => command.with_own_folder(paths::parent(script)),
+            None => command,
+        };
         let doubts = self.doubts;
-        self.in_subshell(|walker| {
+        let is_seen = self.in_subshell(|walker| {
             folder.iter().for_each(|folder| walker.change_folder(folder));
             match &command {
                 Command::Words(words) => drop(walker.command(words, &Stream::Empty)),
                 Command::Text(text) => walker.run_loosely(text, Provenance::Argument),
             }
+            // A script that was read has raised its own doubts.
+            command.is_plain() || command.script().is_some_and(|script| walker.read(script).is_some())
         });
-        self.doubts = if is_handed_on { doubts } else { self.doubts + usize::from(!command.is_plain()) };
+        self.doubts = if is_handed_on { doubts } else { self.doubts + usize::from(!is_seen) };
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::walker::{Machine, Provenance};
-use super::{Hop, InvocationKind, Stream, Walker, dispatch, paths, rehearsal};
+use super::{Basis, Effect, Hop, InvocationKind, Stream, Walker, dispatch, paths, rehearsal};
 use crate::catalog::{Args, Runs, Setting, lists};
 use crate::limits;
 use crate::parse::shell::{self, Leave};
@@ -48,6 +48,13 @@ impl Language {
     pub fn of_shebang(text: &str) -> Option<Self> {
         text.lines().next()?.strip_prefix("#!")?.split_whitespace().find_map(Self::of_program)
     }
+}
+
+/// A file that has been read.
+struct Script {
+    language: Language,
+    path: String,
+    text: Rc<str>,
 }
 
 pub fn has_script_extension(path: &str) -> bool {
@@ -117,15 +124,13 @@ impl Walker<'_> {
 
     fn run_file(&mut self, words: &[String], language: Option<Language>, is_sourced: bool, input: &Stream) -> Stream {
         let args = Args::unlisted(&words[1..]);
-        let read = self.read(&words[0]).and_then(|(path, text)| {
+        let as_code = |(path, text): (String, Rc<str>)| {
             let plain = (!text.starts_with("#!")).then_some(Language::Shell);
-            Some((
-                language.or_else(|| Language::of_shebang(&text)).or(Language::of_extension(&path)).or(plain)?,
-                path,
-                text,
-            ))
-        });
-        let Some((language, path, text)) = read else {
+            let language = language.or_else(|| Language::of_shebang(&text)).or(Language::of_extension(&path));
+            Some(Script { language: language.or(plain)?, path, text })
+        };
+        let Some(script) = self.read(&words[0]).and_then(as_code) else {
+            let before = self.found.effects.len();
             self.found.unseen_writes |= self.written.contains_key(&self.resolve(&words[0]));
             if is_sourced {
                 self.doubt_defaults();
@@ -135,9 +140,33 @@ impl Walker<'_> {
             let kind =
                 if is_plain || is_tested { InvocationKind::Known } else { self.judge_name(&words[0], &args, words) };
             self.note_invocation(words, kind);
+            // A server's copy may differ from the project's, so that one can add to its name but never excuse it.
+            if self.found.effects.len() == before
+                && let Some(copy) = self.copy_in_project(&words[0]).and_then(as_code)
+            {
+                self.in_subshell(|walker| walker.run_read(copy, words, is_sourced, input));
+            }
             return Stream::Unknown;
         };
         self.note_invocation(words, InvocationKind::ReadScript);
+        self.run_read(script, words, is_sourced, input)
+    }
+
+    /// The project's file of the name by which a server's checkout has it.
+    fn copy_in_project(&mut self, spelt: &str) -> Option<(String, Rc<str>)> {
+        if self.shell.machine != Machine::Remote || spelt.contains("..") {
+            return None;
+        }
+        let in_checkout = spelt.rsplit_once(&format!("/{}/", paths::file_name(&self.root))).map_or(spelt, |it| it.1);
+        let path = self.resolve(&format!("{}/{in_checkout}", self.root));
+        self.shell.machine = Machine::Local;
+        let text = self.read_own(&path);
+        self.shell.machine = Machine::Remote;
+        Some((path, text?))
+    }
+
+    fn run_read(&mut self, script: Script, words: &[String], is_sourced: bool, input: &Stream) -> Stream {
+        let (Script { language, path, text }, args) = (script, Args::unlisted(&words[1..]));
         if rehearsal::is_heeded(language, &text, &words[1..]) {
             return Stream::Unknown;
         }
@@ -165,8 +194,11 @@ impl Walker<'_> {
         let follow = |walker: &mut Self| if is_sourced { run(walker) } else { walker.summarised(&path, input, run) };
         // A helper such as `lib/teardown.js` is named for its part in its script, unless it calls on other systems.
         let counts = || !is_helper || (is_program && super::code::names_outward(&text));
+        let before = self.found.effects.len();
         let (output, is_in_doubt) = self.doubting(follow);
-        if is_in_doubt && counts() {
+        if !is_helper && args.operands.is_empty() && hides_deployment(&path, &self.found.effects[before..]) {
+            self.judge_name(&words[0], &args, words);
+        } else if is_in_doubt && counts() {
             let args = if rehearsal::is_ignored(&text, &words[1..]) { Args::unlisted(&[]) } else { args };
             if !self.judge_statements(words, &args) {
                 self.judge_name(&words[0], &args, words);
@@ -331,6 +363,14 @@ impl Walker<'_> {
             Err(_) => None,
         }
     }
+}
+
+/// Whether a script named for a deployment is seen to do only its parts, such as copying files and restarting a service.
+fn hides_deployment(path: &str, effects: &[Effect]) -> bool {
+    super::words::names_deployment(path)
+        && effects.iter().any(|it| it.operation.starts_with("service."))
+        && effects.iter().any(|it| it.basis == Basis::ScriptName || it.operation == "files.mirror")
+        && !effects.iter().any(|it| it.operation.contains("deploy"))
 }
 
 /// Whether a file without a script's extension starts as no text does, so that a large program is not read whole.

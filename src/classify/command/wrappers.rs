@@ -111,6 +111,7 @@ impl Walker<'_> {
         // `doppler run --config prd` hands its command the settings of production.
         self.shell.live |= fit.own_values(ENVIRONMENT_OPTIONS).into_iter().any(names_live_system)
             || lists::LIVE_WRAPPERS.has(&words[0]);
+        self.load_settings(&fit.own_values(ENVIRONMENT_OPTIONS));
         while let Some((name, value)) =
             inner.first().and_then(|word| word.split_once('=')).filter(|_| fit.entry.runs == Runs::Command)
         {
@@ -178,7 +179,7 @@ impl Walker<'_> {
                 return Stream::Unknown;
             }
             let mut words: Vec<_> =
-                command.iter().map(|word| if has_slot { word.replace(slot, item) } else { word.clone() }).collect();
+                command.iter().map(|word| if has_slot { filled(word, slot, item) } else { word.clone() }).collect();
             words.extend((!has_slot).then(|| item.clone()));
             // `parallel` also takes its command as one string.
             if words[0].contains(' ') {
@@ -284,6 +285,12 @@ impl Walker<'_> {
         self.run_on_each(args.words.get(run_at + 1..).unwrap_or_default(), "{}", &found);
         Stream::Text(found[0].as_str().into())
     }
+}
+
+/// What `ls logs` prints is kept as `logs/*`, so `logs/{}` must not name the folder twice.
+fn filled(word: &str, slot: &str, item: &str) -> String {
+    let folder = word.strip_suffix(slot).filter(|folder| folder.ends_with('/'));
+    word.replace(slot, folder.and_then(|folder| item.strip_prefix(folder)).unwrap_or(item))
 }
 
 /// Whether `rm` would take what asks for help or a dry run as one more file, as it does on macOS after the first.

@@ -175,6 +175,10 @@ fn imported(keyword: &str, before: Option<&Token>, rest: &[Token]) -> Vec<String
     }
 }
 
+fn is_required(value: &Argument) -> bool {
+    value.items.first().is_some_and(|text| text.starts_with("${require}"))
+}
+
 fn arguments(tokens: &[Token], constants: &BTreeMap<&str, Argument>, ends_with_line: bool) -> Vec<Argument> {
     let mut all = vec![Argument::default()];
     let mut open = Vec::new();
@@ -185,6 +189,11 @@ fn arguments(tokens: &[Token], constants: &BTreeMap<&str, Argument>, ends_with_l
         match token {
             Token::Mark(b')' | b']' | b'}' | b';') if open.is_empty() => break,
             Token::Mark(b'\n') if open.is_empty() && ends_with_line => break,
+            // What is added to a list, as in `["git"] + rest`, is no part of its last element.
+            Token::Mark(b']') if open.len() == 1 && argument.is_list && next == Some(&Token::Mark(b'+')) => {
+                argument.items.extend((!item.is_empty()).then(|| std::mem::take(&mut item)));
+                open.pop();
+            }
             Token::Mark(b')' | b']' | b'}') => drop(open.pop()),
             Token::Mark(bracket @ (b'(' | b'[' | b'{')) => {
                 argument.is_list |= open.is_empty() && *bracket != b'(' && item.is_empty();
@@ -205,7 +214,8 @@ fn arguments(tokens: &[Token], constants: &BTreeMap<&str, Argument>, ends_with_l
                 argument.keyword = Some(name.to_ascii_lowercase());
             }
             Token::Name(name) if next == Some(&Token::Mark(b':')) => item.push_str(name),
-            Token::Name(name) => match constants.get(name) {
+            // `const path = require("path")` names a module, and gives no value.
+            Token::Name(name) => match constants.get(name).filter(|it| *name != "path" || !is_required(it)) {
                 Some(list) if list.is_list && item.is_empty() => {
                     argument.items.extend(list.items.iter().take(ARGUMENT_TOKENS).cloned());
                     argument.is_list = true;

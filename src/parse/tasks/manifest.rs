@@ -100,7 +100,11 @@ fn line_of_key(text: &str, name: &str) -> Option<usize> {
     let table = ["scripts", "tasks"].iter().filter_map(|table| text.find(table)).min().unwrap_or(0);
     let (at, _) = text[table..].match_indices(name).find(|(at, _)| {
         let (before, after) = (&text[..table + at], &text[table + at + name.len()..]);
-        before.ends_with(['"', ' ', '\n', '.']) && after.trim_start_matches(['"', ' ']).starts_with([':', '=', ']'])
+        // `build` is not the key of `build:docs`.
+        let goes_on = after.strip_prefix(':').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+        !goes_on
+            && before.ends_with(['"', ' ', '\n', '.'])
+            && after.trim_start_matches(['"', ' ']).starts_with([':', '=', ']'])
     })?;
     Some(memchr::memchr_iter(b'\n', &text.as_bytes()[..table + at]).count() + 1)
 }
