@@ -62,6 +62,7 @@ pub fn deed(effect: &Effect) -> Option<&'static str> {
         "infra" if has(&["kubectl", "sync"]) => "cluster",
         "infra" if effect.operation == "terraform.apply" => "provision",
         "infra" if has(&["stop", "shutdown"]) => "stop",
+        "publish" if has(&["withdraw"]) => "withdraw",
         "publish" if has(&["release"]) => "release",
         "publish" if effect.operation.starts_with("package.publish") => "package",
         "publish" if has(&["docker"]) => "image",

@@ -1,6 +1,7 @@
 //! Plans the edits that put the three layers before each destructive step. Only [`files`] writes.
 
 mod actions;
+mod archives;
 mod calls;
 mod decrees;
 mod error;
@@ -19,6 +20,7 @@ mod settings;
 mod skill_hooks;
 pub mod split;
 mod subject;
+mod summary;
 mod target;
 mod undo;
 mod wording;
@@ -57,8 +59,9 @@ pub struct Plan {
 }
 
 pub fn plan(options: &Options) -> Result<Plan, Error> {
-    let Audit { projects, findings, .. } = audit::audit(&options.request(), &|_| ())?;
+    let Audit { mut projects, findings, .. } = audit::audit(&options.request(), &|_| ())?;
     let mut plan = Plan::default();
+    archives::leave_out(&mut projects, &mut plan.notes);
     let misspelt = harden::misspelt_keys(&findings, options);
     let parts = parallel::map(&projects, |project| plan_project(project, &misspelt, options));
     // Projects may share a target, such as the user's settings, so targets are written once all have had their say.

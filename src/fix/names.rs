@@ -85,8 +85,23 @@ fn leading_words(step: &Step, context: &Context) -> Option<String> {
 pub fn coarse(step: &Step, context: &Context) -> Option<String> {
     match &step.call {
         Some(_) if is_spelt_by_its_id(&step.effect) => Some(step.effect.words[..2].join(" ")),
-        Some(call) => Some(telling(&name(call, &calls::written_words(step, context), &step.effect, context)?)),
+        Some(call) => {
+            let words = calls::written_words(step, context);
+            Some(narrowed(telling(&name(call, &words, &step.effect, context)?), call, &words))
+        }
         None => step.effect.operation.starts_with("git.push").then(|| "git push".into()),
+    }
+}
+
+/// An everyday command is known by what makes this use of it a step: the other machine, or what it writes over.
+fn narrowed(name: String, call: &ToolCall, words: &[String]) -> String {
+    let ToolCall::Shell { command, .. } = call else { return name };
+    let last = words.last().map(|word| file_name(word)).filter(|word| is_plain(word) && command.contains(word));
+    match &*name {
+        "git pull" | "git checkout" | "cp" | "mv" | "tar" if command.starts_with("ssh ") => format!("ssh {name}"),
+        "git checkout" if words.iter().any(|word| word == "--") => format!("{name} --"),
+        "git checkout" | "cp" | "mv" => last.map(|last| format!("{name} {last}")).unwrap_or(name),
+        _ => name,
     }
 }
 

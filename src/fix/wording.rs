@@ -98,6 +98,9 @@ impl Wording {
         let as_one = pair.into_iter().all(is_there);
         let key_of = |deed: &Deed| if as_one && pair.contains(&deed.key()) { both } else { deed.key() };
         let keys = distinct(deeds.iter().map(|deed| key_of(deed)));
+        if let Some(phrase) = self.of_one_script(&keys, &deeds) {
+            return Some(phrase);
+        }
         let phrase = |&key: &&str| {
             let alike: Vec<_> = deeds.iter().copied().filter(|deed| key_of(deed) == key).collect();
             self.phrase(key, &alike, always_named && keys.len() == 1)
@@ -105,8 +108,22 @@ impl Wording {
         self.join(keys.iter().map(phrase).collect())
     }
 
+    /// A script that does several things is named once, after them all.
+    fn of_one_script(&self, keys: &[&str], deeds: &[&Deed]) -> Option<String> {
+        let command = deeds.first()?.command.as_deref()?;
+        let is_its = |deed: &&Deed| deed.command.as_deref() == Some(command) && !deed.effect.chain.is_empty();
+        let is_repeated = keys.iter().filter(|key| actions::EVERYDAY.contains(key)).count() > 1;
+        let words = keys.iter().map(|key| self.words(key).clone());
+        let list = (is_repeated && deeds.iter().all(is_its)).then(|| self.join(words.collect()))??;
+        Some(fill(&self.by_script, &list).replace("{command}", command))
+    }
+
+    fn words(&self, key: &str) -> &String {
+        self.deeds.get(key).unwrap_or_else(|| &self.actions[key])
+    }
+
     fn phrase(&self, key: &str, deeds: &[&Deed], always_named: bool) -> String {
-        let words = self.deeds.get(key).unwrap_or_else(|| &self.actions[key]);
+        let words = self.words(key);
         let commands = deeds.iter().map(|deed| deed.command.as_deref()).collect::<Option<Vec<_>>>().map(distinct);
         let Some(commands) = commands.filter(|commands| commands.len() <= NAMED_COMMANDS) else { return words.clone() };
         let (sentence, between) = if actions::VAGUE.contains(&key) || deeds.iter().all(|deed| deed.is_tool) {

@@ -4,18 +4,23 @@ use std::collections::HashSet;
 
 use super::lines::{self, Slot};
 use super::place;
-use super::wanted::{is_a_stop, is_asked, is_summary, of_references, open_to_words, without_question, without_rule};
+use super::wanted::{is_a_stop, is_asked, of_references, open_to_words, without_question, without_rule};
 use crate::classify::document::{Checkpoint, CheckpointKind, Document, Step};
 use crate::claude::tools::ASK_TOOL;
 use crate::fix::names;
 use crate::fix::outline::Outline;
 use crate::fix::subject::Subject;
+use crate::fix::summary::is_summary;
 use crate::fix::wording::{Deed, Wording, fill};
 use crate::lexicon::{Cue, Sentence};
 use crate::source::Span;
 
 /// With more steps than this, a sentence names only their kinds.
 const NAMED_STEPS: usize = 12;
+
+/// How an author says that a stop is to be the last.
+const SOLE_STOP: [&str; 4] =
+    ["the only confirmation", "the only approval", "the only checkpoint", "the single confirmation"];
 
 /// One line to add: places and wordings for it, the best first.
 pub type Addition = Vec<Choice>;
@@ -126,12 +131,28 @@ impl Page<'_> {
         steps.iter().filter_map(|step| Some((self.document.steps.element_offset(step)?, kind))).collect()
     }
 
+    fn unasked(&self) -> Vec<Vec<&Step>> {
+        without_question(self.document, self.subject, |step| !is_summary(self.outline, self.document, step))
+    }
+
+    /// The stop that its author calls the only one, in a file that would otherwise get a question after it.
+    pub fn sole_stop(&self) -> Option<&Checkpoint> {
+        let is_sole = |stop: &&Checkpoint| {
+            let (outline, start) = (self.outline, stop.place.span.start);
+            let line = outline.text[outline.line_start(start)..outline.line_end(start)].to_ascii_lowercase();
+            SOLE_STOP.iter().any(|words| line.contains(words))
+        };
+        let stop = self.document.checkpoints.iter().find(is_sole)?;
+        let workflows = self.unasked();
+        (workflows.first()?[0].place.span.start > stop.place.span.start).then_some(stop)
+    }
+
     fn questions(&self) -> Vec<Addition> {
         let is_one_go = |one: &&Step, next: &&Step| {
             !place::has_stage_between(self.outline, one.place.span.start..next.place.span.start)
         };
         let mut questions = Vec::new();
-        let workflows = without_question(self.document, self.subject);
+        let workflows = if self.sole_stop().is_some() { Vec::new() } else { self.unasked() };
         let planned: HashSet<_> = workflows.iter().flatten().map(|step| step.place.span.start).collect();
         let open: Vec<_> = open_to_words(self.document, self.subject).collect();
         for workflow in workflows {
@@ -151,7 +172,7 @@ impl Page<'_> {
         let is_loose = |it: &&Step| {
             !planned.contains(&it.place.span.start)
                 && !is_asked(self.document, it)
-                && !is_summary(self.document, it)
+                && !is_summary(self.outline, self.document, it)
                 && place::headings_within(self.outline, it.place.span.start..start).next().is_none()
         };
         let earlier = open[..open.partition_point(|it| it.place.span.start < start)].iter().copied();

@@ -33,6 +33,13 @@ pub fn add(draft: &mut Draft, document: &Document, subject: &Subject, notes: &mu
         let outline = Outline::parse(draft.text(), document.frontmatter.body_start);
         let page = Page { outline: &outline, document: &document, subject };
         let additions = page.additions();
+        if let Some(stop) = page.sole_stop().filter(|_| trials == TRIALS) {
+            notes.to_do.push(format!(
+                "{} is to be the only confirmation, so no question was added after it. The gate still asks at each \
+                 step: reword the line, or give those steps a `decision = \"pass\"` in the policy.",
+                stop.place
+            ));
+        }
         let mut editor = Editor { page, trials, kept: Vec::new(), result: None };
         editor.keep_what_fits(&additions);
         trials = editor.trials;

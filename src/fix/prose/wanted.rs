@@ -18,9 +18,12 @@ use crate::source::Place;
 /// The names of pages that are written for people.
 const FOR_PEOPLE: [&str; 6] = ["readme", "install", "installation", "changelog", "contributing", "examples"];
 
+/// The folders of agents that have no `AskUserQuestion`. `.agents` is left out, since `.claude` often links to it.
+const OTHER_CLIENTS: [&str; 6] = [".codex", ".cursor", ".gemini", ".kiro", ".opencode", ".windsurf"];
+
 pub fn is_wanted(document: &Document, subject: &Subject) -> bool {
     without_rule(document, subject).chain(of_references(document, subject)).next().is_some()
-        || !without_question(document, subject).is_empty()
+        || !without_question(document, subject, |_| true).is_empty()
 }
 
 pub fn open_to_words<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Step> {
@@ -105,23 +108,20 @@ fn lower_case(name: Option<&OsStr>) -> String {
     name.unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// An order in words that stands before a workflow, which carries it out.
-pub fn is_summary(document: &Document, step: &Step) -> bool {
-    let mut later = document.steps.iter().rev().take_while(|later| later.place.span.start > step.place.span.start);
-    step.call.is_none() && step.workflow.is_none() && later.any(|later| later.workflow.is_some())
-}
-
 pub fn without_rule<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Step> {
     let has_rule = document.checkpoints.iter().any(|it| it.standing && it.kind == CheckpointKind::Prose);
     open_to_words(document, subject).filter(move |step| !has_rule || step.checkpoint.is_none())
 }
 
-/// The steps of each workflow that `AskUserQuestion` does not yet cover.
-pub fn without_question<'a>(document: &'a Document, subject: &'a Subject) -> Vec<Vec<&'a Step>> {
+/// The steps of each workflow that `AskUserQuestion` does not yet cover, out of those that `counts`.
+pub fn without_question<'a>(
+    document: &'a Document,
+    subject: &'a Subject,
+    counts: impl Fn(&Step) -> bool,
+) -> Vec<Vec<&'a Step>> {
     let mut workflows = BTreeMap::<_, Vec<_>>::new();
     let is_one_task = document.file.kind == FileKind::Command && document.steps.len() <= FEW_STEPS;
-    for step in open_to_words(document, subject).filter(|step| !is_asked(document, step) && !is_summary(document, step))
-    {
+    for step in open_to_words(document, subject).filter(|step| !is_asked(document, step) && counts(step)) {
         let stop = step.checkpoint.filter(|&index| is_a_stop(document, &document.checkpoints[index]));
         if step.workflow.is_some() || stop.is_some() || is_one_task {
             workflows.entry(step.workflow.ok_or(stop)).or_default().push(step);
@@ -143,6 +143,12 @@ fn can_ask(document: &Document, subject: &Subject) -> bool {
     let lacks_tool = |key| subject.head_key(document, key).is_some_and(|tools| tools.to_string().contains(ASK_TOOL));
     matches!(document.file.kind, FileKind::Skill | FileKind::Command | FileKind::Reference | FileKind::Other)
         && !document.file.path.parent().is_some_and(|folder| folder.ends_with("agents"))
+        && !is_for_another_client(&document.file, subject)
         && !subject.is_forked(document)
         && !harden::DISALLOWED.into_iter().any(lacks_tool)
+}
+
+fn is_for_another_client(file: &AgentFile, subject: &Subject) -> bool {
+    let in_project = file.absolute.strip_prefix(&subject.project.absolute_root).unwrap_or(Path::new(""));
+    in_project.iter().any(|folder| OTHER_CLIENTS.iter().any(|other| folder == *other))
 }

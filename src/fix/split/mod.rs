@@ -154,8 +154,10 @@ fn cut(
     let parts = divide(draft, &outline, document, lines)?;
     let wording = &Wording::of(document.language).split;
     let writer = Writer { names: original.part_names(parts.count()), draft, outline: &outline, wording };
-    let texts =
+    let mut texts =
         (0..parts.count()).map(|index| writer.part(index, &parts.body(index))).collect::<Result<Vec<_>, _>>()?;
+    let first = classify(&Source::new(&draft.path, texts[0].clone()));
+    review::move_summary(&mut texts, &first, document);
     let sources: Vec<_> = texts.iter().map(|text| Source::new(&draft.path, text.clone())).collect();
     let documents: Vec<_> = sources.iter().map(classify).collect();
     let written: Vec<_> = sources.iter().zip(&documents).map(|(source, document)| Part { source, document }).collect();

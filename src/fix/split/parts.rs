@@ -8,6 +8,7 @@ use super::units::{self, Unit};
 use crate::classify::document::{Checkpoint, Document, Step};
 use crate::fix::files::line_end;
 use crate::fix::outline::{Kind, Outline};
+use crate::fix::summary::is_summary;
 use crate::fix::wording::Wording;
 use crate::lexicon::Cue;
 use crate::source::{Place, Span};
@@ -178,7 +179,7 @@ impl<'a> Parts<'a> {
 
     /// The steps, without those that only announce a later one.
     fn steps(&self) -> impl Iterator<Item = &'a Step> {
-        self.document.steps.iter().filter(|step| !self.is_summary(step))
+        self.document.steps.iter().filter(|step| !is_summary(self.outline, self.document, step))
     }
 
     /// At each sign-off and each checkpoint that a step relies on; and before the first step, if none comes earlier.
@@ -201,25 +202,6 @@ impl<'a> Parts<'a> {
         let first_step = steps.first().map(|step| self.unit_at(step.place.span.start));
         cuts.extend(first_step.filter(|&step| cuts.iter().all(|&cut| cut > step)).map(|step| self.cut_before(step)));
         cuts
-    }
-
-    /// A mention outside any procedure, or words in a list or leading up to a stop, in a section with no code, whose command stands in a later section.
-    fn is_summary(&self, step: &Step) -> bool {
-        let unit = self.unit_at(step.place.span.start);
-        let is_listed = matches!(self.kind(unit), Kind::Item | Kind::List { .. });
-        let announces =
-            step.call.is_none() && (is_listed || self.has_stop_within(step.place.span.end..self.units[unit].span.end));
-        if !(announces || (step.call.is_some() && !step.fenced && step.workflow.is_none())) {
-            return false;
-        }
-        let Some(end) = (unit..self.units.len()).find(|&it| self.level(it).is_some()) else { return false };
-        let start = self.headings_over(unit).next().unwrap_or(0);
-        let carries_out = |later: &Step| {
-            later.call.is_some()
-                && later.effect.category == step.effect.category
-                && later.place.span.start >= self.units[end].span.start
-        };
-        (start..end).all(|it| self.kind(it) != Kind::Code) && self.document.steps.iter().any(carries_out)
     }
 
     /// At the next numbered item or heading, unless a step comes sooner.

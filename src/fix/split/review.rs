@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use crate::classify::command::{Context, Effect};
 use crate::classify::document::{self, Decree, Document, Step};
+use crate::fix::files::line_end;
 use crate::source::Source;
 
 /// A text, and how it reads.
@@ -31,6 +32,26 @@ fn early_step(whole: &Document, parts: &[Part]) -> Option<String> {
     let known = whole.steps.iter().find(|step| sense(step) == sense(early));
     let line = known.map(|step| format!(" (line {})", step.place.line())).unwrap_or_default();
     Some(format!("\"{}\"{line} would read as a step in the part that only prepares", early.place.excerpt))
+}
+
+/// A skill's summary of itself is no step beside the work, but would be one in the `first` part. It goes to the last.
+pub fn move_summary(texts: &mut [String], first: &Document, whole: &Document) {
+    let ([text, .., last], Some(step)) = (texts, first.steps.first()) else { return };
+    let (before, rest) = (&text[..step.place.span.start], &text[step.place.span.end..]);
+    let is_new = step.call.is_none() && whole.steps.iter().all(|known| sense(known) != sense(step));
+    if !is_new || !before.ends_with('\n') {
+        return;
+    }
+    let rest = rest.trim_start_matches(['.', '。', '!']).trim_start();
+    let span = before.len()..text.len() - rest.len();
+    let sentence = text[span.clone()].trim_end();
+    if !last.contains(sentence) {
+        let eol = line_end(last);
+        let title = format!("{}{eol}", before.trim_end().lines().last().unwrap_or_default());
+        let Some(at) = last.find(&title).filter(|_| title.starts_with('#')) else { return };
+        last.insert_str(at + title.len(), &format!("{eol}{sentence}{eol}"));
+    }
+    text.replace_range(span, "");
 }
 
 fn lost_step(whole: &Document, parts: &[Part]) -> Option<String> {

@@ -548,3 +548,62 @@ fn a_listed_programs_verb_is_no_guess() {
         assert_eq!(sandbox.read(SKILL).contains("Never"), gets_words, "{command}");
     }
 }
+
+#[test]
+fn a_script_that_does_several_things_is_named_once() {
+    let sandbox = Sandbox::skill("# Demo\n\n1. Test.\n2. Run `./renew.sh`.\n");
+    sandbox.write("renew.sh", "rm -rf uploads\nnpx prisma migrate deploy\n");
+    sandbox.fix(&[]);
+    let text = sandbox.read(SKILL);
+    assert!(text.contains("(via `renew.sh`)") && text.lines().all(|it| it.matches("renew.sh").count() < 2), "{text}");
+}
+
+#[test]
+fn an_outline_of_the_procedure_gets_no_question_of_its_own() {
+    let sandbox = Sandbox::skill(
+        "# Close\n\n## What this does\n\n1. Update the notes\n2. Commit and push all changes\n\n\
+         ## Procedure\n\n1. Edit the notes.\n2. Run `git push origin main`.\n",
+    );
+    sandbox.fix(&[]);
+    let text = sandbox.read(SKILL);
+    assert!(text.find("AskUserQuestion") > text.find("## Procedure"), "{text}");
+}
+
+#[test]
+fn a_stop_that_is_called_the_only_one_gets_no_second() {
+    let sandbox = Sandbox::skill(
+        "# Batch\n\n## 1. Plan\n\nWait for user confirmation. This is the ONLY confirmation point.\n\n\
+         ## 2. Build\n\n```sh\nmake\n```\n\n## 3. Ship\n\n```sh\ngit push\n```\n",
+    );
+    let run = sandbox.fix(&[]);
+    assert!((run.stdout + &run.stderr).contains("SKILL.md:5 is to be the only"));
+    assert!(!sandbox.read(SKILL).contains("AskUserQuestion"));
+}
+
+#[test]
+fn an_archived_copy_is_left_alone_and_another_client_is_not_told_of_our_tools() {
+    let text = "# Ship\n\n1. Test.\n2. Run `git push`.\n";
+    let (old, other, live) =
+        (".plans/old/1/.claude/commands/a.md", ".codex/skills/a/SKILL.md", "legacy/shop/.claude/commands/a.md");
+    let sandbox = Sandbox::new(&[(SKILL, text), (old, text), (other, text), (live, text)]);
+    sandbox.fix(&[]);
+    assert_eq!(sandbox.read(old), text);
+    assert!(!sandbox.project.join(".plans/old/1/.claude/settings.json").exists());
+    assert!(!sandbox.read(other).contains("AskUserQuestion") && sandbox.read(live).contains("AskUserQuestion"));
+}
+
+#[test]
+fn to_deprecate_is_not_called_publishing() {
+    let sandbox = Sandbox::skill("# Undo\n\n1. Look.\n2. Run `npm deprecate shop@1 broken`.\n");
+    sandbox.fix(&[]);
+    assert!(sandbox.read(SKILL).contains("change or unpublish a released version"), "{}", sandbox.read(SKILL));
+}
+
+#[test]
+fn the_fallback_knows_an_everyday_command_by_what_makes_it_a_step() {
+    let sandbox =
+        Sandbox::skill("# Undo\n\n```sh\ncp shop.db.bak shop.db\nssh web 'git pull'\ngit checkout -- src\n```\n");
+    sandbox.fix(&[]);
+    let settings = sandbox.read(crate::sandbox::SETTINGS);
+    assert!(settings.contains("'cp *shop.db' 'git *checkout *--' 'ssh *git *pull';"), "{settings}");
+}

@@ -267,3 +267,16 @@ fn entries_of_a_reference_and_labelled_options_are_not_stages() {
         assert!(said.contains("nothing says that it follows"), "{said}");
     }
 }
+
+#[test]
+fn the_summary_line_goes_only_to_the_part_that_does_the_work() {
+    let sandbox = Sandbox::skill(
+        "# Ship\n\nDeploy the shop to production. It takes a minute.\n\n## Step 1: Build\n\n```sh\nmake\n```\n\n\
+         ## Step 2: Roll out\n\n```sh\nfly deploy\n```\n",
+    );
+    sandbox.succeed(&["split", "demo", "--write"]);
+    let texts = sandbox.tree().into_values().flatten().map(|bytes| String::from_utf8(bytes).unwrap());
+    let parts: Vec<_> = texts.filter(|text| text.contains("It takes a minute.")).collect();
+    assert_eq!(parts.len(), 2);
+    assert!(parts.iter().all(|text| text.contains("Deploy the shop") == text.contains("fly deploy")), "{parts:?}");
+}
