@@ -81,7 +81,7 @@ fn missing_guard(Hook { handler, guard, .. }: &Hook) -> Option<Finding> {
 
 fn finding(handler: &Handler, places: &[(Fault, Place)]) -> Finding {
     let (fault, place) = &places[0];
-    let (message, label, help) = describe(fault);
+    let (message, label, help) = describe(fault, handler);
     let mut finding = CHECK.finding(place, message).label(label).help(help);
     for (_, repeat) in &places[1..] {
         finding = finding.related(repeat, label);
@@ -97,7 +97,7 @@ fn finding(handler: &Handler, places: &[(Fault, Place)]) -> Finding {
     finding
 }
 
-fn describe(fault: &Fault) -> (String, &'static str, &'static str) {
+fn describe(fault: &Fault, handler: &Handler) -> (String, &'static str, &'static str) {
     match fault {
         Fault::MissingScript { path, blocks } => (
             format!(
@@ -115,7 +115,14 @@ fn describe(fault: &Fault) -> (String, &'static str, &'static str) {
         Fault::PhantomInput { spelling } => (
             format!("this gate never sees the call: it looks in {spelling}"),
             "never holds the call",
-            "Read the JSON event from stdin, as with `jq -r .tool_input.command`.",
+            if !handler.matcher.matches(tools::BASH)
+                && ["Edit", "Write", "Read"].iter().any(|it| handler.matcher.matches(it))
+                || spelling.contains("FILE")
+            {
+                "Read the JSON event from stdin, as with `jq -r .tool_input.file_path`."
+            } else {
+                "Read the JSON event from stdin, as with `jq -r .tool_input.command`."
+            },
         ),
         Fault::WrongExit { code } => (
             format!("this gate refuses with exit status {code}, after which the call runs"),

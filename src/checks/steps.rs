@@ -56,7 +56,9 @@ pub fn finding(check: &'static Check, project: &AssessedProject, step: &Step, me
     let effect = &step.effect;
     let hops =
         effect.chain.iter().map(|hop| format!("{}:{}", hop.path.file_name().unwrap_or_default().display(), hop.line));
-    let label = match hops.collect::<Vec<_>>().join(" → ") {
+    let mut hops: Vec<_> = hops.collect();
+    hops.dedup();
+    let label = match hops.join(" → ") {
         chain if chain.is_empty() => effect.why.to_string(),
         chain => {
             let root = format!("{}/", display_path(&project.project.absolute_root));
@@ -99,7 +101,11 @@ pub fn tool_name(step: &Step) -> &str {
 /// A text on one short line. Folders go first; a script's name and its verbs always stay.
 pub fn shorten(text: &str) -> String {
     let mut words: Vec<_> = text.split_whitespace().filter(|word| *word != "\\").map(str::to_owned).collect();
-    let is_long = words.join(" ").chars().nth(NAME_CHARS).is_some();
+    let overruns = |words: &[String]| words.join(" ").chars().nth(NAME_CHARS).is_some();
+    if overruns(&words) {
+        drop_preliminaries(&mut words);
+    }
+    let is_long = overruns(&words);
     let mut kept = 0;
     if let Some(at) = words.iter().take(WORDS_TO_SCRIPT).position(|word| is_long && is_script(word)) {
         if let Some((folder, name)) = words[at].rsplit_once(['/', '\\']).filter(|(folder, _)| folder.len() > 2) {
@@ -124,6 +130,41 @@ pub fn shorten(text: &str) -> String {
     if cut == line.len() { line } else { format!("{} …", &line[..cut]) }
 }
 
+/// Leaves out what would push the verb off the line: assignments, and the options with which `ssh` connects.
+fn drop_preliminaries(words: &mut Vec<String>) {
+    let is_assignment = |word: &str| {
+        word.split_once('=').is_some_and(|(name, _)| name.bytes().all(|it| it.is_ascii_uppercase() || it == b'_'))
+    };
+    let mut start = 0;
+    while words.get(start).is_some_and(|word| is_assignment(word)) {
+        start = end_of_word(words, start);
+    }
+    let options = start + 1;
+    if words.get(start).is_some_and(|program| matches!(&**program, "ssh" | "scp")) {
+        let mut end = options;
+        while words.get(end).is_some_and(|word| matches!(&**word, "-i" | "-o" | "-p" | "-P" | "-F" | "-J")) {
+            end = end_of_word(words, end + 1);
+        }
+        if (options + 1..words.len()).contains(&end) {
+            words.splice(options..end, ["…".to_owned()]);
+        }
+    }
+    if (1..words.len()).contains(&start) {
+        words.splice(..start, ["…".to_owned()]);
+    }
+}
+
+/// The index after a shell word, whose quotes or brackets may hold spaces.
+fn end_of_word(words: &[String], start: usize) -> usize {
+    let (mut quotes, mut brackets) = (0, 0);
+    let closes = |word: &String| {
+        quotes += word.matches(['"', '\'']).count();
+        brackets += word.matches(['(', ')']).count();
+        quotes % 2 == 0 && brackets % 2 == 0
+    };
+    words.iter().skip(start).position(closes).map_or(words.len(), |at| start + at + 1)
+}
+
 fn is_script(word: &str) -> bool {
     !word.contains("://") && has_script_extension(word.trim_end_matches(['"', '\'']))
 }
@@ -132,6 +173,8 @@ fn is_script(word: &str) -> bool {
 fn a_long_command_keeps_its_script_and_its_verbs() {
     for (command, short) in [
         ("rm -rf /var/lib/shop/storage/backups/nightly/objects/uploads-old", "rm -rf …/objects/uploads-old"),
+        ("ssh -i '/home/ana/my keys/shop-production.pem' -p 2222 ana@web pm2 stop shop", "ssh … ana@web pm2 stop shop"),
+        ("GIT_SSH_COMMAND=\"ssh -i ~/.ssh/shop -o IdentitiesOnly=yes\" git push origin", "… git push origin"),
         ("python tools/ship.py now", "python tools/ship.py now"),
         (
             "python plugins/paging/skills/paging-incidents/scripts/client.py incidents resolve --id 1",

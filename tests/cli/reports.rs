@@ -306,3 +306,30 @@ fn a_skills_rule_covers_its_own_references_and_no_others() {
     }
     assert_eq!(sandbox.checks(), ["ungated-step", "prose-only-checkpoint"]);
 }
+
+#[test]
+fn a_hook_on_edits_is_told_where_the_path_is() {
+    let hook = r#"{"hooks": {"PreToolUse": [{"matcher": "Edit|Write", "hooks": [
+        {"type": "command", "command": "case \"$CLAUDE_FILE_PATH\" in *.env) exit 2;; esac"}]}]}}"#;
+    let said = Sandbox::new(&[(".claude/settings.json", hook)]).run(&[]).stdout;
+    assert!(said.contains(".tool_input.file_path"), "{said}");
+}
+
+#[test]
+fn a_chain_names_the_line_of_each_task() {
+    let tasks = "{\"scripts\": {\n\"all:up\": \"git push\",\n\"all\": \"npm run all:up\"\n}}";
+    let sandbox = Sandbox::skill("Run `npm run all`.\n");
+    sandbox.write("package.json", tasks);
+    assert!(sandbox.run(&[]).stdout.contains("package.json:3 → package.json:2"));
+}
+
+#[test]
+fn a_line_with_several_effects_is_listed_once() {
+    let sandbox = Sandbox::skill("Run `./all.sh`.\n");
+    sandbox.write(".claude/skills/other/SKILL.md", "Run `./all.sh`.\n");
+    sandbox.write("all.sh", "git push\nnpm publish\n");
+    sandbox.write(".claude/settings.json", r#"{"permissions": {"allow": ["Bash(./all.sh)"]}}"#);
+    let said = sandbox.run(&[]).stdout;
+    let list = said.split("for the same reason,").nth(1).and_then(|rest| rest.split("help:").next());
+    assert_eq!(list.map(|list| list.matches("other/SKILL.md:1").count()), Some(1), "{said}");
+}

@@ -44,7 +44,9 @@ impl<'a> Layout<'a> {
     /// `quoted` holds the places in other files that the report has shown so far.
     pub fn of(group: &[&'a Problem], quoted: &mut HashSet<&'a Place>, look: Look) -> Self {
         let problem = group[0];
-        let elsewhere = group[1..].iter().flat_map(|it| it.occurrences()).map(|it| &it.primary.place).collect();
+        let mut named = HashSet::new();
+        let places = group[1..].iter().flat_map(|it| it.occurrences()).map(|it| &it.primary.place);
+        let elsewhere = places.filter(|place| named.insert((&place.path, place.line()))).collect();
         let first = &problem.first;
         let is_here = |label: &Label| label.place.path == first.primary.place.path;
         let related = problem.related();
