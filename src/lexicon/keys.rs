@@ -18,6 +18,7 @@ pub const PARTS: usize = 3;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sought {
     Order,
+    Verb,
     Checkpoint,
     GateLabel,
     ReadOnly,
@@ -29,7 +30,8 @@ impl Sought {
     #[allow(dead_code, reason = "the build script shares this file")]
     pub fn of(cue: Cue) -> Option<Self> {
         match cue {
-            Cue::Order | Cue::Verb => Some(Self::Order),
+            Cue::Order => Some(Self::Order),
+            Cue::Verb => Some(Self::Verb),
             Cue::Stop | Cue::Rule | Cue::GoAhead | Cue::Unasked | Cue::Ask | Cue::YesOrNo | Cue::Hint => {
                 Some(Self::Checkpoint)
             }
@@ -43,7 +45,8 @@ impl Sought {
 
     pub fn bits(self) -> Range<usize> {
         match self {
-            Self::Order => 0..46,
+            Self::Order => 0..40,
+            Self::Verb => 40..46,
             Self::Checkpoint => 46..118,
             Self::Tool => 118..121,
             Self::OnServer => 121..124,

@@ -2,7 +2,7 @@
 
 use crate::catalog::Category;
 use crate::classify::command::{Basis, Effect};
-use crate::lexicon::{Action, Cue, Sentence};
+use crate::lexicon::{Action, Cue, Match, Sentence};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Actions(u16);
@@ -56,6 +56,12 @@ impl FromIterator<Self> for Actions {
     fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
         Self(sets.into_iter().fold(0, |all, set| all | set.0))
     }
+}
+
+/// Where a sentence speaks of a force push as such. "Destructive" is a word for other actions too.
+pub fn force_pushes(sentence: &Sentence) -> impl Iterator<Item = Match> {
+    let topics_at = |anchor| sentence.all(Cue::Topic).filter(move |it| it.anchor == anchor);
+    sentence.all(Cue::Topic).filter(move |it| topics_at(it.anchor).all(|it| it.action == Some(Action::ForcePush)))
 }
 
 /// The one action that a rule means by quoting this command.

@@ -6,7 +6,7 @@
 
 use super::page::Page;
 use super::stance::{self, Stance};
-use super::{actions, checkpoints, commands, placeholders};
+use super::{actions, checkpoints, commands, layout, placeholders};
 use crate::classify::command::{self, Context, Effect, ToolCall};
 use crate::claude::layout::FileKind;
 use crate::lexicon::{Action, Cue, Sentence};
@@ -39,9 +39,12 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
             let lines = page.text(&block.span).lines();
             banned.extend(lines.flat_map(|line| effects(line.trim_start_matches(['-', '*', ' ']))));
         }
+        // "If nothing is approved, stop. Do not send anything." is for that case only.
+        let is_for_one_case = || layout::is_laid_out_as_a_step(&page, index) && page.has(index, Cue::Condition);
         for sentence in page.sentences(index).iter().filter(|it| (it.has(Cue::Ban) || is_listed()) && is_flat(it)) {
             banned.extend(page.code_in(index, &sentence.span).flat_map(|code| effects(page.text(&code))));
-            banned.extend(banned_in_words(sentence).map(|action| actions::effect_in_words(action, Vec::new())));
+            let in_words = banned_in_words(sentence).filter(|_| !is_for_one_case());
+            banned.extend(in_words.map(|action| actions::effect_in_words(action, Vec::new())));
         }
         for sentence in page.sentences(index) {
             let is_free = frees(sentence) && stance::of_block(&page, index) != Stance::Forbidden;
@@ -68,6 +71,6 @@ fn is_flat(sentence: &Sentence) -> bool {
 
 fn banned_in_words(sentence: &Sentence) -> impl Iterator<Item = Action> {
     let is_bare = sentence.length() <= BARE_BAN_UNITS && !sentence.has(Cue::Qualifier);
-    let negated = sentence.all(Cue::Topic).filter(|topic| stance::is_negated(sentence, topic.anchor));
-    negated.filter_map(|topic| topic.action).filter(move |&action| is_bare || action == Action::ForcePush)
+    let topics = sentence.all(Cue::Topic).filter(move |_| is_bare).chain(actions::force_pushes(sentence));
+    topics.filter(|topic| stance::is_negated(sentence, topic.anchor)).filter_map(|topic| topic.action)
 }

@@ -21,7 +21,11 @@ pub fn find(page: &Page, purpose: Option<Action>, steps: &mut Steps) {
     let commands = Commands::among(page, &steps.found);
     for (block, _) in page.blocks().filter(|(_, it)| matches!(it.kind, Kind::Paragraph | Kind::Item { .. })) {
         let finder = Finder { page, block, purpose, commands: &commands };
-        let weighed = page.sentences_for(block, Sought::Order).filter_map(|sentence| finder.weigh(sentence));
+        // A verb that no phrase bears out is too weak outside a procedure, or on a page that only teaches.
+        let takes_verbs =
+            page.file != FileKind::Reference && page.may_hold(block, Sought::Verb) && is_in_a_procedure(page, block);
+        let sentences = if takes_verbs || page.may_hold(block, Sought::Order) { page.sentences(block) } else { &[] };
+        let weighed = sentences.iter().filter_map(|sentence| finder.weigh(sentence, takes_verbs));
         let heaviest = weighed.min_by_key(|(total, _)| -total).filter(|(total, _)| *total > 0);
         steps.found.extend(heaviest.map(|(_, step)| (block, step)));
     }
@@ -36,14 +40,16 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    fn weigh(&self, sentence: &Sentence) -> Option<(i32, Step)> {
+    fn weigh(&self, sentence: &Sentence, takes_verbs: bool) -> Option<(i32, Step)> {
         let Self { page, block, purpose, commands } = *self;
         let phrase = order_in(sentence).map(|(_, found)| found);
-        let loose = || sentence.all(Cue::Verb).find(|verb| !stance::is_negated(sentence, verb.anchor));
+        let loose = || sentence.all(Cue::Verb).find(|verb| takes_verbs && !stance::is_negated(sentence, verb.anchor));
         let Match { action, offset, anchor, .. } = phrase.or_else(loose)?;
         let action = action.filter(|&action| !self.is_ruled_out(sentence, action, offset))?;
-        let is_near_git = (block.saturating_sub(1)..page.outline.blocks.len()).take(3).any(|it| page.has(it, Cue::Git));
-        if phrase.is_none() && matches!(action, Action::Push | Action::Merge) && !is_near_git {
+        let is_gits = matches!(action, Action::Push | Action::Merge);
+        let is_near_git =
+            is_gits && (block.saturating_sub(1)..page.outline.blocks.len()).take(3).any(|it| page.has(it, Cue::Git));
+        if phrase.is_none() && is_gits && !is_near_git {
             return None;
         }
         let effect = effect_in_words(action, Vec::new());

@@ -2,9 +2,9 @@
 
 use super::page::Page;
 use super::stance::{self, Stance};
-use super::{Prohibition, checkpoints, commands, placeholders};
+use super::{Prohibition, actions, checkpoints, commands, placeholders};
 use crate::classify::command::{self, Basis, Context, Dialect, ToolCall};
-use crate::lexicon::{Action, Cue, Match, Sentence};
+use crate::lexicon::{Cue, Sentence};
 
 impl Prohibition {
     /// What is forbidden, as the file quotes it if it does.
@@ -60,11 +60,7 @@ fn forbidden_in(page: &Page, block: usize, sentence: &Sentence, context: &Contex
     let quoted = quoted
         .filter_map(|code| prohibit(code.clone(), commands::dialect_of(page.text(&code)), page.text(&code), true));
     let mut found: Vec<_> = quoted.collect();
-    // "Destructive" is a word for other actions too.
-    let means_only_that = |topic: &Match| {
-        sentence.all(Cue::Topic).filter(|it| it.anchor == topic.anchor).all(|it| it.action == Some(Action::ForcePush))
-    };
-    if found.is_empty() && sentence.all(Cue::Topic).filter(means_only_that).any(|topic| is_banned(topic.anchor)) {
+    if found.is_empty() && actions::force_pushes(sentence).any(|topic| is_banned(topic.anchor)) {
         found.extend(prohibit(sentence.span.clone(), Dialect::Posix, "git push --force", false));
     }
     found

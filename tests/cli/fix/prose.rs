@@ -431,6 +431,7 @@ fn a_flat_ban_is_never_weakened() {
     ] {
         assert!(!gets_words(path, ban), "{ban}");
     }
+    assert!(gets_words(SKILL, "3. If there is no schema, stop. Do not reset the database.\n"));
     for other in [
         "Never run `git push --force`.\n",
         "Do not truncate long names.\n",

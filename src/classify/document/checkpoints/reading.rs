@@ -60,7 +60,9 @@ impl Finder<'_> {
             && !page.is_a_checkbox(self.block)
             && !sentence.has(Cue::Afterwards);
         stop_in(sentence).into_iter().for_each(|phrase| scales.add_phrase(sentence, phrase, is_in_place));
-        let (offers_consent, offers_a_proposal) = (self.offers(Cue::Consent), self.offers(Cue::Proposal));
+        let has_options = asks || sentence.unit(sentence.length()) == ":";
+        let offers = |cue| if has_options { self.offers(cue) } else { sentence.has(cue) };
+        let (offers_consent, offers_a_proposal) = (offers(Cue::Consent), offers(Cue::Proposal));
         scales.add_facts([
             ("phrased", is_phrased),
             ("phrased-in-latin-letters", is_phrased && page.text(&sentence.span).is_ascii()),
@@ -151,7 +153,9 @@ impl Finder<'_> {
     fn offers(&self, cue: Cue) -> bool {
         let is_short = |&block: &usize| self.page.block(block).span.len() <= LONGEST_OPTIONS;
         let mut blocks = std::iter::once(self.block).chain(self.page.introduced_by(self.block)).filter(is_short);
-        self.page.has(self.block, cue) || blocks.any(|block| self.code_has(block, cue))
+        let holds_code = |block: usize| !self.page.outline.pieces(self.page.block(block)).is_empty();
+        self.page.has(self.block, cue)
+            || blocks.any(|block| if holds_code(block) { self.code_has(block, cue) } else { self.page.has(block, cue) })
     }
 
     /// The block names the tool as the way to ask, not to say what to do without it.
