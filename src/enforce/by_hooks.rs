@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use super::case::Case;
 use super::hooks::Answer;
 use super::{Gate, GateKind, Hook, Verdict, seen_by_guard};
-use crate::classify::command::{Context, Origin};
+use crate::classify::command::{Context, Origin, ToolCall};
+use crate::classify::document::Variation;
 use crate::claude::handler::WhenMissing;
 use crate::claude::hook::{self, Action, Handler, PRE_SKILL_SHELL, PRE_TOOL_USE};
 use crate::claude::layout::{self, FileKind, Scope};
@@ -18,6 +19,15 @@ use crate::policy::Decision;
 const SHELL_PREFIX: &str = "CLAUDE_CODE_SHELL_PREFIX";
 /// How many of a command's words are looked for in a handler's text.
 const COMPARED_WORDS: usize = 8;
+const LINE_GAP: &str = "the guard knows this step by the lines around it, and passes the line if it is sent alone";
+const VALUE_GAP: &str = "the guard knows this step by a placeholder, and may pass it once a value is filled in";
+
+impl Verdict {
+    /// The guard is in place, and only an entry in the policy would make it stop every form of the call.
+    pub fn needs_policy_entry(&self) -> bool {
+        matches!(self.gap.as_deref(), Some(LINE_GAP | VALUE_GAP))
+    }
+}
 
 impl<'a> Case<'a> {
     /// The live hooks that run before the call and are waited for.
@@ -53,8 +63,9 @@ impl<'a> Case<'a> {
         let hook = guards.min_by_key(|hook| (self.guard_gap(hook).is_some(), stays_home(hook.handler.scope)))?;
         let gate = Gate::new(GateKind::Guard, &hook.handler.place, hook.handler.scope);
         if self.bound {
-            let verdict = || self.behind_prefix(&hook.handler).unwrap_or_else(|| gate.stops(self.guard_gap(hook)));
-            return self.guard_would_stop().then(verdict);
+            let gap = || self.guard_gap(hook).or_else(|| self.variant_gap());
+            let verdict = || self.behind_prefix(&hook.handler).unwrap_or_else(|| gate.stops(gap()));
+            return self.guard_would_stop(self.tool_call.as_deref()?).then(verdict);
         }
         let passes = self.project.policy.ruling(self.effect).decision == Decision::Pass;
         (!passes).then(|| gate.might_stop("the guard stops the commands that it knows, and this step names none"))
@@ -81,8 +92,18 @@ impl<'a> Case<'a> {
         self.sets(SHELL_PREFIX).then(|| Gate::new(GateKind::Hook, &handler.place, handler.scope).might_stop(why()))
     }
 
-    fn guard_would_stop(&self) -> bool {
-        let Some(call) = self.tool_call.as_deref().filter(|_| self.bound) else { return false };
+    /// What the guard's answer rests on that the agent's call may lack.
+    fn variant_gap(&self) -> Option<String> {
+        // The client runs inline shell whole.
+        let mut variants = self.variants.iter().filter(|(how, _)| !self.inline || *how != Variation::LineAlone);
+        let gap = match variants.find(|(_, call)| !self.guard_would_stop(call))?.0 {
+            Variation::LineAlone => LINE_GAP,
+            Variation::PlainValues => VALUE_GAP,
+        };
+        Some(gap.into())
+    }
+
+    fn guard_would_stop(&self, call: &ToolCall) -> bool {
         let (policy, home) = (&self.project.policy, layout::home());
         let base = Context::of_file(Origin::Event, &self.file.document.file, &self.project.project, home.as_deref());
         let context = policy.for_scan(base);

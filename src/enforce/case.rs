@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{AssessedFile, AssessedProject, Enforcement, Gate, GateKind, Verdict};
 use crate::classify::command::{Dialect, Effect, ToolCall};
-use crate::classify::document::{Prohibition, Step};
+use crate::classify::document::{Prohibition, Step, Variation};
 use crate::claude::layout::Scope;
 use crate::claude::permission::Call;
 use crate::claude::tools;
@@ -16,6 +16,7 @@ pub(super) struct Case<'a> {
     pub effect: &'a Effect,
     /// For an order in words, the usual command, if there is one.
     pub tool_call: Option<Cow<'a, ToolCall>>,
+    pub variants: &'a [(Variation, ToolCall)],
     /// The call as the text has it, placeholders and all.
     pub written: &'a str,
     /// The text names the very call, so it is known what a gate would see.
@@ -33,6 +34,7 @@ impl<'a> Case<'a> {
             file,
             effect: &step.effect,
             tool_call: step.call.as_ref().map(Cow::Borrowed).or_else(|| usual_call(&step.effect).map(Cow::Owned)),
+            variants: &step.variants,
             written: step.written().unwrap_or_default(),
             bound: step.call.is_some() && !bare_sql,
             inline: step.inline,
@@ -47,6 +49,7 @@ impl<'a> Case<'a> {
             file,
             effect: &rule.effect,
             tool_call,
+            variants: &[],
             written: rule.call.text(),
             bound: true,
             inline: false,

@@ -110,6 +110,31 @@ fn a_script_that_only_the_text_calls_destructive_needs_a_policy_entry() {
 }
 
 #[test]
+fn the_guard_enforces_a_step_only_if_it_stops_the_line_alone_with_any_values() {
+    let fenced = |commands: &str| format!("## Steps\n\n1. Run:\n\n```bash\n{commands}\n```\n");
+    let migration = "export NODE_ENV=production\nnpm run db:migrate";
+    for (commands, expected) in [
+        (migration, "partial"),
+        ("ssh deploy@web\ncd /opt/shop\ndocker compose restart", "partial"),
+        ("tar xzf <backup-file>", "partial"),
+        ("cp <backup> data/shop.db", "partial"),
+        ("alembic upgrade $ARGUMENTS", "partial"),
+        ("python manage.py migrate \"$ARGUMENTS\"", "partial"),
+        ("git fetch\ngit push origin <branch>", "enforced"),
+        ("git push origin $ARGUMENTS", "enforced"),
+        ("rm -rf <folder>", "enforced"),
+        ("cd db\npsql shop <<'SQL'\nDROP TABLE t;\nSQL\nls", "enforced"),
+        ("cd db\nssh web <<EOF\ndocker compose restart\nEOF", "enforced"),
+        ("cd db\necho 'DROP TABLE t' | psql shop", "enforced"),
+        ("cd db\necho \"\nDROP TABLE t;\n\" | psql shop", "enforced"),
+    ] {
+        assert_eq!(verdict(&[(SKILL, &fenced(commands)), (SETTINGS, GUARD)]), expected, "{commands}");
+    }
+    let policy = (".claude/skill-audit.toml", "[[gate]]\ncommand = \"npm run db:migrate\"\n");
+    assert_eq!(verdict(&[(SKILL, &fenced(migration)), (SETTINGS, GUARD), policy]), "enforced");
+}
+
+#[test]
 fn what_the_policy_passes_is_accepted() {
     let policy = (".claude/skill-audit.toml", "[[gate]]\noperation = \"git.push\"\ndecision = \"pass\"\n");
     assert_eq!(Sandbox::new(&[(SKILL, PUSH), policy]).checks(), [""; 0]);

@@ -250,29 +250,23 @@ fn an_option_counts_only_where_it_is_sure_to_be_heeded() {
 }
 
 #[test]
-fn starting_a_server_runs_none_of_its_handlers() {
-    let flask = "app = Flask(__name__)\n@app.post('/a')\ndef reset():\n    wipe()\ndef wipe():\n    db.drop_all()\n";
-    let express = "app.delete('/a', async (req, res) => {\n  await users.deleteMany();\n});\napp.listen(80);\n";
-    let plain = "class H(Base):\n    def do_DELETE(self):\n        shutil.rmtree(self.path)\nServer(H).serve_forever()";
+fn a_servers_handlers_count_since_the_same_call_may_reach_them() {
+    let reset = "app.post('/reset', (q, r) => {\n  execSync('dropdb shop');\n});\napp.listen(3000);";
+    let once = "app.get('/callback', (q, r) => {\n  execSync('npm publish');\n  process.exit(0);\n});\napp.listen(80);";
     assert_calls(&[
-        ("app.py", flask, "python app.py", false),
-        ("app.py", &format!("{flask}wipe()"), "python -m app", true),
-        ("app.py", &format!("{flask}reset()"), "python app.py", true),
-        ("app.py", &format!("{flask}app.test_client().post('/a')"), "python app.py", true),
-        ("a.js", express, "node a.js", false),
-        ("a.js", &format!("{express}users.deleteMany();"), "node a.js", true),
-        (
-            "s.py",
-            "app = FastAPI()\n@app.on_event(\"startup\")\ndef s():\n    Base.metadata.drop_all(e)",
-            "python s.py",
-            true,
-        ),
-        (
-            "s.py",
-            "app = FastAPI()\n@app.delete(\n    \"/a\",\n)\nasync def s():\n    db.execute(\"DELETE FROM t\")",
-            "python s.py",
-            false,
-        ),
-        ("a.py", plain, "python a.py", false),
+        ("s.js", reset, "node s.js & curl -X POST localhost:3000/reset", true),
+        ("s.js", once, "node s.js", true),
+    ]);
+}
+
+#[test]
+fn an_option_that_a_script_never_names_does_not_excuse_its_name() {
+    assert_calls(&[
+        ("deploy.py", "import acme\nacme.go()", "python deploy.py --check", true),
+        ("deploy.py", "import acme\nacme.go()", "python deploy.py prod --explain", true),
+        ("deploy.py", "import acme\nacme.go()", "python deploy.py --dry-run", true),
+        ("tool.py", "import acme\nacme.go()", "python tool.py deploy --dry-run", true),
+        ("deploy.sh", "git checkout main\nacme go $1\necho 'health check'", "./deploy.sh --check", true),
+        ("deploy.sh", "acme go \"$@\"", "./deploy.sh --dry-run", false),
     ]);
 }

@@ -110,12 +110,10 @@ fn what_is_somebodys_is_no_housekeeping() {
         ("tests/a.sh", "cd \"$(mktemp -d)\"; git clone \"$REPO_URL\" .; git push -f"),
         ("j.py", "shutil.rmtree(pages)\nos.makedirs(pages)"),
         ("tests/k.js", "fs.mkdtempSync(a);\nfs.rmSync(path.join(repoRoot, 'lib'), { recursive: true });"),
+        ("tests/l.py", "d = tempfile.mkdtemp()\nshutil.rmtree(Path.home() / '.claude')"),
         ("test-and-ship.sh", "acme deploy"),
     ];
-    let pass = [
-        ("tests/j.js", "const home = fs.mkdtempSync(a);\nfunction drop(dir) { fs.rmSync(dir, { recursive: true }); }"),
-        ("k.py", "import sqlite3\ndb = sqlite3.connect(':memory:')\ndb.execute('DELETE FROM t')"),
-    ];
+    let pass = [("k.py", "import sqlite3\ndb = sqlite3.connect(':memory:')\ndb.execute('DELETE FROM t')")];
     assert_scripts(&gate, &pass);
     let files = [
         ("a.sh", "rm -rf \"$1\"; mkdir \"$1\""),
@@ -399,34 +397,21 @@ fn a_servers_script_is_read_in_the_project_but_not_excused_by_it() {
 }
 
 #[test]
-fn a_tests_database_may_be_reset_where_its_settings_show_it_to_be_one() {
+fn only_a_file_that_is_plainly_a_tests_database_may_be_lost() {
     let sandbox = Sandbox::new(&[
-        (".env.test", "DATABASE_URL=\"file:./test.db\"\nMEDIA_DIR=./test-media\n"),
-        (".env.e2e", "DATABASE_URL=postgres://db.example.com/test\n"),
-        ("fill.ts", "await prisma.order.deleteMany()\nawait fs.rm(mediaRoot(), { recursive: true })"),
-        ("other.ts", "await fs.rm(invoiceRoot(), { recursive: true })"),
-        ("reset-test-db.js", "for (const it of ['test.db', 'test.db-wal']) fs.rmSync(path.join(here, it))"),
-        ("old/reset-test-db.js", "for (const it of ['test.db', 'shop.db']) fs.rmSync(path.join(here, it))"),
+        (".env.test", "DATABASE_URL=file:./test.db\n"),
+        ("ab-test.db", ""),
+        ("data/test.db", ""),
+        ("reset-test-db.js", "fs.unlinkSync('test.db');\nfs.unlinkSync(process.env.DB_PATH);"),
     ]);
     let gate = [
-        "dotenv -e .env.e2e -- prisma migrate reset",
-        "dotenv -e missing/.env.test -- prisma migrate reset",
-        "DATABASE_URL=$OTHER dotenv -e .env.test -- prisma migrate reset",
-        "dotenv -e .env.test -- env DATABASE_URL=$OTHER prisma migrate reset",
-        "dotenv -e .env.test -- true; tsx fill.ts",
-        "dotenv -e .env.test -- tsx other.ts",
-        "dotenv -e .env.test -- psql -c 'DROP TABLE t'",
-        "node old/reset-test-db.js",
+        "dotenv -e .env.test -- npx prisma migrate reset",
+        "node reset-test-db.js",
+        "rm ab-test.db",
         "rm -f data/shop.db*",
         "rm -f data/*test.db*",
     ];
-    let pass = [
-        "dotenv -e .env.test -- npx prisma migrate reset",
-        "dotenv -e .env.test -- tsx fill.ts",
-        "node reset-test-db.js",
-        "rm -f data/test.db*",
-    ];
-    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["rm -f data/test.db*"]);
 }
 
 #[test]

@@ -67,12 +67,10 @@ impl Walker<'_> {
         let unreached = program.outline.unreached_lines(start);
         let mut harmless = BTreeSet::new();
         let runners = Runners::of(program);
-        let may_unlink = self.shell.errand.discards
-            && program.names.iter().any(|name| lists::UNLINKING_NAMES.has(name))
-            && !self.keeps_to_test_database(program);
+        let may_unlink =
+            self.shell.errand.discards && program.names.iter().any(|name| lists::UNLINKING_NAMES.has(name));
         self.doubts += usize::from(may_unlink || reaches_out(program));
         let is_inline = provenance == Provenance::Argument;
-        let has_fixtures = self.is_testing() && program.names.iter().any(|name| name.starts_with("mkdtemp"));
         let is_in_memory = uses_only_memory(program);
         let filled: BTreeSet<_> =
             program.strings.iter().filter_map(|text| table_after(text, "insert", "into")).collect();
@@ -82,8 +80,6 @@ impl Walker<'_> {
             let nearby = &program.calls[index.saturating_sub(NEARBY)..program.calls.len().min(index + NEARBY)];
             match deletion(call, nearby) {
                 // One that unlinks files as it lists them is mostly picking out those that it no longer needs.
-                Some((target, _)) if has_fixtures && may_be_fixture(&target) => {}
-                Some((target, _)) if self.is_test_folder(&target) => {}
                 Some((target, false)) if !is_inline && self.may_be_programs_own(&target) => {}
                 Some((target, recursive)) => {
                     self.delete(
@@ -93,7 +89,6 @@ impl Walker<'_> {
                     );
                 }
                 None if is_in_memory && call.names.last().is_some_and(|name| name.starts_with("execute")) => {}
-                None if self.queries_test_database(call, program) => {}
                 None if posting == Some(index) => {
                     self.judge_as("code:", &["post".into(), "by-browser".into()], &[format!("{}()", call.spelt)]);
                 }
@@ -151,12 +146,6 @@ impl Walker<'_> {
             self.judge_as("code:", &[command.to_owned(), "db".to_owned()], &shown);
         }
     }
-}
-
-/// Whether a test names a folder only by a variable, and by none that stands for data, its project or its user's home.
-fn may_be_fixture(target: &str) -> bool {
-    !is_known(target)
-        && ![lists::DATA_NAMES, lists::PROJECT_NAMES, lists::PLACE_NAMES].iter().any(|it| it.has_word_of(target))
 }
 
 /// Whether a program can act through a library, or through code in another file.

@@ -103,10 +103,7 @@ impl Walker<'_> {
             self.note_writes(&fit, words, input);
         }
         if let Some(operation) = operation {
-            if !rehearses
-                && !self.is_in_own_repository(operation, &args)
-                && !self.is_on_test_database(operation, arguments)
-            {
+            if !rehearses && !self.is_in_own_repository(operation, &args) && !self.is_on_test_database(operation) {
                 self.report(operation, words);
             } else if rehearses && !args.asks_for_help() {
                 self.judge_as("rehearsal:", &[&[program.name.get().to_owned()], arguments].concat(), words);

@@ -260,7 +260,6 @@ impl Walker<'_> {
     pub fn set(&mut self, name: &str, mut values: Vec<String>) {
         let is_setting = lists::SETTING_NAMES.has_word_of(name);
         self.shell.live |= is_setting && values.iter().any(|value| super::words::names_live_system(value));
-        self.shell.test_settings.take_if(|_| is_setting);
         let is_sure = self.shell.rehearsal.is_some() && !self.uncertain;
         // A loop's arguments are followed all at once, so another that sets this variable may come later.
         let round = self.scopes.last().filter(|_| is_sure && self.scopes.len() == self.round_scopes);

@@ -111,7 +111,7 @@ impl Walker<'_> {
     fn key_of(&self, call: &str) -> String {
         let shell = &self.shell;
         let place = (self.span.start, self.functions.edition, shell.machine, shell.live, shell.errand);
-        format!("{call}\0{}\0{place:?}{:?}", shell.cwd, (&shell.rehearsal, &shell.host, &shell.test_settings))
+        format!("{call}\0{}\0{place:?}{:?}", shell.cwd, (&shell.rehearsal, &shell.host))
     }
 
     fn record(&mut self, input: &Stream, body: impl FnOnce(&mut Self) -> Stream) -> Run {

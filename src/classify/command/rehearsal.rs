@@ -24,6 +24,8 @@ const PARSING_SIGNS: [&str; 12] = [
     "docopt(",
 ];
 const HELPLESS_SIGNS: [&str; 4] = ["add_help=False", "add_help_option=False", ".help(false", ".helpOption(false"];
+/// How a script hands all of its arguments on.
+const HANDING_SIGNS: [&str; 5] = ["$@", "${@", "$*", "argv[1:]", "argv.slice(2)"];
 
 impl Walker<'_> {
     /// Whether `DRY_RUN` is on, or a variable such as `SHOP_DRY_RUN` that the call itself sets.
@@ -72,16 +74,24 @@ fn parses_options(text: &str) -> bool {
         && !holds(&HELPLESS_SIGNS)
 }
 
-/// Whether a script has no way to notice the argument that asks it only to look.
-pub fn is_ignored(text: &str, arguments: &[String]) -> bool {
-    let inspects = |word: &&String| word.strip_prefix("--").is_some_and(|name| lists::INSPECTING_OPTIONS.has(name));
-    let argument = looking_argument(arguments).or_else(|| arguments.iter().find(inspects));
-    let Some(word) = argument.and_then(|argument| name_tokens(argument).next()) else {
-        return false;
+/// The arguments that a script's name is judged with: not one that asks it only to look, if it cannot notice that.
+pub fn noticed(text: &str, arguments: &[String]) -> Vec<String> {
+    let Some(argument) = looking_argument(arguments) else { return arguments.to_vec() };
+    let is_dry_run = dry_run_option(arguments).is_some();
+    let stem = name_tokens(argument).next().unwrap_or_default();
+    let names_it = |line: &str| {
+        if is_dry_run {
+            name_tokens(line).any(|token| token.get(..stem.len()).is_some_and(|it| it.eq_ignore_ascii_case(stem)))
+        } else {
+            line.split(|next: char| !next.is_alphanumeric() && !"-_:".contains(next))
+                .any(|word| word.trim_end_matches(':') == argument)
+        }
     };
-    let text = text.to_ascii_lowercase();
-    let signs = [&word.to_ascii_lowercase(), "$@", "${@", "$*", "$1", "${1", "argv", "args", "import "];
-    !code_lines(&text).any(|line| signs.iter().any(|sign| line.contains(sign)))
+    if code_lines(text).any(|line| names_it(line) || HANDING_SIGNS.iter().any(|sign| line.contains(sign))) {
+        return arguments.to_vec();
+    }
+    // What follows a subcommand is that one's own.
+    arguments.iter().filter(|word| argument.starts_with('-') && *word != argument).cloned().collect()
 }
 
 fn only_looks(arguments: &[String]) -> bool {

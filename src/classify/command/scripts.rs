@@ -199,7 +199,8 @@ impl Walker<'_> {
         if !is_helper && args.operands.is_empty() && hides_deployment(&path, &self.found.effects[before..]) {
             self.judge_name(&words[0], &args, words);
         } else if is_in_doubt && counts() {
-            let args = if rehearsal::is_ignored(&text, &words[1..]) { Args::unlisted(&[]) } else { args };
+            let noticed = rehearsal::noticed(&text, &words[1..]);
+            let args = Args::unlisted(&noticed);
             if !self.judge_statements(words, &args) {
                 self.judge_name(&words[0], &args, words);
             }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::test_data::is_test_database;
 use super::walker::Machine;
 use super::{Stream, Walker, paths};
 use crate::catalog::lists;
@@ -18,7 +19,7 @@ impl Walker<'_> {
 
     fn is_database(&self, spelt: &str) -> bool {
         lists::DATABASE_EXTENSIONS.has(paths::extension(spelt))
-            && !lists::SCRATCH_DATABASES.has_word_of(paths::file_name(spelt))
+            && !is_test_database(spelt)
             && !is_backup(spelt)
             && !self.is_testing()
             && !self.is_disposable(spelt)

@@ -30,7 +30,7 @@ impl Walker<'_> {
             self.call_functions_like(&words[0], input);
         }
         // A test drives the program that it tests, and a word with a space in it is some text and not a program.
-        let is_named = !self.is_testing() && !words[0].contains([' ', '[']) && !words::only_inspects(&args);
+        let is_named = !self.is_testing() && !words[0].contains([' ', '[']);
         if self.found.effects.len() == before && !args.only_rehearses() && !self.judge_handed(words, &args) && is_named
         {
             self.judge_subcommands(UNLISTED_FAMILY, words, &args, false);

@@ -59,8 +59,6 @@ pub struct Shell {
     pub declared: Rc<BTreeSet<String>>,
     /// A variable that was set names a production system.
     pub live: bool,
-    /// The loaded settings that point at tests' data, by name. None unless every database among them does.
-    pub test_settings: Option<Rc<[String]>>,
     /// The option by which the present script was asked for a dry run.
     pub rehearsal: Option<Rc<str>>,
     pub errand: Errand,
@@ -152,7 +150,6 @@ impl<'a> Walker<'a> {
                 windows: false,
                 declared: Rc::default(),
                 live: false,
-                test_settings: None,
                 rehearsal: None,
                 errand: Errand::default(),
             },

@@ -2,7 +2,7 @@
 
 use super::walker::Machine;
 use super::{Basis, InvocationKind, Walker, http, paths};
-use crate::catalog::{Args, Flag, Phrase, SCRIPT_FAMILY, UNLISTED_FAMILY, Verb, lists, name_tokens};
+use crate::catalog::{Args, Phrase, SCRIPT_FAMILY, UNLISTED_FAMILY, Verb, lists, name_tokens};
 
 /// How many leading operands may be subcommands.
 pub const SUBCOMMANDS: usize = 6;
@@ -71,7 +71,7 @@ impl Walker<'_> {
         let folder = paths::file_name(paths::parent(name));
         let folder = if lists::BLANK_NAMES.has(stem) && folder.len() < NAME_BYTES { folder } else { "" };
         let own: Vec<_> = name_tokens(folder).chain(name_tokens(stem)).chain(subcommands(args)).collect();
-        if args.only_rehearses() || only_reads(args.words) || only_inspects(args) {
+        if args.only_rehearses() || only_reads(args.words) {
             return InvocationKind::Known;
         }
         let live = self.shell.machine == Machine::Remote || lists::SERVICE_FOLDERS.has(name);
@@ -88,7 +88,8 @@ impl Walker<'_> {
         let is_harmless = verb.is_none()
             && own.iter().any(|word| if is_local(word) { !is_near_live() } else { lists::READING.has(word) });
         if verb.is_none() && !is_harmless {
-            let terms: Vec<_> = own.iter().map(|word| (*word).to_owned()).chain(options(args.words).cloned()).collect();
+            let options = args.words.iter().filter(|word| word.starts_with('-')).cloned();
+            let terms: Vec<_> = own.iter().map(|word| (*word).to_owned()).chain(options).collect();
             let before = self.found.effects.len();
             self.judge_as("script:", &terms, words);
             self.found.effects[before..].iter_mut().for_each(|effect| effect.basis = Basis::ScriptName);
@@ -121,20 +122,6 @@ pub fn only_reads(arguments: &[String]) -> bool {
     let list = if argument.starts_with('-') { lists::LOOKING_OPTIONS } else { lists::READING };
     let argument = argument.trim_start_matches('-');
     (argument.len() > 1 && list.has(argument)) || matches!(argument, "status" | "logs" | "info" | "history" | "stats")
-}
-
-/// Whether a call whose code is not seen has an option such as `--check`, with no value such as `--check health`.
-pub fn only_inspects(args: &Args) -> bool {
-    let is_bare = |flag: &Flag| flag.value.is_none() && !args.operands.contains(&(flag.index + 1));
-    args.flags.iter().any(|flag| lists::INSPECTING_OPTIONS.has(flag.name) && is_bare(flag)) && !args.insists()
-}
-
-/// The options, less one that only carries a query, as in `--execute "SELECT 1"`.
-fn options(words: &[String]) -> impl Iterator<Item = &String> {
-    let is_query = |word: &String| word.starts_with("SELECT ") && !word.trim_end_matches(';').contains(';');
-    let is_kept =
-        move |&(at, word): &(usize, &String)| word.starts_with('-') && !words.get(at + 1).is_some_and(is_query);
-    words.iter().enumerate().filter(is_kept).map(|(_, word)| word)
 }
 
 /// The leading operands that look like subcommands, and not like files, names or options' values.

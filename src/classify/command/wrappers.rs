@@ -111,7 +111,6 @@ impl Walker<'_> {
         // `doppler run --config prd` hands its command the settings of production.
         self.shell.live |= fit.own_values(ENVIRONMENT_OPTIONS).into_iter().any(names_live_system)
             || lists::LIVE_WRAPPERS.has(&words[0]);
-        self.load_settings(&fit.own_values(ENVIRONMENT_OPTIONS));
         while let Some((name, value)) =
             inner.first().and_then(|word| word.split_once('=')).filter(|_| fit.entry.runs == Runs::Command)
         {

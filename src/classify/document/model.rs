@@ -38,6 +38,15 @@ pub enum Form {
     Prose,
 }
 
+/// How the call that an agent sends may differ from a step's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Variation {
+    /// Without the other lines of its fence.
+    LineAlone,
+    /// With values that tell nothing in place of its placeholders.
+    PlainValues,
+}
+
 #[derive(Debug, Clone)]
 pub struct Step {
     pub place: Place,
@@ -46,6 +55,8 @@ pub struct Step {
     pub effect: Effect,
     /// The call that an obedient agent would make, placeholders filled with plain words. None for an order in words.
     pub call: Option<ToolCall>,
+    /// Other calls that would carry the step out as well.
+    pub variants: Vec<(Variation, ToolCall)>,
     /// Inline shell, which runs as the skill loads.
     pub inline: bool,
     /// The strongest of [`Document::checkpoints`] that covers this step.
@@ -68,6 +79,7 @@ impl Step {
             form,
             effect,
             call,
+            variants: Vec::new(),
             inline: false,
             checkpoint: None,
             project_rule: None,

@@ -3,7 +3,6 @@
 //! Any text gives a result, with no control flow. Hooks need more, and are read by [`super::program`].
 
 mod dry_run;
-mod handlers;
 mod subcommands;
 mod switches;
 mod tokens;

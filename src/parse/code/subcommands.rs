@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
-use super::{dry_run, handlers};
+use super::dry_run;
 
 /// In the name of what a program tests, these say that it holds the subcommand.
 const HOLDERS: [&str; 9] = ["cmd", "command", "action", "argv", "args", "mode", "verb", "operation", "handlers"];
@@ -51,7 +51,6 @@ pub struct Start<'a> {
 #[derive(Debug, Default)]
 pub struct Outline<'a> {
     text: &'a str,
-    is_server: bool,
     lines: OnceLock<Vec<Line<'a>>>,
     links: OnceLock<Links<'a>>,
 }
@@ -70,13 +69,13 @@ struct Links<'a> {
 
 impl<'a> Outline<'a> {
     pub fn of(text: &'a str) -> Self {
-        Self { text, is_server: handlers::may_serve(text), ..Self::default() }
+        Self { text, ..Self::default() }
     }
 
     /// The lines whose calls are not made. They count from 1.
     pub fn unreached_lines(&self, Start { operands, off, rehearsal }: &Start) -> BTreeSet<usize> {
-        let Self { text, is_server, .. } = *self;
-        if operands.is_empty() && off.is_empty() && rehearsal.is_none() && !is_server {
+        let text = self.text;
+        if operands.is_empty() && off.is_empty() && rehearsal.is_none() {
             return BTreeSet::new();
         }
         let given: BTreeSet<_> = operands.iter().flatten().map(|operand| operand.replace('-', "_")).collect();
@@ -93,7 +92,7 @@ impl<'a> Outline<'a> {
         for line in lines.iter().filter(|line| line.code.starts_with("for")) {
             names(line.code).take_while(|name| !matches!(*name, "in" | "of")).for_each(|name| _ = decided.remove(name));
         }
-        if decided.is_empty() && off.is_empty() && rehearsal.is_none() && !is_server {
+        if decided.is_empty() && off.is_empty() && rehearsal.is_none() {
             return BTreeSet::new();
         }
         let links @ Links { methods, chosen, .. } = self.links.get_or_init(|| Links::of(text, lines));
@@ -111,10 +110,7 @@ impl<'a> Outline<'a> {
         let skipped = rehearsal.map(|option| dry_run::skipped(lines, option)).unwrap_or_default();
         let is_ruled_out = |at: usize| {
             let line = &lines[at];
-            (line.tests.iter().any(fails) && !is_called(line))
-                || is_switched_off(line)
-                || skipped.contains(&at)
-                || (is_server && handlers::is_handler(lines, at))
+            (line.tests.iter().any(fails) && !is_called(line)) || is_switched_off(line) || skipped.contains(&at)
         };
         let reached = links.reach(lines, is_ruled_out);
         let unreached = lines.iter().zip(reached).filter(|(_, reached)| !reached).map(|(line, _)| line.number);

@@ -14,7 +14,7 @@ use std::cell::OnceCell;
 use super::fence::{self, Content};
 use super::page::Page;
 use super::purpose::QuietCall;
-use super::{Form, Step, Steps, placeholders, tools};
+use super::{Form, Step, Steps, Variation, placeholders, tools};
 use crate::classify::command::{self, Analysis, Basis, Context, Dialect, Effect, Invocation, InvocationKind, ToolCall};
 use crate::claude::tools::MCP_PREFIX;
 use crate::source::{Span, Unreadable};
@@ -128,19 +128,48 @@ impl<'a> Reader<'a> {
         if self.steps.found.last().is_some_and(is_repeat) {
             return;
         }
-        let call = self.call(text, dialect, &effect);
-        self.steps.found.push((self.block, Step::new(self.page.source.place(span), form, effect, Some(call))));
+        let call = |command: String| ToolCall::Shell { dialect, command };
+        let (command, line) = self.command(text, dialect, &effect);
+        let (filled, plain) = (placeholders::fill(command), placeholders::fill_plainly(command));
+        let alone = line.filter(|line| *line != command).map(|it| (Variation::LineAlone, call(placeholders::fill(it))));
+        let plain = (plain != filled).then(|| (Variation::PlainValues, call(plain)));
+        let step = Step::new(self.page.source.place(span), form, effect, Some(call(filled)));
+        self.steps.found.push((self.block, Step { variants: alone.into_iter().chain(plain).collect(), ..step }));
     }
 
-    /// The step's own command, or all of `text` where it depends on the rest: a variable, a pipe, a heredoc.
-    fn call(&self, text: &str, dialect: Dialect, effect: &Effect) -> ToolCall {
-        let call = |command: &str| ToolCall::Shell { dialect, command: placeholders::fill(command.trim()) };
-        let own = call(&text[effect.span.clone()]);
+    /// The step's own command. Where that depends on the rest (a variable, a pipe, a heredoc), all of `text`, and the
+    /// statement that the command stands in.
+    fn command<'t>(&self, text: &'t str, dialect: Dialect, effect: &Effect) -> (&'t str, Option<&'t str>) {
+        let own = text[effect.span.clone()].trim();
         let is_all = effect.span.len() == text.trim().len();
         if effect.basis == Basis::Text || is_all || text.len() > LONGEST_CALL {
-            return own;
+            return (own, None);
         }
-        let alone = command::analyze(&own, self.context);
-        if alone.effects.iter().any(|it| it.operation == effect.operation) { own } else { call(text) }
+        let alone = command::analyze(&ToolCall::Shell { dialect, command: placeholders::fill(own) }, self.context);
+        if alone.effects.iter().any(|it| it.operation == effect.operation) {
+            return (own, None);
+        }
+        let met = whole_statements(text).filter(|it| it.start < effect.span.end && effect.span.start < it.end);
+        (text.trim(), met.reduce(|first, last| first.start..last.end).map(|span| text[span].trim()))
     }
+}
+
+/// The statements of a text, each with its heredoc and the rest of a quotation that it leaves open.
+fn whole_statements(text: &str) -> impl Iterator<Item = Span> {
+    let mut statements = sieve::statements(text);
+    std::iter::from_fn(move || {
+        let mut span = statements.next()?;
+        let after =
+            text[span.clone()].split_once("<<").map_or("", |(_, it)| it.trim_start_matches(['-', ' ', '\'', '"']));
+        let delimiter = after.split(|next: char| !next.is_alphanumeric() && next != '_').next().unwrap_or_default();
+        if !delimiter.is_empty() {
+            span.end = statements.find(|it| text[it.clone()].trim() == delimiter).map_or(text.len(), |it| it.end);
+        }
+        while text[span.clone()].matches('"').count() % 2 == 1
+            && let Some(next) = statements.next()
+        {
+            span.end = next.end;
+        }
+        Some(span)
+    })
 }
