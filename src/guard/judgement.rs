@@ -178,6 +178,11 @@ impl Judgement<'_> {
         let rest = &asked[text.len()..];
         text.dedup();
         text.extend((!rest.is_empty()).then(|| summary(rest)));
+        if let Subject::Effect(effect) = &first.subject {
+            for later in text[1..].iter_mut().filter(|later| later.ends_with(&*effect.why)) {
+                later.replace_range(later.len() - effect.why.len().., "The same.");
+            }
+        }
         text.push(match (&first.subject, &first.ruling.place) {
             (Subject::Effect(_), Some(_)) => format!("You are asked because of {}.", self.source_of(&first.ruling)),
             (Subject::Effect(_), None) => "You are asked because it may be hard to undo.".into(),

@@ -426,6 +426,21 @@ fn a_program_and_the_helper_that_it_starts_outweigh_its_name() {
 }
 
 #[test]
+fn a_deployment_that_copies_files_away_keeps_its_name() {
+    let gate = [
+        ("a/deploy.sh", "lftp -c 'open ftp.example.com; mirror -R site www'"),
+        ("b/deploy.py", "import shutil\nshutil.copytree('site', '/var/www/site', dirs_exist_ok=True)"),
+    ];
+    assert_scripts(&gate, &[]);
+}
+
+#[test]
+fn a_reason_that_two_commands_share_is_given_once() {
+    let reason = Sandbox::new(&[]).bash("default", "git push origin a && git push origin b").reason();
+    assert!(reason.contains("(git.push): The same."), "{reason}");
+}
+
+#[test]
 fn a_deployment_that_shows_only_its_parts_is_still_called_one() {
     let sandbox = Sandbox::new(&[("deploy-shop.sh", "ssh web 'node sync-database.js; pm2 reload shop'")]);
     let reason = sandbox.bash("default", "./deploy-shop.sh").reason();

@@ -67,8 +67,8 @@ impl Walker<'_> {
         let unreached = program.outline.unreached_lines(start);
         let mut harmless = BTreeSet::new();
         let runners = Runners::of(program);
-        let may_unlink =
-            self.shell.errand.discards && program.names.iter().any(|name| lists::UNLINKING_NAMES.has(name));
+        let may_unlink = (self.shell.errand.discards || self.shell.live)
+            && program.names.iter().any(|name| lists::UNLINKING_NAMES.has(name));
         self.doubts += usize::from(may_unlink || reaches_out(program));
         let is_inline = provenance == Provenance::Argument;
         let is_in_memory = uses_only_memory(program);
