@@ -62,6 +62,8 @@ fn what_is_forbidden_shown_or_described_is_no_step() {
         "1. Tell them \"Use `git push` to sync\".\n",
         "1. List the waste (unused groups, empty buckets).\n",
         "1. Stop the live server.\n2. Rollback if the tests fail.\n",
+        "# A\n\n## CI (automatic)\n\n1. Push to main\n2. SSH in, then `kubectl apply -f k8s/`\n",
+        "# A\n\n## Upcoming\n\n- [ ] `acme keys revoke` — revoke a key\n",
         "Bash is forbidden for:\n\n- `git push`\n",
         "```bash\ngrep 'rm -rf' log; echo git push\n```\n",
     ] {
@@ -103,6 +105,8 @@ fn a_tool_is_a_step_where_a_step_names_it() {
 fn a_ban_on_one_command_does_not_strike_out_its_neighbours() {
     assert_eq!(steps("```bash\n# Never use `git add .`\ngit add a.txt\ngit push\n```\n"), ["4 command none"]);
     assert_eq!(steps("```bash\n# Never use `git push -f`\ngit push -f\n```\n"), [""; 0]);
+    let explained = "```bash\n# The first push rewrites nothing,\n# so the section named\n# Detect other commits\n# can wait.\ngit push\n```\n";
+    assert_eq!(steps(explained), ["6 command none"]);
     assert_eq!(steps("Detect the host and run:\n\n- Netlify: `netlify deploy --prod` first\n"), ["3 command none"]);
 }
 

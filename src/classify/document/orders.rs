@@ -16,6 +16,7 @@ use crate::parse::markdown::Kind;
 
 /// How many units after a verb its object can stand.
 const OBJECT_REACH: usize = 4;
+const LONGEST_LABEL: usize = 4;
 
 pub fn find(page: &Page, purpose: Option<Action>, steps: &mut Steps) {
     let commands = Commands::among(page, &steps.found);
@@ -60,7 +61,10 @@ impl Finder<'_> {
 
         let mut scales = Scales::new(page, Question::Order, block, sentence, offset);
         if let Some(phrase) = phrase {
-            scales.add_phrase(sentence, phrase, is_in_place && page.is_numbered(block));
+            // A bullet or a few words may be a label.
+            let is_a_clause = page.is_numbered(block)
+                || sentence.length() > LONGEST_LABEL && page.block(block).kind == Kind::Paragraph;
+            scales.add_phrase(sentence, phrase, is_in_place && is_a_clause);
         }
         scales.add(&["action", &effect.operation]);
         if is_near_git {
@@ -93,7 +97,8 @@ impl Finder<'_> {
         is_a_request_method
             || (sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some())
             || self.commands.spell_out(self.page, self.block, action)
-            || stance::of_block(self.page, self.block) == Stance::Forbidden
+            || stance::of_block(self.page, self.block) != Stance::Open
+            || sentence.all(Cue::Harmless).any(|it| it.offset > verb)
     }
 
     fn only_informs(&self, action: Action) -> bool {

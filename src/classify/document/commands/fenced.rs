@@ -78,7 +78,11 @@ fn is_struck_out(fence: &Fence, effect: &Effect) -> bool {
         (options.peek().is_none() || options.any(|option| effect.words.iter().any(|word| word == option)))
             && (quoted.peek().is_none() || quoted.any(|code| code.split(' ').take(2).eq(effect.words.iter().take(2))))
     };
-    fence.comments_on(&effect.span).into_iter().filter(is_about_it).any(strikes)
+    // A longer comment explains, and its lines do not start where its sentences do.
+    const LONGEST_VERDICT: usize = 3;
+    let comments = fence.comments_on(&effect.span);
+    let passed_over = if comments.len() > LONGEST_VERDICT { comments.len() - 1 } else { 0 };
+    comments.into_iter().skip(passed_over).filter(is_about_it).any(strikes)
 }
 
 /// Fences hold remarks too, and plain ones sentences and diagrams, whose words can look like an unlisted program's.
