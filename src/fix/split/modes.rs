@@ -35,8 +35,8 @@ pub fn cut_across<'a>(
     })
 }
 
-/// "Option A" and "Option B", "Mode: Note" and "Mode: Publish", "/app status" and "/app ship", or two procedures with
-/// nothing to say that one follows the other.
+/// "Option A" and "Option B", "Mode: Note" and "Mode: Publish", "/app status" and "/app ship", "3. Deploy shop" and
+/// "4. Deploy blog", or two procedures with nothing to say that one follows the other.
 fn are_modes(pair: [&Section; 2], outline: &Outline, wording: &Wording) -> bool {
     let has = |section: &Section, cue| has(outline, section.heading.clone(), cue);
     let is_in_order = pair.iter().any(|it| is_numbered(it.title) || has(it, Cue::Sequence));
@@ -45,7 +45,9 @@ fn are_modes(pair: [&Section; 2], outline: &Outline, wording: &Wording) -> bool 
     let are_procedures =
         pair.iter().all(|it| it.has_step || (it.is_cut && it.has_own_list)) && !wording.is_follow_up(pair[1].title);
     let are_alike = (label.is_some() && label == other_label) || are_invocations || are_procedures;
-    pair.iter().all(|it| has(it, Cue::Alternative)) || (are_alike && !is_in_order)
+    let [verb, other_verb] = pair.map(|it| it.title.split_once(". ").and_then(|(_, rest)| rest.split(' ').next()));
+    let are_menu_entries = verb.is_some() && verb == other_verb && pair.iter().all(|it| it.has_step);
+    pair.iter().all(|it| has(it, Cue::Alternative)) || are_menu_entries || (are_alike && !is_in_order)
 }
 
 pub fn has(outline: &Outline, span: Span, cue: Cue) -> bool {

@@ -269,6 +269,19 @@ fn entries_of_a_reference_and_labelled_options_are_not_stages() {
 }
 
 #[test]
+fn a_numbered_menu_is_no_sequence() {
+    let entry = |title: &str, command: &str| format!("## {title}\n\n```sh\n{command}\n```\n\n");
+    let menu = [
+        ("1. Status", "fly status"),
+        ("2. Deploy shop", "fly deploy -a shop"),
+        ("3. Deploy blog", "fly deploy -a blog"),
+    ];
+    let menu: String = menu.into_iter().map(|(title, command)| entry(title, command)).collect();
+    let said = Sandbox::skill(&format!("# Demo\n\n{menu}")).refusal(&["split", "demo"]);
+    assert!(said.contains("2. Deploy shop") && said.contains("3. Deploy blog"), "{said}");
+}
+
+#[test]
 fn the_summary_line_goes_only_to_the_part_that_does_the_work() {
     let sandbox = Sandbox::skill(
         "# Ship\n\nDeploy the shop to production. It takes a minute.\n\n## Step 1: Build\n\n```sh\nmake\n```\n\n\
