@@ -50,9 +50,12 @@ pub struct SplitWording {
 impl Wording {
     /// English, for a language that has no sentences of its own.
     pub fn of(language: Language) -> &'static Self {
-        static PARSED: [OnceLock<Wording>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
         let find = |wanted| FILES.iter().position(|&(code, _)| code == wanted);
-        let index = find(language.code()).or(find("en")).unwrap_or_default();
+        Self::numbered(find(language.code()).or(find("en")).unwrap_or_default())
+    }
+
+    fn numbered(index: usize) -> &'static Self {
+        static PARSED: [OnceLock<Wording>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
         PARSED[index].get_or_init(|| toml::from_str(FILES[index].1).expect("the build checks each file"))
     }
 
@@ -76,6 +79,10 @@ impl Wording {
 
     pub fn is_rule(&self, line: &str) -> bool {
         self.rule.split("{action}").all(|part| line.contains(part.trim_end_matches(['.', '。'])))
+    }
+
+    pub fn is_rule_in_any_language(line: &str) -> bool {
+        (0..FILES.len()).any(|index| Self::numbered(index).is_rule(line))
     }
 
     pub fn any_action(&self) -> &str {

@@ -29,7 +29,7 @@ pub use crate::lexicon::Question;
 
 use crate::classify::command::Context;
 use crate::claude::project::AgentFile;
-use crate::lexicon::{Cue, Sought};
+use crate::lexicon::{Cue, Language, Sought};
 use crate::parse::frontmatter::Frontmatter;
 use crate::source::{Place, Source, Unreadable};
 use page::Page;
@@ -57,6 +57,10 @@ pub fn cases(file: &AgentFile, source: &Source, context: &Context) -> Vec<Case> 
     page.cases.unwrap_or_default().into_inner()
 }
 
+pub fn language_of(document: &Document, source: &Source) -> Language {
+    Page::new(document.file.kind, source, document.frontmatter.body_start).language()
+}
+
 fn read(file: &AgentFile, page: &Page, frontmatter: Frontmatter, context: &Context) -> Document {
     let purpose = purpose::of(file, context);
     let mut steps = Steps { quiet_calls: purpose.map(|_| Vec::new()), ..Steps::default() };
@@ -75,12 +79,10 @@ fn read(file: &AgentFile, page: &Page, frontmatter: Frontmatter, context: &Conte
         purpose::widen_rules(purpose, &mut checkpoints);
     }
     coverage::cover(page, &mut steps, &checkpoints);
-    let is_quiet = steps.is_empty() && (checkpoints.is_empty() || !file.kind.is_invocable());
     let may_be_read_only = file.kind.is_invocable() && steps.is_empty();
     Document {
         file: file.clone(),
         frontmatter,
-        language: if is_quiet { Default::default() } else { page.language() },
         steps: steps.into_iter().map(|(_, step)| step).collect(),
         checkpoints: checkpoints.into_iter().map(|found| found.checkpoint).collect(),
         prohibitions: if file.kind.is_standing() { prohibitions::find(page, context) } else { Vec::new() },

@@ -5,7 +5,6 @@ use serde::Serialize;
 use super::actions::Actions;
 use crate::classify::command::{Effect, ToolCall};
 use crate::claude::project::AgentFile;
-use crate::lexicon::Language;
 use crate::parse::frontmatter::Frontmatter;
 use crate::source::{Place, Span, Unreadable};
 
@@ -16,8 +15,6 @@ pub const MARKER: &str = "<!-- added by skill-audit -->";
 pub struct Document {
     pub file: AgentFile,
     pub frontmatter: Frontmatter,
-    /// Worked out only for a file that `fix` or `split` may write to.
-    pub language: Language,
     /// In the order of the text, as are the lists below.
     pub steps: Vec<Step>,
     pub checkpoints: Vec<Checkpoint>,

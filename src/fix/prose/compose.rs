@@ -38,6 +38,7 @@ pub struct Page<'a> {
     pub outline: &'a Outline<'a>,
     pub document: &'a Document,
     pub subject: &'a Subject<'a>,
+    pub wording: &'static Wording,
 }
 
 impl Page<'_> {
@@ -45,7 +46,7 @@ impl Page<'_> {
     pub fn additions(&self) -> Vec<Addition> {
         let mut additions = self.questions();
         let Some(rule) = self.rule() else { return additions };
-        let wording = Wording::of(self.document.language);
+        let wording = self.wording;
         let is_next = |question: &&mut Addition| {
             question.first().is_some_and(|it| rule.first().is_some_and(|rule| it.slot.after == rule.slot.after))
         };
@@ -74,8 +75,7 @@ impl Page<'_> {
     }
 
     fn rule(&self) -> Option<Addition> {
-        let Self { outline, document, subject } = self;
-        let wording = Wording::of(document.language);
+        let Self { outline, document, subject, wording } = self;
         let ours = lines::marked(outline).into_iter().map(|line| &outline.text[line]);
         let our_rules: Vec<_> = ours.filter(|line| !line.contains(ASK_TOOL) || wording.is_rule(line)).collect();
         let is_said = |step: &Step| {
@@ -124,7 +124,7 @@ impl Page<'_> {
         let context = self.subject.context(&self.document.file);
         let steps = Some(steps).filter(|steps| steps.len() <= NAMED_STEPS)?;
         let deeds: Vec<_> = steps.iter().map(|step| Deed::new(step, names::readable(step, &context))).collect();
-        Wording::of(self.document.language).exact_list(&deeds, always_named)
+        self.wording.exact_list(&deeds, always_named)
     }
 
     fn covering(&self, steps: &[&Step], kind: CheckpointKind) -> Vec<(usize, CheckpointKind)> {
@@ -168,7 +168,7 @@ impl Page<'_> {
 
     /// The steps just above this one that do the same and would get no question. One below them would come too late.
     fn alike_before<'s>(&self, step: &Step, open: &[&'s Step], planned: &HashSet<usize>) -> Vec<&'s Step> {
-        let (start, wording) = (step.place.span.start, Wording::of(self.document.language));
+        let (start, wording) = (step.place.span.start, self.wording);
         let is_loose = |it: &&Step| {
             !planned.contains(&it.place.span.start)
                 && !is_asked(self.document, it)
@@ -185,7 +185,7 @@ impl Page<'_> {
     /// A checkpoint before `asked_up_to` is for the steps that come before these.
     fn question(&self, steps: &[&Step], asked_up_to: usize) -> Addition {
         let Self { outline, document, .. } = self;
-        let (first, wording) = (steps[0], Wording::of(document.language));
+        let (first, wording) = (steps[0], self.wording);
         let start = first.place.span.start;
         // A long list can keep the sentence from reading as a checkpoint.
         let plainer = [
@@ -198,9 +198,7 @@ impl Page<'_> {
 
         // With other work in between, a checkpoint was written for something else.
         let is_near = |stop: &Checkpoint| !place::has_stage_between(outline, stop.place.span.start..start);
-        let stop = document
-            .checkpoint_of(first)
-            .filter(|stop| is_a_stop(document, stop) && (stop.phase_gate || is_near(stop)));
+        let stop = document.checkpoint_of(first).filter(|stop| is_a_stop(stop) && (stop.phase_gate || is_near(stop)));
         let stop = stop.filter(|stop| stop.place.span.start >= asked_up_to);
         let at_stop = stop.and_then(|stop| {
             // Right above the author's question, ours would read as a second one. It goes with the rule.

@@ -16,7 +16,8 @@ use super::Notes;
 use super::files::Draft;
 use super::outline::Outline;
 use super::subject::Subject;
-use crate::classify::document::{CheckpointKind, Document, Step};
+use super::wording::Wording;
+use crate::classify::document::{CheckpointKind, Document, Step, language_of};
 use crate::source::Source;
 
 /// How often one file may be classified again, so that a huge file that refuses every addition stays quick.
@@ -24,14 +25,10 @@ const TRIALS: usize = 48;
 
 pub fn add(draft: &mut Draft, document: &Document, subject: &Subject, notes: &mut Notes) {
     let (mut document, mut trials) = (Cow::Borrowed(document), TRIALS);
-    // A file with no step of its own has not had its language worked out.
-    let language = wanted::references(&document, subject).find(|page| !page.steps.is_empty()).map(|it| it.language);
-    if let Some(language) = language.filter(|_| document.steps.is_empty()) {
-        document.to_mut().language = language;
-    }
+    let wording = Wording::of(language_of(&document, &draft.source()));
     loop {
         let outline = Outline::parse(draft.text(), document.frontmatter.body_start);
-        let page = Page { outline: &outline, document: &document, subject };
+        let page = Page { outline: &outline, document: &document, subject, wording };
         let additions = page.additions();
         if let Some(stop) = page.sole_stop().filter(|_| trials == TRIALS) {
             notes.to_do.push(format!(
@@ -100,7 +97,7 @@ impl Editor<'_> {
     }
 
     fn read_back(&self) -> Option<(String, Document)> {
-        let Page { outline, document, subject } = self.page;
+        let Page { outline, document, subject, .. } = self.page;
         if self.kept.iter().any(|it| self.page.displaces_description(&it.slot)) {
             return None;
         }

@@ -122,7 +122,7 @@ pub fn without_question<'a>(
     let mut workflows = BTreeMap::<_, Vec<_>>::new();
     let is_one_task = document.file.kind == FileKind::Command && document.steps.len() <= FEW_STEPS;
     for step in open_to_words(document, subject).filter(|step| !is_asked(document, step) && counts(step)) {
-        let stop = step.checkpoint.filter(|&index| is_a_stop(document, &document.checkpoints[index]));
+        let stop = step.checkpoint.filter(|&index| is_a_stop(&document.checkpoints[index]));
         if step.workflow.is_some() || stop.is_some() || is_one_task {
             workflows.entry(step.workflow.ok_or(stop)).or_default().push(step);
         }
@@ -131,8 +131,8 @@ pub fn without_question<'a>(
 }
 
 /// A stop at one point of the work. A rule of ours is none, even where it names its step only by a tool.
-pub fn is_a_stop(document: &Document, checkpoint: &Checkpoint) -> bool {
-    !checkpoint.standing && !Wording::of(document.language).is_rule(&checkpoint.place.excerpt)
+pub fn is_a_stop(checkpoint: &Checkpoint) -> bool {
+    !checkpoint.standing && !Wording::is_rule_in_any_language(&checkpoint.place.excerpt)
 }
 
 pub fn is_asked(document: &Document, step: &Step) -> bool {

@@ -23,7 +23,7 @@ use super::{Error, Options, Plan, home_of, runtime};
 use crate::audit::{self, Audit};
 use crate::checks::{Finding, unbound_checkpoint};
 use crate::classify::command::{Context, Origin};
-use crate::classify::document::Document;
+use crate::classify::document::{Document, language_of};
 use crate::claude::layout::FileKind;
 use crate::claude::project::{Project, ProjectKind};
 use crate::discover::{self, AgentFile};
@@ -152,7 +152,7 @@ fn cut(
     draft.require_utf8()?;
     let outline = Outline::parse(draft.text(), document.frontmatter.body_start);
     let parts = divide(draft, &outline, document, lines)?;
-    let wording = &Wording::of(document.language).split;
+    let wording = &parts.wording.split;
     let writer = Writer { names: original.part_names(parts.count()), draft, outline: &outline, wording };
     let mut texts =
         (0..parts.count()).map(|index| writer.part(index, &parts.body(index))).collect::<Result<Vec<_>, _>>()?;
@@ -187,7 +187,7 @@ fn divide<'a>(
     if let Some(stray) = offsets.iter().position(|offset| !body.contains(offset)) {
         return Err(Error::line(&draft.path, lines[stray], "is not a line of the skill's body", "Correct --at"));
     }
-    let parts = Parts::new(outline, document, &offsets);
+    let parts = Parts::new(outline, document, Wording::of(language_of(document, &source)), &offsets);
     if parts.count() == 1 {
         let problem = "has no destructive step to cut at, and no sign-off between two stages of work";
         Err(Error::file(&draft.path, problem, "Name a line to cut before with --at"))

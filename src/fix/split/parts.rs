@@ -16,6 +16,7 @@ use crate::source::{Place, Span};
 pub struct Parts<'a> {
     outline: &'a Outline<'a>,
     document: &'a Document,
+    pub wording: &'static Wording,
     units: Vec<Unit>,
     /// The first unit of each part after the first.
     cuts: Vec<usize>,
@@ -30,8 +31,8 @@ pub struct Body {
 
 impl<'a> Parts<'a> {
     /// Cuts before the blocks that hold the given offsets or, with none given, at the document's checkpoints.
-    pub fn new(outline: &'a Outline, document: &'a Document, at: &[usize]) -> Self {
-        let mut parts = Self { outline, document, units: units::of(outline), cuts: Vec::new() };
+    pub fn new(outline: &'a Outline, document: &'a Document, wording: &'static Wording, at: &[usize]) -> Self {
+        let mut parts = Self { outline, document, wording, units: units::of(outline), cuts: Vec::new() };
         if !parts.units.is_empty() {
             let cuts =
                 if at.is_empty() { parts.natural_cuts() } else { at.iter().map(|&it| parts.unit_at(it)).collect() };
@@ -92,7 +93,7 @@ impl<'a> Parts<'a> {
             .filter(|step| step.fenced || step.workflow.is_some())
             .map(|step| step.place.span.start)
             .collect();
-        modes::cut_across(self.outline, &cuts, &steps, Wording::of(self.document.language))
+        modes::cut_across(self.outline, &cuts, &steps, self.wording)
     }
 
     pub fn body(&self, part: usize) -> Body {
@@ -310,8 +311,7 @@ impl<'a> Parts<'a> {
                 && !self.is_numbered(section.start)
                 && !section.clone().any(|unit| self.kind(unit) == Kind::Item);
             let is_follow_up = section.start > first_work
-                && Wording::of(self.document.language)
-                    .is_follow_up(self.outline.text_of(self.units[section.start].block));
+                && self.wording.is_follow_up(self.outline.text_of(self.units[section.start].block));
             !has_work(section)
                 && !is_follow_up
                 && !self.is_numbered(section.start)
