@@ -1,6 +1,7 @@
 //! What any fit of the weights must get right, on sentences that no phrase settles alone.
 
 use crate::documents::{checkpoints, steps};
+use crate::sandbox::Sandbox;
 
 fn in_a_workflow(sentence: &str) -> String {
     format!("# Ship\n\n## Steps\n\n1. Run the tests.\n2. {sentence}\n3. Report what happened.\n")
@@ -61,6 +62,14 @@ fn a_plain_stop_covers_every_later_step_of_its_workflow() {
         let steps = steps(&markdown);
         assert!(steps.len() == 2 && steps.iter().all(|step| step.ends_with("command prose")), "{markdown}{steps:?}");
     }
+}
+
+#[test]
+fn a_rule_in_a_projects_instructions_covers_only_what_it_names() {
+    let text = "# Shop\n\n## Rules\n\n- Always ask before deleting or restructuring files.\n\
+                - Do not mix the two order models without explicit user approval.\n- When done, run `git push`.\n";
+    let report = Sandbox::new(&[("CLAUDE.md", text)]).scan();
+    assert_eq!(report["files"][0]["steps"][0]["checkpoint"], "none");
 }
 
 #[test]

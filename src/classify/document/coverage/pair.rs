@@ -48,7 +48,9 @@ impl Pair<'_> {
             (is_a_rule_about_it || is_a_stop_above_it) && !is_conditional && found.sentence.length() <= LONGEST_PLAIN;
         let comes_too_late = !is_above && !is_in_reach && page.is_numbered(found.block);
         let is_elsewhere = comes_too_late || workflow::is_in_another_option(page, found.block, block);
-        if (is_elsewhere && !found.checkpoint.standing) || (found.is_about_something_harmless && !is_in_reach) {
+        // A project's instructions are about all its work, so a rule there covers only what it names.
+        let is_about_something_else = found.is_about_something_harmless || page.file.is_standing();
+        if (is_elsewhere && !found.checkpoint.standing) || (is_about_something_else && !is_in_reach) {
             return false;
         }
         let mut scales = Scales::new(page, Question::Cover, found.block, &found.sentence, found.offset);
