@@ -1,5 +1,6 @@
 //! Cuts a skill at its checkpoints into a part that prepares and user-only parts that execute.
 
+mod grants;
 mod links;
 mod mentions;
 mod modes;
@@ -12,6 +13,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use self::grants::Grants;
 use self::parts::Parts;
 use self::review::Part;
 use self::writer::Writer;
@@ -51,13 +53,20 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
     let subject = Subject::new(assessed, None);
     let document = subject.documents.iter().find(|it| it.file.path == original.file.path).ok_or_else(unfit)?;
     let mut draft = Draft::open(&original.file.path)?;
-    let Split { names, texts, signpost, doubt } =
+    let Split { names, texts, signpost, withheld, doubt } =
         cut(&original, &draft, document, lines, subject.project, &|source| subject.classify(&document.file, source))?;
 
     let mut plan = Plan::default();
     plan.roots.push(paths::real(&subject.project.absolute_root));
     let bounds = options.bounds(subject.project);
     plan.notes.to_do.extend(doubt.map(|doubt| format!("Check the parts: {doubt}.")));
+    if !withheld.is_empty() {
+        plan.notes.to_do.push(format!(
+            "Add narrower grants to /{} if it needs them: its `allowed-tools` leaves out what covers a later step ({}).",
+            names[0],
+            withheld.join(", ")
+        ));
+    }
     for (name, text) in names.iter().zip(&texts) {
         let mut part = Draft::open(&original.sibling(name))?;
         if part.text.is_some() {
@@ -137,6 +146,8 @@ struct Split {
     texts: Vec<String>,
     /// What takes the original's place, if its folder stays.
     signpost: String,
+    /// The grants that the first part goes without.
+    withheld: Vec<String>,
     /// What would have been a refusal, had the user not chosen the cuts.
     doubt: Option<String>,
 }
@@ -153,7 +164,13 @@ fn cut(
     let outline = Outline::parse(draft.text(), document.frontmatter.body_start);
     let parts = divide(draft, &outline, document, lines)?;
     let wording = &parts.wording.split;
-    let writer = Writer { names: original.part_names(parts.count()), draft, outline: &outline, wording };
+    let writer = Writer {
+        names: original.part_names(parts.count()),
+        draft,
+        outline: &outline,
+        wording,
+        grants: Grants::of(document),
+    };
     let mut texts =
         (0..parts.count()).map(|index| writer.part(index, &parts.body(index))).collect::<Result<Vec<_>, _>>()?;
     let first = classify(&Source::new(&draft.path, texts[0].clone()));
@@ -168,7 +185,13 @@ fn cut(
             format!("cannot be split safely: {doubt}"),
             "Change that, or name the cuts with --at",
         )),
-        doubt => Ok(Split { signpost: writer.signpost()?, names: writer.names, texts, doubt }),
+        doubt => Ok(Split {
+            signpost: writer.signpost()?,
+            names: writer.names,
+            texts,
+            withheld: writer.grants.withheld,
+            doubt,
+        }),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::grants::Grants;
 use super::parts::Body;
 use crate::claude::safety::USER_ONLY;
 use crate::fix::files::{Draft, line_end};
@@ -14,6 +15,7 @@ pub struct Writer<'a> {
     pub draft: &'a Draft,
     pub outline: &'a Outline<'a>,
     pub wording: &'a SplitWording,
+    pub grants: Grants,
 }
 
 impl Writer<'_> {
@@ -37,6 +39,7 @@ impl Writer<'_> {
                 )
             })),
         }
+        changes.extend(self.grants.change().filter(|_| previous.is_none()));
         self.file(&changes, &[&body.opening, &take_over, &body.work, &hand_over, &body.closing])
     }
 

@@ -48,6 +48,18 @@ Times are in UTC.
 }
 
 #[test]
+fn the_prepare_skill_grants_no_later_step() {
+    for (grants, kept) in [(" Read, Bash(kubectl apply *)", Some("Read")), ("\n  - Bash(kubectl *)", None)] {
+        let key = format!("allowed-tools:{grants}\n");
+        let sandbox = Sandbox::skill(&DEPLOY.replacen("---\n", &format!("---\n{key}"), 1));
+        sandbox.succeed(&["split", "/demo", "--write"]);
+        let prepare = sandbox.read(PREPARE);
+        assert_eq!(prepare.lines().find_map(|line| line.strip_prefix("allowed-tools: ")), kept);
+        assert!(!prepare.contains("Bash(") && sandbox.read(EXECUTE).contains(&key), "{prepare}");
+    }
+}
+
+#[test]
 fn the_patch_gives_the_same_tree_as_writing() {
     let [patched, written] = [(); 2].map(|()| Sandbox::skill(&DEPLOY.replace('\n', "\r\n")));
     patched.apply_patch_of(&["split", SKILL]);
