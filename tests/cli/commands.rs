@@ -269,6 +269,30 @@ fn tasks_of_every_format_are_followed() {
 }
 
 #[test]
+fn a_task_variable_is_text_in_its_line() {
+    let makefile = "D := cd a && docker compose\nE = $(LATER) compose\nLATER = A=1 docker\nSAY = a; git push\n\
+        X = $(Y);\nY = $(X);\ndown:\n\t$(D) down -v\nlate:\n\t$(E) down -v\nps:\n\t$(D) ps\n\
+        say:\n\techo \"$(SAY)\"\nloop:\n\techo $(X)\n";
+    let sandbox = Sandbox::new(&[
+        ("Makefile", makefile),
+        ("justfile", "d := \"cd 'a' && docker compose\"\ndown:\n  {{d}} down -v\nps:\n  {{ d }} ps\n"),
+        ("Taskfile.yml", "vars: {D: cd a && docker compose}\ntasks:\n  down: '{{.D}} down -v'\n  ps: '{{.D}} ps'\n"),
+    ]);
+    let gate = ["make down", "make late", "make ps 'D=git push; echo'", "just down", "task down"];
+    let pass = ["make ps", "make say", "make loop", "just ps", "task ps"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
+}
+
+#[test]
+fn a_task_name_known_in_part_is_every_task_that_it_could_be() {
+    let scripts = r#"{"scripts": {"v:show": "echo 1", "v:patch": "git push", "test:unit": "jest"}}"#;
+    let sandbox = Sandbox::new(&[("package.json", scripts), ("Makefile", "eu-go:\n\tgit push\n")]);
+    let gate = ["npm run v:$type", "pnpm \"v:$(cat kind)\"", "make ${REGION}-go"];
+    let pass = ["npm run test:$kind", "type=show; npm run v:$type"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
+}
+
+#[test]
 fn an_effect_has_its_outer_span_inner_words_and_chain() {
     let sandbox = Sandbox::new(&[("Makefile", "x:\n\ttrue\n\tsh a.sh\n"), ("a.sh", "\n\n\nsudo git -C . push\n")]);
     let found = analyze(&shell("ls && make x"), &event(&sandbox));

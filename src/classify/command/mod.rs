@@ -20,6 +20,7 @@ mod mcp;
 mod memo;
 mod model;
 mod parses;
+mod pasting;
 mod paths;
 mod processes;
 mod rehearsal;

@@ -58,7 +58,9 @@ impl Walker<'_> {
         let default =
             groups.iter().flatten().find_map(|file| file.tasks.default.as_deref()).filter(|_| names.is_empty());
         for name in names.into_iter().chain(default) {
-            let defines = |files: &&Vec<TaskFile>| runs == Runs::Lifecycle || !matching(files, name).is_empty();
+            let pattern = name_pattern(name);
+            let goal = pattern.as_deref().unwrap_or(name);
+            let defines = |files: &&Vec<TaskFile>| runs == Runs::Lifecycle || !matching(files, goal).is_empty();
             let defining: Vec<_> = groups.iter().filter(defines).collect();
             let as_option = |setting: &&str| format!("--{}", setting.to_lowercase().replace('_', "-"));
             let all_arguments: Vec<_> = arguments.iter().cloned().chain(settings.iter().map(as_option)).collect();
@@ -74,7 +76,7 @@ impl Walker<'_> {
             }
             let ((), is_in_doubt) = self.doubting(|walker| {
                 for files in defining {
-                    walker.in_subshell(|walker| walker.run_goal(files, name, runs, &settings, &arguments));
+                    walker.in_subshell(|walker| walker.run_goal(files, goal, runs, &settings, &arguments));
                 }
             });
             if is_in_doubt {
@@ -155,9 +157,12 @@ impl Walker<'_> {
                             && !command.contains("CLI_ARGS");
                         let text = if takes_arguments { &format!("{} \"$@\"", command.trim_end()) } else { command };
                         let provenance = Provenance::File { hop, lines_before: line - 1 };
-                        match Language::of_shebang(text) {
-                            None | Some(Language::Shell) => walker.run_loosely(text, provenance),
-                            Some(language) => drop(walker.run_code(language, text, provenance, &Stream::Empty)),
+                        let texts = if file.tasks.pastes_variables { walker.pasted(text) } else { vec![text.clone()] };
+                        for text in &texts {
+                            walker.in_subshell(|walker| match Language::of_shebang(text) {
+                                None | Some(Language::Shell) => walker.run_loosely(text, provenance),
+                                Some(language) => drop(walker.run_code(language, text, provenance, &Stream::Empty)),
+                            });
                         }
                     });
                 }
@@ -272,6 +277,14 @@ impl Walker<'_> {
         self.task_files.insert(path.clone(), (text, tasks.clone()));
         Some(TaskFile { path, tasks })
     }
+}
+
+/// A name that is known in part, as in `version:$type`, with a `*` from its first unknown part to its last.
+fn name_pattern(name: &str) -> Option<String> {
+    let start = name.find(['$', '<', '{'])?;
+    let end = name.rfind(['}', ')', '>']).filter(|&end| end > start && !name[end..].contains('$'));
+    let pattern = [&name[..start], "*", end.map_or("", |end| &name[end + 1..])].concat();
+    pattern.contains(char::is_alphanumeric).then_some(pattern)
 }
 
 /// The tasks that a name selects: itself, those that its `*` covers, or a pattern rule that covers it.

@@ -31,7 +31,7 @@ pub fn toml(text: &str) -> Option<Tasks> {
 
 pub fn taskfile(text: &str) -> Option<Tasks> {
     let manifest: Value = serde_saphyr::from_str(text).ok()?;
-    let mut tasks = from_tables(&manifest, text);
+    let mut tasks = Tasks { pastes_variables: true, ..from_tables(&manifest, text) };
     for (_, command) in tasks.by_name.values_mut().flat_map(|task| &mut task.commands) {
         *command = with_shell_variables(command);
     }

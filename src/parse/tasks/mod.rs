@@ -19,6 +19,8 @@ pub struct Tasks {
     pub default: Option<String>,
     /// Each name with its value as shell text, in the file's order. Commands refer to them as shell variables.
     pub variables: Vec<(String, String)>,
+    /// A variable's text becomes part of a command before the shell reads it.
+    pub pastes_variables: bool,
     /// Files with more tasks, from this one's folder.
     pub includes: Vec<String>,
     /// The name by which a workspace knows the file's package.

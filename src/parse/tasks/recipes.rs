@@ -6,7 +6,7 @@ use super::{Tasks, variable_name, with_shell_variables};
 const TARGETS_A_RULE: usize = 64;
 
 pub fn make(text: &str) -> Tasks {
-    let mut tasks = Tasks::default();
+    let mut tasks = Tasks { pastes_variables: true, ..Tasks::default() };
     let mut targets: Vec<String> = Vec::new();
     let mut definition: Option<(String, String)> = None;
     for (number, line) in joined_lines(text) {
@@ -106,7 +106,7 @@ fn bracketed_length(text: &str) -> usize {
 }
 
 pub fn just(text: &str) -> Tasks {
-    let mut tasks = Tasks::default();
+    let mut tasks = Tasks { pastes_variables: true, ..Tasks::default() };
     let mut recipe: Option<String> = None;
     for (number, line) in joined_lines(text) {
         let code = line.trim();
@@ -135,8 +135,8 @@ pub fn just(text: &str) -> Tasks {
             let (last, value) = (name.split_whitespace().last().unwrap_or_default(), value.trim());
             if name.starts_with("alias ") {
                 tasks.by_name.entry(last.to_owned()).or_default().needs.push(value.to_owned());
-            } else if value.starts_with(['"', '\'']) && value.matches(['"', '\'']).count() == 2 {
-                tasks.variables.push((variable_name(last), value.trim_matches(['"', '\'']).to_owned()));
+            } else if let Some(text) = string_literal(value) {
+                tasks.variables.push((variable_name(last), text.to_owned()));
             }
         } else if let Some((header, needs)) = code.split(" #").next().and_then(|code| code.rsplit_once(':')) {
             let mut words = header.trim_start_matches('@').split_whitespace();
@@ -155,6 +155,13 @@ pub fn just(text: &str) -> Tasks {
         }
     }
     tasks
+}
+
+/// The text of a just value that is one string, perhaps with a comment after it.
+fn string_literal(value: &str) -> Option<&str> {
+    let quote = value.chars().next().filter(|first| matches!(first, '"' | '\''))?;
+    let (text, rest) = value[1..].split_once(quote)?;
+    (rest.is_empty() || rest.trim_start().starts_with('#')).then_some(text)
 }
 
 /// Lines with their continuations, each with its number.
