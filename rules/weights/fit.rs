@@ -98,15 +98,15 @@ impl LabelledFile {
 
     /// None where a label is borderline or of another form of step, or where a checkpoint may run on to this line.
     fn answer(&self, question: Question, line: usize) -> Option<bool> {
+        let is_within = |label: &Label, slack| label.lines[0] <= line + slack && line <= label.lines[1] + slack;
         let (labels, slack) = match question {
             Question::Order => (&self.steps, 0),
             Question::Checkpoint => (&self.checkpoints, 1),
             Question::Cover => {
-                let step = self.steps.iter().find(|it| it.certain && it.lines[0] <= line && line <= it.lines[1])?;
+                let step = self.steps.iter().find(|it| it.certain && is_within(it, 0))?;
                 return Some(step.checkpoint.as_ref()? != "none");
             }
         };
-        let is_within = |label: &Label, slack| label.lines[0] <= line + slack && line <= label.lines[1] + slack;
         let is_yes = |it: &Label| it.certain && it.form.as_ref().is_none_or(|form| form == "prose") && is_within(it, 0);
         let is_yes = labels.iter().any(is_yes);
         (is_yes || !labels.iter().any(|it| is_within(it, slack))).then_some(is_yes)

@@ -59,6 +59,11 @@ pub enum Kind {
 }
 
 impl Block {
+    /// Prose that is neither a heading nor a table's cell.
+    pub fn is_running_text(&self) -> bool {
+        matches!(self.kind, Kind::Paragraph | Kind::Item { .. })
+    }
+
     pub fn is_prose(&self) -> bool {
         !matches!(self.kind, Kind::Code { .. } | Kind::Comment)
     }

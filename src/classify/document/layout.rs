@@ -2,14 +2,14 @@
 
 use super::page::Page;
 use crate::lexicon::Cue;
-use crate::parse::markdown::{Block, Kind};
+use crate::parse::markdown::Block;
 
 /// A file of so few blocks is one instruction.
 const SHORT_FILE: usize = 16;
 
 /// Outside a numbered list or a step's section, an imperative is nearly always advice or a summary.
 pub fn is_in_a_procedure(page: &Page, block: usize) -> bool {
-    let is_all_there_is = is_short(page) && matches!(page.block(block).kind, Kind::Paragraph | Kind::Item { .. });
+    let is_all_there_is = is_short(page) && page.block(block).is_running_text();
     is_laid_out_as_a_step(page, block) || is_all_there_is
 }
 

@@ -64,7 +64,7 @@ pub fn language_of(document: &Document, source: &Source) -> Language {
 fn read(file: &AgentFile, page: &Page, frontmatter: Frontmatter, context: &Context) -> Document {
     let purpose = purpose::of(file, context);
     let mut steps = Steps { quiet_calls: purpose.map(|_| Vec::new()), ..Steps::default() };
-    commands::find(page, context, file.kind.is_invocable(), &mut steps);
+    commands::find(page, context, &mut steps);
     tools::find(page, context, &mut steps);
     orders::find(page, purpose, &mut steps);
     if let Some(purpose) = purpose.filter(|_| steps.found.iter().all(|it| summary::is_one(page, it))) {

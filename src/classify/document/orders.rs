@@ -20,7 +20,7 @@ const LONGEST_LABEL: usize = 4;
 
 pub fn find(page: &Page, purpose: Option<Action>, steps: &mut Steps) {
     let commands = Commands::among(page, &steps.found);
-    for (block, _) in page.blocks().filter(|(_, it)| matches!(it.kind, Kind::Paragraph | Kind::Item { .. })) {
+    for (block, _) in page.blocks().filter(|(_, it)| it.is_running_text()) {
         let finder = Finder { page, block, purpose, commands: &commands };
         // A verb that no phrase bears out is too weak outside a procedure, or on a page that only teaches.
         let takes_verbs =
@@ -55,7 +55,10 @@ impl Finder<'_> {
         }
         let effect = effect_in_words(action, Vec::new());
         let is_near_a_command = commands.are_nearby(page, block, action);
-        let is_an_instruction = is_an_instruction(page, block, sentence, offset);
+        let is_background = is_background(page, block);
+        let has_its_command = comes_with_its_command(page, block, sentence, offset);
+        let is_an_instruction = !(is_background || has_its_command || is_no_order(page, block, sentence, offset))
+            && is_in_a_procedure(page, block);
         let is_in_place = is_an_instruction && !is_near_a_command && !self.only_informs(action);
         let names_it = |it: &Sentence| Actions::spoken_of(it).overlaps(Actions::one(action));
 
@@ -79,8 +82,8 @@ impl Finder<'_> {
             ("in-place", is_in_place),
             ("an-instruction", is_an_instruction),
             ("near-a-command", is_near_a_command),
-            ("background", is_background(page, block)),
-            ("with-its-command", comes_with_its_command(page, block, sentence, offset)),
+            ("background", is_background),
+            ("with-its-command", has_its_command),
             ("harmless", sentence.has(Cue::Harmless)),
             ("done-by-a-command", commands.anywhere.overlaps(Actions::one(action))),
             ("without-commands", commands.blocks.is_empty()),
@@ -179,14 +182,11 @@ fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
     (!sentence.all(Cue::Harmless).any(|it| it.anchor + 1 >= found.anchor)).then_some((action, found))
 }
 
-fn is_an_instruction(page: &Page, block: usize, sentence: &Sentence, offset: usize) -> bool {
+fn is_no_order(page: &Page, block: usize, sentence: &Sentence, offset: usize) -> bool {
     let defines_a_name = sentence.unit(1) == "`" && matches!(sentence.unit(2), "—" | ":" | "→");
     let is_a_question = sentence.unit(sentence.length()) == "?" || sentence.has(Cue::Whether);
     let is_a_remark = page.is_in_quotes(block, offset) || page.is_in_brackets(block, offset);
-    let is_no_order = defines_a_name || is_a_question || is_a_remark;
-    !(is_no_order || is_background(page, block) || comes_with_its_command(page, block, sentence, offset))
-        && is_in_a_procedure(page, block)
-        && stance::of_block(page, block) == Stance::Open
+    defines_a_name || is_a_question || is_a_remark
 }
 
 /// A checklist, a quotation, advice, or a list of what something else does.

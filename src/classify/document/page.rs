@@ -183,7 +183,7 @@ impl<'a> Page<'a> {
     /// The paragraph or item just above a block, in its section.
     pub fn text_above(&self, block: usize) -> Option<usize> {
         let above = (0..block).rev().take(COMMENTS_BETWEEN + 1).find(|&it| self.block(it).kind != Kind::Comment);
-        above.filter(|&above| matches!(self.block(above).kind, Kind::Paragraph | Kind::Item { .. }))
+        above.filter(|&above| self.block(above).is_running_text())
     }
 
     /// What a block introduces: its list, its nested items, the fence below it.
@@ -198,7 +198,7 @@ impl<'a> Page<'a> {
     }
 
     pub fn language(&self) -> Language {
-        let is_running_text = |it: &(usize, &Block)| matches!(it.1.kind, Kind::Paragraph | Kind::Item { .. });
+        let is_running_text = |it: &(usize, &Block)| it.1.is_running_text();
         let step = self.blocks().filter(is_running_text).count().div_ceil(LANGUAGE_SAMPLE).max(1);
         Language::of(self.blocks().filter(is_running_text).step_by(step).flat_map(|(block, _)| self.sentences(block)))
     }

@@ -73,8 +73,8 @@ impl Look<'_> {
             (Form::Script, names.any(|name| meant_by(name, self.context) == Some(self.purpose)))
         } else {
             let changes_a_service =
-                on_server::effects_there(&command, self.context).any(|it| action_of(&it) == self.purpose);
-            (Form::Command, self.purpose == Action::Deploy && changes_a_service && self.speaks_of_it())
+                || on_server::effects_there(&command, self.context).any(|it| action_of(&it) == self.purpose);
+            (Form::Command, self.purpose == Action::Deploy && changes_a_service() && self.speaks_of_it())
         };
         let (effect, call) = (effect_in_words(self.purpose, invocation.words), ToolCall::Shell { dialect, command });
         serves_it.then(|| (block, Step::new(self.page.source.place(span), form, effect, Some(call))))

@@ -86,7 +86,7 @@ pub fn of_references<'a>(document: &'a Document, subject: &'a Subject) -> impl I
 fn is_for_people(file: &AgentFile, subject: &Subject) -> bool {
     let name = lower_case(file.path.file_name());
     let by_name = name.split('.').next().is_some_and(|stem| FOR_PEOPLE.contains(&stem));
-    let in_project = file.absolute.strip_prefix(&subject.project.absolute_root).unwrap_or(Path::new(""));
+    let in_project = within_project(file, subject);
     let in_docs = !in_project.starts_with(CONFIG_DIR) && in_project.iter().any(|it| it == "docs" || it == "doc");
     match file.kind {
         FileKind::Reference => by_name || folder_of(file) == "examples",
@@ -98,6 +98,10 @@ fn is_for_people(file: &AgentFile, subject: &Subject) -> bool {
 fn is_material(Document { file, steps, .. }: &Document) -> bool {
     let is_copied = file.kind != FileKind::Skill && folder_of(file).contains("template");
     (file.kind == FileKind::Reference || is_copied) && steps.iter().all(|step| step.call.is_none())
+}
+
+fn within_project<'a>(file: &'a AgentFile, subject: &Subject) -> &'a Path {
+    file.absolute.strip_prefix(&subject.project.absolute_root).unwrap_or(Path::new(""))
 }
 
 fn folder_of(file: &AgentFile) -> String {
@@ -149,6 +153,5 @@ fn can_ask(document: &Document, subject: &Subject) -> bool {
 }
 
 fn is_for_another_client(file: &AgentFile, subject: &Subject) -> bool {
-    let in_project = file.absolute.strip_prefix(&subject.project.absolute_root).unwrap_or(Path::new(""));
-    in_project.iter().any(|folder| OTHER_CLIENTS.iter().any(|other| folder == *other))
+    within_project(file, subject).iter().any(|folder| OTHER_CLIENTS.iter().any(|other| folder == *other))
 }

@@ -29,7 +29,6 @@ pub struct Found {
     /// It holds back whatever comes next in its workflow.
     pub halts: bool,
     pub is_about_something_harmless: bool,
-    recalls: bool,
     /// The actions, among the commands shown just above it, that it is about.
     pub looks_back: Actions,
 }
@@ -76,7 +75,7 @@ pub fn find(page: &Page, context: &Context) -> Vec<Found> {
             std::mem::swap(next, last);
             return true;
         }
-        if next.block <= last.block + RECALLED_WITHIN && last.halts && next.recalls {
+        if next.block <= last.block + RECALLED_WITHIN && last.halts && next.sentence.has(Cue::Afterwards) {
             return true;
         }
         let shares_a_line = last.checkpoint.place.line() == next.checkpoint.place.line();

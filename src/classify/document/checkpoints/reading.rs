@@ -25,7 +25,8 @@ impl Finder<'_> {
             let tool = asks.then(|| self.page.text(&sentence.span).find(ASK_TOOL)).flatten();
             let is_banned = || stance::of_block(self.page, self.block) == Stance::Forbidden;
             let unasked = || sentence.all(Cue::Unasked).next().filter(|_| is_banned());
-            let stop = stop_in(sentence).or_else(|| sentence.all(Cue::GoAhead).next()).or_else(unasked);
+            let stop_phrase = stop_in(sentence);
+            let stop = stop_phrase.or_else(|| sentence.all(Cue::GoAhead).next()).or_else(unasked);
             let stop = stop.or_else(|| sentence.all(Cue::Ask).next().filter(|_| self.offers(Cue::Proposal)));
             let stop = stop.map(|stop| stop.offset);
             let asked = || tool.filter(|at| self.asks_for_consent(sentence, sentence.span.start + at));
@@ -33,7 +34,7 @@ impl Finder<'_> {
             let only_clarifies = sentence.has(Cue::Clarifying) && !sentence.has(Cue::Consent);
             let offset = phrase.or(tool.map(|at| sentence.span.start + at)).or_else(|| hint_in(sentence))?;
             let asks = tool.is_some() || (asks && self.is_asked_with_the_tool());
-            self.is_one(sentence, offset, phrase.is_some() && !only_clarifies)
+            self.is_one(sentence, offset, stop_phrase, phrase.is_some() && !only_clarifies)
                 .then(|| self.found(sentence, offset, asks || self.shows_the_tool()))
         };
         if asks {
@@ -43,7 +44,7 @@ impl Finder<'_> {
         }
     }
 
-    fn is_one(&self, sentence: &Sentence, offset: usize, is_phrased: bool) -> bool {
+    fn is_one(&self, sentence: &Sentence, offset: usize, stop_phrase: Option<Match>, is_phrased: bool) -> bool {
         if self.page.is_ours(self.block) {
             return is_phrased;
         }
@@ -53,13 +54,14 @@ impl Finder<'_> {
         }
         let (page, asks) = (self.page, self.mentions_the_tool(self.block));
         let mut scales = Scales::new(page, Question::Checkpoint, self.block, sentence, offset);
-        let is_running_text = matches!(page.block(self.block).kind, Kind::Paragraph | Kind::Item { .. });
         let is_in_place = is_phrased
-            && is_running_text
+            && page.block(self.block).is_running_text()
             && layout::is_laid_out_as_a_step(page, self.block)
             && !page.is_a_checkbox(self.block)
             && !sentence.has(Cue::Afterwards);
-        stop_in(sentence).into_iter().for_each(|phrase| scales.add_phrase(sentence, phrase, is_in_place));
+        if let Some(phrase) = stop_phrase {
+            scales.add_phrase(sentence, phrase, is_in_place);
+        }
         let has_options = asks || sentence.unit(sentence.length()) == ":";
         let offers = |cue| if has_options { self.offers(cue) } else { sentence.has(cue) };
         let (offers_consent, offers_a_proposal) = (offers(Cue::Consent), offers(Cue::Proposal));
@@ -121,12 +123,13 @@ impl Finder<'_> {
                         .or_else(proposal)
                         .filter(|_| !matches!(content, Content::Commands(_)))
                 };
+                let stop_phrase = stop_in(&sentence);
                 // A template's stops are for whoever uses it later; its questions are asked now.
-                let stop = stop_in(&sentence).filter(|_| content != Content::Markdown);
+                let stop = stop_phrase.filter(|_| content != Content::Markdown);
                 let offset = stop.or_else(question).map(|stop| stop.offset);
                 let phrase = offset.or((calls && *consents).then_some(sentence.span.start));
                 let offset = phrase.or_else(|| hint_in(&sentence).filter(|_| content == Content::Mixed));
-                if let Some(offset) = offset.filter(|&it| self.is_one(&sentence, it, phrase.is_some())) {
+                if let Some(offset) = offset.filter(|&it| self.is_one(&sentence, it, stop_phrase, phrase.is_some())) {
                     found.push(self.found(&sentence, offset, asks || self.is_introduced_by_the_tool()));
                 }
             }

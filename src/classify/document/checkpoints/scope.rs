@@ -25,7 +25,6 @@ impl Finder<'_> {
             halts: false,
             is_about_something_harmless: false,
             looks_back: Actions::default(),
-            recalls: sentence.has(Cue::Afterwards),
         };
         // A stop for trouble holds nothing back while all goes well.
         if sentence.has(Cue::OnTrouble) || page.lead_ins(self.block).any(|it| it.has(Cue::OnTrouble)) {

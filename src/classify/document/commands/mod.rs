@@ -22,8 +22,8 @@ use crate::source::{Span, Unreadable};
 /// A longer fence is never given whole as the call of one of its steps.
 const LONGEST_CALL: usize = 4096;
 
-/// With `is_invocable`, the file's inline shell is live.
-pub fn find(page: &Page, context: &Context, is_invocable: bool, steps: &mut Steps) {
+pub fn find(page: &Page, context: &Context, steps: &mut Steps) {
+    let is_invocable = page.file.is_invocable();
     let first_inline = steps.found.len();
     if is_invocable {
         inline_shell::find(page, context, steps);

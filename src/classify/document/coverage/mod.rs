@@ -45,6 +45,7 @@ pub fn cover(page: &Page, steps: &mut [(usize, Step)], found: &[Found]) {
             last_in_block.insert(next.block, passed);
             passed += 1;
         }
+        step.workflow = workflow::number(page, *block);
         let earlier = workflows_around(page, *block).filter_map(|workflow| in_force.get(&workflow).copied());
         // Even a stop for trouble covers what it spells out: the steps in its own block, and those nested under it.
         let holders =
@@ -64,7 +65,6 @@ pub fn cover(page: &Page, steps: &mut [(usize, Step)], found: &[Found]) {
             Pair { page, found: &found[index], block: *block, step, is_above, is_in_reach, between }.covers()
         };
         step.checkpoint = candidates.into_iter().filter(covers).max_by_key(strength);
-        step.workflow = workflow::number(page, *block);
         step.fenced = !page.block(*block).is_prose();
         step.in_passing = is_in_passing(page, *block, step);
     }

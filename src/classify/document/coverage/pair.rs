@@ -30,8 +30,8 @@ pub struct Pair<'a> {
 impl Pair<'_> {
     pub fn covers(&self) -> bool {
         let Self { page, found, block, step, is_above, .. } = *self;
-        let is_in_its_workflow =
-            is_above && workflows_around(page, block).any(|it| it == reach_of_a_stop(page, found.block));
+        let reach = is_above.then(|| reach_of_a_stop(page, found.block));
+        let is_in_its_workflow = reach.is_some_and(|reach| workflows_around(page, block).any(|it| it == reach));
         let is_in_reach = self.is_in_reach || (found.halts && is_in_its_workflow);
         if page.is_ours(found.block) {
             return is_in_reach;
@@ -67,7 +67,7 @@ impl Pair<'_> {
             ("above-in-its-section", is_above && is_in_its_section),
             ("in-its-block", found.block == block),
             ("over-it", page.outline.parents(block).any(|parent| parent == found.block)),
-            ("for-a-workflow", workflow::number(page, block).is_some()),
+            ("for-a-workflow", step.workflow.is_some()),
             ("sharing-a-word", self.shares_a_word()),
             ("conditional", is_conditional),
             ("a-conditional-stop-in-reach", is_conditional && is_in_reach && !found.checkpoint.standing),
