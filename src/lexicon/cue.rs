@@ -163,3 +163,21 @@ pub enum Element {
     /// Up to this many units of anything.
     Gap(u16),
 }
+
+/// Words that the grammar in code tells apart. These names are the keys of a language's `[class]` table.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WordClass {
+    /// Stands around a verb and does not narrow it: "the", "ever".
+    Filler,
+    /// What an action is done to in any case: "branch", "files".
+    UsualObject,
+    /// Where a push goes in any case.
+    UsualRemote,
+    /// Stands between an order and its verb: the "run git" of "always run git push".
+    Launcher,
+    And,
+    Or,
+    /// Leaves an action to another: "never deploy yourself".
+    Oneself,
+}

@@ -1,6 +1,6 @@
 //! Finds phrases in a sentence. All the ways to match advance together as a bit set, so nothing backtracks.
 
-use super::cue::{Action, Cue, Element};
+use super::cue::{Action, Cue, Element, WordClass};
 use super::sentence::Sentence;
 use super::terms::Term;
 use super::{Language, tables};
@@ -67,6 +67,10 @@ impl Sentence {
 
     pub fn has(&self, cue: Cue) -> bool {
         self.all(cue).next().is_some()
+    }
+
+    pub fn is(&self, unit: usize, class: WordClass) -> bool {
+        self.terms().starting_in(unit..unit + 1).iter().any(|term| tables::is_in(term.id, tables::set_of(class)))
     }
 
     /// The boundaries between units at which `elements` can end.

@@ -14,7 +14,7 @@ mod units;
 mod weights;
 
 pub use clue::Question;
-pub use cue::{Action, Cue};
+pub use cue::{Action, Cue, WordClass};
 pub use gist::Gist;
 pub use keys::Sought;
 pub use matching::Match;

@@ -7,6 +7,7 @@ use yada::DoubleArray;
 use super::cue::Action::{self, *};
 use super::cue::Cue::{self, *};
 use super::cue::Element::{self, *};
+use super::cue::WordClass;
 use super::keys;
 
 pub struct Phrase {
@@ -24,7 +25,7 @@ impl Phrase {
     }
 }
 
-// LANGUAGES, PHRASES and ELEMENTS; each term's SETS and the phrases that it ANCHORS; the prefilter's table.
+// LANGUAGES, PHRASES, ELEMENTS and `set_of`; each term's SETS and the phrases that it ANCHORS; the prefilter's table.
 include!(concat!(env!("OUT_DIR"), "/lexicon.rs"));
 
 static KEYS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/lexicon.trie"));

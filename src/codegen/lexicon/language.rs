@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::cue::{Action, Cue};
+use super::cue::{Action, Cue, WordClass};
 use super::units::{self, Class, Spelling};
 use crate::Result;
 
@@ -18,6 +18,7 @@ struct LanguageFile {
     /// Pairs of a character in that language and the same in this one.
     characters: String,
     words: BTreeMap<String, String>,
+    class: BTreeMap<WordClass, String>,
     order: BTreeMap<Action, Vec<String>>,
     verb: BTreeMap<Action, Vec<String>>,
     topic: BTreeMap<Action, Vec<String>>,
@@ -30,6 +31,7 @@ struct LanguageFile {
 #[derive(Debug, Default)]
 pub struct Language {
     words: BTreeMap<String, Vec<String>>,
+    pub classes: BTreeMap<WordClass, Vec<String>>,
     pub phrases: Vec<(Cue, Option<Action>, String)>,
 }
 
@@ -52,8 +54,10 @@ pub fn load(rules: &Path, code: &str, respell: &dyn Fn(String) -> String) -> Res
             language.phrases.retain(|(cue, ..)| *cue != Cue::Marker);
         }
         for (name, list) in file.words {
-            let terms = list.split([',', '\n']).map(str::trim).filter(|term| !term.is_empty());
-            language.words.entry(name).or_default().extend(terms.map(String::from));
+            language.words.entry(name).or_default().extend(listed(&list));
+        }
+        for (class, list) in file.class {
+            language.classes.entry(class).or_default().extend(listed(&list));
         }
         let by_action = [(Cue::Order, file.order), (Cue::Verb, file.verb), (Cue::Topic, file.topic)].into_iter();
         let by_action = by_action.flat_map(|(cue, table)| table.into_iter().map(move |it| (cue, Some(it.0), it.1)));
@@ -63,6 +67,10 @@ pub fn load(rules: &Path, code: &str, respell: &dyn Fn(String) -> String) -> Res
         }
     }
     Ok(language)
+}
+
+fn listed(list: &str) -> impl Iterator<Item = String> {
+    list.split([',', '\n']).map(str::trim).filter(|term| !term.is_empty()).map(String::from)
 }
 
 impl Language {

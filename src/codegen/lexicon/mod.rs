@@ -15,7 +15,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::Result;
-use cue::{Action, Cue, Element};
+use cue::{Action, Cue, Element, WordClass};
 use language::{Language, Term, load};
 use prefilter::Prefilter;
 
@@ -24,6 +24,8 @@ struct Tables {
     sets: BTreeMap<BTreeSet<Term>, u16>,
     anchors: BTreeMap<Term, Vec<u16>>,
     anchored_cues: BTreeMap<Term, u64>,
+    /// The set of each class of words.
+    classes: Vec<(WordClass, u16)>,
     elements: Vec<Element>,
     phrases: Vec<String>,
     prefilter: Prefilter,
@@ -35,6 +37,7 @@ pub fn compile(rules: &Path, out: &Path) -> Result<()> {
     codes.retain(|code| rules.join(code).is_dir());
     codes.sort_by_key(|code| (code != "en", code.clone()));
     let mut tables = Tables::default();
+    let mut classes: BTreeMap<WordClass, BTreeSet<Term>> = BTreeMap::new();
     for (index, code) in codes.iter().enumerate() {
         let language = load(rules, code, &|text| text)?;
         for (cue, action, phrase) in &language.phrases {
@@ -42,6 +45,13 @@ pub fn compile(rules: &Path, out: &Path) -> Result<()> {
                 .add(&language, index, (*cue, *action), phrase)
                 .map_err(|error| format!("{code}: `{phrase}`: {error}"))?;
         }
+        for (class, words) in &language.classes {
+            classes.entry(*class).or_default().extend(language.terms(words.iter().map(String::as_str))?);
+        }
+    }
+    for (class, terms) in classes {
+        let set = tables.set(terms)?;
+        tables.classes.push((class, set));
     }
     tables.write(&codes, out)
 }
@@ -111,6 +121,8 @@ impl Tables {
         let mut code = format!("pub const LANGUAGES: [&str; {}] = {codes:?};\n", codes.len());
         writeln!(code, "static PHRASES: &[Phrase] = &[{}];", self.phrases.join(",\n"))?;
         writeln!(code, "static ELEMENTS: &[Element] = &{:?};", self.elements)?;
+        let arms: String = self.classes.iter().map(|(class, set)| format!("WordClass::{class:?} => {set},")).collect();
+        writeln!(code, "pub fn set_of(class: WordClass) -> u16 {{ match class {{ {arms} }} }}")?;
         let terms: Vec<Term> = keys.iter().flat_map(|&key| [(key.clone(), false), (key.clone(), true)]).collect();
         let cues: Vec<u64> = terms.iter().map(|term| self.anchored_cues.get(term).copied().unwrap_or(0)).collect();
         writeln!(code, "static ANCHORED_CUES: &[u64] = &{cues:?};")?;

@@ -1,0 +1,107 @@
+//! Whatever a text may forbid outright, or order done without asking.
+//!
+//! A [`Prohibition`](super::Prohibition) must be certain, since it is reported and becomes a deny rule. This reading errs
+//! the other way, since all that it does is keep `fix` from writing "not without approval" beside a "never"
+//! or a "you must".
+
+mod bans;
+mod clauses;
+mod duties;
+
+use super::page::Page;
+use super::stance::{self, Stance};
+use super::{checkpoints, commands, layout, placeholders};
+use crate::classify::command::{self, Context, Effect, ToolCall};
+use crate::claude::layout::FileKind;
+use crate::lexicon::Cue;
+use crate::source::{Place, Source, Span};
+use bans::{banned_in_words, is_flat, is_qualified_at, reserved_up_to};
+use clauses::in_words;
+use duties::{borrowed_duties, frees, is_a_duty, is_against, is_triggered};
+
+pub enum Decree {
+    Ban(Effect, Place),
+    /// "Never run this yourself" bans one command, and may leave other ways to the same end.
+    Reserved(Effect, Place),
+    GoAhead(Effect, Place),
+    /// A go-ahead for all the steps of its own file.
+    Unattended(Place),
+}
+
+pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<Decree> {
+    let page = Page::new(FileKind::Other, source, body_start);
+    let effects = |text: &str| {
+        let call = ToolCall::Shell { dialect: commands::dialect_of(text), command: placeholders::fill(text) };
+        if command::could_matter(text) { command::analyze(&call, context).effects } else { Vec::new() }
+    };
+    let ban = |effect: Effect, span: &Span| match is_one_push(&effect) {
+        true => Decree::Reserved(effect, source.place(span.clone())),
+        false => Decree::Ban(effect, source.place(span.clone())),
+    };
+    let (mut bans, mut go_aheads) = (Vec::new(), Vec::new());
+    for (index, block) in page.blocks() {
+        let is_listed = || {
+            stance::of_block(&page, index) == Stance::Forbidden
+                && page
+                    .lead_ins(index)
+                    .chain(page.subheadings(index).take(1).flat_map(|it| page.sentences(it)))
+                    .all(is_flat)
+        };
+        if !block.is_prose() && is_listed() {
+            let lines = page.text(&block.span).lines();
+            let listed = lines.flat_map(|line| effects(line.trim_start_matches(['-', '*', ' '])));
+            bans.extend(listed.map(|effect| ban(effect, &block.span)));
+        }
+        // "If nothing is approved, stop. Do not send anything." is for that case only.
+        let is_for_one_case = || layout::is_laid_out_as_a_step(&page, index) && page.has(index, Cue::Condition);
+        for sentence in page.sentences(index).iter().filter(|it| it.has(Cue::Ban) || is_listed()) {
+            let quoted = page.code_in(index, &sentence.span);
+            if is_flat(sentence) {
+                for code in quoted {
+                    let is_qualified = is_qualified_at(sentence, sentence.unit_at(code.start) + 1);
+                    let whole =
+                        effects(page.text(&code)).into_iter().filter(|it| !is_qualified || it.operation != "git.push");
+                    bans.extend(whole.map(|effect| ban(effect, &sentence.span)));
+                }
+            } else if let Some(end) = reserved_up_to(sentence) {
+                let quoted = quoted.filter(|code| sentence.unit_at(code.start) < end);
+                let reserved = quoted.flat_map(|code| effects(page.text(&code)));
+                bans.extend(reserved.map(|effect| Decree::Reserved(effect, source.place(sentence.span.clone()))));
+            }
+            let in_words = banned_in_words(sentence).filter(|_| !is_for_one_case());
+            bans.extend(in_words.map(|effect| Decree::Ban(effect, source.place(sentence.span.clone()))));
+        }
+        let is_open = || stance::of_block(&page, index) != Stance::Forbidden;
+        // "Without asking, run in order:" speaks for its list or its code.
+        let lead_in = page.lead_ins(index).find(|it| frees(it) || it.has(Cue::Unattended)).filter(|_| is_open());
+        if let Some(lead_in) = lead_in.filter(|_| !block.is_prose()) {
+            let ordered = page.text(&block.span).lines().flat_map(|line| effects(line.trim()));
+            go_aheads.extend(ordered.map(|effect| Decree::GoAhead(effect, source.place(lead_in.span.clone()))));
+        }
+        for sentence in page.sentences(index) {
+            let lead_in = lead_in.filter(|_| !is_against(sentence) && checkpoints::stop_in(sentence).is_none());
+            let is_free = lead_in.is_some() || (frees(sentence) && is_open());
+            let is_ordered = |unit: usize| is_free || (is_a_duty(sentence, unit) && is_open());
+            let code = page.code_in(index, &sentence.span).filter(|code| is_ordered(sentence.unit_at(code.start)));
+            let topics = sentence.all(Cue::Topic).filter(|topic| is_ordered(topic.start));
+            let topics = topics.filter(|topic| is_free || !is_triggered(sentence, topic));
+            let in_words = topics.filter_map(|topic| in_words(sentence, &topic));
+            let ordered =
+                code.flat_map(|code| effects(page.text(&code))).chain(in_words).chain(borrowed_duties(sentence));
+            if sentence.has(Cue::Unattended)
+                && !page.has(index, Cue::Condition)
+                && !layout::is_laid_out_as_a_step(&page, index)
+            {
+                go_aheads.push(Decree::Unattended(source.place(sentence.span.clone())));
+            }
+            let order = &lead_in.unwrap_or(sentence).span;
+            go_aheads.extend(ordered.map(|effect| Decree::GoAhead(effect, source.place(order.clone()))));
+        }
+    }
+    bans.into_iter().chain(go_aheads).collect()
+}
+
+/// In "never run `git push` on main" and "never run `git push origin main`", other pushes are left alone.
+fn is_one_push(effect: &Effect) -> bool {
+    effect.operation == "git.push" && effect.words.iter().skip(2).filter(|word| !word.starts_with('-')).count() > 1
+}
