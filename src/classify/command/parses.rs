@@ -18,6 +18,8 @@ pub struct Parses {
     pub trees: Shelf<bool, Parsed>,
     /// By whether `#` begins a comment.
     pub programs: Shelf<bool, Code>,
+    /// Fish scripts, spelt as Bash.
+    pub fish: Shelf<(), String>,
     /// By path, and by the kind of runner.
     pub tasks: Shelf<(String, u8), Option<Arc<Tasks>>>,
 }

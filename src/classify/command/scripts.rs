@@ -176,13 +176,14 @@ impl Walker<'_> {
 
     fn run_read(&mut self, script: Script, words: &[String], is_sourced: bool, input: &Stream) -> Stream {
         let Script { language, path, text } = script;
-        let as_bash = (language == Language::Shell && is_fish(&path, &text)).then(|| shell::fish_as_bash(&text));
+        let as_bash = (language == Language::Shell && is_fish(&path, &text))
+            .then(|| self.parses.fish.get((), &text, || shell::fish_as_bash(&text)));
         // The reading is rough, so the script's name counts too.
         let is_rough = as_bash.is_some();
         if as_bash == Some(None) {
             self.give_up(format!("{} is not valid fish, or nests too deeply", paths::file_name(&path)));
         }
-        let text = as_bash.flatten().map_or(text, Rc::from);
+        let text = as_bash.flatten().map_or(text, |it| it.as_str().into());
         if rehearsal::is_heeded(language, &text, &words[1..]) {
             return Stream::Unknown;
         }
