@@ -55,6 +55,8 @@ pub struct Finding {
     pub help: String,
     /// The help shows how to mend every finding with this label, so it need not be said for each.
     pub help_is_example: bool,
+    /// The help says that `fix` would gate its step.
+    pub offers_gate: bool,
     /// An edit that mends it, where there is a safe one.
     pub edit: Option<Edit>,
     /// Its step may be none.
@@ -101,6 +103,7 @@ impl Check {
             cause: None,
             help: String::new(),
             help_is_example: false,
+            offers_gate: false,
             edit: None,
             doubtful: false,
             weight: Weight::default(),
@@ -132,5 +135,9 @@ impl Finding {
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = help.into();
         self
+    }
+
+    pub fn offering_gate(self, help: impl Into<String>) -> Self {
+        Self { offers_gate: true, ..self.help(help) }
     }
 }

@@ -6,7 +6,7 @@ use super::{Check, Finding, Severity};
 use crate::claude::hook::{Handler, PRE_SKILL_SHELL, PRE_TOOL_USE};
 use crate::claude::layout::{self, Scope};
 use crate::claude::tools;
-use crate::enforce::hooks::{Absence, Fault};
+use crate::enforce::hooks::{Absence, Fault, Phantom};
 use crate::enforce::{AssessedProject, Hook};
 use crate::paths::absolute;
 use crate::source::Place;
@@ -105,7 +105,9 @@ fn severity(fault: &Fault, Hook { handler, in_plugin, .. }: &Hook) -> Severity {
     match fault {
         Fault::UnquotedDirectory => Severity::Note,
         Fault::MissingScript { why: Absence::OnOtherMachines, .. } if handler.scope == Scope::Local => Severity::Note,
-        Fault::MissingScript { why: Absence::OnOtherMachines, .. } | Fault::StdinByPath => Severity::Warning,
+        Fault::MissingScript { why: Absence::OnOtherMachines, .. } | Fault::PhantomInput(Phantom::StdinByPath) => {
+            Severity::Warning
+        }
         Fault::MissingScript { .. } if is_template() => Severity::Warning,
         _ if fault.is_conditional() => Severity::Warning,
         _ => CHECK.severity,
@@ -139,25 +141,7 @@ fn describe(fault: &Fault, handler: &Handler) -> (String, &'static str, &'static
             "cannot be started",
             "Name its interpreter in the command, or commit the script with `git add --chmod=+x` after `chmod +x`.",
         ),
-        Fault::StdinByPath => (
-            "on Linux this gate never sees the call: stdin is a socket there, which `/dev/stdin` cannot open".into(),
-            "cannot be opened on Linux",
-            "Read stdin itself, as with plain `cat`, `readFileSync(0)` or `sys.stdin`.",
-        ),
-        Fault::PhantomInput { spelling } => (
-            format!("this gate never sees the call: it looks in {spelling}"),
-            "never holds the call",
-            if spelling.starts_with("the event's") {
-                "The event has no such field. The tool's name is in `tool_name`, and its arguments are under `tool_input`, as in `tool_input.command` and `tool_input.file_path`."
-            } else if !handler.matcher.matches(tools::BASH)
-                && ["Edit", "Write", "Read"].iter().any(|it| handler.matcher.matches(it))
-                || spelling.contains("FILE")
-            {
-                "Read the JSON event from stdin, as with `jq -r .tool_input.file_path`."
-            } else {
-                "Read the JSON event from stdin, as with `jq -r .tool_input.command`."
-            },
-        ),
+        Fault::PhantomInput(input) => describe_input(input, handler),
         Fault::WrongExit { code } => (
             format!("this gate refuses with exit status {code}, after which the call runs"),
             "only exit 2 blocks",
@@ -197,6 +181,32 @@ fn describe(fault: &Fault, handler: &Handler) -> (String, &'static str, &'static
             format!("on a machine without `{tool}`, this gate lets every call through"),
             "passes when it is missing",
             "Look for the program before its first use. If it is missing, exit with status 2 and say how to install it.",
+        ),
+    }
+}
+
+fn describe_input(input: &Phantom, handler: &Handler) -> (String, &'static str, &'static str) {
+    let sees = |tool: &str| handler.matcher.matches(tool);
+    let is_for_files = (!sees(tools::BASH) && ["Edit", "Write", "Read"].into_iter().any(sees))
+        || matches!(input, Phantom::Variable(name) if name.contains("FILE"));
+    let from_stdin = match is_for_files {
+        true => "Read the JSON event from stdin, as with `jq -r .tool_input.file_path`.",
+        false => "Read the JSON event from stdin, as with `jq -r .tool_input.command`.",
+    };
+    let looks_in = |place: &str, help| {
+        (format!("this gate never sees the call: it looks in {place}"), "never holds the call", help)
+    };
+    match input {
+        Phantom::Variable(name) => looks_in(&format!("`${name}`"), from_stdin),
+        Phantom::Arguments => looks_in("its command-line arguments", from_stdin),
+        Phantom::Field(key) => looks_in(
+            &format!("the event's `{key}` field"),
+            "The event has no such field. The tool's name is in `tool_name`, and its arguments are under `tool_input`, as in `tool_input.command` and `tool_input.file_path`.",
+        ),
+        Phantom::StdinByPath => (
+            "on Linux this gate never sees the call: stdin is a socket there, which `/dev/stdin` cannot open".into(),
+            "cannot be opened on Linux",
+            "Read stdin itself, as with plain `cat`, `readFileSync(0)` or `sys.stdin`.",
         ),
     }
 }

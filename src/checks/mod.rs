@@ -85,7 +85,7 @@ pub fn run(project: &AssessedProject) -> Vec<Finding> {
         of_settings.for_each(|finding| finding.severity = Severity::Note);
     }
     for finding in found.iter_mut().filter(|finding| finding.doubtful && is_main(finding.check.id)) {
-        finding.help = steps::help_in_doubt(finding.check);
+        (finding.help, finding.offers_gate) = (steps::help_in_doubt(finding.check), true);
     }
     found
 }

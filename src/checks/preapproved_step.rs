@@ -36,7 +36,7 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
         let message = format!("{source} `{name}` lets {call} run with no prompt");
         let help =
             format!("{remedy} `{name}`, or run `skill-audit fix --write`: the guard asks even for what is allowed.");
-        let mut finding = steps::finding(&CHECK, project, step, message).caused_by(place, label).help(help);
+        let mut finding = steps::finding(&CHECK, project, step, message).caused_by(place, label).offering_gate(help);
         if let Some(checkpoint) = file.document.cover_of(step) {
             finding = finding.related(&checkpoint.place, "if the model skips this, nobody is asked at all");
         }

@@ -31,6 +31,6 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
         };
         let message = format!("{what} {}", steps::name(step));
         let finding = steps::finding(&CHECK, project, step, message).related(&checkpoint.place, label);
-        found.push(steps::despite_user_only(finding, project, file).help(steps::FIX));
+        found.push(steps::despite_user_only(finding, project, file).offering_gate(steps::FIX));
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::subject::Subject;
 use super::{entries, runners, split};
 use crate::audit::Audit;
-use crate::checks::{self, Finding, unbound_checkpoint};
+use crate::checks::{Finding, unbound_checkpoint};
 use crate::classify::document::{Form, Step};
 use crate::claude::layout::FileKind;
 use crate::enforce::AssessedProject;
@@ -37,7 +37,6 @@ fn on_sign_offs(Audit { projects, findings, .. }: &mut Audit) {
 
 /// A finding must not offer `fix` for a step that it would leave without a gate.
 fn on_withheld_gates(Audit { projects, findings, .. }: &mut Audit) {
-    let offers_fix = |finding: &Finding| checks::is_main(finding.check.id) || checks::follows_main(finding.check.id);
     // Trying entries out reads a project again, and few have such a step.
     let may_have_one = |project: &&AssessedProject| {
         let steps = project.files.iter().flat_map(|file| file.steps());
@@ -45,7 +44,7 @@ fn on_withheld_gates(Audit { projects, findings, .. }: &mut Audit) {
     };
     let projects: Vec<_> = projects.iter().filter(may_have_one).collect();
     let advice: HashMap<_, _> = parallel::map(projects, withheld_in).into_iter().flatten().collect();
-    for finding in findings.iter_mut().filter(|it| offers_fix(it) && it.help.contains("`skill-audit fix --write`")) {
+    for finding in findings.iter_mut().filter(|it| it.offers_gate) {
         let Some(advice) = advice.get(&finding.primary.place) else { continue };
         finding.help = format!("`fix` writes no gate for this step: {advice}");
         if finding.doubtful {

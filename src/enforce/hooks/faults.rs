@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::trace::{Absence, Approval, Data, Event, Marks, Note, PROJECT, STDIN_PATH, Site, Status, Trace, Value};
+use super::trace::{Absence, Approval, Data, Event, Marks, Note, PROJECT, Phantom, Site, Status, Trace, Value};
 use super::{Reader, Reading, event, words};
 use crate::call::{Dialect, ToolCall};
 use crate::claude::hook::PRE_TOOL_USE;
@@ -25,11 +25,7 @@ pub enum Fault {
         path: String,
     },
     /// It looks for the call in this input, which never holds it.
-    PhantomInput {
-        spelling: String,
-    },
-    /// It opens `/dev/stdin`, which works on macOS and not on Linux.
-    StdinByPath,
+    PhantomInput(Phantom),
     /// It refuses with a status other than 2.
     WrongExit {
         code: i64,
@@ -213,10 +209,7 @@ impl Reader {
                     Fault::MissingScript { path, why, blocks: blocks || self.blocks_on_failure }
                 }
                 Note::NotExecutable(path) if fails_open => Fault::NotExecutable { path },
-                Note::Phantom(spelling) if std::mem::take(&mut never_sees_call) => match &*spelling {
-                    STDIN_PATH => Fault::StdinByPath,
-                    _ => Fault::PhantomInput { spelling },
-                },
+                Note::Phantom(input) if std::mem::take(&mut never_sees_call) => Fault::PhantomInput(input),
                 Note::RelativeScript(path) if fails_open => Fault::RelativePath { path },
                 Note::UnquotedDirectory if fails_open => Fault::UnquotedDirectory,
                 Note::ProbedTool(tool) if is_gate => {
@@ -265,7 +258,7 @@ impl Fault {
     fn rank(&self) -> u8 {
         match self {
             Self::MissingScript { .. } | Self::NotExecutable { .. } => 0,
-            Self::PhantomInput { .. } | Self::StdinByPath => 1,
+            Self::PhantomInput(_) => 1,
             Self::WrongExit { .. } | Self::Malformed(_) | Self::DecisionOnStderr => 2,
             Self::ClosingAllow => 3,
             Self::RelativePath { .. } | Self::UnquotedDirectory | Self::PastedCommand | Self::MissingTool { .. } => 4,

@@ -16,7 +16,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use faults::Fault;
-pub use trace::{Absence, Approval};
+pub use trace::{Absence, Approval, Phantom};
 
 use self::trace::{Data, Event, HOLE, Marks, Note, Scripts, Status, Surroundings, Trace, Value, agreed};
 use crate::call::ToolCall;

@@ -204,7 +204,8 @@ fn hooks_about_something_else_let_a_step_through_and_have_no_fault() {
 #[test]
 fn a_broken_gate_lets_its_command_through_and_says_why() {
     let printing = |output: &str| Hook::bash(&format!("if [[ $c == *push* ]]; then {output}; exit 0; fi"));
-    let phantom = |spelling: &str| Fault::PhantomInput { spelling: spelling.into() };
+    let variable = |name: &str| Fault::PhantomInput(Phantom::Variable(name.into()));
+    let field = |name: &str| Fault::PhantomInput(Phantom::Field(name.into()));
     let wrong_exit = Fault::WrongExit { code: 1 };
     let deny = r#"echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny"}}'"#;
     for (hook, fault) in [
@@ -215,11 +216,11 @@ fn a_broken_gate_lets_its_command_through_and_says_why() {
             wrong_exit.clone(),
         ),
         (Hook::node("if (c.includes('push')) { console.error('Not allowed'); process.exit(1) }"), wrong_exit),
-        (Hook::shell("case \"$TOOL_INPUT\" in *push*) exit 2;; esac"), phantom("`$TOOL_INPUT`")),
-        (Hook::shell("echo \"$1\" | grep -q push && exit 2"), phantom("`$1`")),
-        (Hook::shell("jq -r .command | grep -q push && exit 2"), phantom("the event's `command` field")),
-        (Hook::python("if e.get('tool') == 'Bash' and 'push' in c: sys.exit(2)"), phantom("the event's `tool` field")),
-        (Hook::shell("e=$(cat /dev/stdin)\n[[ $e == *push* ]] && exit 2"), Fault::StdinByPath),
+        (Hook::shell("case \"$TOOL_INPUT\" in *push*) exit 2;; esac"), variable("TOOL_INPUT")),
+        (Hook::shell("echo \"$1\" | grep -q push && exit 2"), variable("1")),
+        (Hook::shell("jq -r .command | grep -q push && exit 2"), field("command")),
+        (Hook::python("if e.get('tool') == 'Bash' and 'push' in c: sys.exit(2)"), field("tool")),
+        (Hook::shell("e=$(cat /dev/stdin)\n[[ $e == *push* ]] && exit 2"), Fault::PhantomInput(Phantom::StdinByPath)),
         (printing(r#"echo '{"permissionDecision":"deny"}'"#), Fault::Malformed(Flaw::WrongPlace)),
         (printing(r#"echo '{"decision":"deny"}'"#), Fault::Malformed(Flaw::UnknownDecision)),
         (printing(r#"echo '{"hookSpecificOutput":{"permissionDecision":"deny"}}'"#), Fault::Malformed(Flaw::EventName)),

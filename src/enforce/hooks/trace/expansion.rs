@@ -1,9 +1,9 @@
 //! The shell's words: variables, fields and patterns.
 
-use super::Tracer;
 use super::pattern::{self, Pattern, Syntax};
 use super::shell::ARGUMENTS;
 use super::value::{self, Data, HOLE, Marks, Value};
+use super::{Phantom, Tracer};
 use crate::parse::program::{Expansion, Index, Kind, Node, Shell};
 
 impl Tracer<'_> {
@@ -57,7 +57,7 @@ impl Tracer<'_> {
         match name {
             "?" => Some(self.state.status.clone()),
             "1" if arguments.items().is_some_and(<[Value]>::is_empty) && self.frame.scope == self.frame.globals => {
-                self.phantom("`$1`".into())
+                self.phantom(Phantom::Variable("1".into()))
             }
             "@" | "*" => Some(arguments),
             "#" => Some(self.member(&arguments, &Value::text("length"))),

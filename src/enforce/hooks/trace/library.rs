@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::Tracer;
 use super::calls::Arguments;
 use super::methods::{join_paths, joined};
 use super::modules::SEARCH_PATH;
@@ -10,6 +9,7 @@ use super::pattern::{self, Pattern, Syntax};
 use super::scripts::{self, HOME};
 use super::shell::ARGUMENTS;
 use super::value::{self, Data, HOLE, Marks, Value};
+use super::{Phantom, Tracer};
 use crate::parse::program::CLASS;
 use crate::paths::file_name;
 
@@ -41,7 +41,7 @@ impl Tracer<'_> {
                 let opening = [Value::text("node"), self.variable("0").unwrap_or_default()];
                 let given = self.variable(ARGUMENTS).unwrap_or_default();
                 let given = match given.items().unwrap_or_default() {
-                    [] => self.phantom("its command-line arguments".into()).into_iter().collect(),
+                    [] => self.phantom(Phantom::Arguments).into_iter().collect(),
                     given => given.to_vec(),
                 };
                 let is_inline = opening[1].shown().is_empty() && self.is_javascript();

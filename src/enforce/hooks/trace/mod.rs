@@ -24,7 +24,7 @@ mod world;
 use flow::{Departure, State};
 pub use scripts::{PROJECT, Scripts, Surroundings};
 pub use value::{Data, HOLE, Marks, Site, Status, Value, agreed};
-pub use world::{STDIN_PATH, TRANSCRIPT};
+pub use world::{Phantom, TRANSCRIPT};
 
 use super::words;
 use crate::claude::reply::Reply;
@@ -72,8 +72,7 @@ pub enum Note {
     /// A script named from the working directory, which the client would not find after a `cd`.
     RelativeScript(String),
     UnquotedDirectory,
-    /// Input that never arrives, as the script spells it.
-    Phantom(String),
+    Phantom(Phantom),
     /// A program that parses the event is looked for before use.
     ProbedTool(String),
     /// The program that the event supposes missing is run.

@@ -8,9 +8,20 @@ use crate::classify::command::has_script_extension;
 use crate::enforce::hooks::words;
 
 pub const TRANSCRIPT: &str = "/transcript.jsonl";
-pub const STDIN_PATH: &str = "/dev/stdin";
 /// Variables that the tracer keeps for itself have names that no script can spell.
 pub const WORKING_DIRECTORY: &str = "working directory";
+
+/// Input that a hook's author expects and the client never sends.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Phantom {
+    /// Of the environment, or `$1`.
+    Variable(String),
+    Arguments,
+    /// Of the event.
+    Field(String),
+    /// `/dev/stdin`, which opens on macOS and not on Linux.
+    StdinByPath,
+}
 
 impl Tracer<'_> {
     /// None where the variable is unset. One that the client does not set has its default, if the script gives one.
@@ -33,7 +44,7 @@ impl Tracer<'_> {
             "HOME" => Some(Value::text(HOME)),
             "PWD" => Some(Value::text(self.absolute("."))),
             _ if from_settings.is_some() && !words::names_approval(name) => from_settings,
-            _ if words::names_call(name) => self.phantom(format!("`${name}`")),
+            _ if words::names_call(name) => self.phantom(Phantom::Variable(name.into())),
             _ if self.event.is_survey && words::names_approval(name) => {
                 Some(Value::unknown().marked(self.approval(Approval::Variable(name.into()))))
             }
@@ -49,9 +60,8 @@ impl Tracer<'_> {
         }
     }
 
-    /// Input that the author expects and the client never sends.
-    pub(super) fn phantom(&mut self, spelling: String) -> Option<Value> {
-        self.note(Note::Phantom(spelling));
+    pub(super) fn phantom(&mut self, input: Phantom) -> Option<Value> {
+        self.note(Note::Phantom(input));
         self.event.as_intended.then(|| Value::unknown().marked(Marks::PHANTOM | Marks::CALL))
     }
 
@@ -74,7 +84,7 @@ impl Tracer<'_> {
         let field = match map.field(key) {
             Some(field) => field.clone(),
             None if is_event && (words::names_call(key) || key == "path") => {
-                self.phantom(format!("the event's `{key}` field"))?
+                self.phantom(Phantom::Field(key.into()))?
             }
             None => Value::unknown().marked(map.field(HOLE)?.marks),
         };
@@ -104,8 +114,8 @@ impl Tracer<'_> {
     /// None where it certainly cannot be read.
     pub(super) fn read_file(&mut self, path: &Value) -> Option<Value> {
         match (&*path.shown(), self.event.transcript) {
-            (STDIN_PATH | "/dev/fd/0", _) if self.frame.stdin_is_socket => self.phantom(STDIN_PATH.into()),
-            (STDIN_PATH | "/dev/fd/0" | "-" | "0", _) => Some(self.take_stdin()),
+            ("/dev/stdin" | "/dev/fd/0", _) if self.frame.stdin_is_socket => self.phantom(Phantom::StdinByPath),
+            ("/dev/stdin" | "/dev/fd/0" | "-" | "0", _) => Some(self.take_stdin()),
             ("/dev/null", _) => Some(Value::text("")),
             (TRANSCRIPT, Some(transcript)) => Some(Value::text(transcript).marked(Marks::CALL)),
             _ => Some(self.unknown_file(path)),
