@@ -17,6 +17,8 @@ pub struct Verb {
     pub(super) except: List,
     /// Its words also name things, as in `deploy list`, so a later word may be the real verb.
     pub(super) noun: bool,
+    /// Its words need an object, though any will do.
+    pub(super) transitive: bool,
     /// Its weak words need no object where everything is live.
     pub(super) live: bool,
 }
@@ -160,8 +162,8 @@ impl Phrase<'_> {
             };
             let is_spared =
                 || excuses().any(|other| has_noun(verb.except, other) && !is_source(other)) && !is_serious();
-            (verb.words.has(tokens[at].text) || (verb.weak.has(tokens[at].text) && has_object()))
-                && (self.live || !is_spared())
+            let is_strong = verb.words.has(tokens[at].text) && (!verb.transitive || tokens.len() > 1);
+            (is_strong || (verb.weak.has(tokens[at].text) && has_object())) && (self.live || !is_spared())
         })
     }
 }

@@ -159,8 +159,8 @@ impl Tables {
             let [words, weak, objects, except] = [words, weak, objects, except].map(|words| self.list(&words));
             rows.push(format!(
                 "Verb {{ id: {id}, category: Category::{:?}, why: {why}, words: {words}, weak: {weak}, objects: {objects}, \
-                 except: {except}, noun: {}, live: {} }}",
-                verb.category, verb.noun, verb.live
+                 except: {except}, noun: {}, transitive: {}, live: {} }}",
+                verb.category, verb.noun, verb.transitive, verb.live
             ));
         }
         table(&mut self.code, "VERBS", "Verb", rows)

@@ -270,3 +270,14 @@ fn an_option_that_a_script_never_names_does_not_excuse_its_name() {
         ("deploy.sh", "acme go \"$@\"", "./deploy.sh --dry-run", false),
     ]);
 }
+
+#[test]
+fn a_dry_run_is_handed_on_by_a_call_of_several_lines() {
+    let module = "import boto3\ndef store(body, dry_run):\n    if not dry_run:\n        boto3.client('s3').put_object(Body=body)\n";
+    for (value, decision) in [("args.dry_run", "pass"), ("False", "ask"), ("not args.dry_run", "ask")] {
+        let main = format!("from out import store\nstore(\n    body,\n    dry_run={value},\n)\n");
+        let sandbox = crate::sandbox::Sandbox::new(&[("out.py", module), ("go.py", &main)]);
+        sandbox.expect("default", decision, &["python go.py --dry-run"]);
+        sandbox.expect("default", "ask", &["python go.py"]);
+    }
+}

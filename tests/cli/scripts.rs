@@ -1096,3 +1096,9 @@ fn a_function_that_a_one_line_program_imports_is_judged_by_its_name() {
     let pass: Vec<_> = pass.iter().map(String::as_str).collect();
     assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate.each_ref().map(String::as_str), &pass);
 }
+
+#[test]
+fn perl_deletes_a_listing_without_brackets() {
+    assert_call("go.pl", "unlink glob \"data/*.db\";\n", "perl go.pl", true);
+    assert_call("go.pl", "print glob \"data/*.db\";\n", "perl go.pl", false);
+}

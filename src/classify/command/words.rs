@@ -65,8 +65,9 @@ impl Walker<'_> {
 
     /// Judges an unlisted program whose words hold no verb by an option such as `--apply`.
     pub fn judge_insisting(&mut self, args: &Args, words: &[String]) {
-        // `--execute 'SELECT 1'` takes code.
-        let takes_text = |index: usize| args.words.get(index + 1).is_some_and(|next| next.contains(' '));
+        // `--execute 'SELECT 1'` takes code, and `-Execute tool.exe` a program.
+        let is_code = |word: &String| word.contains(' ') || word.ends_with(".exe");
+        let takes_text = |index: usize| args.words.get(index + 1).is_some_and(is_code);
         let mut flags = args.flags.iter().filter(|flag| flag.value.map_or(!takes_text(flag.index), |it| it == "true"));
         if flags.any(|flag| means_it(flag.name)) {
             let own = std::iter::once(paths::file_name(&words[0])).chain(subcommands(args)).flat_map(name_tokens);
@@ -173,6 +174,9 @@ pub fn only_reads(arguments: &[String]) -> bool {
 fn subcommands<'a>(args: &Args<'a>) -> Vec<&'a str> {
     let mut found = Vec::new();
     let mut started = false;
+    // A placeholder's words are none: `[name of the release]`.
+    let opens = args.operands_from(0).position(|word| word.starts_with(['[', '{']) && !word.contains([']', '}']));
+    let closes = opens.and_then(|at| Some(at + args.operands_from(at).position(|word| word.ends_with([']', '}']))?));
     for (position, word) in args.operands_from(0).enumerate().take(2 * SUBCOMMANDS) {
         let is_method = word.contains('.') && word.contains(|letter: char| letter.is_ascii_uppercase());
         let is_plain = word.starts_with(|first: char| first.is_ascii_alphabetic() || first == '+')
@@ -186,7 +190,8 @@ fn subcommands<'a>(args: &Args<'a>) -> Vec<&'a str> {
         let index = args.operands[position];
         let is_followed = || args.operands.get(position + 1) == Some(&(index + 1));
         let is_after_switch = || lists::SWITCHES.has(args.words[index - 1].trim_start_matches('-'));
-        if is_plain && (!may_be_value || is_after_switch() || (!started && is_followed())) {
+        let is_placeholder = opens < Some(position) && Some(position) < closes;
+        if is_plain && !is_placeholder && (!may_be_value || is_after_switch() || (!started && is_followed())) {
             found.push(word);
         }
         started |= !may_be_value;
@@ -197,7 +202,7 @@ fn subcommands<'a>(args: &Args<'a>) -> Vec<&'a str> {
     found
 }
 
-/// The words that may say what a verb acts on: the program's name, and whether it is production.
+/// The words that may say what a verb acts on: the program's name, whether it is production, and whether it is everything.
 fn objects_around<'a>(program: &'a str, args: &Args<'a>) -> Vec<&'a str> {
     let telling = |word: &'a String| {
         // `--local-build` and `--skip-validate` are about one part of the work.
@@ -209,7 +214,9 @@ fn objects_around<'a>(program: &'a str, args: &Args<'a>) -> Vec<&'a str> {
     // `%42` is how tmux names a pane.
     let is_pane = |word: &str| word.strip_prefix('%').is_some_and(|id| id.parse::<u32>().is_ok()) || word == "<pane>";
     let pane = (args.has("--pane") || args.operands_from(0).any(is_pane)).then_some("pane");
-    settings.chain(pane).chain((program.len() < NAME_BYTES).then_some(program)).collect()
+    let options = args.words.iter().filter_map(|word| word.strip_prefix("--"));
+    let sweeping = options.filter(|name| lists::SWEEPING_OPTIONS.has(name)).take(1);
+    settings.chain(sweeping).chain(pane).chain((program.len() < NAME_BYTES).then_some(program)).collect()
 }
 
 /// `shop-deploy web` deploys, but `deploy-tool web` is only named for its subject.

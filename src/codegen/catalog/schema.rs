@@ -68,6 +68,8 @@ pub struct Verb {
     #[serde(default)]
     pub noun: bool,
     #[serde(default)]
+    pub transitive: bool,
+    #[serde(default)]
     pub live: bool,
     gate: Vec<String>,
     pass: Vec<String>,

@@ -52,13 +52,20 @@ pub(super) fn handed_on(lines: &[Line], skipped: &BTreeSet<usize>, option: &str)
     let still_run = (0..lines.len()).filter(|at| !skipped.contains(at) && starts_process(lines[*at].code));
     let heeding =
         &BTreeSet::from_iter(skipped.iter().copied().filter_map(owner)) - &still_run.filter_map(owner).collect();
+    // A call's arguments may each have a line of their own.
+    let is_an_argument = |line: &&Line| {
+        let value = line.code.trim_end_matches(',').rsplit(['=', ':', '.', ' ']).next().unwrap_or_default();
+        is_named_for(value, option) && !line.code.contains("not ") && !line.code.contains('!')
+    };
+    let openers = lines.iter().filter(is_an_argument).filter_map(|line| Some(&lines[line.parent?]));
+    let wrapped = openers.filter(|it| it.code.ends_with('(') && defined(it.code).is_none() && !starts_process(it.code));
     let hands_on = |line: &&Line| {
         let Some((callee, rest)) = line.code.split_once('(') else { return false };
         let arguments = rest.rsplit_once(')').map_or(rest, |(arguments, _)| arguments);
         let is_handed = test_in(line.code).is_none() && names(arguments).any(|name| is_named_for(name, option));
         (is_handed || names(callee).last().is_some_and(|name| heeding.contains(name))) && !starts_process(arguments)
     };
-    lines.iter().filter(hands_on).map(|line| line.number).collect()
+    lines.iter().filter(hands_on).chain(wrapped).map(|line| line.number).collect()
 }
 
 fn starts_process(code: &str) -> bool {

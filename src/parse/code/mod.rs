@@ -125,7 +125,7 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                     [Token::Mark(b'('), inside @ ..] if !hash_comments && is_signature(before, inside) => continue,
                     [Token::Mark(b'('), inside @ ..] => arguments(inside, &constants, false),
                     // Ruby and Perl call without brackets.
-                    [Token::Text(_), ..] => arguments(rest, &constants, true),
+                    [Token::Text(_) | Token::Name("glob"), ..] => arguments(rest, &constants, true),
                     [] | [Token::Mark(b'\n' | b';' | b'}'), ..] if is_member && hash_comments => Vec::new(),
                     _ => continue,
                 };
