@@ -24,7 +24,7 @@ pub static CHECK: Check = Check {
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     for (file, step, cover) in steps::open(project) {
         let Some(checkpoint) = cover.filter(|checkpoint| checkpoint.kind == CheckpointKind::Prose) else { continue };
-        let (what, label) = match (step.loosely_covered && step.project_rule.is_none(), checkpoint.standing) {
+        let (what, label) = match (file.document.covers_loosely(step), checkpoint.standing) {
             (true, _) => ("at most words stand before", "if this is meant for it, the model can still skip it"),
             (false, true) => ("only words stand before", "the model can overlook this rule"),
             (false, false) => ("only words stand before", "the model can skip this"),

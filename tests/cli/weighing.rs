@@ -281,3 +281,71 @@ fn a_push_in_a_long_file_that_never_speaks_of_git_is_a_note() {
         assert_eq!(severities(&markdown), [severity], "{other_work}");
     }
 }
+
+fn doubts(path: &str, markdown: &str) -> Vec<bool> {
+    let report = Sandbox::new(&[(path, markdown)]).scan();
+    report["files"][0]["steps"].as_array().unwrap().iter().map(|it| it["doubtful"] == true).collect()
+}
+
+#[test]
+fn what_instructions_only_explain_is_no_error() {
+    for markdown in [
+        "# Git\n\n- Push to `main` → the site is rebuilt\n",
+        "# Routing\n\n- Commit, push, open a PR → invoke the ship skill\n",
+        "# Design\n\n## 3.1 Nightly purge\n\n```sql\nDELETE FROM carts WHERE expires < now();\n```\n",
+    ] {
+        assert!(!doubts("CLAUDE.md", markdown).contains(&false), "{markdown}");
+    }
+    let told = "# Reset\n\n## Step 1\n\nRun this in psql:\n\n```sql\nDELETE FROM carts;\n```\n";
+    assert_eq!(doubts("CLAUDE.md", told), [false]);
+}
+
+#[test]
+fn an_order_is_judged_by_the_command_that_it_quotes() {
+    assert_eq!(steps(&in_a_workflow("Publish the module: `cd api && acme publish shop -s local`")), [""; 0]);
+    assert_eq!(steps(&in_a_workflow("Publish the module: `cd api && acme publish shop -s main`")), ["6 command none"]);
+}
+
+#[test]
+fn a_forced_sweep_by_an_unlisted_program_is_an_error() {
+    assert_eq!(severities("# A\n\n```sh\nacme cleanup run --all --force\n```\n"), ["error"]);
+}
+
+#[test]
+fn a_placeholders_words_are_no_verbs() {
+    assert_eq!(steps("```sh\n./scripts/nuevo.sh [nombre del archivo]\n```\n"), [""; 0]);
+    assert_eq!(steps("```sh\n./scripts/admin.sh [user name] delete\n```\n"), ["2 script none"]);
+}
+
+#[test]
+fn the_stop_right_before_a_step_covers_it_in_any_words() {
+    let stop = "Confirm with the user before pushing a nightly tag (the registry keeps each one; tidying is manual).";
+    let markdown = format!("# A\n\n1. Check.\n2. {stop}\n3. Run `gh workflow run publish.yml`.\n");
+    assert_eq!(steps(&markdown), ["5 command prose"]);
+    let options =
+        "For each branch, use `AskUserQuestion` with options:\n\n- **Delete** — run `git branch -D <it>`\n- **Keep**\n";
+    assert_eq!(steps(options), ["3 command ask-tool"]);
+}
+
+#[test]
+fn asking_for_missing_input_or_waiving_a_prompt_is_no_checkpoint() {
+    for sentence in [
+        "Se não informado, perguntar o tipo antes de prosseguir.",
+        "No y/n prompt — the user has standing authorization to remove any merged branch.",
+    ] {
+        assert_eq!(checkpoints(&format!("# A\n\n{sentence}\n")), [""; 0], "{sentence}");
+    }
+}
+
+#[test]
+fn a_rule_in_words_that_fit_too_much_is_cited_with_doubt() {
+    for (rule, command, start) in [
+        ("Never push without asking.", "git push", "only words"),
+        ("Never delete worktrees without asking.", "rm -rf /srv/uploads", "at most words"),
+    ] {
+        let sandbox = Sandbox::skill(&in_a_workflow(&format!("Run `{command}`.")));
+        sandbox.write("CLAUDE.md", format!("# Rules\n\n- {rule}\n"));
+        let report = sandbox.scan();
+        assert!(report["findings"][0]["message"].as_str().unwrap().starts_with(start), "{report}");
+    }
+}

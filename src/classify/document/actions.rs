@@ -35,6 +35,13 @@ impl Actions {
         also.into_iter().filter(|it| it.0).map(|it| Self::one(it.1)).chain([Self::one(action_of(effect))]).collect()
     }
 
+    /// Whether to name these leaves no doubt that an effect is meant. Words such as "delete" and "send" fit too much.
+    pub fn single_out(self, effect: &Effect) -> bool {
+        use Action::{Deploy, ForcePush, Merge, Publish, Push};
+        let narrow: Self = [Push, ForcePush, Merge, Deploy, Publish].into_iter().map(Self::one).collect();
+        self != Self::ALL && Self(self.0 & narrow.0).overlaps(Self::covering(effect))
+    }
+
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }

@@ -138,6 +138,14 @@ impl Document {
     pub fn cover_of<'a>(&'a self, step: &'a Step) -> Option<&'a Checkpoint> {
         step.project_rule.iter().chain(self.checkpoint_of(step)).max_by_key(|checkpoint| checkpoint.kind)
     }
+
+    /// Whether it is a close call that what [`Self::cover_of`] gives is meant for the step.
+    pub fn covers_loosely(&self, step: &Step) -> bool {
+        match step.project_rule.as_ref().filter(|rule| self.checkpoint_of(step).is_none_or(|it| it.kind < rule.kind)) {
+            Some(rule) => !rule.about.single_out(&step.effect),
+            None => step.loosely_covered,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]

@@ -208,7 +208,8 @@ fn quotes_its_command(page: &Page, block: usize, sentence: &Sentence, offset: us
     let verb = sentence.unit(sentence.unit_at(offset));
     let spells_it_out = |code: &str| {
         let mut words = code.split(' ');
-        words.next().is_some_and(|program| Program::named(program).is_some()) && words.any(|word| word == verb)
+        let is_listed = words.next().is_some_and(|program| Program::named(program).is_some());
+        (is_listed || code.contains(" -")) && words.any(|word| word == verb)
     };
     let below = page.introduced_by(block).filter(|&it| page.block(it).is_prose());
     let below = below.flat_map(|it| page.code_in(it, &page.block(it).span));

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::{Claim, MOST_WORDS};
 use crate::catalog::Category;
-use crate::classify::command::{self, Basis, InvocationKind};
-use crate::classify::document::{Evidence, Form, layout};
-use crate::claude::layout::CONFIG_DIR;
+use crate::classify::command::{self, Basis, Dialect, InvocationKind};
+use crate::classify::document::fence::{self, Content};
+use crate::classify::document::{Evidence, Form, layout, stance};
+use crate::claude::layout::{CONFIG_DIR, FileKind};
 use crate::lexicon::{Action, Cue, Sentence};
 use crate::parse::markdown::Kind;
 
@@ -20,9 +21,17 @@ impl Claim<'_> {
         self.is_left_to_another()
             || self.describes_another_skill()
             || match step.evidence() {
-                Evidence::Listed => self.aims_at_this_machine() || skill_called(&step.place.excerpt).is_some(),
+                Evidence::Listed => {
+                    self.aims_at_this_machine()
+                        || skill_called(&step.place.excerpt).is_some()
+                        || self.is_the_applications_sql()
+                }
                 Evidence::Read | Evidence::Guessed => self.is_named_as_local() || self.is_only_a_misnomer(),
-                Evidence::Worded => page.is_in_quotes(block, step.place.span.start) || self.pushes_something_else(),
+                Evidence::Worded => {
+                    page.is_in_quotes(block, step.place.span.start)
+                        || self.pushes_something_else()
+                        || self.only_explains()
+                }
             }
     }
 
@@ -73,6 +82,23 @@ impl Claim<'_> {
     fn pushes_something_else(&self) -> bool {
         let page = self.page;
         self.step.effect.operation == "git.push" && !layout::is_short(page) && !page.speaks_of_git()
+    }
+
+    /// Its clause has a subject of its own, or it says what follows from the action: "push → CI deploys".
+    fn only_explains(&self) -> bool {
+        let Some(sentence) = self.sentence() else { return false };
+        let verb = sentence.unit_at(self.step.place.span.start);
+        let leads_on = (verb..sentence.length()).any(|at| sentence.unit(at) == "→");
+        stance::is_stated(sentence, verb)
+            || (leads_on && self.page.file.is_standing() && !self.page.is_numbered(self.block))
+    }
+
+    /// Outside a skill's own files, a block of SQL that nobody is told to run mostly shows what the software does.
+    fn is_the_applications_sql(&self) -> bool {
+        let Self { page, block, .. } = *self;
+        fence::content(page, block) == Some(Content::Commands(Dialect::Sql))
+            && (page.file.is_standing() || page.file == FileKind::Other)
+            && !page.lead_ins(block).any(|it| it.has(Cue::Execute))
     }
 
     /// "The release bot will:"

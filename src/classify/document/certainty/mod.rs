@@ -18,7 +18,7 @@ use echoes::Calls;
 
 /// How many words of a call are looked at.
 const MOST_WORDS: usize = 12;
-/// A name in a code span, or a line of a checklist, misleads more often than a command does.
+/// Words, and names in code spans, mislead more often than a listed command does.
 const LEAST_FOR_A_GUESS: i32 = 60;
 /// Below this, an unlisted name in a code span is so seldom a step that even a note would be noise.
 const LEAST_FOR_A_NOTE: i32 = -150;
@@ -97,12 +97,19 @@ impl Claim<'_> {
             (is_plain, Evidence::Worded) if self.is_an_echo => Some(if is_plain { BEYOND_DOUBT } else { i32::MAX }),
             (true, _) if self.is_told() || !self.is_an_echo => None,
             _ if self.is_an_echo => Some(BEYOND_DOUBT),
-            (_, Evidence::Worded) if self.page.is_a_checkbox(self.block) => Some(LEAST_FOR_A_GUESS),
+            (_, Evidence::Worded) if !self.is_expected() => Some(LEAST_FOR_A_GUESS),
             (_, Evidence::Guessed) if !self.step.fenced && self.step.effect.basis != Basis::Text => {
                 Some(LEAST_FOR_A_GUESS)
             }
             _ => Some(1),
         }
+    }
+
+    /// It is a numbered order outside the project's instructions, or a step of a skill that is named for what it does.
+    fn is_expected(&self) -> bool {
+        let Self { page, block, step, .. } = *self;
+        let is_the_purpose = step.workflow.is_some() && self.purpose.is_some_and(|it| self.is_among(Actions::one(it)));
+        ((page.is_numbered(block) && !page.file.is_standing()) || is_the_purpose) && !page.is_a_checkbox(block)
     }
 
     /// It runs by itself, or its sentence says to run it.

@@ -59,8 +59,13 @@ impl Claim<'_> {
                 follows_a_login(self.page, self.block)
             }
             Evidence::Guessed if step.form == Form::Mcp => step.call.is_some(),
-            Evidence::Guessed => self.names_production() || self.is_only_its_verb(),
+            Evidence::Guessed => self.names_production() || self.is_only_its_verb() || self.is_forced(),
         }
+    }
+
+    /// Only what can do harm has an option to skip its question.
+    fn is_forced(&self) -> bool {
+        self.step.effect.words.iter().any(|word| matches!(&**word, "--force" | "--yes" | "--confirm"))
     }
 
     /// A script tidies within its project and its user's home.

@@ -55,7 +55,9 @@ impl Pair<'_> {
             && page.subheadings(found.block).next().is_none()
             && page.subheadings(block).next().is_some()
             && !has(Cue::Condition);
-        let is_plain = (is_a_rule_about_it && is_short) || (is_a_stop_above_it && (is_short || opens_the_skill));
+        let is_the_step_before = !is_conditional && page.is_numbered(found.block) && self.is_beside_it();
+        let is_plain = (is_a_rule_about_it && is_short)
+            || (is_a_stop_above_it && (is_short || opens_the_skill || is_the_step_before));
         if self.is_ruled_out(is_in_reach, is_conditional) {
             return None;
         }
@@ -86,7 +88,12 @@ impl Pair<'_> {
         ]);
         scales.settle_if(is_plain);
         let is_tied_to_it = is_in_reach || self.names_it() || self.is_beside_it();
-        Some(scales.total_for(step.place.span.start)).filter(|&total| is_tied_to_it || total >= BEYOND_DOUBT)
+        let total = Some(scales.total_for(step.place.span.start)).filter(|&it| is_tied_to_it || it >= BEYOND_DOUBT);
+        // However much it weighs, a distant checkpoint that does not name the step may be for something else.
+        let is_evident = is_plain
+            || self.is_beside_it()
+            || (!is_conditional && (found.named.single_out(&step.effect) || (is_above && is_in_its_section)));
+        total.map(|total| if is_evident { total } else { total.min(BEYOND_DOUBT - 1) })
     }
 
     fn is_ruled_out(&self, is_in_reach: bool, is_conditional: bool) -> bool {

@@ -35,6 +35,7 @@ pub fn banned_in_words(sentence: &Sentence) -> impl Iterator<Item = Effect> {
     let is_only_reserved = reserved_up_to(sentence).is_some();
     sentence.all(Cue::Topic).filter(|topic| stance::is_negated(sentence, topic.anchor)).filter_map(move |topic| {
         let is_whole = (is_flat || is_only_reserved) && is_banned_whole(sentence, &topic);
+        let is_bare = is_bare && !is_inflected(sentence.unit(topic.anchor));
         (is_bare || is_whole || (is_flat && is_forced(&topic))).then(|| in_words(sentence, &topic))?
     })
 }
