@@ -3,6 +3,7 @@
 mod explain;
 mod fix;
 mod generate;
+mod git;
 mod patch;
 mod progress;
 mod scan;

@@ -4,11 +4,10 @@ use std::io::{self, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::terminal;
+use super::{git, terminal};
 use crate::claude::layout::{self, Scope};
 use crate::fix::files::Change;
 use crate::fix::{Notes, Options, Plan};
-use crate::paths;
 use crate::source::display_path;
 use crate::text::{count, escaped, more_like_it, printable};
 
@@ -24,7 +23,7 @@ pub fn deliver(plan: &Plan, write: bool, nothing: &str) -> super::Outcome<()> {
         plan.changes.write()?;
         say(&format!("Changed {files}:"));
         list(plan.changes.iter().map(describe));
-        if plan.changes.iter().any(wants_staging) {
+        if plan.changes.iter().any(|it| it.creates() && is_for_the_team(it)) {
             say("Stage the new files with `git add`: `git commit -a` would leave them out.");
         }
     } else {
@@ -38,13 +37,16 @@ pub fn deliver(plan: &Plan, write: bool, nothing: &str) -> super::Outcome<()> {
         let place = patch.apply_in.map(|folder| format!(" in {}", display_path(&folder))).unwrap_or_default();
         say(&format!("This would change {files}. Add --write, or give the patch to `git apply`{place}."));
     }
+    let ignored = git::ignored_among(plan.changes.iter().filter(|it| is_for_the_team(it)).map(|it| &*it.path));
+    if !ignored.is_empty() {
+        say("warning: git ignores these, so nobody else gets them unless you stage them with `git add --force`:");
+        list(ignored.into_iter().map(display_path));
+    }
     Ok(())
 }
 
-fn wants_staging(change: &Change) -> bool {
-    change.creates()
-        && !change.path.ends_with(layout::LOCAL_SETTINGS)
-        && paths::absolute(&change.path).ancestors().any(|folder| folder.join(".git").exists())
+fn is_for_the_team(change: &Change) -> bool {
+    !change.deletes() && !change.path.ends_with(layout::LOCAL_SETTINGS) && git::checkout_of(&change.path).is_some()
 }
 
 fn describe(change: &Change) -> String {

@@ -123,3 +123,23 @@ mod unix {
         assert_eq!(sandbox.tree(), before);
     }
 }
+
+#[test]
+fn a_file_that_git_ignores_is_named() {
+    for (ignored, is_named) in [(".claude/\n", true), (".claude/*\n!.claude/skills\n!.claude/*.json\n", false)] {
+        let sandbox = Sandbox::skill(DEPLOY);
+        sandbox.write(".gitignore", ignored);
+        let mut git = std::process::Command::new("git");
+        assert!(
+            git.args(["init", "-q"])
+                .current_dir(&sandbox.project)
+                .env("HOME", &sandbox.home)
+                .status()
+                .unwrap()
+                .success()
+        );
+        let said = sandbox.fix(&[]).stderr;
+        let warning = said.split_once("git ignores these").map_or("", |(_, rest)| rest);
+        assert_eq!(warning.contains("\n  .claude/settings.json\n"), is_named, "{said}");
+    }
+}
