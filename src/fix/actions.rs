@@ -1,6 +1,6 @@
 //! Which phrase of `fix.toml` says what an effect does.
 
-use crate::catalog::Category;
+use crate::catalog::{Category, UNLISTED_FAMILY, name_tokens};
 use crate::classify::command::{Basis, Effect};
 
 /// Whole categories. A reader cannot tell from them what will happen.
@@ -77,6 +77,12 @@ pub fn is_other_push(effect: &Effect) -> bool {
     action(effect) == "push"
         && matches!(effect.basis, Basis::Words | Basis::ScriptName)
         && !effect.words.iter().any(|word| word.split(|it: char| !it.is_alphanumeric()).any(|part| part == "git"))
+}
+
+/// An unlisted program's deed that none of its words says outright: `create-transfer` need not be a payment.
+pub fn is_inferred(effect: &Effect) -> bool {
+    let verb = effect.operation.split_once('.').filter(|(family, _)| *family == UNLISTED_FAMILY).map(|it| it.1);
+    verb.is_some_and(|verb| !effect.words.iter().any(|word| name_tokens(word).next() == Some(verb)))
 }
 
 /// The key under `[deeds]`, where one says more than the action does.

@@ -7,11 +7,14 @@ use std::sync::OnceLock;
 use super::actions;
 use super::subject::Subject;
 use crate::classify::command::Effect;
-use crate::classify::document::{self, Decree, Document, Step};
+use crate::classify::document::{self, Decree, Document, Form, Step};
 use crate::claude::layout::FileKind;
 use crate::claude::permission::{Behavior, Call};
 use crate::policy::Decision;
 use crate::source::{Place, Source};
+
+/// How many of a file's steps are looked through for a standing order.
+const MOST_ORDERS: usize = 64;
 
 /// A file is read for its decrees only when a step needs to know.
 pub struct Decrees(HashMap<PathBuf, Known>);
@@ -39,8 +42,9 @@ impl Decrees {
         })
     }
 
-    pub fn go_ahead<'a>(&'a self, document: &Document, step: &Step, subject: &'a Subject) -> Option<&'a Place> {
-        self.in_force_for(document, step, subject).or_else(|| self.of_a_caller(document, subject))
+    pub fn go_ahead<'a>(&'a self, document: &'a Document, step: &Step, subject: &'a Subject) -> Option<&'a Place> {
+        let decreed = self.in_force_for(document, step, subject);
+        decreed.or_else(|| standing_order(document, step)).or_else(|| self.of_a_caller(document, subject))
     }
 
     /// A subagent cannot ask. Where a skill that starts it is to take one of its steps unasked, nobody is there for any.
@@ -89,6 +93,18 @@ impl Decrees {
             Source::read(&file.path).map(read).unwrap_or_default()
         })
     }
+}
+
+/// In a project's instructions, "commit and push before you finish" holds at all times.
+fn standing_order<'a>(document: &'a Document, step: &Step) -> Option<&'a Place> {
+    let orders_it = |it: &&Step| {
+        it.form == Form::Prose
+            && !it.doubtful
+            && it.checkpoint.is_none()
+            && actions::action(&it.effect) == actions::action(&step.effect)
+    };
+    let steps = document.file.kind.is_standing().then_some(&document.steps)?;
+    steps.iter().take(MOST_ORDERS).find(orders_it).map(|it| &it.place)
 }
 
 fn is_same_command(banned: &Effect, effect: &Effect) -> bool {

@@ -202,7 +202,7 @@ impl<'a> Subject<'a> {
     }
 
     /// Where the owner says to take a step unasked.
-    pub fn order_to_go_ahead(&self, document: &Document, step: &Step) -> Option<&Place> {
+    pub fn order_to_go_ahead<'s>(&'s self, document: &'s Document, step: &Step) -> Option<&'s Place> {
         self.decrees.go_ahead(document, step, self)
     }
 

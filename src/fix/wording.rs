@@ -161,7 +161,8 @@ impl Wording {
 
     /// The kinds of action that some effects are, as one phrase.
     pub fn list<'a>(&self, effects: impl Iterator<Item = &'a Effect>) -> String {
-        let keys = distinct(effects.map(|it| if actions::is_other_push(it) { "any" } else { actions::action(it) }));
+        let is_unsure = |it: &Effect| actions::is_other_push(it) || actions::is_inferred(it);
+        let keys = distinct(effects.map(|it| if is_unsure(it) { "any" } else { actions::action(it) }));
         if keys.contains(&"any") {
             return self.any_action().into();
         }
@@ -178,6 +179,9 @@ impl Wording {
         let as_one = pair.into_iter().all(is_there);
         let key_of = |deed: &Deed| if as_one && pair.contains(&deed.key()) { both } else { deed.key() };
         let keys = distinct(deeds.iter().map(|deed| key_of(deed)));
+        if keys.contains(&"any") {
+            return Some(naming(&self.run, "", &commands(&deeds)?, &self.or));
+        }
         if let Some(phrase) = self.of_one_script(&keys, &deeds) {
             return Some(phrase);
         }
@@ -283,7 +287,8 @@ impl<'a> Deed<'a> {
     }
 
     fn key(&self) -> &'static str {
-        actions::deed(self.effect).unwrap_or_else(|| actions::action(self.effect))
+        let deed = if actions::is_inferred(self.effect) { Some("any") } else { actions::deed(self.effect) };
+        deed.unwrap_or_else(|| actions::action(self.effect))
     }
 
     /// Whether the words for this leave nothing to say of `other`: "publish" of a release, or what a script is known to

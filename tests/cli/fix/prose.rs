@@ -964,3 +964,26 @@ fn another_programs_push_is_called_by_its_name() {
         assert!(!ours.is_empty() && ours.iter().all(|line| line.contains("`acme listing push`")), "{text}");
     }
 }
+
+#[test]
+fn a_deed_that_is_only_inferred_is_called_by_its_command() {
+    let sandbox =
+        Sandbox::skill("# Close\n\n## Steps\n\n1. Check.\n2. Run:\n\n```sh\nacme refunds create --yes\n```\n");
+    sandbox.fix(&[]);
+    let text = sandbox.read(SKILL);
+    assert!(text.contains("run `acme refunds create`") && !text.contains("money"), "{text}");
+}
+
+#[test]
+fn a_standing_order_gets_no_rule_against_it() {
+    assert_becomes(
+        "CLAUDE.md",
+        "# Shop\n\n## Session protocol\n\n- **End:** Commit and push all changes before ending.\n",
+    );
+}
+
+#[test]
+fn a_remark_on_what_never_happened_is_no_ban() {
+    let table = "# Ship\n\n| Means | Command |\n|-|-|\n| Committed, never pushed | `git push origin main` |\n";
+    assert!(!Sandbox::skill(table).fix(&[]).stderr.contains("reads as a ban"));
+}
