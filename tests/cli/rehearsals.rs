@@ -281,3 +281,35 @@ fn a_dry_run_is_handed_on_by_a_call_of_several_lines() {
         sandbox.expect("default", "ask", &["python go.py"]);
     }
 }
+
+#[test]
+fn a_development_servers_everyday_work_is_no_part_of_starting_it() {
+    let server = |call: &str| {
+        format!(
+            "const m = require('mongoose');\nconst app = express();\napp.post('/x', () => {{\n  {call};\n}});\napp.listen(3000);"
+        )
+    };
+    for (task, call, decision) in [
+        ("dev", "Cart.deleteMany({ stale: true })", "pass"),
+        ("dev:api", "fetch('https://api.shop.io/carts/7', { method: 'DELETE' })", "pass"),
+        ("start", "Cart.deleteMany({ stale: true })", "ask"),
+        ("dev:prod", "Cart.deleteMany({ stale: true })", "ask"),
+        ("dev", "sequelize.sync({ force: true })", "ask"),
+        ("dev:reset", "Cart.deleteMany({ stale: true })", "ask"),
+        ("tidy", "Cart.deleteMany({ stale: true })", "ask"),
+        ("dev", "Cart.deleteMany()", "ask"),
+        ("dev", "db.dropDatabase()", "ask"),
+        ("dev", "execSync('git push')", "ask"),
+    ] {
+        let manifest = serde_json::json!({"scripts": {task: "node s.js"}}).to_string();
+        let sandbox = crate::sandbox::Sandbox::new(&[("s.js", &server(call)), ("package.json", &manifest)]);
+        sandbox.expect("default", decision, &[&format!("npm run {task}")]);
+    }
+    assert_calls(&[
+        ("dev.js", "require('mongoose');\nCart.deleteMany({ stale: true });", "node dev.js", true),
+        ("dev.py", "import boto3\nboto3.client('ses').send_email(Source=a)\napp.run(main)", "python dev.py", true),
+        ("dev-stop.sh", "pm2 stop shop", "sh dev-stop.sh", false),
+        ("dev-stop.sh", "ssh web pm2 stop shop", "sh dev-stop.sh", true),
+        ("stop.sh", "pm2 stop shop", "sh stop.sh", true),
+    ]);
+}

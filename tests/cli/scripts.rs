@@ -1102,3 +1102,19 @@ fn perl_deletes_a_listing_without_brackets() {
     assert_call("go.pl", "unlink glob \"data/*.db\";\n", "perl go.pl", true);
     assert_call("go.pl", "print glob \"data/*.db\";\n", "perl go.pl", false);
 }
+
+#[test]
+fn code_starts_only_the_commands_that_it_spells() {
+    assert_call("cli.py", "@app.command(\"remove-user\")\ndef remove():\n    pass\n", "python cli.py login", false);
+    assert_call("cli.js", "program.command('remove-user <id>')", "node cli.js login", false);
+    assert_call("go.js", "ssh.command('git push')", "node go.js", true);
+    assert_call("go.py", "import pymongo\ndb.command('dropDatabase')", "python go.py", true);
+    for line_end in ["\n", "\r\n"] {
+        assert_call("go.js", &format!("execSync(`git \\{line_end}  push`)"), "node go.js", true);
+    }
+    let sandbox = Sandbox::new(&[
+        ("go.js", "execSync('npm run list', { cwd: projectRoot })"),
+        ("package.json", r#"{"scripts": {"list": "git push"}}"#),
+    ]);
+    sandbox.expect("default", "ask", &["node go.js"]);
+}

@@ -24,6 +24,7 @@ pub struct Errand {
     pub tests: bool,
     pub builds: bool,
     pub discards: bool,
+    pub develops: bool,
 }
 
 impl Errand {
@@ -39,6 +40,8 @@ impl Errand {
                 && !name_tokens(name).any(|token| token.eq_ignore_ascii_case("and")),
             builds: self.builds || lists::BUILDING_TASKS.has_word_of(name),
             discards: self.discards || [name, arguments].iter().any(|text| lists::DISCARDING_TASKS.has_word_of(text)),
+            develops: (self.develops || name_tokens(name).next() == Some("dev"))
+                && ![name, arguments].iter().any(|text| lists::LIVE.has_word_of(text)),
         }
     }
 }

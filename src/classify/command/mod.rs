@@ -8,6 +8,7 @@ mod code;
 mod conditions;
 mod custom;
 mod data;
+mod development;
 mod dispatch;
 mod expand;
 mod files;

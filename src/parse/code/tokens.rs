@@ -64,7 +64,12 @@ fn string(text: &str, start: usize) -> (String, usize) {
             _ if text[body + at..].starts_with(closer) => return (value, body + at + closer.len()),
             // A stray quote, as in a regular expression, spoils one line only.
             '\n' if matches!(closer, "'" | "\"") => return (value, body + at),
-            '\\' => value.extend(characters.next().map(|(_, escaped)| if escaped == 'n' { '\n' } else { escaped })),
+            '\\' => match characters.next().map(|(_, escaped)| escaped) {
+                // The line goes on.
+                Some('\r') => _ = characters.next(),
+                Some('\n') => {}
+                escaped => value.extend(escaped.map(|it| if it == 'n' { '\n' } else { it })),
+            },
             _ => value.push(character),
         }
     }

@@ -54,7 +54,9 @@ impl Walker<'_> {
         let rehearsal = looking_argument(&arguments).map(String::as_str).filter(|word| word.starts_with('-'));
         let start = Start { operands, off, rehearsal };
         let read = |walker: &mut Self| {
+            let before = walker.found.effects.len();
             walker.run_program(text, hash_comments, Role::Main(&start), provenance);
+            walker.excuse_serving(text, before);
             Stream::Unknown
         };
         // Only scripts start one program again and again.
@@ -163,7 +165,7 @@ impl Walker<'_> {
             harmless.insert(terms);
         }
         // These name what they do in a field: `runCommand({drop: "orders"})`.
-        if lists::COMMAND_CALLS.has(name) {
+        if lists::COMMAND_CALLS.has(name) || call.spelt.ends_with("db.command") {
             let command = first.split(':').next().unwrap_or_default();
             self.judge_as("code:", &[command.to_owned(), "db".to_owned()], &shown);
         }

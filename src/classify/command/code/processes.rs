@@ -114,7 +114,11 @@ impl Walker<'_> {
         };
         let doubts = self.doubts;
         let is_seen = self.in_subshell(|walker| {
-            folder.iter().for_each(|folder| walker.change_folder(&walker.placed(folder)));
+            match folder {
+                Some(folder) if names_the_root(folder) => walker.change_folder(&walker.root.clone()),
+                Some(folder) => walker.change_folder(&walker.placed(folder)),
+                None => {}
+            }
             match &command {
                 Command::Words(words) => drop(walker.command(words, &Stream::Empty)),
                 Command::Text(text) => walker.run_loosely(text, Provenance::Argument, &Stream::Empty),
@@ -126,14 +130,31 @@ impl Walker<'_> {
     }
 }
 
+/// A variable such as `projectRoot`, whose value is not known.
+fn names_the_root(folder: &str) -> bool {
+    let name = folder.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')).unwrap_or_default();
+    matches!(&*name.replace('_', "").to_ascii_lowercase(), "projectroot" | "reporoot" | "projectdir" | "rootdir")
+}
+
 fn command_of(call: &Call) -> Option<Command> {
     // `db.prepare(…).run(…)` runs a statement.
     let starts_one = lists::SHELL_CALLS.has(call.names.last()?) && !call.names.iter().any(|name| name == "prepare");
     let command = starts_one.then(|| command_in(call))??;
     // So does `db.exec("CREATE TABLE …")`.
     let mut words = command.parts().first()?.split_whitespace();
-    (!matches!((words.next(), words.next()), (Some("CREATE" | "ALTER"), Some("TABLE")) | (Some("PRAGMA"), _)))
-        .then_some(command)
+    let is_sql =
+        matches!((words.next(), words.next()), (Some("CREATE" | "ALTER"), Some("TABLE")) | (Some("PRAGMA"), _));
+    (!is_sql && !declares_a_subcommand(call)).then_some(command)
+}
+
+/// `program.command("remove <id>")`
+fn declares_a_subcommand(call: &Call) -> bool {
+    let usage = call.arguments.first().and_then(|first| first.items.first()).map_or("", String::as_str);
+    let mut words = usage.split_whitespace();
+    call.spelt.ends_with(".command")
+        && !call.spelt.starts_with("execa")
+        && words.next().is_some_and(|name| is_known(name) && !name.contains(['/', '.']))
+        && words.all(|word| word.starts_with(['<', '[']))
 }
 
 fn command_in(call: &Call) -> Option<Command> {
