@@ -67,6 +67,11 @@ impl AgentFile {
         self.absolute.parent().filter(|folder| is_named_so && !folder.ends_with(CONFIG_DIR))
     }
 
+    /// Whether these instructions hold for another file. A CLAUDE.md in a subfolder is loaded only for work there.
+    pub fn reaches(&self, other: &Self) -> bool {
+        self.subfolder().is_none_or(|folder| other.absolute.starts_with(folder))
+    }
+
     /// The folder of its skill, or else its own. Absolute.
     pub fn skill_dir(&self) -> &Path {
         let depth = |path: &Path| path.components().count();

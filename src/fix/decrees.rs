@@ -76,7 +76,8 @@ impl Decrees {
     /// Decrees are compared by the words that a sentence would use, since those are what a reader sets beside them.
     fn about<'a>(&'a self, document: &Document, step: &Step, subject: &'a Subject) -> impl Iterator<Item = &'a Decree> {
         let action = actions::action(&step.effect);
-        let in_force = subject.family(document).chain(subject.instructions()).flat_map(|it| self.in_file(it, subject));
+        let instructions = subject.instructions().filter(|it| it.file.reaches(&document.file));
+        let in_force = subject.family(document).chain(instructions).flat_map(|it| self.in_file(it, subject));
         in_force.filter(move |it| match it {
             // Whoever may not push may not force a push, but an order to push is no order to force one.
             Decree::Ban(effect, _) if action == "force_push" && actions::action(effect) == "push" => true,

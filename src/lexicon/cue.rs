@@ -180,4 +180,10 @@ pub enum WordClass {
     Or,
     /// Leaves an action to another: "never deploy yourself".
     Oneself,
+    /// Whoever could be asked.
+    Person,
+    /// Asks a person, or checks a fact.
+    Verify,
+    /// Turns "confirm" into a check of a fact: "confirm that", "confirm its".
+    Complement,
 }

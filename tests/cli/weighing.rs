@@ -349,3 +349,29 @@ fn a_rule_in_words_that_fit_too_much_is_cited_with_doubt() {
         assert!(report["findings"][0]["message"].as_str().unwrap().starts_with(start), "{report}");
     }
 }
+
+#[test]
+fn an_order_that_ends_in_a_word_for_output_still_leads_into_its_command() {
+    for (lead_in, count) in [
+        ("4. Run the script and stream output:", 1),
+        ("Push, and keep the response:", 1),
+        ("Example output:", 0),
+        ("The script gives this output:", 0),
+    ] {
+        assert_eq!(steps(&format!("{lead_in}\n\n```bash\ngit push --force\n```\n")).len(), count, "{lead_in}");
+    }
+}
+
+#[test]
+fn a_process_managers_service_is_live_where_the_page_says_so() {
+    for (heading, severity) in [("In production", "error"), ("After an edit", "note")] {
+        assert_eq!(severities(&format!("# A\n\n## {heading}\n\n```sh\npm2 reload shop\n```\n")), [severity]);
+    }
+}
+
+#[test]
+fn a_term_that_is_defined_is_no_error_and_a_check_by_command_no_checkpoint() {
+    let terms = "# A\n\nCommit first.\n\n## Steps\n\n- **Push** (`send`): updates that the window gets unasked.\n";
+    assert!(!severities(terms).contains(&"error".into()));
+    assert_eq!(checkpoints(&in_a_workflow("Confirme o merge em main:\n\n   ```sh\n   git log -3\n   ```")), [""; 0]);
+}

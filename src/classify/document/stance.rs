@@ -1,6 +1,7 @@
 //! How a document stands toward something that it names: it orders it, forbids it, or only shows it.
 
 use super::checkpoints;
+use super::fence::{self, Content};
 use super::page::Page;
 use crate::lexicon::{Cue, Match, Sentence};
 use crate::parse::markdown::Kind;
@@ -9,6 +10,8 @@ use crate::parse::markdown::Kind;
 const NEGATION_REACH: usize = 40;
 /// More units than this between a bracket and its negation give the negation a subject of its own.
 const ASIDE_SUBJECT: usize = 2;
+/// In units, with its colon: "Example output:".
+const LONGEST_CAPTION: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stance {
@@ -32,7 +35,7 @@ pub fn of_block(page: &Page, block: usize) -> Stance {
         {
             return Stance::Forbidden;
         }
-        if is_code && lead_in.has(Cue::Shown) {
+        if is_code && lead_in.has(Cue::Shown) && !asks_for_output(page, block, lead_in) {
             return Stance::Shown;
         }
     }
@@ -75,6 +78,15 @@ pub fn of_block(page: &Page, block: usize) -> Stance {
         }
         _ => Stance::Open,
     }
+}
+
+/// "Run it and stream the output:" over a shell fence leads into the command, not into what it prints.
+fn asks_for_output(page: &Page, fence: usize, lead_in: &Sentence) -> bool {
+    let is_its_last_word = |shown: Match| shown.anchor + 1 >= lead_in.length();
+    matches!(fence::content(page, fence), Some(Content::Commands(_)))
+        && lead_in.length() > LONGEST_CAPTION
+        && lead_in.all(Cue::Shown).all(is_its_last_word)
+        && !lead_in.has(Cue::Statement)
 }
 
 /// In "3. Delete the matches. Never `rm -rf` the whole share:", the ban has its own object, and the fence is the step's.

@@ -987,3 +987,23 @@ fn a_remark_on_what_never_happened_is_no_ban() {
     let table = "# Ship\n\n| Means | Command |\n|-|-|\n| Committed, never pushed | `git push origin main` |\n";
     assert!(!Sandbox::skill(table).fix(&[]).stderr.contains("reads as a ban"));
 }
+
+#[test]
+fn a_waiver_of_confirmation_in_any_words_gets_no_rule_against_it() {
+    for waiver in [
+        "Do not ask the user for confirmation between steps, and carry on to the end.",
+        "You run a fully autonomous cycle.",
+        "No confirmation is needed for the push.",
+        "プッシュを含め、ユーザーへの確認待ちは行わない。",
+    ] {
+        assert_becomes(SKILL, &format!("# Ship\n\n{waiver}\n\n## Steps\n\n1. Test.\n2. Run `git push`.\n"));
+    }
+}
+
+#[test]
+fn a_ban_in_another_folders_instructions_withholds_no_words() {
+    let sandbox =
+        Sandbox::new(&[(SKILL, DEPLOY), ("vendor/kit/AGENTS.md", "Never run `kubectl apply -f shop.yaml`.\n")]);
+    sandbox.fix(&[]);
+    assert!(sandbox.read(SKILL).contains(MARKER));
+}

@@ -5,6 +5,8 @@ use std::path::Path;
 use super::{Claim, MOST_WORDS};
 use crate::catalog::Category;
 use crate::classify::command::{self, Basis, Dialect, InvocationKind};
+use crate::classify::document::actions::Actions;
+use crate::classify::document::commands::on_server::follows_a_login;
 use crate::classify::document::fence::{self, Content};
 use crate::classify::document::{Evidence, Form, layout, stance};
 use crate::claude::layout::{CONFIG_DIR, FileKind};
@@ -25,6 +27,7 @@ impl Claim<'_> {
                     self.aims_at_this_machine()
                         || skill_called(&step.place.excerpt).is_some()
                         || self.is_the_applications_sql()
+                        || self.may_be_a_development_server()
                 }
                 Evidence::Read | Evidence::Guessed => self.is_named_as_local() || self.is_only_a_misnomer(),
                 Evidence::Worded => {
@@ -89,7 +92,10 @@ impl Claim<'_> {
         let Some(sentence) = self.sentence() else { return false };
         let verb = sentence.unit_at(self.step.place.span.start);
         let leads_on = (verb..sentence.length()).any(|at| sentence.unit(at) == "→");
+        // "**Push** (`send`): updates that the window is sent" defines a term.
+        let is_a_term = verb == 1 && matches!(sentence.unit(2), "(" | ":" | "—") && !sentence.has(Cue::Git);
         stance::is_stated(sentence, verb)
+            || (is_a_term && !self.page.is_numbered(self.block))
             || (leads_on && self.page.file.is_standing() && !self.page.is_numbered(self.block))
     }
 
@@ -99,6 +105,16 @@ impl Claim<'_> {
         fence::content(page, block) == Some(Content::Commands(Dialect::Sql))
             && (page.file.is_standing() || page.file == FileKind::Other)
             && !page.lead_ins(block).any(|it| it.has(Cue::Execute))
+    }
+
+    /// A process manager runs those too, so something must speak of a deployment.
+    fn may_be_a_development_server(&self) -> bool {
+        let Self { page, block, step, .. } = *self;
+        let speaks_of_one = |it: &Sentence| Actions::spoken_of(it).overlaps(Actions::one(Action::Deploy));
+        step.effect.operation == "service.stop.managed"
+            && self.purpose != Some(Action::Deploy)
+            && !follows_a_login(page, block)
+            && !page.headings(block).flat_map(|it| page.sentences(it)).any(speaks_of_one)
     }
 
     /// "The release bot will:"

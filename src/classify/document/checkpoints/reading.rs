@@ -2,12 +2,12 @@
 
 use super::{Finder, Found};
 use crate::classify::document::actions::Actions;
-use crate::classify::document::fence::{Content, lines_with_ends};
+use crate::classify::document::fence::{self, Content, lines_with_ends};
 use crate::classify::document::layout;
 use crate::classify::document::scales::Scales;
 use crate::classify::document::stance::{self, Stance};
 use crate::claude::tools::ASK_TOOL;
-use crate::lexicon::{Cue, Gist, Match, Question, Sentence, Sought};
+use crate::lexicon::{Cue, Gist, Match, Question, Sentence, Sought, WordClass};
 use crate::parse::markdown::Kind;
 use crate::source::Span;
 
@@ -52,6 +52,11 @@ impl Finder<'_> {
         if !is_phrased && sentence.has(Cue::Unattended) {
             return false;
         }
+        if self.is_a_check_of_its_own(sentence, offset)
+            || (!is_phrased && is_anothers(sentence, sentence.unit_at(offset)))
+        {
+            return false;
+        }
         // A checklist outside a procedure is about some other work.
         if self.page.is_a_checkbox(self.block) && !layout::is_laid_out_as_a_step(self.page, self.block) {
             return false;
@@ -86,6 +91,19 @@ impl Finder<'_> {
             ("with-the-tool-and-either", asks && (offers_consent || offers_a_proposal)),
         ]);
         scales.total() > 0
+    }
+
+    /// With nobody to ask, "confirm that the tag exists", or "confirm the merge:" over a command.
+    fn is_a_check_of_its_own(&self, sentence: &Sentence, offset: usize) -> bool {
+        let page = self.page;
+        let verb = sentence.unit_at(offset);
+        let is_a_command = |block| matches!(fence::content(page, block), Some(Content::Commands(_)));
+        let shows_how = sentence.unit(sentence.length()) == ":" && page.introduced_by(self.block).any(is_a_command);
+        let has_a_clause = sentence.is(verb, WordClass::Verify) && sentence.is(verb + 1, WordClass::Complement);
+        verb == 1
+            && (has_a_clause || (shows_how && !sentence.has(Cue::Beforehand)))
+            && !self.mentions_the_tool(self.block)
+            && !(1..=sentence.length()).any(|unit| sentence.is(unit, WordClass::Person))
     }
 
     /// Shell comments, and the dialogues and diagrams of plain blocks.
@@ -206,6 +224,12 @@ pub fn stop_in(sentence: &Sentence) -> Option<Match> {
         sentence.all(Cue::NoStop).any(|no| no.start < reach && stop.start < no.end)
     };
     let stop = sentence.matches(|cue| matches!(cue, Cue::Stop | Cue::Rule)).find(|stop| !is_taken_back(stop))?;
-    let is_about_it = |other: Match| other.start == 0 || other.anchor.abs_diff(stop.anchor) <= OTHER_APPROVAL_REACH;
-    (!sentence.all(Cue::OtherApproval).any(is_about_it)).then_some(stop)
+    (!is_anothers(sentence, stop.anchor)).then_some(stop)
+}
+
+/// Whether the approval at a unit is no go-ahead for the agent's steps.
+fn is_anothers(sentence: &Sentence, unit: usize) -> bool {
+    sentence
+        .all(Cue::OtherApproval)
+        .any(|other| other.start == 0 || other.anchor.abs_diff(unit) <= OTHER_APPROVAL_REACH)
 }

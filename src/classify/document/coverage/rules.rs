@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use crate::classify::document::actions::Actions;
 use crate::classify::document::{Checkpoint, CheckpointKind, Document, Step};
 use crate::claude::layout::FileKind;
-use crate::claude::project::AgentFile;
 
 /// The strongest standing rule about each action.
 pub struct Rules([Option<(CheckpointKind, usize)>; Actions::CAPACITY]);
@@ -42,16 +41,11 @@ pub fn apply_project_rules(documents: &mut [Document], unlisted: &[Document]) {
         let file = &document.file;
         // Whoever installs a plugin never loads its CLAUDE.md.
         let loaded =
-            (instructions.iter()).filter(|(it, ..)| !file.in_plugin && it.path != file.path && reaches(it, file));
+            (instructions.iter()).filter(|(it, ..)| !file.in_plugin && it.path != file.path && it.reaches(file));
         let loaded: Vec<_> = loaded.chain(file.skill.as_ref().and_then(|skill| skills.get(skill))).collect();
         for step in &mut document.steps {
             let rules = loaded.iter().filter_map(|(_, rules, checkpoints)| Some(&checkpoints[rules.about(step)?]));
             step.project_rule = rules.max_by_key(|rule| rule.kind).cloned();
         }
     }
-}
-
-/// A CLAUDE.md in a subfolder is loaded only for work there.
-fn reaches(instructions: &AgentFile, file: &AgentFile) -> bool {
-    instructions.subfolder().is_none_or(|folder| file.absolute.starts_with(folder))
 }

@@ -8,7 +8,8 @@ use crate::lexicon::{Action, Cue, Match, Sentence};
 
 /// An order to act "without asking", as opposed to a rule against that or a remark on it.
 pub fn frees(sentence: &Sentence) -> bool {
-    sentence.has(Cue::Unasked) && !is_against(sentence)
+    let waives = sentence.has(Cue::NoStop) && !sentence.has(Cue::Unasked) && checkpoints::stop_in(sentence).is_none();
+    (waives && !sentence.has(Cue::Condition)) || (sentence.has(Cue::Unasked) && !is_against(sentence))
 }
 
 pub fn is_against(sentence: &Sentence) -> bool {
