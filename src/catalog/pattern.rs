@@ -33,6 +33,7 @@ pub(super) fn fit(pattern: &str, args: &Args, setting: &Setting) -> Option<usize
             "@remote" => setting.remote,
             "@disposable" => args.operands.len() > taken && args.operands_from(taken).all(setting.disposable),
             "@disposable-last" => args.operands_from(taken).last().is_some_and(setting.disposable),
+            "@to-host" => args.operands_from(taken.saturating_sub(1)).next().is_some_and(names_a_host),
             "@live" => setting.remote || (setting.live)(),
             _ if choice.starts_with('-') => args.has(choice),
             _ => args.operands_from(0).any(|operand| fits_any_case(choice, operand)),
@@ -73,6 +74,11 @@ fn take_operands<'a>(terms: impl Iterator<Item = &'a str>, args: &Args) -> Optio
         }
     }
     Some(position)
+}
+
+/// One letter before the colon is a drive.
+fn names_a_host(path: &str) -> bool {
+    path.find(':').is_some_and(|colon| colon > 1)
 }
 
 fn is_one_of(choices: &str, word: &str) -> bool {

@@ -313,3 +313,15 @@ fn a_development_servers_everyday_work_is_no_part_of_starting_it() {
         ("stop.sh", "pm2 stop shop", "sh stop.sh", true),
     ]);
 }
+
+#[test]
+fn a_web_servers_deletion_of_one_row_is_no_part_of_starting_it() {
+    for (start, statement, gates) in [
+        ("express().listen(3000);", "DELETE FROM carts WHERE id = ?", false),
+        ("express().listen(3000);", "DELETE FROM carts WHERE owner = ?", true),
+        ("express().listen(3000);", "DELETE FROM carts", true),
+        ("", "DELETE FROM carts WHERE id = ?", true),
+    ] {
+        assert_calls(&[("s.js", &format!("db.prepare('{statement}').run(id);\n{start}"), "node s.js", gates)]);
+    }
+}

@@ -354,17 +354,20 @@ fn a_document_may_enter_the_project_by_its_authors_path() {
 }
 
 #[test]
-fn a_database_file_counts_where_it_is_on_the_disk() {
+fn a_database_file_counts_where_it_is_on_the_disk_or_deleted_by_name() {
     let sandbox =
         Sandbox::new(&[("shop.db", ""), ("test.db", ""), ("backups/old.db", ""), ("database/shop.sqlite", "")]);
     let gate = [
         "rm shop.db",
+        "rm -f not-cloned.db",
+        "ssh web rm shop/shop.db",
         "rm database/shop.sqlite",
         "Remove-Item -Force database/shop.sqlite",
         "cp other.db shop.db",
         ": > shop.db",
     ];
-    let pass = ["rm new.db test.db backups/old.db", "cp shop.db copy.db", "sqlite3 shop.db .tables"];
+    let pass =
+        ["rm test.db backups/old.db /tmp/new.db", "cp shop.db new.db", "cp shop.db copy.db", "sqlite3 shop.db .tables"];
     assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
 }
 
@@ -1117,4 +1120,20 @@ fn code_starts_only_the_commands_that_it_spells() {
         ("package.json", r#"{"scripts": {"list": "git push"}}"#),
     ]);
     sandbox.expect("default", "ask", &["node go.js"]);
+}
+
+#[test]
+fn a_scripts_subcommand_can_say_that_its_containers_are_live() {
+    let script = "case $1 in\n  up|deploy|rollback) docker compose up -d ;;\nesac\n";
+    for (arguments, gates) in [("deploy main", true), ("rollback", true), ("up", false), ("deploy local", false)] {
+        assert_call("ops/stack", script, &format!("ops/stack {arguments}"), gates);
+    }
+}
+
+#[test]
+fn a_file_among_migrations_migrates() {
+    let sandbox = Sandbox::new(&[]);
+    let gate = ["APP_ENV=production python db/migrations/add_scope.py", "ssh web node migrations/007.js"];
+    let pass = ["python db/migrations/add_scope.py", "APP_ENV=production python db/migrations/check_scope.py"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
 }

@@ -83,10 +83,14 @@ impl Walker<'_> {
     }
 
     /// Such as `/opt/shop` or `~/shop/prod`. What the project's own folders are called says nothing.
-    fn is_in_a_live_folder(&self) -> bool {
-        paths::within(&self.shell.cwd, &self.root).is_none()
-            && (lists::SERVICE_FOLDERS.has(&self.shell.cwd)
-                || self.shell.cwd.split('/').any(|part| lists::LIVE.has(part)))
+    /// Where the call runs, or where the file lies that it is set up by.
+    fn is_in_a_live_folder(&self, arguments: &[String]) -> bool {
+        let options = arguments.windows(2).filter(|pair| matches!(&*pair[0], "-f" | "--file" | "--project-directory"));
+        let given = options.map(|pair| &*pair[1]).filter(|path| paths::is_absolute(path));
+        given.chain([&*self.shell.cwd]).any(|path| {
+            paths::within(path, &self.root).is_none()
+                && (lists::SERVICE_FOLDERS.has(path) || path.split('/').any(|part| lists::LIVE.has(part)))
+        })
     }
 
     pub fn listed_program(&mut self, program: &'static Program, words: &[String], input: &Stream) -> Stream {
@@ -107,7 +111,9 @@ impl Walker<'_> {
         let rehearses = program.only_rehearses(&args);
         let disposable = |path: &str| !path.contains(':') && self.is_disposable(path);
         let live = || {
-            self.shell.live || self.is_in_a_live_folder() || arguments.iter().any(|word| words::names_live_system(word))
+            self.shell.live
+                || self.is_in_a_live_folder(arguments)
+                || arguments.iter().any(|word| words::names_live_system(word))
         };
         let operation = program.operation(&args, &Setting { disposable: &disposable, live: &live, ..setting });
         if let Some(fit) = program.writer(arguments, &setting).filter(|_| !args.has("--help")) {

@@ -64,7 +64,7 @@ impl Walker<'_> {
         if !losses.is_empty() {
             self.note_clearing(&losses, words);
             self.judge_word("files:", if recursive { "recursive" } else { "wildcard" }, words);
-        } else if targets.iter().any(|target| self.is_database_on_disk(target)) {
+        } else if targets.iter().any(|target| self.loses_a_database(target)) {
             self.judge_word("files:", "database", words);
         }
     }

@@ -188,7 +188,7 @@ impl Walker<'_> {
             return Stream::Unknown;
         }
         let is_program = matches!(language, Language::Python | Language::JavaScript);
-        self.shell.live |= super::words::names_deployment(&path);
+        self.shell.live |= super::words::is_deployment(&path, &words[1..]);
         if is_sourced && self.is_in_default_rehearsal() {
             self.doubts += usize::from(rehearsal::sets_unknown_names(&text));
         } else if let Some(option) = rehearsal::looking_argument(&words[1..]) {

@@ -17,6 +17,11 @@ impl Walker<'_> {
         self.is_database(spelt) && self.shell.machine == Machine::Local && Path::new(&self.resolve(spelt)).is_file()
     }
 
+    /// A script often clears the way for one that it makes. A fresh clone lacks the one that a step names.
+    pub fn loses_a_database(&self, spelt: &str) -> bool {
+        if self.chain.is_empty() { self.is_database(spelt) } else { self.is_database_on_disk(spelt) }
+    }
+
     fn is_database(&self, spelt: &str) -> bool {
         lists::DATABASE_EXTENSIONS.has(paths::extension(spelt))
             && !is_test_database(spelt)

@@ -100,6 +100,12 @@ impl Walker<'_> {
             .or_else(|| verb_in_options(&own, args))
             .or_else(|| verb_after_name(stem, args));
         self.report_verb(verb, SCRIPT_FAMILY, Basis::ScriptName, words);
+        // A migration is named for its change, and only its folder says what it is.
+        let is_migration = paths::file_name(paths::parent(name)) == "migrations"
+            && !own.first().is_some_and(|first| lists::READING.has(first));
+        if verb.is_none() && is_migration && self.judge_on(Basis::ScriptName, "script:", &["migrate".into()], words) {
+            return InvocationKind::UnreadScript;
+        }
         // `setup` or `build` rules nothing out on a server, for production, or among the scripts of a deployment.
         let is_near_live =
             || live || own.iter().any(|word| lists::LIVE.has(word)) || lists::DEPLOYING_NAMES.has_word_of(name);
@@ -151,7 +157,15 @@ impl Walker<'_> {
     }
 }
 
-/// Whether a script's name says that what it starts, stops or migrates is live.
+/// Whether a script's name or its subcommand says that what it starts, stops or migrates is live.
+pub fn is_deployment(path: &str, arguments: &[String]) -> bool {
+    let is_local = |word: &str| lists::NOT_LIVE.has_word_of(word) || name_tokens(word).any(|it| it == "dev");
+    let subcommand = arguments.first().filter(|word| !word.starts_with('-') && !word.contains(['/', '.', ' ']));
+    names_deployment(path)
+        || (subcommand.is_some_and(|word| names_deployment(word))
+            && !arguments.iter().map(String::as_str).chain([paths::file_name(path)]).any(is_local))
+}
+
 pub fn names_deployment(path: &str) -> bool {
     let name = paths::file_name(path);
     lists::DEPLOYING_NAMES.has_word_of(name)
