@@ -25,7 +25,7 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     for (file, step, cover) in steps::open(project) {
         let Some(checkpoint) = cover.filter(|checkpoint| checkpoint.kind == CheckpointKind::Prose) else { continue };
         let (what, label) = match (file.document.covers_loosely(step), checkpoint.standing) {
-            (true, _) => ("at most words stand before", "if this is meant for it, the model can still skip it"),
+            (true, _) => ("nothing enforces a stop before", "this may be its checkpoint, but the model can skip it"),
             (false, true) => ("only words stand before", "the model can overlook this rule"),
             (false, false) => ("only words stand before", "the model can skip this"),
         };

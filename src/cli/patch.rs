@@ -131,7 +131,7 @@ fn limits(plan: &Plan, options: &Options) -> Vec<String> {
     } else {
         format!("With nobody to ask, as in CI, the guard refuses a step. To let one through, give it `decision = \"pass\"` in {policy}.")
     });
-    limits.extend(second_go_ahead(&plan.notes, &policy).filter(|_| !options.rules_only));
+    limits.extend(second_go_ahead(&plan.notes).filter(|_| !options.rules_only));
     if let Some(first) = plan.notes.doubtful.first() {
         let more = more_like_it(plan.notes.doubtful.len());
         limits.push(format!("{first}{more} may not be a destructive step, so it is gated and gets no words."));
@@ -157,15 +157,11 @@ fn limits(plan: &Plan, options: &Options) -> Vec<String> {
     limits
 }
 
-fn second_go_ahead(notes: &Notes, policy: &str) -> Option<String> {
+fn second_go_ahead(notes: &Notes) -> Option<String> {
     let (first, more) = (notes.started_by_user.first()?, more_like_it(notes.started_by_user.len()));
-    let entries: Vec<_> = notes.started_operations.iter().map(|id| format!("`operation = \"{id}\"`")).collect();
-    let entry = if entries.is_empty() { "the step's `command`".into() } else { entries.join(" and one with ") };
-    let it = if entries.len() > 1 { "each" } else { "it" };
     Some(format!(
-        "{first}{more} is user-only, so it gets no question. The guard cannot see who started a skill, and still asks. \
-         To stop that, for every skill, add to {policy} a `[[gate]]` with {entry}, and give {it} \
-         `decision = \"pass\"`."
+        "{first}{more} is user-only, so a step with no checkpoint of its own gets no words. The guard cannot see who \
+         started a skill, and still asks."
     ))
 }
 

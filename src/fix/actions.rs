@@ -28,6 +28,11 @@ fn alters_a_release(Effect { words, .. }: &Effect) -> bool {
         && !words.iter().any(|word| word.starts_with("--draft"))
 }
 
+/// One operation stands for changes to tables, users, rights and settings.
+fn alters_a_table(effect: &Effect) -> bool {
+    effect.words.iter().flat_map(|word| word.split(' ')).any(|word| word.eq_ignore_ascii_case("table"))
+}
+
 /// The key under `[actions]`, by the effect's category and the parts of its operation's id.
 pub fn action(effect: &Effect) -> &'static str {
     let has = |parts: &[&str]| has_part(effect, parts);
@@ -45,7 +50,7 @@ pub fn action(effect: &Effect) -> &'static str {
         Category::Files => "files",
         Category::Data if has(&["delete"]) && has(&CLOUDS) => "delete_infra",
         Category::Data if has(&["delete", "drop", "prune", "clear"]) => "delete_data",
-        Category::Data if has(&["migrate", "push", "alter"]) => "migrate",
+        Category::Data if has(&["migrate", "push"]) || (has(&["alter"]) && alters_a_table(effect)) => "migrate",
         Category::Data => "data",
         Category::Infra if has(&["delete", "destroy", "uninstall"]) => "delete_infra",
         Category::Infra if has(&["rollout"]) || is_rollback(effect) => "restart",

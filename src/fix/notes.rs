@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use super::subject::Subject;
 use super::{Options, prose};
 use crate::checks::{Finding, Severity};
-use crate::classify::command::Basis;
 use crate::classify::document::{Document, Form};
 use crate::claude::layout::{self, Scope};
 use crate::source::display_path;
@@ -36,8 +35,6 @@ pub struct Notes {
     pub serverless: BTreeSet<String>,
     /// The user-only files whose start is their steps' go-ahead, which the guard cannot see.
     pub started_by_user: BTreeSet<String>,
-    /// The operations of those steps that a policy can name.
-    pub started_operations: BTreeSet<String>,
     /// The scopes that hold a gate.
     pub scopes: BTreeSet<Scope>,
     /// Where there is neither a step nor a guard, the scope that would hold one.
@@ -70,8 +67,6 @@ impl Notes {
             let is_push = step.effect.operation.starts_with("git.push");
             if subject.is_approved_by_start(document, step) {
                 self.started_by_user.insert(display_path(&document.file.path));
-                let is_listed = is_push || (step.call.is_some() && step.effect.basis == Basis::Catalog);
-                self.started_operations.extend(is_listed.then(|| step.effect.operation.to_string()));
             }
             if step.call.is_none() && step.form == Form::Mcp {
                 self.serverless.insert(step.place.to_string());
@@ -161,7 +156,6 @@ impl Notes {
         self.unbound.extend(other.unbound);
         self.serverless.extend(other.serverless);
         self.started_by_user.extend(other.started_by_user);
-        self.started_operations.extend(other.started_operations);
         self.scopes.extend(other.scopes);
         self.policies.extend(other.policies);
         self.nested.extend(other.nested);

@@ -141,7 +141,10 @@ fn a_checkpoint_that_is_not_credited_is_neither_quoted_nor_denied() {
     let markdown = "# A\n\n## Step 1\n\nIf the plan touches billing, show it and wait for the user to approve it.\n\n\
                     ## Step 2\n\nRun `git push`.\n";
     let said = Sandbox::skill(markdown).run(&[]).stdout;
-    assert!(said.contains("no checkpoint clearly covers `git push`") && !said.contains("meant for it"), "{said}");
+    assert!(
+        said.contains("no checkpoint clearly covers `git push`") && !said.contains("may be its checkpoint"),
+        "{said}"
+    );
 }
 
 #[test]
@@ -155,7 +158,7 @@ fn a_checkpoint_that_barely_covers_a_step_is_hedged() {
     let stop = "Show the list of changed files with a draft of the message, and wait for the user to approve it.";
     let markdown = format!("# A\n\n## Step 1\n\n{stop}\n\n## Step 2\n\nRun `git push`.\n");
     let said = Sandbox::skill(&markdown).run(&[]).stdout;
-    assert!(said.contains("if this is meant for it") && !said.contains("only words stand"), "{said}");
+    assert!(said.contains("this may be its checkpoint") && !said.contains("only words stand"), "{said}");
 }
 
 #[test]
@@ -341,7 +344,7 @@ fn asking_for_missing_input_or_waiving_a_prompt_is_no_checkpoint() {
 fn a_rule_in_words_that_fit_too_much_is_cited_with_doubt() {
     for (rule, command, start) in [
         ("Never push without asking.", "git push", "only words"),
-        ("Never delete worktrees without asking.", "rm -rf /srv/uploads", "at most words"),
+        ("Never delete worktrees without asking.", "rm -rf /srv/uploads", "nothing enforces"),
     ] {
         let sandbox = Sandbox::skill(&in_a_workflow(&format!("Run `{command}`.")));
         sandbox.write("CLAUDE.md", format!("# Rules\n\n- {rule}\n"));
@@ -374,4 +377,64 @@ fn a_term_that_is_defined_is_no_error_and_a_check_by_command_no_checkpoint() {
     let terms = "# A\n\nCommit first.\n\n## Steps\n\n- **Push** (`send`): updates that the window gets unasked.\n";
     assert!(!severities(terms).contains(&"error".into()));
     assert_eq!(checkpoints(&in_a_workflow("Confirme o merge em main:\n\n   ```sh\n   git log -3\n   ```")), [""; 0]);
+}
+
+#[test]
+fn a_stop_is_carried_into_the_section_that_waits_for_its_answer() {
+    let markdown = "# A\n\n## Summary\n\nAsk: \"Ready to deploy?\"\n\n## Git\n\nOnce the user confirms:\n\n\
+                    1. Run `git push origin develop`.\n\n## Other\n\nRun `npm publish`.\n";
+    assert_eq!(steps(markdown), ["11 command prose", "15 command none"]);
+}
+
+#[test]
+fn a_checkpoint_for_one_effect_of_a_script_is_for_all_of_them() {
+    for file in [crate::sandbox::SKILL, "CLAUDE.md"] {
+        let sandbox = Sandbox::skill("# A\n\n## Steps\n\n1. Run `./go.sh`.\n");
+        sandbox.write("go.sh", "git push\nkubectl apply -f k8s/\n");
+        let rest = if file == "CLAUDE.md" { String::new() } else { sandbox.read(file) };
+        sandbox.write(file, format!("Never push without asking.\n\n{rest}"));
+        let checks = sandbox.checks().join(" ");
+        assert!(checks.contains("prose-only-checkpoint") && !checks.contains("ungated-step"), "{checks}");
+    }
+}
+
+#[test]
+fn a_trials_object_and_an_unread_scripts_check_are_close_calls() {
+    for (command, severity) in [
+        ("vault kv delete secret/smoke-test", "note"),
+        ("vault kv delete secret/shop", "error"),
+        ("kubectl apply -n test -f k8s/", "error"),
+        ("ssh web 'bash setup/deploy-config.sh --check'", "note"),
+    ] {
+        assert_eq!(severities(&format!("# A\n\n## Steps\n\n```sh\n{command}\n```\n")), [severity], "{command}");
+    }
+}
+
+#[test]
+fn a_verb_that_is_used_as_a_noun_is_no_order() {
+    for sentence in ["Show the git tags and push dates of the last images.", "**After PR review and merge to master:**"]
+    {
+        assert_eq!(steps(&in_a_workflow(sentence)), [""; 0], "{sentence}");
+    }
+}
+
+#[test]
+fn an_offer_covers_its_options() {
+    let markdown =
+        "# A\n\nAfter the build, ask the user if they want to:\n- Run the tests\n- Push it with `git push`\n";
+    assert_eq!(steps(markdown), ["5 command prose"]);
+}
+
+#[test]
+fn a_tool_that_does_several_things_is_judged_by_the_input_that_the_step_gives() {
+    for (input, count) in [("undo", 1), ("restart", 1), ("status", 0)] {
+        let markdown = format!("# A\n\nUse `mcp__kubernetes__kubectl_rollout` with:\n- subCommand: \"{input}\"\n");
+        assert_eq!(steps(&markdown).len(), count, "{input}");
+    }
+    assert_eq!(steps(&in_a_workflow("Call `mcp__codex__codex-reply` with the diff.")), [""; 0]);
+}
+
+#[test]
+fn a_labelled_script_under_run_is_a_step() {
+    assert_eq!(severities("# A\n\n## Run\n\n- All of it: `scripts/wipe-uploads.sh`.\n").len(), 1);
 }

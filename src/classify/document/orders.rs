@@ -177,9 +177,10 @@ pub fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
         let excuses = [stance::is_negated, stance::is_done_by_another, stance::is_stated];
         !excuses.iter().any(|excuse| excuse(sentence, found.anchor))
     };
-    // Of two readings of one verb, the longer knows more: "push", and "push to the registry".
+    // Of two readings of one verb, the longer knows more, and any more than git's: "push to the registry".
     let orders = sentence.all(Cue::Order).filter(stands);
-    let found = orders.min_by_key(|found| (found.anchor, std::cmp::Reverse(found.end)))?;
+    let found =
+        orders.min_by_key(|found| (found.anchor, found.action == Some(Action::Push), std::cmp::Reverse(found.end)))?;
     let action = found.action?;
     (!sentence.all(Cue::Harmless).any(|it| it.anchor + 1 >= found.anchor)).then_some((action, found))
 }

@@ -136,6 +136,14 @@ pub fn is_negated(sentence: &Sentence, unit: usize) -> bool {
             .any(|not| not.anchor > unit && unbroken(unit + 1, not.anchor) && !is_in_an_aside(not.anchor))
 }
 
+/// In "Default (no flags): `ship`", the ban ends with its brackets.
+pub fn is_under_a_ban(sentence: &Sentence, unit: usize) -> bool {
+    sentence.all(Cue::Ban).any(|ban| {
+        let opens = (1..ban.anchor).rev().map(|at| sentence.unit(at)).find(|it| matches!(*it, "(" | ")")) == Some("(");
+        !opens || !(ban.anchor..unit).any(|at| sentence.unit(at) == ")")
+    })
+}
+
 /// Whether the sentence gives what stands at a unit to a pipeline, a hook or a person to do.
 pub fn is_done_by_another(sentence: &Sentence, unit: usize) -> bool {
     sentence.all(Cue::OtherActor).any(|actor| actor.anchor < unit)

@@ -127,7 +127,9 @@ fn lower_case(name: Option<&OsStr>) -> String {
 
 pub fn without_rule<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Step> {
     let has_rule = document.checkpoints.iter().any(|it| it.standing && it.kind == CheckpointKind::Prose);
-    open_to_words(document, subject).filter(move |step| !has_rule || step.checkpoint.is_none())
+    // A rule would unsay that the start of a user-only skill is a go-ahead.
+    let would_unsay = subject.steps(document).any(|step| subject.is_approved_by_start(document, step));
+    open_to_words(document, subject).filter(move |step| !would_unsay && (!has_rule || step.checkpoint.is_none()))
 }
 
 /// The steps of each workflow that `AskUserQuestion` does not yet cover.

@@ -360,7 +360,7 @@ fn a_skill_whose_start_is_the_go_ahead_gets_no_words() {
     let sandbox = Sandbox::skill(text);
     let said = sandbox.fix(&[]).stderr;
     assert_eq!(sandbox.read(SKILL), text);
-    assert!(said.contains("still asks") && said.contains("`operation = \"git.push\"`"), "{said}");
+    assert!(said.contains("still asks"), "{said}");
     assert_eq!(sandbox.succeed(&["fix"]).stdout, "");
 }
 
@@ -1006,4 +1006,36 @@ fn a_ban_in_another_folders_instructions_withholds_no_words() {
         Sandbox::new(&[(SKILL, DEPLOY), ("vendor/kit/AGENTS.md", "Never run `kubectl apply -f shop.yaml`.\n")]);
     sandbox.fix(&[]);
     assert!(sandbox.read(SKILL).contains(MARKER));
+}
+
+#[test]
+fn a_negation_about_something_else_withholds_no_words() {
+    for line in [
+        "- Default (no flags): `git push`",
+        "Skip this if the package was published before (later versions don't check the name).",
+        "For a review you do not need any flags to push.",
+        "Never hard-code in a skill, an answer or a note addresses, names of hosts/db, or ports.",
+    ] {
+        let steps = "1. Run `git push`.\n2. Run `npm publish`.\n3. Run `psql $PROD -c 'UPDATE t SET a = 1'`.\n";
+        let said = Sandbox::skill(&format!("# Ship\n\n{line}\n\n## Steps\n\n{steps}")).fix(&[]).stderr;
+        assert!(!said.contains("no words were added"), "{line}: {said}");
+    }
+}
+
+#[test]
+fn a_user_only_skill_gets_no_rule_that_would_unsay_its_start() {
+    let text = "---\ndescription: Ships.\ndisable-model-invocation: true\n---\n# Ship\n\n## First\n\n1. Run `git push`.\n\n\
+                ## Then\n\n1. Confirm with the user before proceeding.\n2. Run `git push --tags`.\n";
+    let sandbox = Sandbox::skill(text);
+    sandbox.fix(&[]);
+    let fixed = sandbox.read(SKILL);
+    assert!(fixed.matches(MARKER).count() == 1 && !fixed.contains("Never"), "{fixed}");
+}
+
+#[test]
+fn a_change_of_rights_is_not_called_a_migration() {
+    let sandbox = Sandbox::skill("# A\n\n1. Run `psql \"$PROD_DB\" -c 'ALTER USER shop WITH NOLOGIN'`.\n");
+    sandbox.fix(&[]);
+    let fixed = sandbox.read(SKILL);
+    assert!(fixed.contains(MARKER) && !fixed.contains("migrate"), "{fixed}");
 }

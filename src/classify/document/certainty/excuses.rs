@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Claim, MOST_WORDS};
-use crate::catalog::Category;
+use crate::catalog::{Category, lists};
 use crate::classify::command::{self, Basis, Dialect, InvocationKind};
 use crate::classify::document::actions::Actions;
 use crate::classify::document::commands::on_server::follows_a_login;
@@ -15,6 +15,7 @@ use crate::parse::markdown::Kind;
 
 /// How many bytes above a step its variables are looked for.
 const ASSIGNMENT_REACH: usize = 8192;
+const THROWAWAY_NAMES: [&str; 4] = ["test", "smoke", "dummy", "throwaway"];
 const LOCAL_VALUES: [&str; 4] = ["//localhost", "//127.0.0.1", "$(mktemp", "/tmp/"];
 
 impl Claim<'_> {
@@ -28,8 +29,11 @@ impl Claim<'_> {
                         || skill_called(&step.place.excerpt).is_some()
                         || self.is_the_applications_sql()
                         || self.may_be_a_development_server()
+                        || self.may_take_a_throwaway()
                 }
-                Evidence::Read | Evidence::Guessed => self.is_named_as_local() || self.is_only_a_misnomer(),
+                Evidence::Read | Evidence::Guessed => {
+                    self.is_named_as_local() || self.is_only_a_misnomer() || self.is_asked_only_to_look()
+                }
                 Evidence::Worded => {
                     page.is_in_quotes(block, step.place.span.start)
                         || self.pushes_something_else()
@@ -66,6 +70,13 @@ impl Claim<'_> {
         self.step.effect.category == Category::Infra
             && name.split([':', '-', '_', '.']).any(|part| part == "local")
             && !self.names_production()
+    }
+
+    /// Only its text could tell whether a script heeds `--check`, so the guard still asks.
+    fn is_asked_only_to_look(&self) -> bool {
+        let effect = &self.step.effect;
+        let option = effect.words.last().and_then(|word| word.strip_prefix("--"));
+        effect.basis == Basis::ScriptName && option.is_some_and(|name| lists::LOOKING_OPTIONS.has(name))
     }
 
     /// The script was read and shows no harm, and `release` is also a kind of build.
@@ -115,6 +126,16 @@ impl Claim<'_> {
             && self.purpose != Some(Action::Deploy)
             && !follows_a_login(page, block)
             && !page.headings(block).flat_map(|it| page.sentences(it)).any(speaks_of_one)
+    }
+
+    /// It erases or overwrites something that is named as a trial's. A test environment is shared, so a deploy is none.
+    fn may_take_a_throwaway(&self) -> bool {
+        let effect = &self.step.effect;
+        let erases = self.is_among(Actions::one(Action::Delete)) || effect.operation.contains("restore");
+        erases
+            && !matches!(effect.category, Category::Vcs | Category::Files)
+            && self.words().iter().skip(1).any(|word| THROWAWAY_NAMES.contains(&word.as_str()))
+            && !self.names_production()
     }
 
     /// "The release bot will:"

@@ -28,6 +28,8 @@ pub struct Found {
     pub named: Actions,
     /// It holds back whatever comes next in its workflow.
     pub halts: bool,
+    /// A later block that says "once they approve", and so carries it into its own workflow.
+    pub recalled_in: Option<usize>,
     pub is_about_something_harmless: bool,
     /// The actions, among the commands shown just above it, that it is about.
     pub looks_back: Actions,
@@ -76,6 +78,7 @@ pub fn find(page: &Page, context: &Context) -> Vec<Found> {
             return true;
         }
         if next.block <= last.block + RECALLED_WITHIN && last.halts && next.sentence.has(Cue::Afterwards) {
+            last.recalled_in = Some(next.block);
             return true;
         }
         let shares_a_line = last.checkpoint.place.line() == next.checkpoint.place.line();

@@ -35,6 +35,7 @@ impl Finder<'_> {
             offset,
             named,
             halts: false,
+            recalled_in: None,
             is_about_something_harmless: false,
             looks_back: Actions::default(),
         };

@@ -70,15 +70,16 @@ impl Reader<'_> {
         stance::is_to_be_run(self.page, self.block, code.start)
     }
 
-    /// It is all that a numbered item says, but for a remark in brackets, under "Run" or "Steps".
+    /// It is all that an item says, but for a label or a remark, under "Run" or "Steps".
     fn opens_a_step(&self, code: &Span) -> bool {
         let Self { page, block, .. } = *self;
         let is_over_steps = |heading| page.has(heading, Cue::Execute) || page.has(heading, Cue::Procedure);
-        page.is_numbered(block)
-            && page
-                .sentences(block)
-                .first()
-                .is_some_and(|it| it.unit_at(code.start) == 1 && matches!(it.unit(2), "" | "("))
+        let is_all = |it: &Sentence| match it.unit_at(code.start) {
+            1 => page.is_numbered(block) && matches!(it.unit(2), "" | "(" | ":"),
+            at => at == it.length() && at > 0 && it.unit(at - 1) == ":",
+        };
+        matches!(page.block(block).kind, Kind::Item { .. })
+            && page.sentences(block).first().is_some_and(is_all)
             && page.subheadings(block).take(1).any(is_over_steps)
     }
 

@@ -40,8 +40,10 @@ pub fn cover(page: &Page, steps: &mut [(usize, Step)], found: &[Found]) {
         // A checkpoint in the step's own line or sentence is about it, whichever comes first.
         while let Some(next) = found.get(passed).filter(|next| next.checkpoint.place.line() <= step.place.line()) {
             if next.halts {
-                let strongest = in_force.entry(reach_of_a_stop(page, next.block)).or_insert(passed);
-                *strongest = std::cmp::max_by_key(*strongest, passed, strength);
+                for block in next.recalled_in.into_iter().chain([next.block]) {
+                    let strongest = in_force.entry(reach_of_a_stop(page, block)).or_insert(passed);
+                    *strongest = std::cmp::max_by_key(*strongest, passed, strength);
+                }
             }
             last_in_block.insert(next.block, passed);
             passed += 1;
@@ -72,7 +74,15 @@ pub fn cover(page: &Page, steps: &mut [(usize, Step)], found: &[Found]) {
         step.loosely_covered =
             weighed.iter().any(|&(weight, index)| step.checkpoint == Some(index) && weight < BEYOND_DOUBT);
         step.fenced = !page.block(*block).is_prose();
-        step.in_passing = is_in_passing(page, *block, step);
+    }
+    // A go-ahead for one effect of a call comes before the whole call.
+    for effects in steps.chunk_by_mut(|(_, one), (_, next)| one.place.span == next.place.span && !one.inline) {
+        let covers = effects.iter().filter_map(|(_, step)| Some((step.checkpoint?, step.loosely_covered)));
+        let best = covers.max_by_key(|&(index, is_loose)| (found[index].checkpoint.kind, !is_loose, strength(&index)));
+        for (block, step) in effects.iter_mut().filter(|(_, step)| !step.inline) {
+            (step.checkpoint, step.loosely_covered) = best.map_or((None, false), |it| (Some(it.0), it.1));
+            step.in_passing = is_in_passing(page, *block, step);
+        }
     }
 }
 

@@ -34,7 +34,8 @@ impl Pair<'_> {
     /// Above zero it covers the step. None where it cannot.
     pub fn weight(&self) -> Option<i32> {
         let Self { page, found, block, step, is_above, .. } = *self;
-        let reach = is_above.then(|| reach_of_a_stop(page, found.block));
+        let recall = found.recalled_in.filter(|&it| it <= block && page.block(it).section == page.block(block).section);
+        let reach = is_above.then(|| reach_of_a_stop(page, recall.unwrap_or(found.block)));
         let is_in_its_workflow = reach.is_some_and(|reach| workflows_around(page, block).any(|it| it == reach));
         let is_in_reach = self.is_in_reach || (found.halts && is_in_its_workflow);
         if page.is_ours(found.block) {
@@ -57,6 +58,7 @@ impl Pair<'_> {
             && !has(Cue::Condition);
         let is_the_step_before = !is_conditional && page.is_numbered(found.block) && self.is_beside_it();
         let is_plain = (is_a_rule_about_it && is_short)
+            || (recall.is_some() && found.halts)
             || (is_a_stop_above_it && (is_short || opens_the_skill || is_the_step_before));
         if self.is_ruled_out(is_in_reach, is_conditional) {
             return None;

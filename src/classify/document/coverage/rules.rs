@@ -43,9 +43,12 @@ pub fn apply_project_rules(documents: &mut [Document], unlisted: &[Document]) {
         let loaded =
             (instructions.iter()).filter(|(it, ..)| !file.in_plugin && it.path != file.path && it.reaches(file));
         let loaded: Vec<_> = loaded.chain(file.skill.as_ref().and_then(|skill| skills.get(skill))).collect();
-        for step in &mut document.steps {
-            let rules = loaded.iter().filter_map(|(_, rules, checkpoints)| Some(&checkpoints[rules.about(step)?]));
-            step.project_rule = rules.max_by_key(|rule| rule.kind).cloned();
+        for effects in document.steps.chunk_by_mut(|one, next| one.place.span == next.place.span) {
+            let rules = loaded.iter().flat_map(|(_, rules, checkpoints)| {
+                effects.iter().filter_map(|step| Some(&checkpoints[rules.about(step)?]))
+            });
+            let strongest = rules.max_by_key(|rule| rule.kind).cloned();
+            effects.iter_mut().for_each(|step| step.project_rule.clone_from(&strongest));
         }
     }
 }

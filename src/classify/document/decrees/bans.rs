@@ -61,7 +61,12 @@ fn is_banned_whole(sentence: &Sentence, verb: &Match) -> bool {
                 && ban.anchor - verb.end <= BARE_BAN_UNITS
                 && sentence.all(Cue::NegationAfter).any(|it| it.anchor == ban.anchor);
         }
-        let is_listed = ends_a_list_item(sentence, before) && !(ban.end..verb.start).any(|at| is_a_break(sentence, at));
+        // In "never log the names of hosts/databases", the slash joins two nouns.
+        let joins_nouns =
+            sentence.unit(before) == "/" && before > ban.end + 1 && !ends_a_list_item(sentence, before - 2);
+        let is_listed = ends_a_list_item(sentence, before)
+            && !joins_nouns
+            && !(ban.end..verb.start).any(|at| is_a_break(sentence, at));
         let is_relative =
             sentence.unit(before) == "that" && (ban.end..before).any(|at| sentence.unit(at).starts_with("any"));
         let is_verb = is_relative || !is_inflected(sentence.unit(verb.anchor));

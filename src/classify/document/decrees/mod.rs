@@ -57,7 +57,9 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
         for sentence in page.sentences(index).iter().filter(|it| it.has(Cue::Ban) || is_listed()) {
             let quoted = page.code_in(index, &sentence.span);
             if is_flat(sentence) {
-                for code in quoted {
+                for code in
+                    quoted.filter(|code| is_listed() || stance::is_under_a_ban(sentence, sentence.unit_at(code.start)))
+                {
                     let is_qualified = is_qualified_at(sentence, sentence.unit_at(code.start) + 1);
                     let whole =
                         effects(page.text(&code)).into_iter().filter(|it| !is_qualified || it.operation != "git.push");

@@ -2,25 +2,34 @@
 
 mod short_names;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::actions::effect_in_words;
 use super::page::Page;
 use super::stance::{self, Stance};
 use super::{Form, Step, Steps, orders};
+use crate::catalog::lists;
 use crate::classify::command::{self, Context, ToolCall};
 use crate::claude::tools::MCP_PREFIX;
 use crate::lexicon::Cue;
 use crate::parse::markdown::Kind;
 use crate::source::Span;
 
+/// How many bytes after a tool's name its input is looked for.
+const INPUT_REACH: usize = 160;
+
 pub fn find(page: &Page, context: &Context, steps: &mut Steps) {
     let full_names = full_names(&page.source.text);
     for name in &full_names {
         let block = page.outline.blocks.partition_point(|block| block.span.start <= name.start).checked_sub(1);
         let Some(block) = block.filter(|&block| is_called(page, block, name)) else { continue };
-        let call = call_of(page.text(name));
-        let by_name = command::analyze(&call, context).effects.into_iter().next();
+        let effect_of = |call: &ToolCall| command::analyze(call, context).effects.into_iter().next();
+        let mut call = call_of(page.text(name));
+        let mut by_name = effect_of(&call);
+        if let Some(input) = by_name.is_none().then(|| action_given(&page.source.text[name.end..])).flatten() {
+            call = ToolCall::Mcp { name: page.text(name).into(), input };
+            by_name = effect_of(&call);
+        }
         let by_purpose = || {
             let action = orders::action_in(page.sentence_at(block, name.start)?)?;
             may_write(short_name(page.text(name))).then(|| effect_in_words(action, vec![page.text(name).into()]))
@@ -31,6 +40,19 @@ pub fn find(page: &Page, context: &Context, steps: &mut Steps) {
     }
     let declared = full_names.iter().map(|name| page.text(name)).map(|name| (short_name(name), name)).collect();
     short_names::find(page, context, &declared, steps);
+}
+
+/// The input of a tool that does several things, from the text after its name: `subCommand: "undo"`.
+fn action_given(after: &str) -> Option<Value> {
+    let near = &after[..after.floor_char_boundary(INPUT_REACH)];
+    let own = near.split(MCP_PREFIX).next()?.split("\n#").next()?;
+    let mut pairs = own.split([',', '(', '{', '\n']).filter_map(|field| field.split_once([':', '=']));
+    pairs.find_map(|(key, value)| {
+        let key = key.trim_matches(|c: char| !c.is_ascii_alphabetic());
+        let value = value.trim().trim_end_matches([')', '}', '`']).trim_matches(['"', '\'', '`', ' ']);
+        let is_one_word = !value.is_empty() && value.chars().all(is_name_character);
+        (is_one_word && lists::ACTION_FIELDS.has(&key.replace('_', ""))).then(|| json!({ key: value }))
+    })
 }
 
 /// Every `mcp__server__tool` in a file, its frontmatter too.
