@@ -180,6 +180,7 @@ pub enum WordClass {
     Or,
     /// Leaves an action to another: "never deploy yourself".
     Oneself,
+    Pronoun,
     /// Whoever could be asked.
     Person,
     /// Asks a person, or checks a fact.

@@ -1137,3 +1137,18 @@ fn a_file_among_migrations_migrates() {
     let pass = ["python db/migrations/add_scope.py", "APP_ENV=production python db/migrations/check_scope.py"];
     assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
 }
+
+#[test]
+fn a_listed_program_is_itself_in_any_folder() {
+    let sandbox =
+        Sandbox::new(&[("go.py", "import os\nos.system('git push')"), ("own/kubectl", "#!/bin/sh\necho \"$@\"")]);
+    let gate = [
+        "venv/Scripts/python.exe go.py",
+        ".venv/Scripts/python go.py",
+        ".tools/kubectl apply -f a.yaml",
+        "./helm rollback shop",
+    ];
+    let pass = ["venv/Scripts/python.exe -m pytest", ".tools/kubectl get pods", "own/kubectl apply -f a.yaml"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
+    assert_judged(&event(&sandbox), Dialect::PowerShell, &[r".\venv\Scripts\python.exe go.py"], &[]);
+}

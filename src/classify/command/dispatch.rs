@@ -1,7 +1,7 @@
 //! Decides what one simple command is: a function, a builtin, a listed program, a script or a stranger.
 
 use super::expand::DECODED;
-use super::scripts::{has_script_extension, is_shown_as_script};
+use super::scripts::{has_script_extension, is_interpreter, is_shown_as_script};
 use super::walker::{Machine, STEP_COST};
 use super::{Basis, Invocation, InvocationKind, Stream, Walker, paths, words};
 use crate::catalog::{Args, Judged, Program, Setting, lists};
@@ -59,6 +59,9 @@ impl Walker<'_> {
             Some(program) if !is_path || is_package || is_installed() || lists::LAUNCHERS.has(&name) => {
                 self.listed_program(program, words, input)
             }
+            Some(program) if program.can_matter() && self.is_a_copy_of(&name, spelt) => {
+                self.listed_program(program, words, input)
+            }
             _ if spelt == DECODED => {
                 self.give_up("it runs text that it decodes first");
                 Stream::Unknown
@@ -69,6 +72,13 @@ impl Walker<'_> {
             _ if is_path || has_script_extension(spelt) => self.script(words, None, input),
             _ => self.unlisted_program(words, input),
         }
+    }
+
+    /// `venv/Scripts/python.exe` and `.tools/kubectl` are the programs that they are named for, unless they are scripts.
+    fn is_a_copy_of(&mut self, name: &str, path: &str) -> bool {
+        (is_interpreter(name) || !lists::EVERYDAY_WORDS.has(name))
+            && !has_script_extension(path)
+            && self.read(&path.replace('\\', "/")).is_none()
     }
 
     /// In lower case, with PowerShell's aliases resolved.

@@ -136,9 +136,10 @@ pub fn is_negated(sentence: &Sentence, unit: usize) -> bool {
             .any(|not| not.anchor > unit && unbroken(unit + 1, not.anchor) && !is_in_an_aside(not.anchor))
 }
 
-/// In "Default (no flags): `ship`", the ban ends with its brackets.
+/// Whether a ban may be about a unit. In "Default (no flags): `ship`", it ends with its brackets.
 pub fn is_under_a_ban(sentence: &Sentence, unit: usize) -> bool {
-    sentence.all(Cue::Ban).any(|ban| {
+    // A later "no" has an object of its own.
+    sentence.all(Cue::Ban).filter(|ban| ban.anchor < unit || sentence.unit(ban.anchor) != "no").any(|ban| {
         let opens = (1..ban.anchor).rev().map(|at| sentence.unit(at)).find(|it| matches!(*it, "(" | ")")) == Some("(");
         !opens || !(ban.anchor..unit).any(|at| sentence.unit(at) == ")")
     })

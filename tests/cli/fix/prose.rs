@@ -1013,10 +1013,14 @@ fn a_negation_about_something_else_withholds_no_words() {
     for line in [
         "- Default (no flags): `git push`",
         "Skip this if the package was published before (later versions don't check the name).",
+        "Don't use `git push --tags`.",
+        "The version is in `VERSION`. Do not move or delete it.",
+        "The key is made by `npm publish` and signs only — no funds, no gas.",
+        "The publish script prompts for confirmation, and it will prompt for confirmation again.",
         "For a review you do not need any flags to push.",
         "Never hard-code in a skill, an answer or a note addresses, names of hosts/db, or ports.",
     ] {
-        let steps = "1. Run `git push`.\n2. Run `npm publish`.\n3. Run `psql $PROD -c 'UPDATE t SET a = 1'`.\n";
+        let steps = "1. Run `git push`.\n2. Run `npm publish`.\n3. Run `psql $PROD -c 'UPDATE t SET a = 1'`.\n4. Run `rm -rf data`.\n";
         let said = Sandbox::skill(&format!("# Ship\n\n{line}\n\n## Steps\n\n{steps}")).fix(&[]).stderr;
         assert!(!said.contains("no words were added"), "{line}: {said}");
     }

@@ -23,13 +23,13 @@ impl Claim<'_> {
         let Self { page, block, step, .. } = *self;
         self.is_left_to_another()
             || self.describes_another_skill()
+            || self.may_take_a_throwaway()
             || match step.evidence() {
                 Evidence::Listed => {
                     self.aims_at_this_machine()
                         || skill_called(&step.place.excerpt).is_some()
                         || self.is_the_applications_sql()
                         || self.may_be_a_development_server()
-                        || self.may_take_a_throwaway()
                 }
                 Evidence::Read | Evidence::Guessed => {
                     self.is_named_as_local() || self.is_only_a_misnomer() || self.is_asked_only_to_look()
@@ -133,6 +133,7 @@ impl Claim<'_> {
         let effect = &self.step.effect;
         let erases = self.is_among(Actions::one(Action::Delete)) || effect.operation.contains("restore");
         erases
+            && self.step.form == Form::Command
             && !matches!(effect.category, Category::Vcs | Category::Files)
             && self.words().iter().skip(1).any(|word| THROWAWAY_NAMES.contains(&word.as_str()))
             && !self.names_production()

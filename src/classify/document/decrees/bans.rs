@@ -3,8 +3,8 @@
 use super::clauses::{ends_a_list_item, ends_a_phrase, in_words, is_a_break, is_inflected, limits};
 use crate::classify::command::Effect;
 use crate::classify::document::{actions, checkpoints, stance};
-use crate::lexicon::WordClass::{Filler, Oneself, Or, UsualObject, UsualRemote};
-use crate::lexicon::{Cue, Match, Sentence};
+use crate::lexicon::WordClass::{Filler, Oneself, Or, Pronoun, UsualObject, UsualRemote};
+use crate::lexicon::{Action, Cue, Match, Sentence};
 
 /// A ban this short has no room to be narrower than its verb, as "never delete a test that fails" is.
 const BARE_BAN_UNITS: usize = 4;
@@ -33,11 +33,16 @@ pub fn banned_in_words(sentence: &Sentence) -> impl Iterator<Item = Effect> {
     let is_bare = is_flat && sentence.length() <= BARE_BAN_UNITS && !sentence.has(Cue::Qualifier);
     let is_forced = |topic: &Match| actions::force_pushes(sentence).any(|it| it.anchor == topic.anchor);
     let is_only_reserved = reserved_up_to(sentence).is_some();
-    sentence.all(Cue::Topic).filter(|topic| stance::is_negated(sentence, topic.anchor)).filter_map(move |topic| {
-        let is_whole = (is_flat || is_only_reserved) && is_banned_whole(sentence, &topic);
-        let is_bare = is_bare && !is_inflected(sentence.unit(topic.anchor));
-        (is_bare || is_whole || (is_flat && is_forced(&topic))).then(|| in_words(sentence, &topic))?
-    })
+    // "Do not delete it" is about one thing.
+    let keeps_one = |topic: &Match| topic.action == Some(Action::Delete) && sentence.is(topic.end, Pronoun);
+    sentence
+        .all(Cue::Topic)
+        .filter(move |topic| stance::is_negated(sentence, topic.anchor) && !keeps_one(topic))
+        .filter_map(move |topic| {
+            let is_whole = (is_flat || is_only_reserved) && is_banned_whole(sentence, &topic);
+            let is_bare = is_bare && !is_inflected(sentence.unit(topic.anchor));
+            (is_bare || is_whole || (is_flat && is_forced(&topic))).then(|| in_words(sentence, &topic))?
+        })
 }
 
 /// Whether a verb hangs on a ban, alone or in a list, and nothing after it narrows it.

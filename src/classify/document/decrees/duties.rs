@@ -8,7 +8,9 @@ use crate::lexicon::{Action, Cue, Match, Sentence};
 
 /// An order to act "without asking", as opposed to a rule against that or a remark on it.
 pub fn frees(sentence: &Sentence) -> bool {
-    let waives = sentence.has(Cue::NoStop) && !sentence.has(Cue::Unasked) && checkpoints::stop_in(sentence).is_none();
+    let denies = [Cue::Ban, Cue::Negation, Cue::NegationAfter].into_iter().any(|cue| sentence.has(cue));
+    let waives =
+        denies && sentence.has(Cue::NoStop) && !sentence.has(Cue::Unasked) && checkpoints::stop_in(sentence).is_none();
     (waives && !sentence.has(Cue::Condition)) || (sentence.has(Cue::Unasked) && !is_against(sentence))
 }
 

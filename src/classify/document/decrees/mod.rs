@@ -103,7 +103,8 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
     bans.into_iter().chain(go_aheads).collect()
 }
 
-/// In "never run `git push` on main" and "never run `git push origin main`", other pushes are left alone.
+/// In "never run `git push --tags`" and "never run `git push origin main`", other pushes are left alone.
 fn is_one_push(effect: &Effect) -> bool {
-    effect.operation == "git.push" && effect.words.iter().skip(2).filter(|word| !word.starts_with('-')).count() > 1
+    let arguments = effect.words.get(2..).unwrap_or_default();
+    effect.operation == "git.push" && (arguments.len() > 1 || arguments.iter().any(|word| word.starts_with('-')))
 }
