@@ -96,7 +96,10 @@ impl<'a> Args<'a> {
 
     /// The same, where a subcommand is looked for: no list of options is complete, and an unlisted one must not hide it.
     pub fn may_precede_subcommand(&self, position: usize) -> bool {
-        let is_unlisted = |option: &str| option.strip_prefix("--").is_some_and(|name| !lists::SWITCHES.has(name));
+        // No subcommand looks like a path or a variable.
+        let is_no_name = || self.words[self.operands[position]].contains(['/', '.', '$']);
+        let is_unlisted =
+            |option: &str| option.strip_prefix("--").map_or_else(is_no_name, |name| !lists::SWITCHES.has(name));
         let is_followed = position + 1 < self.operands.len();
         self.option_before(position).is_some_and(|option| self.guessing || (is_followed && is_unlisted(option)))
     }

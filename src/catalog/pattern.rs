@@ -76,9 +76,9 @@ fn take_operands<'a>(terms: impl Iterator<Item = &'a str>, args: &Args) -> Optio
     Some(position)
 }
 
-/// One letter before the colon is a drive.
+/// As opposed to a drive: `C:\shop`.
 fn names_a_host(path: &str) -> bool {
-    path.find(':').is_some_and(|colon| colon > 1)
+    path.split_once(':').is_some_and(|(host, rest)| host.len() > 1 || !rest.starts_with(['/', '\\']))
 }
 
 fn is_one_of(choices: &str, word: &str) -> bool {

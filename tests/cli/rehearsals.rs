@@ -283,45 +283,36 @@ fn a_dry_run_is_handed_on_by_a_call_of_several_lines() {
 }
 
 #[test]
-fn a_development_servers_everyday_work_is_no_part_of_starting_it() {
-    let server = |call: &str| {
-        format!(
-            "const m = require('mongoose');\nconst app = express();\napp.post('/x', () => {{\n  {call};\n}});\napp.listen(3000);"
-        )
-    };
-    for (task, call, decision) in [
-        ("dev", "Cart.deleteMany({ stale: true })", "pass"),
-        ("dev:api", "fetch('https://api.shop.io/carts/7', { method: 'DELETE' })", "pass"),
-        ("start", "Cart.deleteMany({ stale: true })", "ask"),
-        ("dev:prod", "Cart.deleteMany({ stale: true })", "ask"),
-        ("dev", "sequelize.sync({ force: true })", "ask"),
-        ("dev:reset", "Cart.deleteMany({ stale: true })", "ask"),
-        ("tidy", "Cart.deleteMany({ stale: true })", "ask"),
-        ("dev", "Cart.deleteMany()", "ask"),
-        ("dev", "db.dropDatabase()", "ask"),
-        ("dev", "execSync('git push')", "ask"),
-    ] {
-        let manifest = serde_json::json!({"scripts": {task: "node s.js"}}).to_string();
-        let sandbox = crate::sandbox::Sandbox::new(&[("s.js", &server(call)), ("package.json", &manifest)]);
-        sandbox.expect("default", decision, &[&format!("npm run {task}")]);
-    }
+fn what_a_server_does_for_its_clients_is_no_part_of_starting_it() {
+    let in_a_route = |call: &str| format!("require('mongoose');\napp.post('/x', () => {{\n  {call};\n}});\n");
+    let delete = "Cart.deleteMany({ stale: true })";
+    let flask = "import flask\n@app.delete('/carts')\ndef empty():\n    Cart.query.delete()\n";
     assert_calls(&[
-        ("dev.js", "require('mongoose');\nCart.deleteMany({ stale: true });", "node dev.js", true),
-        ("dev.py", "import boto3\nboto3.client('ses').send_email(Source=a)\napp.run(main)", "python dev.py", true),
-        ("dev-stop.sh", "pm2 stop shop", "sh dev-stop.sh", false),
-        ("dev-stop.sh", "ssh web pm2 stop shop", "sh dev-stop.sh", true),
-        ("stop.sh", "pm2 stop shop", "sh stop.sh", true),
+        ("s.js", &in_a_route(delete), "node s.js", false),
+        ("s.js", &in_a_route("db.prepare('DELETE FROM carts WHERE id = ?').run(id)"), "node s.js", false),
+        ("s.js", &in_a_route(delete).replace("app.post('/x', ()", "r.post('/x', (req, res)"), "node s.js", false),
+        ("s.js", &in_a_route(delete), "NODE_ENV=production node s.js", true),
+        ("s.js", &in_a_route("execSync('git push')"), "node s.js", true),
+        ("s.js", &(in_a_route("log()") + delete), "node s.js", true),
+        ("s.py", flask, "python s.py", false),
+        ("s.py", &format!("{flask}with app.app_context():\n    User.query.delete()\n"), "python s.py", true),
     ]);
 }
 
 #[test]
-fn a_web_servers_deletion_of_one_row_is_no_part_of_starting_it() {
-    for (start, statement, gates) in [
-        ("express().listen(3000);", "DELETE FROM carts WHERE id = ?", false),
-        ("express().listen(3000);", "DELETE FROM carts WHERE owner = ?", true),
-        ("express().listen(3000);", "DELETE FROM carts", true),
-        ("", "DELETE FROM carts WHERE id = ?", true),
-    ] {
-        assert_calls(&[("s.js", &format!("db.prepare('{statement}').run(id);\n{start}"), "node s.js", gates)]);
-    }
+fn a_test_or_a_dev_task_stops_only_its_own_servers() {
+    assert_calls(&[
+        ("dev-stop.sh", "pm2 stop shop", "sh dev-stop.sh", false),
+        ("test.sh", "pm2 delete shop", "sh test.sh unit", false),
+        ("dev-stop.sh", "ssh web pm2 stop shop", "sh dev-stop.sh", true),
+        ("stop.sh", "pm2 stop shop", "sh stop.sh", true),
+        ("run_tests.sh", "docker compose up -d db", "sh run_tests.sh rollback", false),
+    ]);
+}
+
+#[test]
+fn a_comment_hands_on_no_dry_run() {
+    let script =
+        "import argparse\nargs = p.parse_args()\nrun(\n    ['git', 'push'],\n    check=True,  # also in dry_run\n)\n";
+    assert_calls(&[("go.py", script, "python go.py --dry-run", true)]);
 }

@@ -102,6 +102,8 @@ fn compare(terms: &[String], switches: bool) -> Option<bool> {
         [left, "-ne", right] => Some(order(left, right)?.is_ne()),
         [left, "-lt", right] | [right, "-gt", left] => Some(order(left, right)?.is_lt()),
         [left, "-le", right] | [right, "-ge", left] => Some(order(left, right)?.is_le()),
+        // What is left of a test on an empty array.
+        ["-n" | "-z"] => None,
         ["-n", text] | [text] => Some(!text.is_empty()),
         ["-z", text] => Some(text.is_empty()),
         _ => None,

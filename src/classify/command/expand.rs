@@ -14,6 +14,8 @@ use crate::parse::shell::{Assignment, Part, Word};
 pub const UNKNOWN: &str = "$(…)";
 /// Stands between the elements of an array.
 const ELEMENT_BREAK: char = '\x1f';
+/// An array with no elements. Unlike an empty text, it gives no word even in quotes.
+const NO_ELEMENTS: &str = "\x1e";
 /// How many values of one variable, or spellings of one brace list, are told apart. The rest count as unknown.
 const CHOICES: usize = 32;
 /// Of long values, such as reports, fewer are.
@@ -61,6 +63,13 @@ impl Walker<'_> {
     /// The possible values of a word that is not split. There is at least one.
     pub fn expand_joined(&mut self, word: &Word) -> Vec<String> {
         self.expand(std::slice::from_ref(word)).into_iter().map(|fields| fields.join(" ")).collect()
+    }
+
+    /// The values of a loop's variable. A loop over an empty array is followed once, with nothing.
+    pub fn expand_list(&mut self, words: &[Word]) -> Vec<String> {
+        let values = self.expand(words).concat();
+        let is_quoted = |part: &Part| matches!(part, Part::Variable { quoted: true, .. });
+        if values.is_empty() && words.iter().flatten().any(is_quoted) { vec![String::new()] } else { values }
     }
 
     fn pieces<'a>(&mut self, word: &'a Word) -> Vec<Piece<'a>> {
@@ -112,7 +121,9 @@ impl Walker<'_> {
 
     fn value_of(&mut self, name: &str, default: Option<&Word>) -> Rc<[String]> {
         match (self.lookup(name), default) {
-            (Some(values), Some(default)) if *values == [""] => self.expand_joined(default).into(),
+            (Some(values), Some(default)) if *values == [""] || *values == [NO_ELEMENTS] => {
+                self.expand_joined(default).into()
+            }
             (Some(values), _) => values,
             (None, Some(default)) => {
                 self.guessed = true;
@@ -152,14 +163,13 @@ impl Walker<'_> {
         let value = match (name, name.parse::<usize>()) {
             ("0" | "BASH_SOURCE", _) => self.shell.script.as_deref()?.to_owned(),
             ("PSSCRIPTROOT", _) => paths::parent(self.shell.script.as_deref()?).to_owned(),
+            ("@", _) if self.shell.arguments.as_deref() == Some(&[]) => NO_ELEMENTS.to_owned(),
             ("@" | "*" | "ARGS", _) => array(self.shell.arguments.as_ref()?),
             ("#", _) if self.shell.rehearsal.is_some() && self.shell.arguments.as_deref() == Some(&[]) => {
                 "0".to_owned()
             }
             ("#", _) if !self.looping => self.plain_arguments()?.len().to_string(),
-            (_, Ok(1)) if self.shell.rehearsal.is_some() && self.shell.arguments.as_deref() == Some(&[]) => {
-                String::new()
-            }
+            (_, Ok(1)) if self.shell.arguments.as_deref() == Some(&[]) => String::new(),
             // A loop that shifts sees each argument in turn.
             (_, Ok(1)) if self.looping => {
                 return self.shell.arguments.clone().filter(|all| (1..=CHOICES).contains(&all.len()));
@@ -189,13 +199,17 @@ impl Walker<'_> {
     pub fn assign(&mut self, assignment: &Assignment) {
         self.guessed = false;
         let name = &assignment.name;
-        let mut values: Vec<_> = self.expand(&assignment.values).iter().map(|fields| array(fields)).collect();
+        let join = |fields: &Vec<String>| match fields.is_empty() && assignment.is_array && !assignment.append {
+            true => NO_ELEMENTS.to_owned(),
+            false => array(fields),
+        };
+        let mut values: Vec<_> = self.expand(&assignment.values).iter().map(join).collect();
         // The variable's name says more than nothing does.
         let is_temp = || lists::TEMP_NAMES.has_word_of(name);
         let is_blank = |value: &str| value == UNKNOWN || (value.starts_with('$') && !value.contains(' ') && is_temp());
         values.iter_mut().filter(|value| is_blank(value)).for_each(|value| *value = format!("${{{name}}}"));
         let earlier = assignment.append.then(|| self.lookup(name)).flatten().unwrap_or_default();
-        if let Some(start) = earlier.first().filter(|start| self.spend(start.len())) {
+        if let Some(start) = earlier.first().filter(|start| *start != NO_ELEMENTS && self.spend(start.len())) {
             let is_array = assignment.is_array || start.contains(ELEMENT_BREAK) || start.is_empty();
             for value in &mut values {
                 *value = if is_array { format!("{start}{ELEMENT_BREAK}{value}") } else { format!("{start}{value}") };
@@ -341,7 +355,7 @@ fn fields(pieces: &[Piece], choice: usize) -> Vec<String> {
     let mut fields = Vec::new();
     let mut open: Option<String> = None;
     let is_space = |character: char| character.is_ascii_whitespace();
-    for piece in pieces {
+    for piece in pieces.iter().filter(|piece| piece.value(choice) != NO_ELEMENTS) {
         let parts = piece.value(choice).split(ELEMENT_BREAK);
         let parts = parts.flat_map(|part| part.splitn(if piece.splits { usize::MAX } else { 1 }, is_space));
         for (index, text) in parts.enumerate() {

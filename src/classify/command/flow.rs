@@ -60,7 +60,7 @@ impl Walker<'_> {
             }
             Node::Case { subject, arms } => self.case(subject, arms, input),
             Node::For { variable, words, body } => {
-                let values = self.expand(words).concat();
+                let values = self.expand_list(words);
                 self.set(variable, values);
                 self.rounds(body, input)
             }

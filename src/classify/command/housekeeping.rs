@@ -40,7 +40,7 @@ impl Errand {
                 && !name_tokens(name).any(|token| token.eq_ignore_ascii_case("and")),
             builds: self.builds || lists::BUILDING_TASKS.has_word_of(name),
             discards: self.discards || [name, arguments].iter().any(|text| lists::DISCARDING_TASKS.has_word_of(text)),
-            develops: (self.develops || name_tokens(name).next() == Some("dev"))
+            develops: (self.develops || name_tokens(name).any(|token| token == "dev"))
                 && ![name, arguments].iter().any(|text| lists::LIVE.has_word_of(text)),
         }
     }

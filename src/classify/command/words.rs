@@ -12,8 +12,8 @@ pub const NAME_BYTES: usize = 80;
 impl Walker<'_> {
     pub fn judge_subcommands(&mut self, family: &str, program: &str, args: &Args, live: bool, words: &[String]) {
         let program = paths::file_name(program);
-        // `name = value` is a line of a settings file.
-        if args.operand(0) == Some("=") {
+        // `name = value` is a line of a settings file, and a program's version is none of its work.
+        if args.operand(0) == Some("=") || args.words == ["--version"] {
             return;
         }
         let mut own = subcommands(args);
@@ -159,7 +159,10 @@ impl Walker<'_> {
 
 /// Whether a script's name or its subcommand says that what it starts, stops or migrates is live.
 pub fn is_deployment(path: &str, arguments: &[String]) -> bool {
-    let is_local = |word: &str| lists::NOT_LIVE.has_word_of(word) || name_tokens(word).any(|it| it == "dev");
+    let is_local = |word: &str| {
+        [lists::NOT_LIVE, lists::TESTING_TASKS].iter().any(|it| it.has_word_of(word))
+            || name_tokens(word).any(|it| it == "dev")
+    };
     let subcommand = arguments.first().filter(|word| !word.starts_with('-') && !word.contains(['/', '.', ' ']));
     names_deployment(path)
         || (subcommand.is_some_and(|word| names_deployment(word))

@@ -54,7 +54,8 @@ pub(super) fn handed_on(lines: &[Line], skipped: &BTreeSet<usize>, option: &str)
         &BTreeSet::from_iter(skipped.iter().copied().filter_map(owner)) - &still_run.filter_map(owner).collect();
     // A call's arguments may each have a line of their own.
     let is_an_argument = |line: &&Line| {
-        let value = line.code.trim_end_matches(',').rsplit(['=', ':', '.', ' ']).next().unwrap_or_default();
+        let code = line.code.split(" #").next().unwrap_or_default().split(" //").next().unwrap_or_default();
+        let value = code.trim_end_matches([',', ' ']).rsplit(['=', ':', '.', ' ']).next().unwrap_or_default();
         is_named_for(value, option) && !line.code.contains("not ") && !line.code.contains('!')
     };
     let openers = lines.iter().filter(is_an_argument).filter_map(|line| Some(&lines[line.parent?]));

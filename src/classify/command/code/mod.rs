@@ -54,9 +54,7 @@ impl Walker<'_> {
         let rehearsal = looking_argument(&arguments).map(String::as_str).filter(|word| word.starts_with('-'));
         let start = Start { operands, off, rehearsal };
         let read = |walker: &mut Self| {
-            let before = walker.found.effects.len();
             walker.run_program(text, hash_comments, Role::Main(&start), provenance);
-            walker.excuse_serving(text, before);
             Stream::Unknown
         };
         // Only scripts start one program again and again.
@@ -123,7 +121,10 @@ impl Walker<'_> {
             } else if is_main || !is_query(call) {
                 let before = self.found.effects.len();
                 self.start_process(call, &runners);
-                self.call(call, libraries, &mut harmless);
+                // What a server does for its clients is not done by starting it.
+                if !(program.handler_lines.contains(&call.line) && self.is_at_home()) {
+                    self.call(call, libraries, &mut harmless);
+                }
                 if is_inline && self.chain.is_empty() && self.found.effects.len() == before {
                     self.judge_imported(call, program);
                 }
@@ -165,7 +166,7 @@ impl Walker<'_> {
             harmless.insert(terms);
         }
         // These name what they do in a field: `runCommand({drop: "orders"})`.
-        if lists::COMMAND_CALLS.has(name) || call.spelt.ends_with("db.command") {
+        if lists::COMMAND_CALLS.has(name) || ["db.command", "admin.command"].iter().any(|it| call.spelt.ends_with(it)) {
             let command = first.split(':').next().unwrap_or_default();
             self.judge_as("code:", &[command.to_owned(), "db".to_owned()], &shown);
         }
@@ -174,8 +175,9 @@ impl Walker<'_> {
 
 fn is_query(call: &Call) -> bool {
     let text = call.arguments.first().and_then(|argument| argument.items.first());
-    call.names.last().is_some_and(|name| lists::SQL_CALLS.has(name))
-        && text.is_some_and(|text| text.trim_start().starts_with(char::is_uppercase))
+    let is_sql = call.names.last().is_some_and(|name| lists::SQL_CALLS.has(name))
+        && text.is_some_and(|text| text.trim_start().starts_with(char::is_uppercase));
+    is_sql || matches!(&*call.spelt, "db.delete" | "tx.delete")
 }
 
 /// A path without the expression that leads to its known end.

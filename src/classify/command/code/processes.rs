@@ -133,7 +133,7 @@ impl Walker<'_> {
 /// A variable such as `projectRoot`, whose value is not known.
 fn names_the_root(folder: &str) -> bool {
     let name = folder.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')).unwrap_or_default();
-    matches!(&*name.replace('_', "").to_ascii_lowercase(), "projectroot" | "reporoot" | "projectdir" | "rootdir")
+    matches!(&*name.replace('_', "").to_ascii_lowercase(), "projectroot" | "reporoot" | "rootdir")
 }
 
 fn command_of(call: &Call) -> Option<Command> {
@@ -152,7 +152,7 @@ fn declares_a_subcommand(call: &Call) -> bool {
     let usage = call.arguments.first().and_then(|first| first.items.first()).map_or("", String::as_str);
     let mut words = usage.split_whitespace();
     call.spelt.ends_with(".command")
-        && !call.spelt.starts_with("execa")
+        && call.names.iter().any(|name| lists::COMMAND_LINES.has_word_of(name))
         && words.next().is_some_and(|name| is_known(name) && !name.contains(['/', '.']))
         && words.all(|word| word.starts_with(['<', '[']))
 }
