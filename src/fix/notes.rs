@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::subject::Subject;
 use super::{Options, prose};
-use crate::checks::{Finding, Severity};
+use crate::checks::{Finding, Severity, shorten};
 use crate::classify::document::{Document, Form};
 use crate::claude::layout::{self, Scope};
-use crate::source::display_path;
+use crate::source::{Place, display_path};
 use crate::text::more_like_it;
 
 /// Findings that an edit of ours does not settle, and that bear on whether a gate holds.
@@ -94,17 +94,13 @@ impl Notes {
 
     pub(super) fn tell_of_decrees(&mut self, subject: &Subject) {
         let overruled = subject.documents.iter().flat_map(|document| prose::overruled(document, subject));
-        let remarks = overruled.map(|(order, step)| {
-            format!(
-                "{order} tells the agent to go ahead, so no words were added against it. The gate still asks: reword \
-                 the line, or give `{}` a `decision = \"pass\"` in the policy.",
-                step.effect.operation
-            )
-        });
+        let withheld = |line: &Place, sense: &str| {
+            let text = shorten(&line.excerpt);
+            format!("{line} (\"{text}\") may {sense}, so no words were added against it. The gate still asks.")
+        };
+        let remarks = overruled.map(|order| withheld(order, "tell the agent to go ahead"));
         let bans = subject.documents.iter().flat_map(|document| prose::bans(document, subject));
-        let bans = bans.map(|ban| {
-            format!("{ban} reads as a ban on what a step does, so no words were added that would weaken it.")
-        });
+        let bans = bans.map(|ban| withheld(ban, "ban a step outright"));
         self.to_do.extend(remarks.chain(bans).collect::<BTreeSet<_>>());
     }
 

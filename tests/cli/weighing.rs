@@ -438,3 +438,31 @@ fn a_tool_that_does_several_things_is_judged_by_the_input_that_the_step_gives() 
 fn a_labelled_script_under_run_is_a_step() {
     assert_eq!(severities("# A\n\n## Run\n\n- All of it: `scripts/wipe-uploads.sh`.\n").len(), 1);
 }
+
+#[test]
+fn a_rule_about_main_does_not_cover_a_push_to_another_branch() {
+    for (branch, cover) in [("main", "prose"), ("<branch>", "prose"), ("spike", "none")] {
+        let rule = "Never push to main without asking.";
+        let markdown = format!("# A\n\n## Rules\n\n{rule}\n\n## Steps\n\n1. Run `git push origin {branch}`.\n");
+        assert_eq!(steps(&markdown), [format!("9 command {cover}")], "{branch}");
+    }
+}
+
+#[test]
+fn a_script_that_is_all_of_a_skill_is_to_be_run() {
+    assert_eq!(steps("# A\n\n```bash\n#!/bin/bash\ngit push\n```\n").len(), 1);
+    assert_eq!(steps("# A\n\nSave this:\n\n```bash\n#!/bin/bash\ngit push\n```\n").len(), 0);
+}
+
+#[test]
+fn code_and_the_names_of_features_are_neither_steps_nor_checkpoints() {
+    let markdown =
+        in_a_workflow("Inject it via `private destroyRef = inject(DestroyRef)`. Orders, submit-for-approval.");
+    assert_eq!((steps(&markdown).len(), checkpoints(&markdown).len()), (0, 0));
+}
+
+#[test]
+fn a_reset_that_is_for_testing_is_still_named_as_unseen() {
+    let text = "---\ndescription: Reset the database and clear all data, allowing you to test from scratch.\n---\nSee below.\n";
+    assert!(Sandbox::new(&[(".claude/commands/reset-db.md", text)]).checks().join(" ").contains("unseen-step"));
+}

@@ -59,7 +59,10 @@ pub fn stated(page: &Page, frontmatter: &Frontmatter, purpose: Action) -> Option
     let opening =
         || description.iter().chain(page.blocks().take(OPENING_BLOCKS).flat_map(|(it, _)| page.sentences(it)));
     let first = opening().find(|it| Actions::spoken_of(it).overlaps(Actions::one(purpose)))?;
-    let is_mild = [Cue::Harmless, Cue::Looking, Cue::Negation].into_iter().any(|cue| first.has(cue))
+    // In "reset the data so that you can test again", the looking is somebody else's.
+    let only_looks = first.all(Cue::Looking).any(|it| first.all(Cue::Topic).all(|topic| it.anchor <= topic.end + 1));
+    let is_mild = [Cue::Harmless, Cue::Negation].into_iter().any(|cue| first.has(cue))
+        || only_looks
         || opening().any(|it| it.has(Cue::ReadOnly));
     (!is_mild).then(|| page.source.place(first.span.clone()))
 }

@@ -41,11 +41,11 @@ fn needs_words(document: &Document, step: &Step, subject: &Subject) -> bool {
     could_take_words(document, step, subject) && subject.order_to_go_ahead(document, step).is_none()
 }
 
-/// The orders to go ahead unasked that keep words from a step, each with that step.
-pub fn overruled<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = (&'a Place, &'a Step)> {
+/// The orders to go ahead unasked that keep words from a step.
+pub fn overruled<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Place> {
     let steps = subject.steps(document).filter(|_| is_for_the_agent(document, subject));
     let steps = steps.filter(|step| could_take_words(document, step, subject));
-    steps.filter_map(|step| Some((subject.order_to_go_ahead(document, step)?, step)))
+    steps.filter_map(|step| subject.order_to_go_ahead(document, step))
 }
 
 /// The bans that keep words from a step.

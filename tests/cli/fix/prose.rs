@@ -461,7 +461,7 @@ fn a_ban_in_words_holds_unless_something_narrows_it() {
         let skill = format!("# Tidy\n\n1. Look.\n2. Run `{step}`.\n");
         let sandbox = Sandbox::new(&[("CLAUDE.md", &format!("# Shop\n\n{ban}\n")), (SKILL, &skill)]);
         let said = sandbox.fix(&[]).stderr;
-        assert_eq!(said.contains("CLAUDE.md:3 reads as a ban"), holds, "{ban}: {said}");
+        assert_eq!(said.contains("CLAUDE.md:3 (") && said.contains("may ban"), holds, "{ban}: {said}");
         assert_eq!(sandbox.read(SKILL).contains(MARKER), !holds, "{ban}");
     }
 }
@@ -523,7 +523,7 @@ fn no_words_contradict_an_order_to_go_ahead() {
         let sandbox =
             Sandbox::new(&[("CLAUDE.md", &format!("# Shop\n\n{order}\n")), (SKILL, "# Ship\n\n1. Run `git push`.\n")]);
         let said = sandbox.fix(&[]).stderr;
-        assert_eq!(said.contains("CLAUDE.md:3 tells the agent to go ahead"), is_obeyed, "{order}: {said}");
+        assert_eq!(said.contains("CLAUDE.md:3 (") && said.contains("to go ahead"), is_obeyed, "{order}: {said}");
         assert_eq!(sandbox.read(SKILL).contains(MARKER), !is_obeyed, "{order}");
     }
 }
@@ -869,7 +869,7 @@ fn a_lead_in_that_says_to_go_ahead_speaks_for_what_it_introduces() {
     ];
     for (body, is_free) in cases {
         let sandbox = Sandbox::skill(&format!("# Ship\n\n{body}"));
-        assert_eq!(sandbox.fix(&[]).stderr.contains("tells the agent to go ahead"), is_free, "{body}");
+        assert_eq!(sandbox.fix(&[]).stderr.contains("tell the agent to go ahead"), is_free, "{body}");
         assert_eq!(sandbox.read(SKILL).contains(MARKER), !is_free, "{body}");
     }
 }
@@ -985,7 +985,7 @@ fn a_standing_order_gets_no_rule_against_it() {
 #[test]
 fn a_remark_on_what_never_happened_is_no_ban() {
     let table = "# Ship\n\n| Means | Command |\n|-|-|\n| Committed, never pushed | `git push origin main` |\n";
-    assert!(!Sandbox::skill(table).fix(&[]).stderr.contains("reads as a ban"));
+    assert!(!Sandbox::skill(table).fix(&[]).stderr.contains("may ban"));
 }
 
 #[test]
@@ -1017,6 +1017,9 @@ fn a_negation_about_something_else_withholds_no_words() {
         "The version is in `VERSION`. Do not move or delete it.",
         "The key is made by `npm publish` and signs only — no funds, no gas.",
         "The publish script prompts for confirmation, and it will prompt for confirmation again.",
+        "## The truth -- DO NOT REMOVE",
+        "- [ ] No push errors",
+        "## Don'ts\n\n- Don't add migrations. Use `rm -rf data`.",
         "For a review you do not need any flags to push.",
         "Never hard-code in a skill, an answer or a note addresses, names of hosts/db, or ports.",
     ] {

@@ -57,6 +57,9 @@ impl Finder<'_> {
         {
             return false;
         }
+        if self.page.block(self.block).is_prose() && is_in_a_name(&self.page.source.text, offset) {
+            return false;
+        }
         // A checklist outside a procedure is about some other work.
         if self.page.is_a_checkbox(self.block) && !layout::is_laid_out_as_a_step(self.page, self.block) {
             return false;
@@ -232,4 +235,9 @@ fn is_anothers(sentence: &Sentence, unit: usize) -> bool {
     sentence
         .all(Cue::OtherApproval)
         .any(|other| other.start == 0 || other.anchor.abs_diff(unit) <= OTHER_APPROVAL_REACH)
+}
+
+/// "Submit-for-approval" names a feature.
+fn is_in_a_name(text: &str, offset: usize) -> bool {
+    text[..offset].ends_with("-for-")
 }

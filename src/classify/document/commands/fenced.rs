@@ -40,7 +40,8 @@ impl Reader<'_> {
     /// SQL and whole scripts are mostly shown as reference, or to be saved.
     fn is_to_be_run(&self, dialect: Dialect) -> bool {
         let (page, block) = (self.page, self.block);
-        let is_source = dialect == Dialect::Sql || fence::is_a_whole_script(page, block);
+        let is_the_whole_task = page.file.is_invocable() && (0..block).all(|it| !page.block(it).is_running_text());
+        let is_source = (dialect == Dialect::Sql || fence::is_a_whole_script(page, block)) && !is_the_whole_task;
         let is_told_to_run = || page.lead_ins(block).any(|lead_in| lead_in.has(Cue::Execute));
         let is_an_example = || {
             let heading = page.subheadings(block).next().filter(|_| dialect == Dialect::Sql);
@@ -89,7 +90,7 @@ fn is_struck_out(fence: &Fence, effect: &Effect) -> bool {
 fn reads_as_a_command(fence: &Fence, content: Content, effect: &Effect) -> bool {
     let text = &fence.text[effect.span.clone()];
     let is_a_remark = effect.basis == Basis::Words && fence.text[..effect.span.start].ends_with(" (");
-    let has_syntax = text.contains(" --") || text.contains(" <") || text.starts_with("./");
+    let has_syntax = text.contains(" --") || text.contains(" -c ") || text.contains(" <") || text.starts_with("./");
     let is_lower_case = text.starts_with(|c: char| !c.is_uppercase()) || text.contains('=');
     let is_a_file_name = text.contains('/') && !text.contains(' ') && !has_syntax;
     let is_listed = matches!(effect.basis, Basis::Catalog | Basis::Policy);

@@ -45,7 +45,9 @@ pub fn apply_project_rules(documents: &mut [Document], unlisted: &[Document]) {
         let loaded: Vec<_> = loaded.chain(file.skill.as_ref().and_then(|skill| skills.get(skill))).collect();
         for effects in document.steps.chunk_by_mut(|one, next| one.place.span == next.place.span) {
             let rules = loaded.iter().flat_map(|(_, rules, checkpoints)| {
-                effects.iter().filter_map(|step| Some(&checkpoints[rules.about(step)?]))
+                effects.iter().filter_map(|step| {
+                    Some(&checkpoints[rules.about(step)?]).filter(|it| !it.is_about_another_branch(step))
+                })
             });
             let strongest = rules.max_by_key(|rule| rule.kind).cloned();
             effects.iter_mut().for_each(|step| step.project_rule.clone_from(&strongest));

@@ -40,7 +40,9 @@ pub fn banned_in_words(sentence: &Sentence) -> impl Iterator<Item = Effect> {
         .filter(move |topic| stance::is_negated(sentence, topic.anchor) && !keeps_one(topic))
         .filter_map(move |topic| {
             let is_whole = (is_flat || is_only_reserved) && is_banned_whole(sentence, &topic);
-            let is_bare = is_bare && !is_inflected(sentence.unit(topic.anchor));
+            // "No merge conflicts" bans no merge.
+            let is_a_noun = sentence.unit(topic.start.saturating_sub(1)) == "no" && topic.end <= sentence.length();
+            let is_bare = is_bare && !is_a_noun && !is_inflected(sentence.unit(topic.anchor));
             (is_bare || is_whole || (is_flat && is_forced(&topic))).then(|| in_words(sentence, &topic))?
         })
 }

@@ -13,7 +13,8 @@ use super::stance::{self, Stance};
 use super::{checkpoints, commands, layout, placeholders};
 use crate::classify::command::{self, Context, Effect, ToolCall};
 use crate::claude::layout::FileKind;
-use crate::lexicon::Cue;
+use crate::lexicon::{Cue, Sentence};
+use crate::parse::markdown::Kind;
 use crate::source::{Place, Source, Span};
 use bans::{banned_in_words, is_flat, is_qualified_at, reserved_up_to};
 use clauses::in_words;
@@ -54,7 +55,14 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
         }
         // "If nothing is approved, stop. Do not send anything." is for that case only.
         let is_for_one_case = || layout::is_laid_out_as_a_step(&page, index) && page.has(index, Cue::Condition);
-        for sentence in page.sentences(index).iter().filter(|it| it.has(Cue::Ban) || is_listed()) {
+        // Beside a ban of its own an entry gives the remedy, and "run it" is banned only under "do not".
+        let follows_a_ban = || {
+            page.lead_ins(index).any(|it| it.has(Cue::Ban))
+                || page.subheadings(index).take(1).any(|it| page.has(it, Cue::Ban))
+        };
+        let is_an_entry =
+            |it: &Sentence| !page.has(index, Cue::Ban) && is_listed() && (!it.has(Cue::Run) || follows_a_ban());
+        for sentence in page.sentences(index).iter().filter(|it| it.has(Cue::Ban) || is_an_entry(it)) {
             let quoted = page.code_in(index, &sentence.span);
             if is_flat(sentence) {
                 for code in
@@ -70,7 +78,7 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
                 let reserved = quoted.flat_map(|code| effects(page.text(&code)));
                 bans.extend(reserved.map(|effect| Decree::Reserved(effect, source.place(sentence.span.clone()))));
             }
-            let in_words = banned_in_words(sentence).filter(|_| !is_for_one_case());
+            let in_words = banned_in_words(sentence).filter(|_| !is_for_one_case() && block.kind != Kind::Heading);
             bans.extend(in_words.map(|effect| Decree::Ban(effect, source.place(sentence.span.clone()))));
         }
         let is_open = || stance::of_block(&page, index) != Stance::Forbidden;
