@@ -95,13 +95,15 @@ impl<'a> Args<'a> {
     }
 
     /// The same, where a subcommand is looked for: no list of options is complete, and an unlisted one must not hide it.
+    /// Nor must a variable, which may hold options or nothing: `kubectl $FLAGS apply`.
     pub fn may_precede_subcommand(&self, position: usize) -> bool {
         // No subcommand looks like a path or a variable.
         let is_no_name = || self.words[self.operands[position]].contains(['/', '.', '$']);
         let is_unlisted =
             |option: &str| option.strip_prefix("--").map_or_else(is_no_name, |name| !lists::SWITCHES.has(name));
         let is_followed = position + 1 < self.operands.len();
-        self.option_before(position).is_some_and(|option| self.guessing || (is_followed && is_unlisted(option)))
+        (is_followed && is_one_expansion(&self.words[self.operands[position]]))
+            || self.option_before(position).is_some_and(|option| self.guessing || (is_followed && is_unlisted(option)))
     }
 
     /// The position of the first operand that follows no option which may take a value.
@@ -164,4 +166,8 @@ fn is_on(flag: &Flag) -> bool {
     !flag
         .value
         .is_some_and(|value| ["false", "none", "no", "off", "0"].iter().any(|off| off.eq_ignore_ascii_case(value)))
+}
+
+fn is_one_expansion(word: &str) -> bool {
+    word.is_empty() || (word.starts_with('$') && word.ends_with(['}', ')']) && !word.contains(['/', ':']))
 }

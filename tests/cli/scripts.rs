@@ -1182,3 +1182,39 @@ fn drizzle_deletes_rows() {
         "import { eq } from 'drizzle-orm';\nfor (const id of ids) await db.delete(sales).where(eq(sales.id, id));";
     assert_call("go.ts", script, "npx tsx go.ts", true);
 }
+
+#[test]
+fn an_unknown_variable_hides_no_subcommand() {
+    let gate = [
+        "git $OPTS push",
+        "kubectl ${NS:+-n \"$NS\"} apply -f a.yaml",
+        "helm \"${ARGS[@]}\" upgrade shop chart",
+        "docker compose $FILES exec db dropdb shop",
+        "terraform $A $B apply",
+    ];
+    let pass = ["git $OPTS log push", "kubectl get $KIND delete", "git $COMMAND"];
+    assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate, &pass);
+}
+
+#[test]
+fn code_may_build_a_command_up_or_send_it_over_ssh() {
+    for (script, gates) in [
+        ("c = ['git']\nc += ['push']\nsubprocess.run(c)", true),
+        ("c = ['kubectl', '-n', ns]\nc.extend(['delete', 'pod', name])\nsubprocess.run(c)", true),
+        ("c = ['npm', 'publish']\nif dry:\n    c.append('--dry-run')\nsubprocess.run(c)", true),
+        ("c = ['git']\nc.append('status')\nsubprocess.run(c)", false),
+        ("subprocess.run(['kubectl'] + flags + ['apply', '-f', path])", true),
+        ("subprocess.run(args=['git', 'push'])", true),
+        ("asyncio.create_subprocess_exec('git', 'push')", true),
+        ("client.exec_command('docker compose up -d')", true),
+        ("client.exec_command('docker ps')", false),
+        ("from sqlalchemy import delete\nsession.execute(delete(User))", true),
+    ] {
+        assert_call("go.py", script, "python go.py", gates);
+    }
+    for script in ["execSync(['git', 'push'].join(' '))", "const git = (...a) => execFileSync('git', a)\ngit('push')"] {
+        assert_call("go.js", script, "node go.js", true);
+    }
+    assert_call("go.js", "document.execCommand('copy')", "node go.js", false);
+    assert_call("go.ps1", "git @options push", "pwsh -File go.ps1", true);
+}

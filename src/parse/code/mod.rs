@@ -107,6 +107,7 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                 program.outline.names.push((lines[at], name));
                 program.modules.extend(imported(name, before, rest));
                 program.import_lines.resize(program.modules.len(), lines[at]);
+                values::grow(name, rest, &mut constants);
                 if *name == "for" {
                     rounds = loop_over_list(rest, &constants).map(|(call, items)| (at + 1 + call, items));
                 }

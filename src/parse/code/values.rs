@@ -67,6 +67,9 @@ pub fn arguments(tokens: &[Token], constants: &Constants, ends_with_line: bool) 
             }
             Token::Mark(b'(') if is_after("dirname") => open.push(DIRNAME),
             Token::Mark(bracket @ (b'(' | b'[' | b'{')) => {
+                if open.is_empty() && argument.is_list && tokens[..at].ends_with(&[Token::Mark(b'+')]) {
+                    argument.items.extend((!item.is_empty()).then(|| std::mem::take(&mut item)));
+                }
                 argument.is_list |= open.is_empty() && *bracket != b'(' && item.is_empty();
                 open.push(*bracket);
             }
@@ -128,5 +131,22 @@ fn climb(path: &mut String, folders: usize) {
         path.push_str(&"/..".repeat(folders));
     } else {
         path.push_str("${parent}");
+    }
+}
+
+/// Follows `words += [...]` and `words.append(...)`. An option is left out: it may be a `--dry-run` that only one branch adds.
+pub fn grow(name: &str, after: &[Token], constants: &mut Constants) {
+    let added = match after {
+        [Token::Mark(b'+'), Token::Mark(b'='), added @ ..] => added,
+        [Token::Mark(b'.'), Token::Name("append" | "extend" | "push"), Token::Mark(b'('), added @ ..] => added,
+        _ => return,
+    };
+    if !constants.get(name).is_some_and(|it| it.is_list) {
+        return;
+    }
+    let added: Vec<_> = arguments(added, constants, true).into_iter().flat_map(|argument| argument.items).collect();
+    let has_room = |list: &&mut Argument| list.items.len() + added.len() <= ARGUMENT_TOKENS;
+    if let Some(list) = constants.get_mut(name).filter(has_room) {
+        list.items.extend(added.into_iter().take_while(|word| !word.starts_with('-')));
     }
 }

@@ -419,6 +419,11 @@ impl<'a> Reader<'a> {
         if self.syntax != Syntax::Cmd && self.eat("$(") {
             return word.push(Part::Substitution { body: self.block(Some(')')), quoted: true });
         }
+        // `@options` hands a variable's elements on.
+        let splats = self.syntax == Syntax::PowerShell && word.is_empty() && self.peek() == Some('@') && {
+            self.rest()[1..].trim_start_matches(is_name).chars().next().is_none_or(char::is_whitespace)
+        };
+        let sigil = if splats { '@' } else { sigil };
         if self.rest().strip_prefix(sigil).is_some_and(|rest| rest.starts_with(|next| is_name(next) || next == '{')) {
             self.take_char();
             let braced = self.eat("{");

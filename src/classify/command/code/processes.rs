@@ -6,7 +6,7 @@ use super::field_of;
 use crate::catalog::lists;
 use crate::classify::command::expand::is_known;
 use crate::classify::command::scripts::{has_script_extension, is_interpreter};
-use crate::classify::command::walker::Provenance;
+use crate::classify::command::walker::{Machine, Provenance};
 use crate::classify::command::{Stream, Walker, paths};
 use crate::parse::code::{Argument, Call, OWN_FOLDER, Program};
 
@@ -114,6 +114,9 @@ impl Walker<'_> {
         };
         let doubts = self.doubts;
         let is_seen = self.in_subshell(|walker| {
+            if call.names.last().is_some_and(|name| lists::REMOTE_CALLS.has(name)) {
+                (walker.shell.machine, walker.shell.cwd) = (Machine::Remote, "${PWD}".into());
+            }
             match folder {
                 Some(folder) if names_the_root(folder) => walker.change_folder(&walker.root.clone()),
                 Some(folder) => walker.change_folder(&walker.placed(folder)),
@@ -158,17 +161,21 @@ fn declares_a_subcommand(call: &Call) -> bool {
 }
 
 fn command_in(call: &Call) -> Option<Command> {
-    let mut positional = call.arguments.iter().filter(|argument| argument.keyword.is_none() && !is_options(argument));
+    let is_command =
+        |argument: &&Argument| matches!(argument.keyword.as_deref(), None | Some("args" | "cmd" | "command"));
+    let mut positional = call.arguments.iter().filter(|argument| is_command(argument) && !is_options(argument));
     let first = positional.next()?;
     let rest: Vec<_> = positional.collect();
-    let list = rest.first().filter(|second| second.is_list || is_known(&second.items[0]));
+    let takes_a_list = call.names.last().is_some_and(|name| name.starts_with("execfile") || name.starts_with("spawn"));
+    let list =
+        rest.first().filter(|it| it.is_list || is_known(&it.items[0]) || (takes_a_list && is_known(&first.items[0])));
     if !first.is_list && (list.is_none() || first.items[0].contains(' ')) {
         return Some(Command::Text(first.items[0].clone()));
     }
     // Ruby and Perl take the words one by one.
     let count = list.map_or(0, |list| if list.is_list { 1 } else { rest.len() });
     let others = rest[..count].iter().flat_map(|argument| &argument.items);
-    Some(Command::Words(first.items.iter().chain(others).cloned().collect()))
+    Some(Command::Words(first.items.iter().chain(others).map(|word| word.trim_end().to_owned()).collect()))
 }
 
 /// Whether an argument is an object such as `{ stdio: "inherit" }`.
