@@ -1,0 +1,238 @@
+//! Programs in Python, JavaScript and the like: what they start, call and import.
+
+use super::*;
+
+#[test]
+fn only_the_subcommand_that_was_given_counts() {
+    const PUSH: &str = "os.system('git push')";
+    let programs = [
+        (
+            "a.py",
+            format!(
+                "def out():\n    {PUSH}\ndef main():\n    if cmd == 'peek':\n        pass\n    elif cmd in ('go', 'g'):\n        out()\nmain()"
+            ),
+        ),
+        (
+            "b.py",
+            format!(
+                "def out(\n    args,\n):\n    {PUSH}\np = s.add_parser('go')\nq = s.add_parser('peek')\np.set_defaults(func=out)\nq.set_defaults(func=print)"
+            ),
+        ),
+        (
+            "c.py",
+            format!(
+                "@cli.command()\n@click.option('-v')\ndef go(v):\n    {PUSH}\n@cli.command('peek')\ndef other():\n    pass"
+            ),
+        ),
+        ("d.py", format!("def out():\n    {PUSH}\nCOMMANDS = {{\n    'peek': print,\n    'go': out,\n}}")),
+        (
+            "e.js",
+            format!("switch (command) {{\n  case 'peek':\n    break;\n  case 'go':\n  case 'g':\n    {PUSH};\n}}"),
+        ),
+        (
+            "f.js",
+            format!(
+                "program\n  .command('go <to>')\n  .action(() => {{\n    {PUSH};\n  }});\nprogram\n  .command('peek')\n  .action(show);"
+            ),
+        ),
+    ];
+    let sandbox = Sandbox::new(&programs.each_ref().map(|(name, text)| (*name, &**text)));
+    for (name, _) in &programs {
+        let [go, unknown, other, peek] = ["go", "$X", "other-thing", "peek"].map(|word| format!("./{name} {word}"));
+        assert_judged(&event(&sandbox), Dialect::Posix, &[&go, &unknown, &other], &[&peek]);
+    }
+    let installer = Sandbox::new(&[("x.py", &format!("if cmd == 'install':\n    {PUSH}"))]);
+    assert_judged(&event(&installer), Dialect::Posix, &["./x.py install"], &[]);
+    for text in [
+        format!("def out():\n    {PUSH}\nif cmd == 'go':\n    out()\nif cmd == 'peek':\n    out()"),
+        format!("if cmd == 'peek':\n    pass\nif cmd == 'go' or force:\n    {PUSH}"),
+        format!("if cmd == 'peek':\n    pass\nif not cmd == 'go':\n    {PUSH}"),
+        format!("if name == 'peek':\n    pass\nif name == 'go':\n    {PUSH}"),
+        format!("if cmd == 'peek':\n    os.system('./x.py go')\nif cmd == 'go':\n    {PUSH}"),
+        format!("for action in ALL:\n    if action == 'peek':\n        pass\n    if action == 'go':\n        {PUSH}"),
+        format!("commands = {{\n  peek: () => commands.go(),\n  go: () => {PUSH},\n}}"),
+        format!("switch (cmd) {{\n  case 'peek':\n    show();\n  case 'go':\n    {PUSH};\n}}"),
+    ] {
+        assert_judged(&event(&Sandbox::new(&[("x.py", &text)])), Dialect::Posix, &["./x.py peek"], &[]);
+    }
+}
+
+#[test]
+fn what_a_switch_turns_on_counts_only_when_it_is_given() {
+    let text = "p.add_argument('-r', '--re-index', action='store_true')\np.add_argument('--term')\n\
+                def wipe():\n    db.execute('DROP TABLE t')\nif args.re_index:\n    wipe()";
+    let sandbox = Sandbox::new(&[("a.py", text), ("b.py", &format!("args.re_index = True\n{text}"))]);
+    let gate = ["./a.py --re-index", "./a.py --re", "./a.py -vr", "./a.py --term x $MORE", "./b.py --term x"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["./a.py --term x"]);
+}
+
+#[test]
+fn escaped_quotes_do_not_shift_the_rest_of_a_string() {
+    for start in [r#"echo \"\$(date)\""#, r#"echo \"$(date)\""#, "echo \\\n $(date)"] {
+        let command = format!("FOLDER=/srv/old; ssh web \"{start}; rm -r $FOLDER/a\"");
+        let said = Sandbox::new(&[]).run(&["explain", "--", &command]).stdout;
+        assert!(said.starts_with("command    rm -r /srv/old/a\n"), "{said}");
+    }
+    assert_scripts(&[("a.sh", r#"echo "\"a\" \"b\" $(git push) c""#)], &[("b.sh", r#"echo "\"a\" \$(git push)""#)]);
+}
+
+#[test]
+fn a_program_that_writes_to_a_service_is_seen_through_a_module_of_the_project() {
+    let chat = "import requests\nAPI = 'https://slack.com/api'\nsession = requests.Session()\n\
+        def _post(text):\n    session.post(f'{API}/chat.postMessage', json=text)\n\
+        def tell(text):\n    _post(text)\ndef history():\n    return session.get(f'{API}/history')\n";
+    let store = "export class Store {\n  async save(rows) {\n    await db.from('posts').upsert(rows)\n  }\n}\n\
+        export const load = async () => db.from('posts').select()\n";
+    let sandbox = Sandbox::new(&[
+        ("lib/chat.py", chat),
+        ("lib/store.ts", store),
+        ("lib/steps.js", "require('child_process').execSync('acme go')\n"),
+        ("scripts/a.py", "from lib.chat import tell\ntell('hi')"),
+        (
+            "scripts/b.py",
+            "from lib import (\n    chat,\n)\nif sys.argv[1] == 'go':\n    chat.tell('hi')\nif sys.argv[1] == 'see':\n    chat.history()",
+        ),
+        ("scripts/c.ts", "import { Store } from '../lib/store.js'\nawait new Store().save([])"),
+        ("scripts/d.ts", "import { load } from '../lib/store'\nawait load()"),
+        ("scripts/e.py", "import urllib.request as u\nu.Request('https://api.example.com/messages', data=body)"),
+        ("scripts/f.js", "https.request({ hostname: 'api.example.com', path: '/2/tweets', method: 'POST' })"),
+        ("scripts/rollback.js", "import '../lib/steps.js'"),
+    ]);
+    let gate = [
+        "scripts/a.py",
+        "scripts/b.py go",
+        "scripts/c.ts",
+        "scripts/e.py",
+        "scripts/f.js",
+        "scripts/rollback.js",
+        "scripts/deploy.js",
+    ];
+    let pass = ["scripts/b.py see", "scripts/d.ts"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &pass);
+}
+
+#[test]
+fn an_argument_may_name_a_method_or_a_function() {
+    let by_method = "def api(method):\n    if method == \"GET\":\n        requests.get(url)\n    \
+        elif method == \"DELETE\":\n        requests.delete(url)\n\
+        if sys.argv[1] == \"raw\":\n    api(sys.argv[2])\nelif sys.argv[1] == \"rm\":\n    api(\"DELETE\")\n";
+    let by_name = "def tidy():\n    db.drop_all()\nif sys.argv[1] in (\"tidy\", \"x\"):\n    vars()[sys.argv[1]]()\n";
+    let sandbox = Sandbox::new(&[("tool.py", by_method), ("a.py", by_name)]);
+    assert_judged(&event(&sandbox), Dialect::Posix, &["python3 tool.py raw DELETE", "python3 a.py tidy"], &[]);
+}
+
+#[test]
+fn an_unknown_word_after_a_subcommand_opens_no_other_unless_they_nest() {
+    let flat = "app = typer.Typer()\n@app.command()\ndef login(name):\n    pass\n@app.command()\ndef wipe():\n    db.drop_all()\n";
+    let sandbox = Sandbox::new(&[("flat.py", flat), ("nested.py", &format!("{flat}top.add_typer(app)\n"))]);
+    let gate = ["./flat.py $COMMAND a", "./flat.py wipe $A", "./nested.py login $A"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["./flat.py login $A"]);
+}
+
+#[test]
+fn a_handler_is_reached_only_by_code_that_names_it() {
+    let program = r#"
+def wipe():
+    db.drop_all()
+def remove():
+    requests.delete(url)
+HANDLERS = {
+    "everything": wipe,
+}
+def main():
+    """Shows things; see also wipe and remove."""
+    print("try remove")
+    if args.command == "show":
+        requests.get(url)
+    elif args.command == "old":
+        remove()
+    elif args.command == "run":
+        HANDLERS[args.name]()
+main()
+"#;
+    let by_name = format!("{program}globals()['wipe']()\n");
+    let sandbox = Sandbox::new(&[("a.py", program), ("b.py", &by_name)]);
+    let gate = ["./a.py old", "./a.py run $NAME", "./b.py show"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["./a.py show"]);
+}
+
+#[test]
+fn a_deletion_through_googles_clients_counts() {
+    let gate = [
+        ("tests/a.ts", "import { Storage } from '@google-cloud/storage';\nfor (const it of all) await it.delete();"),
+        ("b.js", "const admin = require('firebase-admin');\nbatch.delete(row.ref);"),
+        ("c.py", "from google.cloud import storage\nbucket.delete_blobs(old)"),
+    ];
+    let pass =
+        [("d.ts", "import { Storage } from '@google-cloud/storage';\nseen.delete(name);"), ("e.js", "shape.delete();")];
+    assert_scripts(&gate, &pass);
+}
+
+#[test]
+fn a_module_that_only_another_subcommand_imports_is_left_out() {
+    let table = "// Lists or sweeps.\n// sweep: pushes\nconst commands = {\n  list: () => import('./list.js'),\n  sweep: () => import('./sweep.js'),\n};\n\
+                 const chosen = await commands[process.argv[2]]();\nchosen.run();\n";
+    let sandbox = Sandbox::new(&[
+        ("tool.js", table),
+        ("eager.js", &format!("import './sweep.js';\n{table}")),
+        ("list.js", "export function run() {\n  console.log(1);\n}\n"),
+        (
+            "sweep.js",
+            "import { execSync } from 'child_process';\nexport function run() {\n  execSync('git push');\n}\n",
+        ),
+    ]);
+    let gate = ["node tool.js sweep", "node tool.js $WHAT", "node eager.js list"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["node tool.js list"]);
+}
+
+#[test]
+fn a_methods_signature_is_no_call() {
+    let signature = "interface Store {\n  deleteMany(filter: { ids: string[] }): Promise<void>;\n}\n";
+    let call = format!("{signature}const done = all ?\n  deleteMany(filter) : null;");
+    assert_scripts(&[("a.ts", &call)], &[("b.ts", signature)]);
+}
+
+#[test]
+fn perl_deletes_a_listing_without_brackets() {
+    assert_call("go.pl", "unlink glob \"data/*.db\";\n", "perl go.pl", true);
+    assert_call("go.pl", "print glob \"data/*.db\";\n", "perl go.pl", false);
+}
+
+#[test]
+fn code_starts_only_the_commands_that_it_spells() {
+    assert_call("cli.py", "@app.command(\"remove-user\")\ndef remove():\n    pass\n", "python cli.py login", false);
+    assert_call("cli.js", "program.command('remove-user <id>')", "node cli.js login", false);
+    assert_call("go.js", "ssh.command('git push')", "node go.js", true);
+    assert_call("go.py", "import pymongo\ndb.command('dropDatabase')", "python go.py", true);
+    for line_end in ["\n", "\r\n"] {
+        assert_call("go.js", &format!("execSync(`git \\{line_end}  push`)"), "node go.js", true);
+    }
+    let sandbox = Sandbox::new(&[
+        ("go.js", "execSync('npm run list', { cwd: projectRoot })"),
+        ("package.json", r#"{"scripts": {"list": "git push"}}"#),
+    ]);
+    sandbox.expect("default", "ask", &["node go.js"]);
+}
+
+#[test]
+fn code_may_build_a_command_up_or_send_it_over_ssh() {
+    for (script, gates) in [
+        ("c = ['git']\nc += ['push']\nsubprocess.run(c)", true),
+        ("c = ['kubectl', '-n', ns]\nc.extend(['delete', 'pod', name])\nsubprocess.run(c)", true),
+        ("c = ['npm', 'publish']\nif dry:\n    c.append('--dry-run')\nsubprocess.run(c)", true),
+        ("c = ['git']\nc.append('status')\nsubprocess.run(c)", false),
+        ("subprocess.run(['kubectl'] + flags + ['apply', '-f', path])", true),
+        ("subprocess.run(args=['git', 'push'])", true),
+        ("asyncio.create_subprocess_exec('git', 'push')", true),
+        ("client.exec_command('docker compose up -d')", true),
+        ("client.exec_command('docker ps')", false),
+        ("from sqlalchemy import delete\nsession.execute(delete(User))", true),
+    ] {
+        assert_call("go.py", script, "python go.py", gates);
+    }
+    for script in ["execSync(['git', 'push'].join(' '))", "const git = (...a) => execFileSync('git', a)\ngit('push')"] {
+        assert_call("go.js", script, "node go.js", true);
+    }
+    assert_call("go.js", "document.execCommand('copy')", "node go.js", false);
+    assert_call("go.ps1", "git @options push", "pwsh -File go.ps1", true);
+}
