@@ -108,6 +108,10 @@ impl Walker<'_> {
         let note =
             words.iter().skip(2).position(|word| word.starts_with(['←', '⟵', '⬅'])).filter(|_| self.in_document());
         let words = &words[..note.map_or(words.len(), |at| at + 2)];
+        // In `node $NODE_FLAGS ship.js`, the variable is not the script.
+        if matches!(words, [_, flags, _, ..] if holds_options(flags)) && is_interpreter(program.name.get()) {
+            return self.deeper(|walker| walker.listed_program(program, &[&words[..1], &words[2..]].concat(), input));
+        }
         let arguments = &words[1..];
         let args = program.args(arguments);
         if let Some(expanded) = (program.name.get() == "git").then(|| without_git_alias(&args)).flatten() {
@@ -227,4 +231,8 @@ pub fn listed(name: &str) -> Option<&'static Program> {
     Program::named(name)
         .or_else(unversioned)
         .or_else(|| Program::named(name.split_once('.').filter(|(stem, _)| *stem == "mkfs")?.0))
+}
+
+fn holds_options(word: &str) -> bool {
+    word.starts_with("${") && word.ends_with('}') && !word.contains('/') && lists::OPTION_VARIABLES.has_word_of(word)
 }

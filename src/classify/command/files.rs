@@ -212,13 +212,16 @@ impl Walker<'_> {
         if self.shell.machine == Machine::Remote && self.is_in_service(spelt) {
             self.judge_word("files:", "in-service", &[">".to_owned(), spelt.to_owned()]);
         }
-        if self.shell.machine != Machine::Local || matches!(spelt, "" | "-" | "${NULL}" | "nul" | "NUL") {
+        if matches!(spelt, "" | "-" | "${NULL}" | "nul" | "NUL") {
             return;
         }
         let path = self.resolve(spelt);
         self.spend(path.len());
         if lists::DISKS.has(&path) {
             self.judge_word("files:", "device", &[">".to_owned(), path.clone()]);
+        }
+        if self.shell.machine != Machine::Local {
+            return;
         }
         if is_known(&path) {
             self.found.writes.extend((!path.starts_with("/dev/")).then(|| path.into()));

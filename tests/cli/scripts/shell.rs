@@ -343,7 +343,15 @@ fn an_unknown_variable_hides_no_subcommand() {
         "helm \"${ARGS[@]}\" upgrade shop chart",
         "docker compose $FILES exec db dropdb shop",
         "terraform $A $B apply",
+        "node $NODE_FLAGS deploy.js",
+        "python $PY_OPTS manage.py flush",
     ];
     let pass = ["git $OPTS log push", "kubectl get $KIND delete", "git $COMMAND"];
     assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate, &pass);
+}
+
+#[test]
+fn a_disk_is_one_on_any_machine() {
+    let gate = ["ssh web sudo dd if=a.img of=/dev/sdb", "ssh web 'cat a.img > /dev/sdb'"];
+    assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate, &["ssh web dd if=/dev/sdb of=/dev/null"]);
 }
