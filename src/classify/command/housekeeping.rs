@@ -115,9 +115,17 @@ impl Walker<'_> {
             let Some(part) = paths::within(folder, &self.root).filter(|_| is_known(folder)) else { return false };
             let on_disk = Path::new(folder);
             let builds = self.shell.errand.builds;
-            (part.contains('/') || builds)
-                && (!on_disk.exists() || (self.is_ignored_output(part) && !on_disk.join(".git").exists()))
-                && self.own_part(folder).is_some_and(|part| !lists::DATA_NAMES.has_word_of(part))
+            // Among source, only what is generated is kept out of git.
+            let is_generated = part.split('/').rev().skip(1).any(|it| it == "src")
+                && !lists::DATA_NAMES.has_word_of(paths::file_name(part))
+                && self.is_ignored(part);
+            let looks_like_output = || {
+                (part.contains('/') || builds)
+                    && (!on_disk.exists() || self.is_ignored_output(part))
+                    && self.own_part(folder).is_some_and(|part| !lists::DATA_NAMES.has_word_of(part))
+            };
+            (is_generated || looks_like_output())
+                && !on_disk.join(".git").exists()
                 && !lists::DATABASE_NAMES.has(paths::file_name(folder))
         };
         let may_replace = !self.chain.is_empty() && !self.shell.errand.discards && folders.iter().all(may_be_output);

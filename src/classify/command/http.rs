@@ -110,7 +110,7 @@ impl Walker<'_> {
         let is_chat = url.starts_with('$')
             && !url.contains('/')
             && matches!(name_tokens(body).next(), Some("text" | "content" | "blocks"));
-        let chat = is_chat.then_some("message");
+        let chat = (is_chat || goes_public(body)).then_some("message");
         let terms =
             std::iter::once(method).chain(name_tokens(mutation.unwrap_or(path))).chain(chat).chain(action).take(TERMS);
         if !self.judge_as("http:", &terms.map(str::to_owned).collect::<Vec<_>>(), words) {
@@ -126,4 +126,12 @@ impl Walker<'_> {
             }
         }
     }
+}
+
+/// Whether a body asks a blog to show what it holds.
+fn goes_public(body: &str) -> bool {
+    let tokens = || name_tokens(body);
+    tokens()
+        .zip(tokens().skip(1))
+        .any(|pair| matches!(pair, ("published", "true") | ("status", "publish" | "published")))
 }

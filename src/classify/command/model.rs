@@ -120,8 +120,6 @@ impl Effect {
         match (self.category, has(&["delete", "destroy", "drop", "force", "reset", "uninstall"])) {
             (Category::Data | Category::Infra, true) => 7,
             (Category::Infra, false) if has(&["deploy", "rollout"]) => 6,
-            // A copy mostly prepares the step that matters.
-            (Category::Infra, false) if has(&["upload"]) => 4,
             (Category::Data | Category::Infra, false) => 5,
             (Category::Publish | Category::Send, _) => 4,
             (Category::Vcs, true) => 3,

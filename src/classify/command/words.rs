@@ -85,12 +85,17 @@ impl Walker<'_> {
         }
         let stem = super::scripts::stem(file);
         let stem = &stem[..stem.floor_char_boundary(NAME_BYTES)];
-        // `delete/run.sh` has its name in its folder's.
+        // `delete/run.sh` has its name in its folder's, but `dist/index.js` has none.
         let folder = paths::file_name(paths::parent(name));
-        let folder = if lists::BLANK_NAMES.has(stem) && folder.len() < NAME_BYTES { folder } else { "" };
+        let is_compiled = lists::OUTPUT_FOLDERS.has(folder) && !args.operands.is_empty();
+        let folder =
+            if lists::BLANK_NAMES.has(stem) && folder.len() < NAME_BYTES && !is_compiled { folder } else { "" };
         let own: Vec<_> = name_tokens(folder).chain(name_tokens(stem)).chain(subcommands(args)).collect();
         // Whether it heeds a less usual option, such as `--explain`, only its text could tell.
-        if args.only_rehearses() || (only_reads(args.words) && !args.words[0].starts_with('-')) {
+        if args.only_rehearses()
+            || lists::BUILD_VARIANTS.has(stem)
+            || (only_reads(args.words) && !args.words[0].starts_with('-'))
+        {
             return InvocationKind::Known;
         }
         let live = self.shell.machine == Machine::Remote || lists::SERVICE_FOLDERS.has(name);

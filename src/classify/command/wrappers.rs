@@ -13,7 +13,7 @@ use crate::catalog::{Args, Fit, Flag, Runs, Wrapper, lists};
 /// How many lines of input to `xargs` are told apart.
 const XARGS_ITEMS: usize = 32;
 /// The options by which a wrapper chooses the settings that its command runs with.
-const ENVIRONMENT_OPTIONS: &str = "-e --env --environment --env-file --config";
+const ENVIRONMENT_OPTIONS: &str = "-e --env --environment --env-file --config -f --file -p --project-name --context";
 
 impl<'a> Fit<'a, Wrapper> {
     /// The index of the first word that belongs to what is run.
@@ -129,7 +129,8 @@ impl Walker<'_> {
         let mut inner = &inner[..];
         // `doppler run --config prd` hands its command the settings of production.
         self.shell.live |= fit.own_values(ENVIRONMENT_OPTIONS).into_iter().any(names_live_system)
-            || lists::LIVE_WRAPPERS.has(&words[0]);
+            || lists::LIVE_WRAPPERS.has(&words[0])
+            || (fit.entry.container && fit.args.operand(fit.taken).is_some_and(names_live_system));
         while let Some((name, value)) =
             inner.first().and_then(|word| word.split_once('=')).filter(|_| fit.entry.runs == Runs::Command)
         {

@@ -142,7 +142,8 @@ fn a_file_among_migrations_migrates() {
 }
 
 #[test]
-fn drizzle_deletes_rows() {
+fn a_query_builder_deletes_rows() {
+    assert_call("go.js", "for (const { id } of old) await prisma.sale.delete({ where: { id } });", "node go.js", true);
     let script =
         "import { eq } from 'drizzle-orm';\nfor (const id of ids) await db.delete(sales).where(eq(sales.id, id));";
     assert_call("go.ts", script, "npx tsx go.ts", true);

@@ -225,3 +225,12 @@ fn a_quoted_list_of_patterns_is_judged_one_by_one() {
     let sandbox = Sandbox::new(&[&gate[..], &pass, &[(".gitignore", "*.js\n")]].concat());
     assert_judged(&event(&sandbox), Dialect::Posix, &gate.map(|it| it.0), &pass.map(|it| it.0));
 }
+
+#[test]
+fn an_ignored_folder_among_source_may_be_generated_again() {
+    for (ignored, decision) in [("src/content/api/\n", "pass"), ("", "ask")] {
+        let script = "rm -rf web/src/content/api && mkdir web/src/content/api";
+        let files = [("sync.sh", script), ("web/.gitignore", ignored), ("web/src/content/api/a.md", "")];
+        Sandbox::new(&files).expect("default", decision, &["sh sync.sh"]);
+    }
+}

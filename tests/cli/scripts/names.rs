@@ -249,3 +249,14 @@ fn a_scripts_subcommand_can_say_that_its_containers_are_live() {
         assert_call("ops/stack", script, &format!("ops/stack {arguments}"), gates);
     }
 }
+
+#[test]
+fn the_folder_of_a_compiled_program_excuses_none_of_its_subcommands() {
+    let gate = ["node dist/index.js delete user", "node build/index.js deploy", "node dist/index.js cleanup a --force"];
+    assert_judged(
+        &event(&Sandbox::new(&[])),
+        Dialect::Posix,
+        &gate,
+        &["node dist/index.js", "node dist/index.js list"],
+    );
+}

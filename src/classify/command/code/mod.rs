@@ -178,7 +178,9 @@ fn is_query(call: &Call) -> bool {
     let text = call.arguments.first().and_then(|argument| argument.items.first());
     let is_sql = call.names.last().is_some_and(|name| lists::SQL_CALLS.has(name))
         && text.is_some_and(|text| text.trim_start().starts_with(char::is_uppercase));
-    is_sql || matches!(&*call.spelt, "db.delete" | "tx.delete" | "delete")
+    is_sql
+        || matches!(&*call.spelt, "db.delete" | "tx.delete" | "delete")
+        || matches!(&call.names[..], [.., client, _, verb] if client == "prisma" && verb == "delete")
 }
 
 /// A path without the expression that leads to its known end.
