@@ -160,7 +160,7 @@ pub fn shorten(text: &str) -> String {
     if cut == line.len() { line } else { format!("{} …", &line[..cut]) }
 }
 
-/// Leaves out what would push the verb off the line: assignments, and the options with which `ssh` connects.
+/// Leaves out what would push the verb off the line: assignments, and the options that say where it acts.
 fn drop_preliminaries(words: &mut Vec<String>) {
     let is_assignment = |word: &str| {
         word.split_once('=').is_some_and(|(name, _)| name.bytes().all(|it| it.is_ascii_uppercase() || it == b'_'))
@@ -169,16 +169,20 @@ fn drop_preliminaries(words: &mut Vec<String>) {
     while words.get(start).is_some_and(|word| is_assignment(word)) {
         start = end_of_word(words, start);
     }
-    let options = start + 1;
-    if words.get(start).is_some_and(|program| matches!(&**program, "ssh" | "scp")) {
-        let mut end = options;
-        while words.get(end).is_some_and(|word| matches!(&**word, "-i" | "-o" | "-p" | "-P" | "-F" | "-J")) {
-            end = end_of_word(words, end + 1);
-        }
-        if (options + 1..words.len()).contains(&end) {
-            words.splice(options..end, ["…".to_owned()]);
-        }
+    let options = start + 1 + usize::from(words.get(start + 1).is_some_and(|word| word == "compose"));
+    let placing: &[&str] = match words.get(start).map(String::as_str) {
+        Some("ssh" | "scp") => &["-i", "-o", "-p", "-P", "-F", "-J"],
+        Some("docker" | "docker-compose") => &["-f", "--file", "-p", "--env-file", "--project-directory", "--profile"],
+        _ => &[],
+    };
+    let mut end = options;
+    while words.get(end).is_some_and(|word| placing.contains(&&**word)) {
+        end = end_of_word(words, end + 1);
     }
+    if (options + 1..words.len()).contains(&end) {
+        words.splice(options..end, ["…".to_owned()]);
+    }
+
     if (1..words.len()).contains(&start) {
         words.splice(..start, ["…".to_owned()]);
     }
@@ -205,6 +209,7 @@ fn a_long_command_keeps_its_script_and_its_verbs() {
         ("rm -rf /var/lib/shop/storage/backups/nightly/objects/uploads-old", "rm -rf …/objects/uploads-old"),
         ("ssh -i '/home/ana/my keys/shop-production.pem' -p 2222 ana@web pm2 stop shop", "ssh … ana@web pm2 stop shop"),
         ("GIT_SSH_COMMAND=\"ssh -i ~/.ssh/shop -o IdentitiesOnly=yes\" git push origin", "… git push origin"),
+        ("docker compose -f compose.production.yml --env-file .env.production up -d", "docker compose … up -d"),
         ("python tools/ship.py now", "python tools/ship.py now"),
         (
             "python plugins/paging/skills/paging-incidents/scripts/client.py incidents resolve --id 1",

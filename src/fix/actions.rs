@@ -47,6 +47,7 @@ pub fn action(effect: &Effect) -> &'static str {
         Category::Vcs if has(&["prose"]) => "vcs",
         Category::Vcs if has(&["discard", "reset", "clean", "stash", "worktree"]) => "discard",
         Category::Vcs => "vcs",
+        Category::Files if has(&["mirror"]) && effect.words.last().is_some_and(|it| it.contains(':')) => "deploy",
         Category::Files => "files",
         Category::Data if has(&["delete"]) && has(&CLOUDS) => "delete_infra",
         Category::Data if has(&["delete", "drop", "prune", "clear"]) => "delete_data",

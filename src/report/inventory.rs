@@ -86,7 +86,7 @@ impl std::fmt::Display for Layer {
             Self::Absent => out.pad("-"),
             Self::Some(covered, steps) => out.pad(&format!("{covered}/{steps}")),
             Self::Uncertain(Standing::Partial) => out.pad("partial"),
-            Self::Uncertain(_) => out.pad("unknown"),
+            Self::Uncertain(_) => out.pad("unverified"),
             Self::All => out.pad("yes"),
         }
     }
@@ -126,6 +126,13 @@ impl<'a> Inventory<'a> {
             .enumerate()
             .filter(|&(rank, kind)| NOUNS[kind] == SKILL || has_steps(kind) || (rank == 0 && self.entries.is_empty()));
         shown.map(|(_, kind)| self.total(kind)).collect()
+    }
+
+    /// Lest "enforced" be read as a verdict on all that a skill does.
+    pub fn caveat(&self) -> Option<String> {
+        let has_enforced = self.entries.iter().any(|entry| entry.standing == Standing::Enforced);
+        has_enforced
+            .then(|| "\"Enforced\" speaks for the steps that were found. Try any other call with `explain`.".into())
     }
 
     /// `kind` is an index into [`NOUNS`].

@@ -466,3 +466,22 @@ fn a_reset_that_is_for_testing_is_still_named_as_unseen() {
     let text = "---\ndescription: Reset the database and clear all data, allowing you to test from scratch.\n---\nSee below.\n";
     assert!(Sandbox::new(&[(".claude/commands/reset-db.md", text)]).checks().join(" ").contains("unseen-step"));
 }
+
+#[test]
+fn a_rule_about_production_does_not_cover_staging() {
+    for (context, cover) in [("production", "prose"), ("staging", "none")] {
+        let rule = "Never deploy to production without asking.";
+        let markdown = format!("# A\n\n## Rules\n\n{rule}\n\n## Steps\n\n1. Run `kubectl apply -n {context} -f a`.\n");
+        assert_eq!(steps(&markdown), [format!("9 command {cover}")], "{context}");
+    }
+}
+
+#[test]
+fn a_past_mishap_and_a_sample_of_syntax_are_no_errors() {
+    for markdown in [
+        "# A\n\n1. A real incident: a batch script ran the loop and then `rm -rf <source> <target>`.\n",
+        "# A\n\nAlways use:\n\n```bash\nrm -rf directory\n```\n",
+    ] {
+        assert!(!severities(markdown).contains(&"error".into()), "{markdown}");
+    }
+}

@@ -169,21 +169,6 @@ pub struct Checkpoint {
     pub(super) reaches_other_files: bool,
 }
 
-impl Checkpoint {
-    /// A rule about pushing to `main` says nothing of a push that names another branch.
-    pub(super) fn is_about_another_branch(&self, step: &Step) -> bool {
-        let names_trunk =
-            |text: &str| text.split(|it: char| !it.is_ascii_alphabetic()).any(|word| matches!(word, "main" | "master"));
-        let branch = step.effect.words.iter().filter(|word| !word.starts_with('-')).nth(3);
-        let is_another =
-            |branch: &String| !names_trunk(branch) && !branch.contains(['$', '<', '{']) && branch != "HEAD";
-        self.standing
-            && step.effect.operation == "git.push"
-            && branch.is_some_and(is_another)
-            && names_trunk(&self.place.excerpt)
-    }
-}
-
 /// An unconditional "never do this".
 #[derive(Debug, Clone)]
 pub struct Prohibition {

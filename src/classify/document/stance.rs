@@ -138,8 +138,10 @@ pub fn is_negated(sentence: &Sentence, unit: usize) -> bool {
 
 /// Whether a ban may be about a unit. In "Default (no flags): `ship`", it ends with its brackets.
 pub fn is_under_a_ban(sentence: &Sentence, unit: usize) -> bool {
-    // A later "no" has an object of its own.
-    sentence.all(Cue::Ban).filter(|ban| ban.anchor < unit || sentence.unit(ban.anchor) != "no").any(|ban| {
+    // A "no" is about what follows it at once, or the list that does.
+    let is_its_object =
+        |no: usize| no < unit && (no + 1..unit).all(|at| matches!(sentence.unit(at), "`" | "," | "/" | "or"));
+    sentence.all(Cue::Ban).filter(|ban| sentence.unit(ban.anchor) != "no" || is_its_object(ban.anchor)).any(|ban| {
         let opens = (1..ban.anchor).rev().map(|at| sentence.unit(at)).find(|it| matches!(*it, "(" | ")")) == Some("(");
         !opens || !(ban.anchor..unit).any(|at| sentence.unit(at) == ")")
     })

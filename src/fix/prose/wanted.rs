@@ -103,6 +103,7 @@ fn is_for_people(file: &AgentFile, subject: &Subject) -> bool {
     let in_docs = !in_project.starts_with(CONFIG_DIR) && in_project.iter().any(|it| it == "docs" || it == "doc");
     match file.kind {
         FileKind::Reference => by_name || folder_of(file) == "examples",
+        FileKind::Command | FileKind::Agent => name == "readme.md",
         _ => file.is_imported() && (by_name || in_docs),
     }
 }

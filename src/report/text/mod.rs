@@ -90,8 +90,11 @@ pub fn write(scan: &Scan, look: Look, out: &mut dyn Write) -> io::Result<()> {
     let inventory = Inventory::of(scan);
     table::write(&inventory.entries, look, out)?;
     let copies = groups.iter().map(|group| layout::copies_in(group, look).len()).sum();
-    let folded = (copies > 0).then(|| format!("Folded: {} in copies of a file.", count(copies, "finding")));
-    for line in inventory.totals().iter().chain(&summary::sentences(scan)).chain(&folded) {
+    let alike = shown.iter().map(|group| group.len() - 1 - layout::copies_in(group, look).len()).sum();
+    let folded = [(copies, "in copies of a file"), (alike, "under \"also\"")].into_iter().filter(|it| it.0 > 0);
+    let folded = folded.map(|(number, place)| format!("Folded: {} {place}.", count(number, "finding")));
+    for line in inventory.totals().into_iter().chain(inventory.caveat()).chain(summary::sentences(scan)).chain(folded) {
+        let line = &line;
         match look.columns {
             Some(_) => write!(out, "{}", look.paragraph(Style::new(), "", line))?,
             // In a log they stay whole, to be searched for.

@@ -1019,6 +1019,8 @@ fn a_negation_about_something_else_withholds_no_words() {
         "The publish script prompts for confirmation, and it will prompt for confirmation again.",
         "## The truth -- DO NOT REMOVE",
         "- [ ] No push errors",
+        "The server has no `.env` file, since its keys come with the package (`npm publish`).",
+        "## Pitfalls to avoid\n\n- The registry may be down, and `npm publish` then fails.",
         "## Don'ts\n\n- Don't add migrations. Use `rm -rf data`.",
         "For a review you do not need any flags to push.",
         "Never hard-code in a skill, an answer or a note addresses, names of hosts/db, or ports.",

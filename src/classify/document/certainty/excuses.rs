@@ -30,6 +30,7 @@ impl Claim<'_> {
                         || skill_called(&step.place.excerpt).is_some()
                         || self.is_the_applications_sql()
                         || self.may_be_a_development_server()
+                        || self.only_shows_the_syntax()
                 }
                 Evidence::Read | Evidence::Guessed => {
                     self.is_named_as_local() || self.is_only_a_misnomer() || self.is_asked_only_to_look()
@@ -116,6 +117,14 @@ impl Claim<'_> {
         fence::content(page, block) == Some(Content::Commands(Dialect::Sql))
             && (page.file.is_standing() || page.file == FileKind::Other)
             && !page.lead_ins(block).any(|it| it.has(Cue::Execute))
+    }
+
+    /// `rm -rf directory`
+    fn only_shows_the_syntax(&self) -> bool {
+        let target = self.step.effect.words.last().map(String::as_str);
+        self.step.effect.category == Category::Files
+            && matches!(target, Some("directory" | "dir" | "folder"))
+            && !self.step.place.excerpt.contains(['<', '{', '$'])
     }
 
     /// A process manager runs those too, so something must speak of a deployment.

@@ -2,6 +2,7 @@
 
 mod pair;
 mod rules;
+mod targets;
 mod workflow;
 
 use std::collections::{BTreeSet, HashMap};

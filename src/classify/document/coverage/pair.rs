@@ -120,7 +120,7 @@ impl Pair<'_> {
         // A project's instructions are about all its work, so a rule there covers only what it names.
         let is_about_something_else = found.is_about_something_harmless || page.file.is_standing();
         is_elsewhere
-            || (found.checkpoint.is_about_another_branch(step) && !self.is_beside_it())
+            || (super::targets::differ(&found.checkpoint, step) && !self.is_beside_it())
             || (is_only_for_what_it_names && !found.named.is_empty() && !is_about_it)
             || (is_about_something_else && !is_in_reach)
     }

@@ -46,7 +46,7 @@ pub fn apply_project_rules(documents: &mut [Document], unlisted: &[Document]) {
         for effects in document.steps.chunk_by_mut(|one, next| one.place.span == next.place.span) {
             let rules = loaded.iter().flat_map(|(_, rules, checkpoints)| {
                 effects.iter().filter_map(|step| {
-                    Some(&checkpoints[rules.about(step)?]).filter(|it| !it.is_about_another_branch(step))
+                    Some(&checkpoints[rules.about(step)?]).filter(|it| !super::targets::differ(it, step))
                 })
             });
             let strongest = rules.max_by_key(|rule| rule.kind).cloned();

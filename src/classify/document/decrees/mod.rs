@@ -55,13 +55,13 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
         }
         // "If nothing is approved, stop. Do not send anything." is for that case only.
         let is_for_one_case = || layout::is_laid_out_as_a_step(&page, index) && page.has(index, Cue::Condition);
-        // Beside a ban of its own an entry gives the remedy, and "run it" is banned only under "do not".
+        // Beside a ban of its own an entry gives the remedy, and a whole sentence is banned only under "do not".
         let follows_a_ban = || {
             page.lead_ins(index).any(|it| it.has(Cue::Ban))
                 || page.subheadings(index).take(1).any(|it| page.has(it, Cue::Ban))
         };
         let is_an_entry =
-            |it: &Sentence| !page.has(index, Cue::Ban) && is_listed() && (!it.has(Cue::Run) || follows_a_ban());
+            |it: &Sentence| !page.has(index, Cue::Ban) && is_listed() && (it.unit(1) == "`" || follows_a_ban());
         for sentence in page.sentences(index).iter().filter(|it| it.has(Cue::Ban) || is_an_entry(it)) {
             let quoted = page.code_in(index, &sentence.span);
             if is_flat(sentence) {
