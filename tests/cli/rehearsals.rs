@@ -292,6 +292,7 @@ fn what_a_server_does_for_its_clients_is_no_part_of_starting_it() {
         ("s.js", &in_a_route("db.prepare('DELETE FROM carts WHERE id = ?').run(id)"), "node s.js", false),
         ("s.js", &in_a_route(delete).replace("app.post('/x', ()", "r.post('/x', (req, res)"), "node s.js", false),
         ("s.js", &in_a_route(delete), "NODE_ENV=production node s.js", true),
+        ("s.js", &in_a_route("db.query('DROP TABLE carts')"), "node s.js", true),
         ("s.js", &in_a_route("execSync('git push')"), "node s.js", true),
         ("s.js", &(in_a_route("log()") + delete), "node s.js", true),
         ("s.py", flask, "python s.py", false),
@@ -305,6 +306,7 @@ fn a_test_or_a_dev_task_stops_only_its_own_servers() {
         ("dev-stop.sh", "pm2 stop shop", "sh dev-stop.sh", false),
         ("test.sh", "pm2 delete shop", "sh test.sh unit", false),
         ("dev-stop.sh", "ssh web pm2 stop shop", "sh dev-stop.sh", true),
+        ("dev-stop.sh", "pm2 delete all", "sh dev-stop.sh", true),
         ("stop.sh", "pm2 stop shop", "sh stop.sh", true),
         ("run_tests.sh", "docker compose up -d db", "sh run_tests.sh rollback", false),
     ]);

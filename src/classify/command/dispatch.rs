@@ -137,7 +137,7 @@ impl Walker<'_> {
             if !rehearses
                 && !self.is_in_own_repository(operation, &args)
                 && !self.is_on_test_database(operation)
-                && !self.stops_a_development_server(operation)
+                && !self.stops_a_development_server(operation, &args)
                 && !self.migrates_own_file(program, operation, &args)
             {
                 self.report(operation, Basis::Catalog, words);

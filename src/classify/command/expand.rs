@@ -163,13 +163,14 @@ impl Walker<'_> {
         let value = match (name, name.parse::<usize>()) {
             ("0" | "BASH_SOURCE", _) => self.shell.script.as_deref()?.to_owned(),
             ("PSSCRIPTROOT", _) => paths::parent(self.shell.script.as_deref()?).to_owned(),
-            ("@", _) if self.shell.arguments.as_deref() == Some(&[]) => NO_ELEMENTS.to_owned(),
             ("@" | "*" | "ARGS", _) => array(self.shell.arguments.as_ref()?),
             ("#", _) if self.shell.rehearsal.is_some() && self.shell.arguments.as_deref() == Some(&[]) => {
                 "0".to_owned()
             }
             ("#", _) if !self.looping => self.plain_arguments()?.len().to_string(),
-            (_, Ok(1)) if self.shell.arguments.as_deref() == Some(&[]) => String::new(),
+            (_, Ok(1)) if self.shell.rehearsal.is_some() && self.shell.arguments.as_deref() == Some(&[]) => {
+                String::new()
+            }
             // A loop that shifts sees each argument in turn.
             (_, Ok(1)) if self.looping => {
                 return self.shell.arguments.clone().filter(|all| (1..=CHOICES).contains(&all.len()));
@@ -199,7 +200,9 @@ impl Walker<'_> {
     pub fn assign(&mut self, assignment: &Assignment) {
         self.guessed = false;
         let name = &assignment.name;
-        let join = |fields: &Vec<String>| match fields.is_empty() && assignment.is_array && !assignment.append {
+        // Any other array may be filled in a way that is not followed, so it keeps a place among the words.
+        let holds_options = assignment.is_array && !assignment.append && lists::OPTION_VARIABLES.has_word_of(name);
+        let join = |fields: &Vec<String>| match fields.is_empty() && holds_options {
             true => NO_ELEMENTS.to_owned(),
             false => array(fields),
         };

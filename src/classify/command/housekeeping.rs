@@ -117,7 +117,7 @@ impl Walker<'_> {
             let builds = self.shell.errand.builds;
             // Among source, only what is generated is kept out of git.
             let is_generated = part.split('/').rev().skip(1).any(|it| it == "src")
-                && !lists::DATA_NAMES.has_word_of(paths::file_name(part))
+                && !lists::DATA_NAMES.has_word_of(&part.replace("src/content/", ""))
                 && self.is_ignored(part);
             let looks_like_output = || {
                 (part.contains('/') || builds)

@@ -103,6 +103,10 @@ impl Walker<'_> {
         }
         self.doubts += usize::from(METHODS[3..].iter().any(|sending| sending.eq_ignore_ascii_case(method)));
         let path = url.split('?').next().unwrap_or(url);
+        // To log out loses nothing.
+        if method.eq_ignore_ascii_case("delete") && ["/session", "/logout"].iter().any(|end| path.ends_with(end)) {
+            return;
+        }
         let mutation = mutation_name(body);
         let action = action_name(body).into_iter().flat_map(name_tokens);
         let method = body.split(['&', '\n']).find_map(|field| field.strip_prefix("_method=")).unwrap_or(method);
@@ -131,7 +135,8 @@ impl Walker<'_> {
 /// Whether a body asks a blog to show what it holds.
 fn goes_public(body: &str) -> bool {
     let tokens = || name_tokens(body);
-    tokens()
-        .zip(tokens().skip(1))
-        .any(|pair| matches!(pair, ("published", "true") | ("status", "publish" | "published")))
+    !tokens().any(|token| token == "query")
+        && tokens()
+            .zip(tokens().skip(1))
+            .any(|pair| matches!(pair, ("published", "true") | ("status", "publish" | "published")))
 }

@@ -164,14 +164,11 @@ impl Walker<'_> {
 
 /// Whether a script's name or its subcommand says that what it starts, stops or migrates is live.
 pub fn is_deployment(path: &str, arguments: &[String]) -> bool {
-    let is_local = |word: &str| {
-        [lists::NOT_LIVE, lists::TESTING_TASKS].iter().any(|it| it.has_word_of(word))
-            || name_tokens(word).any(|it| it == "dev")
-    };
+    let is_local = |word: &str| lists::NOT_LIVE.has(word) || lists::TESTING_TASKS.has(word) || word == "dev";
     let subcommand = arguments.first().filter(|word| !word.starts_with('-') && !word.contains(['/', '.', ' ']));
-    names_deployment(path)
-        || (subcommand.is_some_and(|word| names_deployment(word))
-            && !arguments.iter().map(String::as_str).chain([paths::file_name(path)]).any(is_local))
+    let mut settings =
+        arguments.iter().map(|word| word.trim_start_matches('-')).chain(name_tokens(paths::file_name(path)));
+    names_deployment(path) || (subcommand.is_some_and(|word| names_deployment(word)) && !settings.any(is_local))
 }
 
 pub fn names_deployment(path: &str) -> bool {

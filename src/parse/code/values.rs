@@ -134,19 +134,21 @@ fn climb(path: &mut String, folders: usize) {
     }
 }
 
-/// Follows `words += [...]` and `words.append(...)`. An option is left out: it may be a `--dry-run` that only one branch adds.
+/// Follows `words += [...]` and `words.append(...)` until a command has its subcommand. What comes later, or begins with
+/// an option, may be a `--dry-run` that only one branch adds.
 pub fn grow(name: &str, after: &[Token], constants: &mut Constants) {
     let added = match after {
         [Token::Mark(b'+'), Token::Mark(b'='), added @ ..] => added,
         [Token::Mark(b'.'), Token::Name("append" | "extend" | "push"), Token::Mark(b'('), added @ ..] => added,
         _ => return,
     };
-    if !constants.get(name).is_some_and(|it| it.is_list) {
-        return;
-    }
+    let Some(list) = constants.get(name).filter(|it| it.is_list && !has_subcommand(&it.items)) else { return };
     let added: Vec<_> = arguments(added, constants, true).into_iter().flat_map(|argument| argument.items).collect();
-    let has_room = |list: &&mut Argument| list.items.len() + added.len() <= ARGUMENT_TOKENS;
-    if let Some(list) = constants.get_mut(name).filter(has_room) {
-        list.items.extend(added.into_iter().take_while(|word| !word.starts_with('-')));
+    if added.first().is_some_and(|first| !first.starts_with('-')) && list.items.len() + added.len() <= ARGUMENT_TOKENS {
+        constants.get_mut(name).into_iter().for_each(|list| list.items.extend_from_slice(&added));
     }
+}
+
+fn has_subcommand(words: &[String]) -> bool {
+    words.windows(2).any(|pair| !pair[0].starts_with('-') && !pair[1].starts_with(['-', '$']) && pair[1] != "compose")
 }

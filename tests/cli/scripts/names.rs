@@ -245,7 +245,13 @@ fn a_function_that_a_one_line_program_imports_is_judged_by_its_name() {
 #[test]
 fn a_scripts_subcommand_can_say_that_its_containers_are_live() {
     let script = "case $1 in\n  up|deploy|rollback) docker compose up -d ;;\nesac\n";
-    for (arguments, gates) in [("deploy main", true), ("rollback", true), ("up", false), ("deploy local", false)] {
+    for (arguments, gates) in [
+        ("deploy main", true),
+        ("deploy --skip-tests", true),
+        ("rollback", true),
+        ("up", false),
+        ("deploy local", false),
+    ] {
         assert_call("ops/stack", script, &format!("ops/stack {arguments}"), gates);
     }
 }

@@ -313,25 +313,17 @@ fn a_listed_program_is_itself_in_any_folder() {
 }
 
 #[test]
-fn an_empty_array_gives_no_word() {
+fn an_empty_array_hides_no_command() {
     for script in [
         "o=()\ngit \"${o[@]}\" push",
         "o=()\no+=(--context shop)\nkubectl \"${o[@]}\" apply -f a.yaml",
         "o=()\n[ -n \"$V\" ] && o+=(-v)\nhelm \"${o[@]}\" rollback shop",
         "git \"$@\" push",
+        "opts=()\nssh \"${opts[@]}\" web docker compose up -d",
+        "f=()\nsource ~/.shoprc\nrsync -az \"${f[@]}\" web:/srv/shop/",
         "o=()\nif [ -n \"${o[*]}\" ]; then echo; else git push; fi",
     ] {
         assert_call("go.sh", script, "bash go.sh", true);
-    }
-}
-
-#[test]
-fn a_loop_over_no_arguments_sets_no_switch() {
-    for head in ["while [ $# -gt 0 ]; do\n  a=$1; shift", "for a in \"$@\"; do"] {
-        let script =
-            format!("all=false\n{head}\n  case $a in --all) all=true ;; esac\ndone\nif $all; then git push; fi");
-        assert_call("go.sh", &script, "bash go.sh", false);
-        assert_call("go.sh", &script, "bash go.sh --all", true);
     }
 }
 

@@ -121,9 +121,10 @@ impl Walker<'_> {
             } else if is_main || !is_query(call) {
                 let before = self.found.effects.len();
                 self.start_process(call, &runners);
-                // What a server does for its clients is not done by starting it.
-                if !(program.handler_lines.contains(&call.line) && self.is_at_home()) {
-                    self.call(call, libraries, &mut harmless);
+                let first = self.found.effects.len();
+                self.call(call, libraries, &mut harmless);
+                if program.handler_lines.contains(&call.line) {
+                    self.excuse_serving(first);
                 }
                 if is_inline && self.chain.is_empty() && self.found.effects.len() == before {
                     self.judge_imported(call, program);

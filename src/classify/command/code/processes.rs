@@ -113,30 +113,38 @@ impl Walker<'_> {
             None => command,
         };
         let doubts = self.doubts;
-        let is_seen = self.in_subshell(|walker| {
-            if call.names.last().is_some_and(|name| lists::REMOTE_CALLS.has(name)) {
+        let is_remote = matches!(&call.names[..], [_, .., name] if lists::REMOTE_CALLS.has(name));
+        let before = self.found.effects.len();
+        // A folder that is named as the root may be another project's, so both are tried.
+        if folder.is_some_and(names_the_root) {
+            self.run_process(&command, Some(self.root.clone()), is_remote);
+        }
+        let folder = folder.map(|folder| self.placed(folder));
+        let is_seen = self.found.effects.len() > before || self.run_process(&command, folder, is_remote);
+        self.doubts = if is_handed_on { doubts } else { self.doubts + usize::from(!is_seen) };
+    }
+
+    /// Whether all that the command does was seen.
+    fn run_process(&mut self, command: &Command, folder: Option<String>, is_remote: bool) -> bool {
+        self.in_subshell(|walker| {
+            if is_remote {
                 (walker.shell.machine, walker.shell.cwd) = (Machine::Remote, "${PWD}".into());
             }
-            match folder {
-                Some(folder) if names_the_root(folder) => walker.change_folder(&walker.root.clone()),
-                Some(folder) => walker.change_folder(&walker.placed(folder)),
-                None => {}
-            }
-            match &command {
+            folder.iter().for_each(|folder| walker.change_folder(folder));
+            match command {
                 Command::Words(words) => drop(walker.command(words, &Stream::Empty)),
                 Command::Text(text) => walker.run_loosely(text, Provenance::Argument, &Stream::Empty),
             }
             // A script that was read has raised its own doubts.
             command.is_plain() || command.script().is_some_and(|script| walker.read(script).is_some())
-        });
-        self.doubts = if is_handed_on { doubts } else { self.doubts + usize::from(!is_seen) };
+        })
     }
 }
 
 /// A variable such as `projectRoot`, whose value is not known.
 fn names_the_root(folder: &str) -> bool {
     let name = folder.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')).unwrap_or_default();
-    matches!(&*name.replace('_', "").to_ascii_lowercase(), "projectroot" | "reporoot" | "rootdir")
+    matches!(&*name.replace('_', "").to_ascii_lowercase(), "projectroot" | "reporoot" | "projectdir" | "rootdir")
 }
 
 fn command_of(call: &Call) -> Option<Command> {
