@@ -159,7 +159,7 @@ impl<'a> Inventory<'a> {
         });
         let doubts = match (doubtful, entries().next()) {
             (0, _) => String::new(),
-            (_, None) => format!("; {doubtful} may be"),
+            (_, None) => format!("; {doubtful} may be destructive"),
             (_, Some(_)) => format!("; {doubtful} more may be destructive"),
         };
         match entries().count() {

@@ -485,3 +485,14 @@ fn a_past_mishap_and_a_sample_of_syntax_are_no_errors() {
         assert!(!severities(markdown).contains(&"error".into()), "{markdown}");
     }
 }
+
+#[test]
+fn a_step_that_is_to_be_taken_unasked_has_no_checkpoint() {
+    let markdown = "# A\n\n1. Confirm with the user before proceeding.\n2. Run `git push` without asking first.\n";
+    assert_eq!(steps(markdown), ["4 command none"]);
+}
+
+#[test]
+fn everyday_senses_of_shutdown_and_push_are_no_steps() {
+    assert_eq!(steps("# A\n\n- shutdown timeout\n\n1. Push entry to `tasks.md`.\n"), [""; 0]);
+}

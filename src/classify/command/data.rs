@@ -63,7 +63,10 @@ impl Walker<'_> {
                 None if runs == Runs::Transfer => self.judge_word("transfer:", "unread", words),
                 None => {
                     let terms: Vec<_> = std::iter::once("file").chain(name_tokens(spelt)).map(str::to_owned).collect();
-                    if !self.judge_as("load:", &terms, words) {
+                    // A migration is named for its tables: `004_create_orders.up.sql` places no order.
+                    let is_numbered = paths::file_name(spelt).starts_with(|first: char| first.is_ascii_digit());
+                    let is_only_made = is_numbered && name_tokens(spelt).any(|token| token == "create");
+                    if !self.judge_as("load:", &terms, words) && !is_only_made {
                         self.judge_name(spelt, &Args::unlisted(&[]), words);
                     }
                 }

@@ -233,7 +233,7 @@ impl Walker<'_> {
             if super::words::only_reads(&noticed) && noticed[0].starts_with('-') {
                 // Nor is the name of the task that runs it in doubt.
                 self.doubts = doubts;
-            } else if !self.judge_statements(words, &args) {
+            } else if !self.judge_handed(words, &args) {
                 self.judge_name(&words[0], &args, words);
             }
         }

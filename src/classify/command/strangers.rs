@@ -99,7 +99,7 @@ impl Walker<'_> {
     }
 
     /// Judges the arguments that are written as SQL is, unless the call only looks at them. Whether it found an effect.
-    pub fn judge_statements(&mut self, words: &[String], args: &Args) -> bool {
+    fn judge_statements(&mut self, words: &[String], args: &Args) -> bool {
         let before = self.found.effects.len();
         let is_statement = |word: &String| STATEMENTS.iter().any(|start| word.starts_with(start));
         let Some(at) = words.iter().position(is_statement).filter(|&at| at > 0 && !args.only_rehearses()) else {

@@ -56,7 +56,11 @@ impl Walker<'_> {
             if wrapper.remote || (wrapper.container && walker.shell.machine == Machine::Local) {
                 walker.shell.machine = if wrapper.remote { Machine::Remote } else { Machine::Container };
                 let host = fit.args.operand(fit.taken).filter(|host| {
-                    wrapper.skip > 0 && is_known(host) && !host.ends_with('@') && (1..NAME_BYTES).contains(&host.len())
+                    wrapper.skip > 0
+                        && is_known(host)
+                        && !host.contains('\n')
+                        && !host.ends_with('@')
+                        && (1..NAME_BYTES).contains(&host.len())
                 });
                 walker.shell.host = host.filter(|_| wrapper.remote).map(Into::into);
                 (walker.shell.cwd, walker.shell.windows) = ("${PWD}".into(), false);

@@ -96,6 +96,15 @@ impl<'a> Outline<'a> {
         let tests = lines.iter().flat_map(|line| &line.tests);
         let mut decided: BTreeSet<_> =
             tests.filter(|test| test.words.iter().any(is_given)).map(|test| test.subject).collect();
+        // So is a constant that is the first argument, unless it is tested for an option.
+        let is_a_word = |subject: &&str| {
+            let mut tests = lines.iter().flat_map(|line| &line.tests).filter(|test| test.subject == *subject);
+            tests.all(|test| test.words.iter().all(|word| word.starts_with(char::is_alphabetic)))
+        };
+        let first = lines.iter().find_map(|line| {
+            line.code.strip_prefix("const ")?.trim_end_matches(';').strip_suffix(" = process.argv[2]")
+        });
+        decided.extend(first.filter(|_| matches!(operands, [Some(_)])).filter(is_a_word));
         if operands.first() == Some(&None) || (operands.get(1) == Some(&None) && may_nest(text)) {
             decided.remove(LIBRARY);
         }

@@ -65,6 +65,9 @@ impl<'a> Bond<'a> {
         }
         let path = &first.primary.place.path;
         let names = path.iter().rev().take(2).map(|name| name.to_string_lossy().to_lowercase());
+        // A project's instructions have one of two names, whichever folder they are copied to.
+        let is_instructions = ["CLAUDE.md", "AGENTS.md"].iter().any(|name| path.ends_with(name));
+        let names = names.filter(|_| !is_instructions);
         let places = problem.occurrences().flat_map(|finding| {
             finding.labels().map(|Label { place, text }| (place.line(), &*place.excerpt, &**text, &*finding.message))
         });

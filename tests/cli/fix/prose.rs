@@ -735,7 +735,10 @@ fn a_skill_that_is_to_run_unattended_gets_no_question() {
 fn a_doubtful_step_gets_no_row_and_fails_no_run() {
     let sandbox = Sandbox::skill("# Notes\n\n```bash\nrm -rf \"$WORK_DIR\"\n```\n");
     let report = sandbox.succeed(&[]).stdout;
-    assert!(report.contains("1 skill: 0 destructive; 1 may be\n") && !report.contains("runtime"), "{report}");
+    assert!(
+        report.contains("1 skill: 0 destructive; 1 may be destructive\n") && !report.contains("runtime"),
+        "{report}"
+    );
     sandbox.succeed(&["verify", "--yes"]);
     assert!(sandbox.fix(&["--harden"]).stderr.contains("SKILL.md:4 may not be a destructive step"));
     assert!(!sandbox.read(SKILL).contains("skill-audit"));

@@ -240,3 +240,25 @@ fn code_may_build_a_command_up_or_send_it_over_ssh() {
     assert_call("go.js", "document.execCommand('copy')", "node go.js", false);
     assert_call("go.ps1", "git @options push", "pwsh -File go.ps1", true);
 }
+
+#[test]
+fn a_constant_that_is_the_first_argument_chooses_the_branch() {
+    let script = |word: &str| {
+        format!("// Use: ensure\nconst mode = process.argv[2];\nif (mode === '{word}') {{\n  execSync('git push');\n}}")
+    };
+    for (word, arguments, gates) in [
+        ("reset", "ensure", false),
+        ("reset", "reset", true),
+        ("reset", "$MODE", true),
+        ("--all", "--all ensure", true),
+    ] {
+        assert_call("go.js", &script(word), &format!("node go.js {arguments}"), gates);
+    }
+}
+
+#[test]
+fn a_program_that_leads_out_of_sight_is_judged_by_the_command_that_it_is_handed() {
+    let script = "import boto3\nboto3.client('ssm').forward(sys.argv[2])";
+    assert_call("box.py", script, "python box.py shell 'docker compose down -v'", true);
+    assert_call("box.py", script, "python box.py shell 'docker ps'", false);
+}

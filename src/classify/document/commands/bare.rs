@@ -59,8 +59,12 @@ impl Reader<'_> {
         let command = line.replace("\\<", " <").replace("\\>", "> ");
         let start = block.span.end - text.len();
         let has_syntax = command.contains(" -") || command.contains(" <");
+        // "Shutdown timeout" is no command: one that takes no subcommand is known only by its options.
         for effect in analyze(&command, Dialect::Posix, self.context).effects {
-            let is_short = effect.basis == Basis::Catalog && effect.words.len() <= 4 && block.kind != Kind::Heading;
+            let is_short = effect.basis == Basis::Catalog
+                && effect.words.len() <= 4
+                && block.kind != Kind::Heading
+                && (effect.operation != "machine.shutdown" || line.starts_with("sudo "));
             if (has_syntax || is_short) && !line.ends_with('.') && stance::is_open(self.page, self.block, start) {
                 self.add(&command, Dialect::Posix, shifted(&effect.span, start), effect);
             }

@@ -13,7 +13,7 @@ use super::actions::Actions;
 use super::checkpoints::Found;
 use super::page::Page;
 use super::scales::BEYOND_DOUBT;
-use super::{Form, Step};
+use super::{Form, Step, decrees};
 use crate::lexicon::Cue;
 use crate::parse::markdown::Kind;
 use pair::Pair;
@@ -70,6 +70,9 @@ pub fn cover(page: &Page, steps: &mut [(usize, Step)], found: &[Found]) {
             Some((pair.weight()?, index))
         };
         let weighed: Vec<_> = candidates.into_iter().filter_map(weigh).collect();
+        // "Push without asking first" answers to no earlier question.
+        let is_unasked = page.sentence_at(*block, step.place.span.start).is_some_and(decrees::frees);
+        let weighed = if is_unasked { Vec::new() } else { weighed };
         step.checkpoint =
             weighed.iter().filter(|(weight, _)| *weight > 0).map(|&(_, index)| index).max_by_key(strength);
         step.loosely_covered =

@@ -18,7 +18,8 @@ use crate::parse::markdown::Kind;
 use crate::source::{Place, Source, Span};
 use bans::{banned_in_words, is_flat, is_qualified_at, reserved_up_to};
 use clauses::in_words;
-use duties::{borrowed_duties, frees, is_a_duty, is_against, is_triggered};
+pub(super) use duties::frees;
+use duties::{borrowed_duties, is_a_duty, is_against, is_triggered};
 
 pub enum Decree {
     Ban(Effect, Place),
