@@ -97,7 +97,9 @@ pub fn deed(effect: &Effect) -> Option<&'static str> {
     Some(match action(effect) {
         "merge" if has(&["forge"]) => "merge_request",
         "vcs" if has(&["history"]) => "history",
-        "data" if has(&["reset", "rollback"]) => "reset_data",
+        "data" if has(&["reset", "rollback"]) && !effect.words.iter().any(|it| it.contains("uninstall")) => {
+            "reset_data"
+        }
         "data" if has(&["restore", "update", "overwrite"]) => "overwrite_data",
         "infra" if has(&["settings", "secrets", "access"]) => "settings",
         "infra" if has(&["dns"]) => "dns",

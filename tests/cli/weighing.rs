@@ -496,3 +496,17 @@ fn a_step_that_is_to_be_taken_unasked_has_no_checkpoint() {
 fn everyday_senses_of_shutdown_and_push_are_no_steps() {
     assert_eq!(steps("# A\n\n- shutdown timeout\n\n1. Push entry to `tasks.md`.\n"), [""; 0]);
 }
+
+#[test]
+fn a_ticked_task_is_no_error() {
+    assert!(!severities("# A\n\n## Steps\n\n- [x] Run `git push origin main`.\n").contains(&"error".into()));
+}
+
+#[test]
+fn a_skills_name_makes_no_step_of_a_call_that_only_looks() {
+    let sandbox = Sandbox::new(&[
+        (".claude/skills/release-ios/SKILL.md", "# Release\n\n```sh\n./release-ios.sh --check\n```\n"),
+        ("release-ios.sh", "if [ \"$1\" = --check ]; then exit; fi\ngit push --tags"),
+    ]);
+    assert_eq!(sandbox.scan()["files"][0]["steps"], serde_json::json!([]));
+}

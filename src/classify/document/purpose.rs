@@ -10,6 +10,7 @@ use super::commands::{self, on_server};
 use super::page::Page;
 use super::stance::{self, Stance};
 use super::{Form, Step, Steps, orders, tools};
+use crate::catalog::lists;
 use crate::classify::command::{Context, Dialect, Invocation, ToolCall};
 use crate::claude::layout::FileKind;
 use crate::claude::project::AgentFile;
@@ -87,7 +88,9 @@ impl Look<'_> {
         let (form, serves_it) = if commands::is_a_script(&invocation) {
             let paths = invocation.words.iter().take(2).filter(|word| !word.starts_with('<'));
             let mut names = paths.filter_map(|path| crate::paths::file_name(path).split('.').next());
-            (Form::Script, names.any(|name| meant_by(name, self.context) == Some(self.purpose)))
+            let option = invocation.words.last().and_then(|word| word.strip_prefix("--"));
+            let only_looks = option.is_some_and(|name| lists::LOOKING_OPTIONS.has(name));
+            (Form::Script, !only_looks && names.any(|name| meant_by(name, self.context) == Some(self.purpose)))
         } else {
             let changes_a_service =
                 || on_server::effects_there(&command, self.context).any(|it| action_of(&it) == self.purpose);

@@ -113,27 +113,31 @@ impl Walker<'_> {
             None => command,
         };
         let doubts = self.doubts;
-        let is_remote = matches!(&call.names[..], [_, .., name] if lists::REMOTE_CALLS.has(name));
         let before = self.found.effects.len();
         // A folder that is named as the root may be another project's, so both are tried.
         if folder.is_some_and(names_the_root) {
-            self.run_process(&command, Some(self.root.clone()), is_remote);
+            self.run_process(call, &command, Some(self.root.clone()));
         }
         let folder = folder.map(|folder| self.placed(folder));
-        let is_seen = self.found.effects.len() > before || self.run_process(&command, folder, is_remote);
+        let is_seen = self.found.effects.len() > before || self.run_process(call, &command, folder);
         self.doubts = if is_handed_on { doubts } else { self.doubts + usize::from(!is_seen) };
     }
 
     /// Whether all that the command does was seen.
-    fn run_process(&mut self, command: &Command, folder: Option<String>, is_remote: bool) -> bool {
+    fn run_process(&mut self, call: &Call, command: &Command, folder: Option<String>) -> bool {
+        let input = match call.arguments.iter().find_map(|argument| field_of(argument, "input")) {
+            Some(text) if text.starts_with(['$', '{']) => Stream::Unknown,
+            Some(text) => Stream::Text(text.into()),
+            None => Stream::Empty,
+        };
         self.in_subshell(|walker| {
-            if is_remote {
+            if matches!(&call.names[..], [_, .., name] if lists::REMOTE_CALLS.has(name)) {
                 (walker.shell.machine, walker.shell.cwd) = (Machine::Remote, "${PWD}".into());
             }
             folder.iter().for_each(|folder| walker.change_folder(folder));
             match command {
-                Command::Words(words) => drop(walker.command(words, &Stream::Empty)),
-                Command::Text(text) => walker.run_loosely(text, Provenance::Argument, &Stream::Empty),
+                Command::Words(words) => drop(walker.command(words, &input)),
+                Command::Text(text) => walker.run_loosely(text, Provenance::Argument, &input),
             }
             // A script that was read has raised its own doubts.
             command.is_plain() || command.script().is_some_and(|script| walker.read(script).is_some())
@@ -188,5 +192,5 @@ fn command_in(call: &Call) -> Option<Command> {
 
 /// Whether an argument is an object such as `{ stdio: "inherit" }`.
 fn is_options(argument: &Argument) -> bool {
-    ["cwd", "env", "stdio", "shell", "encoding"].into_iter().any(|key| field_of(argument, key).is_some())
+    ["cwd", "env", "stdio", "shell", "encoding", "input"].into_iter().any(|key| field_of(argument, key).is_some())
 }

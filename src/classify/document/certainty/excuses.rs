@@ -22,6 +22,7 @@ impl Claim<'_> {
     pub fn is_excused(&self) -> bool {
         let Self { page, block, step, .. } = *self;
         self.is_left_to_another()
+            || self.is_done_already()
             || self.describes_another_skill()
             || self.may_take_a_throwaway()
             || match step.evidence() {
@@ -146,6 +147,10 @@ impl Claim<'_> {
             && !matches!(effect.category, Category::Vcs | Category::Files)
             && self.words().iter().skip(1).any(|word| THROWAWAY_NAMES.contains(&word.as_str()))
             && !self.names_production()
+    }
+
+    fn is_done_already(&self) -> bool {
+        self.page.text(&self.page.block(self.block).span).starts_with("[x]")
     }
 
     /// "The release bot will:"
