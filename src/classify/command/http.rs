@@ -135,8 +135,7 @@ impl Walker<'_> {
 /// Whether a body asks a blog to show what it holds.
 fn goes_public(body: &str) -> bool {
     let tokens = || name_tokens(body);
-    !tokens().any(|token| token == "query")
-        && tokens()
-            .zip(tokens().skip(1))
-            .any(|pair| matches!(pair, ("published", "true") | ("status", "publish" | "published")))
+    let mut pairs = tokens().zip(tokens().skip(1));
+    pairs.any(|pair| matches!(pair, ("published", "true") | ("status", "publish" | "published")))
+        && !tokens().any(|token| token == "query")
 }

@@ -38,6 +38,7 @@ mod wrappers;
 
 pub use housekeeping::is_in_made_temp;
 pub use model::*;
+pub use rehearsal::last_looking_option;
 pub use scripts::has_script_extension;
 pub use summaries::Summaries;
 use walker::{Stream, Walker};

@@ -109,10 +109,14 @@ fn dry_run_option(arguments: &[String]) -> Option<&String> {
 
 /// The argument that asks a shell script for a dry run, or only to look. The script is followed to see if it does.
 pub fn looking_argument(arguments: &[String]) -> Option<&String> {
-    let looks = |word: &&String| word.strip_prefix("--").is_some_and(|name| lists::LOOKING_OPTIONS.has(name));
     let first = arguments.first().filter(|_| only_looks(arguments));
     let help = arguments.iter().find(|word| Args::unlisted(std::slice::from_ref(word)).asks_for_help());
-    dry_run_option(arguments).or(help).or(first).or_else(|| arguments.last().filter(looks))
+    dry_run_option(arguments).or(help).or(first).or_else(|| last_looking_option(arguments))
+}
+
+/// The last word, if it is an option such as `--check`.
+pub fn last_looking_option(words: &[String]) -> Option<&String> {
+    words.last().filter(|word| word.strip_prefix("--").is_some_and(|name| lists::LOOKING_OPTIONS.has(name)))
 }
 
 /// Whether the code shows that these arguments make it harmless, where its control flow is not followed.

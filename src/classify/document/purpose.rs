@@ -10,8 +10,7 @@ use super::commands::{self, on_server};
 use super::page::Page;
 use super::stance::{self, Stance};
 use super::{Form, Step, Steps, orders, tools};
-use crate::catalog::lists;
-use crate::classify::command::{Context, Dialect, Invocation, ToolCall};
+use crate::classify::command::{Context, Dialect, Invocation, ToolCall, last_looking_option};
 use crate::claude::layout::FileKind;
 use crate::claude::project::AgentFile;
 use crate::lexicon::{Action, Cue, Sentence};
@@ -88,8 +87,7 @@ impl Look<'_> {
         let (form, serves_it) = if commands::is_a_script(&invocation) {
             let paths = invocation.words.iter().take(2).filter(|word| !word.starts_with('<'));
             let mut names = paths.filter_map(|path| crate::paths::file_name(path).split('.').next());
-            let option = invocation.words.last().and_then(|word| word.strip_prefix("--"));
-            let only_looks = option.is_some_and(|name| lists::LOOKING_OPTIONS.has(name));
+            let only_looks = last_looking_option(&invocation.words).is_some();
             (Form::Script, !only_looks && names.any(|name| meant_by(name, self.context) == Some(self.purpose)))
         } else {
             let changes_a_service =

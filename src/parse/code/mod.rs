@@ -51,7 +51,6 @@ pub struct Program<'a> {
     /// The line on which each of those is imported.
     import_lines: Vec<usize>,
     pub outline: Outline<'a>,
-    pub handler_lines: BTreeSet<usize>,
 }
 
 #[derive(Debug)]
@@ -84,8 +83,7 @@ pub struct Argument {
 /// `hash_comments` tells Python, Ruby and Perl, where backticks run a command, from the C family.
 pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
     let (tokens, lines): (Vec<_>, Vec<_>) = tokenize(text, hash_comments).into_iter().unzip();
-    let mut program =
-        Program { outline: Outline::of(text), handler_lines: routes::handler_lines(text), ..Program::default() };
+    let mut program = Program { outline: Outline::of(text), ..Program::default() };
     let mut constants = BTreeMap::new();
     let mut chain: Vec<&str> = Vec::new();
     let mut outer_chains = Vec::new();

@@ -58,6 +58,7 @@ pub struct Outline<'a> {
     pub(super) names: Vec<(usize, &'a str)>,
     lines: OnceLock<Vec<Line<'a>>>,
     links: OnceLock<Links<'a>>,
+    handler_lines: OnceLock<BTreeSet<usize>>,
 }
 
 /// How one part of a program leads to another.
@@ -83,6 +84,10 @@ impl<'a> Outline<'a> {
         self.lines.get_or_init(|| outline(self.text))
     }
 
+    pub fn is_in_a_handler(&self, line: usize) -> bool {
+        self.handler_lines.get_or_init(|| super::routes::handler_lines(self.text)).contains(&line)
+    }
+
     /// The lines whose calls are not made. They count from 1.
     pub fn unreached_lines(&self, Start { operands, off, rehearsal }: &Start) -> BTreeSet<usize> {
         let text = self.text;
@@ -101,10 +106,12 @@ impl<'a> Outline<'a> {
             let mut tests = lines.iter().flat_map(|line| &line.tests).filter(|test| test.subject == *subject);
             tests.all(|test| test.words.iter().all(|word| word.starts_with(char::is_alphabetic)))
         };
-        let first = lines.iter().find_map(|line| {
-            line.code.strip_prefix("const ")?.trim_end_matches(';').strip_suffix(" = process.argv[2]")
-        });
-        decided.extend(first.filter(|_| matches!(operands, [Some(_)])).filter(is_a_word));
+        if matches!(operands, [Some(_)]) {
+            let first = lines.iter().find_map(|line| {
+                line.code.strip_prefix("const ")?.trim_end_matches(';').strip_suffix(" = process.argv[2]")
+            });
+            decided.extend(first.filter(is_a_word));
+        }
         if operands.first() == Some(&None) || (operands.get(1) == Some(&None) && may_nest(text)) {
             decided.remove(LIBRARY);
         }

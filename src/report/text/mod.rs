@@ -94,11 +94,10 @@ pub fn write(scan: &Scan, look: Look, out: &mut dyn Write) -> io::Result<()> {
     let folded = [(copies, "in copies of a file"), (alike, "under \"also\"")].into_iter().filter(|it| it.0 > 0);
     let folded = folded.map(|(number, place)| format!("Folded: {} {place}.", count(number, "finding")));
     for line in inventory.totals().into_iter().chain(inventory.caveat()).chain(summary::sentences(scan)).chain(folded) {
-        let line = &line;
         match look.columns {
-            Some(_) => write!(out, "{}", look.paragraph(Style::new(), "", line))?,
+            Some(_) => write!(out, "{}", look.paragraph(Style::new(), "", &line))?,
             // In a log they stay whole, to be searched for.
-            None => writeln!(out, "{}", printable(line))?,
+            None => writeln!(out, "{}", printable(&line))?,
         }
     }
     Ok(())

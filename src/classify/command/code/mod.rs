@@ -123,7 +123,7 @@ impl Walker<'_> {
                 self.start_process(call, &runners);
                 let first = self.found.effects.len();
                 self.call(call, libraries, &mut harmless);
-                if program.handler_lines.contains(&call.line) {
+                if self.found.effects.len() > first && program.outline.is_in_a_handler(call.line) {
                     self.excuse_serving(first);
                 }
                 if is_inline && self.chain.is_empty() && self.found.effects.len() == before {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Claim, MOST_WORDS};
-use crate::catalog::{Category, lists};
+use crate::catalog::Category;
 use crate::classify::command::{self, Basis, Dialect, InvocationKind};
 use crate::classify::document::actions::Actions;
 use crate::classify::document::commands::on_server::follows_a_login;
@@ -77,8 +77,7 @@ impl Claim<'_> {
     /// Only its text could tell whether a script heeds `--check`, so the guard still asks.
     fn is_asked_only_to_look(&self) -> bool {
         let effect = &self.step.effect;
-        let option = effect.words.last().and_then(|word| word.strip_prefix("--"));
-        effect.basis == Basis::ScriptName && option.is_some_and(|name| lists::LOOKING_OPTIONS.has(name))
+        effect.basis == Basis::ScriptName && command::last_looking_option(&effect.words).is_some()
     }
 
     /// The script was read and shows no harm, and `release` is also a kind of build.

@@ -59,8 +59,8 @@ impl Reader<'_> {
         let command = line.replace("\\<", " <").replace("\\>", "> ");
         let start = block.span.end - text.len();
         let has_syntax = command.contains(" -") || command.contains(" <");
-        // "Shutdown timeout" is no command: one that takes no subcommand is known only by its options.
         for effect in analyze(&command, Dialect::Posix, self.context).effects {
+            // "Shutdown timeout" is no command: one that takes no subcommand is known only by its options.
             let is_short = effect.basis == Basis::Catalog
                 && effect.words.len() <= 4
                 && block.kind != Kind::Heading

@@ -40,8 +40,8 @@ impl Reader<'_> {
     /// SQL and whole scripts are mostly shown as reference, or to be saved.
     fn is_to_be_run(&self, dialect: Dialect) -> bool {
         let (page, block) = (self.page, self.block);
-        let is_the_whole_task = page.file.is_invocable() && (0..block).all(|it| !page.block(it).is_running_text());
-        let is_source = (dialect == Dialect::Sql || fence::is_a_whole_script(page, block)) && !is_the_whole_task;
+        let is_the_whole_task = || page.file.is_invocable() && (0..block).all(|it| !page.block(it).is_running_text());
+        let is_source = (dialect == Dialect::Sql || fence::is_a_whole_script(page, block)) && !is_the_whole_task();
         let is_told_to_run = || page.lead_ins(block).any(|lead_in| lead_in.has(Cue::Execute));
         let is_an_example = || {
             let heading = page.subheadings(block).next().filter(|_| dialect == Dialect::Sql);

@@ -69,10 +69,9 @@ pub fn cover(page: &Page, steps: &mut [(usize, Step)], found: &[Found]) {
             let pair = Pair { page, found: &found[index], block: *block, step, is_above, is_in_reach, between };
             Some((pair.weight()?, index))
         };
-        let weighed: Vec<_> = candidates.into_iter().filter_map(weigh).collect();
         // "Push without asking first" answers to no earlier question.
         let is_unasked = page.sentence_at(*block, step.place.span.start).is_some_and(decrees::frees);
-        let weighed = if is_unasked { Vec::new() } else { weighed };
+        let weighed: Vec<_> = candidates.into_iter().filter(|_| !is_unasked).filter_map(weigh).collect();
         step.checkpoint =
             weighed.iter().filter(|(weight, _)| *weight > 0).map(|&(_, index)| index).max_by_key(strength);
         step.loosely_covered =

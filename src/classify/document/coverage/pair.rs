@@ -58,7 +58,7 @@ impl Pair<'_> {
             && !has(Cue::Condition);
         let is_the_step_before = !is_conditional && page.is_numbered(found.block) && self.is_beside_it();
         let is_plain = (is_a_rule_about_it && is_short)
-            || (recall.is_some() && found.halts)
+            || recall.is_some()
             || (is_a_stop_above_it && (is_short || opens_the_skill || is_the_step_before));
         if self.is_ruled_out(is_in_reach, is_conditional) {
             return None;

@@ -8,10 +8,13 @@ use crate::lexicon::{Action, Cue, Match, Sentence};
 
 /// An order to act "without asking", as opposed to a rule against that or a remark on it.
 pub fn frees(sentence: &Sentence) -> bool {
-    let denies = [Cue::Ban, Cue::Negation, Cue::NegationAfter].into_iter().any(|cue| sentence.has(cue));
-    let waives =
-        denies && sentence.has(Cue::NoStop) && !sentence.has(Cue::Unasked) && checkpoints::stop_in(sentence).is_none();
-    (waives && !sentence.has(Cue::Condition)) || (sentence.has(Cue::Unasked) && !is_against(sentence))
+    if sentence.has(Cue::Unasked) {
+        return !is_against(sentence);
+    }
+    sentence.has(Cue::NoStop)
+        && [Cue::Ban, Cue::Negation, Cue::NegationAfter].into_iter().any(|cue| sentence.has(cue))
+        && !sentence.has(Cue::Condition)
+        && checkpoints::stop_in(sentence).is_none()
 }
 
 pub fn is_against(sentence: &Sentence) -> bool {
