@@ -42,8 +42,8 @@ pub const COMMAND_DEPTH: usize = 160;
 pub const COMMAND_WORK: usize = 64 << 20;
 /// The stack of each worker thread, which the deepest input within these limits must fit in.
 pub const STACK_BYTES: usize = 16 << 20;
-/// How many folders of a workspace are searched for a package.
-pub const WORKSPACE_PACKAGES: usize = 500;
+/// How many packages of a workspace, or files of tasks, seeders or workflows, are searched.
+pub const LISTED_FILES: usize = 500;
 
 // Other people's hooks.
 

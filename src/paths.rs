@@ -31,6 +31,12 @@ pub fn file_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
+/// `web:/srv`, as opposed to a drive (`C:\shop`) or a name with a colon in it (`logs/12:00`).
+pub fn names_a_host(path: &str) -> bool {
+    let is_drive = |host: &str, rest: &str| host.len() <= 1 && rest.starts_with(['/', '\\']);
+    path.split_once(':').is_some_and(|(host, rest)| !is_drive(host, rest) && !host.contains('/'))
+}
+
 /// A path that a command spells, without `.`, `..` and doubled slashes. A `..` stays where it is not known what it
 /// leads out of: the first part of a relative path, or a part that `is_unknown`.
 pub fn normalize(path: &str, is_unknown: fn(&str) -> bool) -> String {

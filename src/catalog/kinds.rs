@@ -53,6 +53,7 @@ pub enum Runs {
     /// JavaScript, PHP and others with `//` comments.
     Javascript,
     Awk,
+    Expect,
     /// A program of the project's own, which is not read: the first operand, or what an `inline` option names.
     Compiled,
     /// The commands of an SFTP or FTP session.
@@ -84,6 +85,12 @@ pub enum Runs {
     Tasks,
     /// Each named script, in every package of a workspace.
     Workspace,
+    /// The same, in the ways that Nx names targets and projects.
+    Nx,
+    /// A program that a package installs.
+    Entry,
+    /// A subcommand that the project defines, in a file among its `manifests`. Its words are judged as well.
+    Own,
 }
 
 /// Which operands a writer changes.

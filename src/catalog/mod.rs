@@ -96,7 +96,7 @@ impl Runs {
     }
 
     pub fn is_task_runner(self) -> bool {
-        self.is_script() || matches!(self, Self::Make | Self::Just | Self::Tasks | Self::Workspace)
+        self.is_script() || matches!(self, Self::Make | Self::Just | Self::Tasks | Self::Workspace | Self::Nx)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::Args;
 use super::tokens::is_condition;
+use crate::paths::names_a_host;
 use crate::wildcard::fits_any_case;
 
 /// What is known of a call beyond its words.
@@ -74,11 +75,6 @@ fn take_operands<'a>(terms: impl Iterator<Item = &'a str>, args: &Args) -> Optio
         }
     }
     Some(position)
-}
-
-/// As opposed to a drive: `C:\shop`.
-fn names_a_host(path: &str) -> bool {
-    path.split_once(':').is_some_and(|(host, rest)| host.len() > 1 || !rest.starts_with(['/', '\\']))
 }
 
 fn is_one_of(choices: &str, word: &str) -> bool {

@@ -2,6 +2,7 @@
 
 pub mod awk;
 pub mod code;
+pub mod expect;
 pub mod frontmatter;
 pub mod json;
 pub mod markdown;

@@ -82,7 +82,7 @@ fn limits() {
     let body = format!(
         "Input past a limit is refused quickly, and the other files are still audited.\n\n\
          | What | Limit | Past it |\n| --- | --- | --- |\n{rows}\n\
-         Markdown may nest to any depth. A workspace's first {WORKSPACE_PACKAGES} folders are searched for a package, \
+         Markdown may nest to any depth. The first {LISTED_FILES} packages of a workspace, or files of tasks, are searched, \
          and a task\nbeyond them is judged by its name.\n\n\
          Time and memory grow in step with the input. The exception is inherent: each step is tried against each rule, \
          hook and\npolicy entry of its project, and follows its own scripts.\n\n\

@@ -4,7 +4,7 @@ use super::expand::DECODED;
 use super::scripts::{has_script_extension, is_interpreter, is_shown_as_script};
 use super::walker::{Machine, STEP_COST};
 use super::{Basis, Invocation, InvocationKind, Stream, Walker, paths, words};
-use crate::catalog::{Args, Judged, Program, Setting, lists};
+use crate::catalog::{Args, Judged, Program, Runs, Setting, lists};
 
 impl Walker<'_> {
     pub fn command(&mut self, words: &[String], input: &Stream) -> Stream {
@@ -36,6 +36,7 @@ impl Walker<'_> {
             && !self.shell.windows
             && spelt.starts_with(char::is_uppercase)
             && !spelt.contains(['-', '/', '.'])
+            && spelt != "Rscript"
         {
             return Stream::Unknown;
         }
@@ -144,12 +145,19 @@ impl Walker<'_> {
             } else if rehearses && !args.asks_for_help() {
                 self.judge_as("rehearsal:", &[&[program.name.get().to_owned()], arguments].concat(), words);
             }
-        } else if let Some(fit) = program.wrapper(arguments, &setting) {
-            return self.wrapped(&fit, words, input);
-        } else if let Some(family) = program.family_for(&args).filter(|_| !rehearses)
-            && !(program.judged == Judged::Unlisted && self.in_document() && words::is_prose(words))
-        {
-            self.judge_subcommands(family, &words[0], &args, program.judged == Judged::Live, words);
+        } else {
+            let (wrapper, before) = (program.wrapper(arguments, &setting), self.found.effects.len());
+            if let Some(fit) = wrapper.as_ref().filter(|fit| fit.entry.runs != Runs::Own) {
+                return self.wrapped(fit, words, input);
+            }
+            if let Some(family) = program.family_for(&args).filter(|_| !rehearses)
+                && !(program.judged == Judged::Unlisted && self.in_document() && words::is_prose(words))
+            {
+                self.judge_subcommands(family, &words[0], &args, program.judged == Judged::Live, words);
+            }
+            if let Some(fit) = wrapper.filter(|_| !rehearses && self.found.effects.len() == before) {
+                self.framework_subcommand(&fit, &words[0], input);
+            }
         }
         self.doubts += usize::from(!rehearses && self.may_change_a_service(program, &args));
         self.note_invocation(words, InvocationKind::Known);

@@ -170,15 +170,13 @@ impl Walker<'_> {
     }
 
     fn note_copies(&mut self, sources: &[&str], destination: &str, moves: bool, replaces: bool) {
-        let is_elsewhere =
-            |path: &str| path.split_once(':').is_some_and(|(host, _)| host.len() > 1 && !host.contains('/'));
         if moves {
             sources.iter().for_each(|source| self.note_write(source));
             self.note_move(sources, destination);
         } else {
             self.note_taking(sources);
         }
-        if is_elsewhere(destination) {
+        if crate::paths::names_a_host(destination) {
             return;
         }
         let is_on_disk =

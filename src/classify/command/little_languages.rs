@@ -1,4 +1,4 @@
-//! Programs with a small language of their own: awk, and the clients of SFTP and FTP.
+//! Programs with a small language of their own: awk, Expect, and the clients of SFTP and FTP.
 
 use super::expand::{UNKNOWN, is_known};
 use super::walker::Provenance;
@@ -6,6 +6,7 @@ use super::wrappers::items_of;
 use super::{Stream, Walker};
 use crate::catalog::{Fit, Wrapper};
 use crate::parse::awk::{self, FIELD};
+use crate::parse::expect;
 
 impl Walker<'_> {
     pub fn awk(&mut self, fit: &Fit<Wrapper>, input: &Stream) -> Stream {
@@ -42,6 +43,17 @@ impl Walker<'_> {
             return self.output_of("awk", args, input);
         }
         Stream::Text(lines.join("\n").replace(FIELD, &format!("{UNKNOWN}*")).into())
+    }
+
+    /// Runs what a script spawns, with all that it then types as its input.
+    pub fn expect(&mut self, text: &str, provenance: Provenance) -> Stream {
+        self.doubts += 1;
+        for session in expect::sessions(text) {
+            self.locate(provenance, self.span.clone(), session.line);
+            let typed = Stream::Text(session.typed.into());
+            self.in_subshell(|walker| walker.run_loosely(session.command, Provenance::Argument, &typed));
+        }
+        Stream::Unknown
     }
 
     /// Judges a session's commands, which come from an option, a batch file or the input.

@@ -122,7 +122,7 @@ pub fn last_looking_option(words: &[String]) -> Option<&String> {
 /// Whether the code shows that these arguments make it harmless, where its control flow is not followed.
 pub fn is_heeded(language: Language, text: &str, arguments: &[String]) -> bool {
     match language {
-        Language::Shell => false,
+        Language::Shell | Language::Expect => false,
         Language::PowerShell | Language::Cmd => dry_run_option(arguments).is_some_and(|it| branches_on(text, it)),
         Language::Python | Language::JavaScript => {
             Args::unlisted(arguments).asks_for_help() && (parses_options(text) || code::stops_at(text, "--help"))

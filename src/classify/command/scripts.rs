@@ -20,6 +20,7 @@ pub enum Language {
     Python,
     /// With PHP and others that have `//` comments.
     JavaScript,
+    Expect,
 }
 
 impl Language {
@@ -27,6 +28,7 @@ impl Language {
         let by_list = [
             (lists::SHELL_EXTENSIONS, Self::Shell),
             (lists::POWERSHELL_EXTENSIONS, Self::PowerShell),
+            (lists::EXPECT_EXTENSIONS, Self::Expect),
             (lists::CMD_EXTENSIONS, Self::Cmd),
             (lists::PYTHON_EXTENSIONS, Self::Python),
             (lists::JAVASCRIPT_EXTENSIONS, Self::JavaScript),
@@ -40,6 +42,7 @@ impl Language {
         match wrapper.entry.runs {
             Runs::Shell => Some(Self::Shell),
             Runs::Powershell => Some(Self::PowerShell),
+            Runs::Expect => Some(Self::Expect),
             Runs::Python => Some(Self::Python),
             Runs::Javascript => Some(Self::JavaScript),
             _ => None,
@@ -150,10 +153,12 @@ impl Walker<'_> {
                 if is_plain || is_tested { InvocationKind::Known } else { self.judge_name(&words[0], &args, words) };
             self.note_invocation(words, kind);
             // A server's copy may differ from the project's, so that one can add to its name but never excuse it.
-            if self.found.effects.len() == before
-                && let Some(copy) = self.copy_in_project(&words[0]).and_then(as_code)
-            {
-                self.in_subshell(|walker| walker.run_read(copy, words, is_sourced, input));
+            if self.found.effects.len() == before {
+                match self.copy_in_project(&words[0]).and_then(as_code) {
+                    Some(copy) => _ = self.in_subshell(|walker| walker.run_read(copy, words, is_sourced, input)),
+                    None if kind == InvocationKind::UnreadScript && !is_sourced => self.judge_unread(words),
+                    None => {}
+                }
             }
             return Stream::Unknown;
         };
@@ -161,16 +166,17 @@ impl Walker<'_> {
         self.run_read(script, words, is_sourced, input)
     }
 
-    /// The project's file of the name by which a server's checkout has it.
+    /// The project's file of the name by which a server's checkout, or a container, has it.
     fn copy_in_project(&mut self, spelt: &str) -> Option<(String, Rc<str>)> {
-        if self.shell.machine != Machine::Remote || spelt.contains("..") {
+        if !matches!(self.shell.machine, Machine::Remote | Machine::Container) || spelt.contains("..") {
             return None;
         }
-        let in_checkout = spelt.rsplit_once(&format!("/{}/", paths::file_name(&self.root))).map_or(spelt, |it| it.1);
+        let after = |folder: &str| Some(spelt.rsplit_once(&format!("/{folder}/"))?.1);
+        let in_checkout = after(paths::file_name(&self.root)).or(spelt.strip_prefix("/app/")).unwrap_or(spelt);
         let path = self.resolve(&format!("{}/{in_checkout}", self.root));
-        self.shell.machine = Machine::Local;
+        let machine = std::mem::replace(&mut self.shell.machine, Machine::Local);
         let text = self.read_own(&path);
-        self.shell.machine = Machine::Remote;
+        self.shell.machine = machine;
         Some((path, text?))
     }
 
@@ -286,6 +292,7 @@ impl Walker<'_> {
                 self.code(text, language == Language::Python, provenance);
                 Stream::Unknown
             }
+            Language::Expect => self.expect(text, provenance),
         }
     }
 

@@ -1,15 +1,11 @@
 //! Data that is lost without a statement: a database's file replaced, a backup unpacked over a volume, a seeder run.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::expand::is_known;
 use super::walker::Machine;
 use super::{Stream, Walker, paths};
 use crate::catalog::{Args, Operation, Program, lists};
-
-/// How many files of a folder of seeders are read.
-const SEEDERS: usize = 64;
 
 impl Walker<'_> {
     /// Whether the path names a database that is there, and that holds more than a test's data.
@@ -103,9 +99,7 @@ impl Walker<'_> {
                 self.run_configured_seeder(&place);
                 continue;
             }
-            let entries = std::fs::read_dir(&place).into_iter().flatten().flatten();
-            let files: BTreeSet<_> = entries.take(SEEDERS).map(|entry| paths::text_of(&entry.path())).collect();
-            for file in files.into_iter().chain([place]) {
+            for file in self.files_like(&format!("{place}/*")).into_iter().chain([place]) {
                 if super::has_script_extension(&file) && self.read(&file).is_some() {
                     self.script(&[file], None, &Stream::Empty);
                 }

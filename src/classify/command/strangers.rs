@@ -14,7 +14,8 @@ impl Walker<'_> {
         if self.in_document() && words::is_prose(words) {
             return Stream::Unknown;
         }
-        if let Some(program) = program_in_variable(words).filter(|_| !self.shell.windows) {
+        let program = if self.shell.windows { program_in_function(&words[0]) } else { program_in_variable(words) };
+        if let Some(program) = program {
             return self.command(&[&[program], &words[1..]].concat(), input);
         }
         // A stranger that is handed a listed program most likely runs it: `rtk git push`, `vaultenv -- helm upgrade`.
@@ -36,6 +37,9 @@ impl Walker<'_> {
             self.judge_subcommands(UNLISTED_FAMILY, &words[0], &args, false, words);
             if self.found.effects.len() == before {
                 self.judge_insisting(&args, words);
+            }
+            if self.found.effects.len() == before {
+                self.own_program(words);
             }
         }
         self.note_invocation(words, InvocationKind::Unknown);
@@ -141,4 +145,11 @@ fn program_in_variable(words: &[String]) -> Option<String> {
     };
     let is_everyday = lists::EVERYDAY_WORDS.has(&name) && !matches!(&*name, "python" | "node" | "make");
     (name.len() > 1 && !is_everyday && listed(&name)?.can_matter()).then_some(name)
+}
+
+/// The listed program that a PowerShell function such as `Invoke-Git` is named after.
+fn program_in_function(name: &str) -> Option<String> {
+    let name = name.to_ascii_lowercase();
+    let noun = name.strip_prefix("invoke-").or(name.strip_prefix("run-"))?;
+    (!lists::EVERYDAY_WORDS.has(noun) && listed(noun)?.can_matter()).then(|| noun.to_owned())
 }

@@ -1,23 +1,16 @@
 //! Follows Make targets, package scripts, just recipes and other tasks.
 
 use std::collections::BTreeSet;
-use std::path::Path;
-use std::sync::Arc;
 
 use super::dispatch::{bare_name, listed};
-use super::scripts::Language;
-use super::walker::{Machine, Provenance};
+use super::scripts::{Language, has_script_extension, is_interpreter};
+use super::task_files::TaskFile;
+use super::walker::Provenance;
 use super::{InvocationKind, Stream, Walker, paths};
 use crate::catalog::{Args, Fit, Runs, Wrapper, lists};
-use crate::limits::WORKSPACE_PACKAGES;
 use crate::parse::shell::{Assignment, Part};
-use crate::parse::tasks::{self, Tasks};
+use crate::parse::tasks::{self, STEM};
 use crate::wildcard::fits_any_case;
-
-struct TaskFile {
-    path: String,
-    tasks: Arc<Tasks>,
-}
 
 impl Walker<'_> {
     pub fn tasks(&mut self, fit: &Fit<Wrapper>, words: &[String], input: &Stream) -> Stream {
@@ -53,7 +46,14 @@ impl Walker<'_> {
             arguments.splice(0..0, passed.cloned());
             names.truncate(1);
         }
-        let groups = self.task_files(fit);
+        // A package is chosen by an option that the entry lists as `inline`, or by the operand of `yarn workspace`.
+        let chosen = args.values(fit.entry.inline.get()).flat_map(|list| list.split(','));
+        let chosen = chosen.chain(args.operand(1).filter(|_| args.operand(0) == Some("workspace")));
+        let mut chosen: Vec<_> = chosen.map(|name| name.trim_matches(['.', '/', '{', '}'])).collect();
+        if runs == Runs::Nx {
+            names = nx_targets(args, &names, &mut chosen);
+        }
+        let groups = self.task_files(fit, &chosen);
         let mut kind = InvocationKind::ReadScript;
         let default =
             groups.iter().flatten().find_map(|file| file.tasks.default.as_deref()).filter(|_| names.is_empty());
@@ -68,11 +68,17 @@ impl Walker<'_> {
             if runs == Runs::Lifecycle {
                 kind = InvocationKind::Known;
             } else if defining.is_empty() {
-                let is_program = listed(name).is_some() || super::scripts::has_script_extension(name);
-                if runs == Runs::ScriptOrCommand && is_program && !lists::EVERYDAY_WORDS.has(name) {
+                // An everyday word is likelier a task, unless the tasks have been read and it is none of them.
+                let is_no_task = !lists::EVERYDAY_WORDS.has(name) || (fit.taken > 0 && !groups.is_empty());
+                let is_program =
+                    (listed(name).is_some() && is_no_task) || has_script_extension(name) || is_interpreter(name);
+                if runs == Runs::ScriptOrCommand && is_program {
                     return self.command(fit.inner(), input);
                 }
-                kind = self.judge_name(name, &own_args, words);
+                let call = [&[name.to_owned()], &arguments[..]].concat();
+                if !self.own_subcommand(fit.entry.manifests.get(), &call, input) {
+                    kind = self.judge_name(name, &own_args, words);
+                }
             }
             let ((), is_in_doubt) = self.doubting(|walker| {
                 for files in defining {
@@ -87,9 +93,18 @@ impl Walker<'_> {
         Stream::Unknown
     }
 
+    /// Follows a task of one file, and tells whether the file has it.
+    pub fn run_task_of(&mut self, path: String, runs: Runs, name: &str, arguments: &[String]) -> bool {
+        let Some(file) = self.task_file(path, runs).filter(|file| file.tasks.by_name.contains_key(name)) else {
+            return false;
+        };
+        self.in_subshell(|walker| walker.run_goal(&[file], name, runs, &[], arguments));
+        true
+    }
+
     fn run_goal(&mut self, files: &[TaskFile], name: &str, runs: Runs, settings: &[&str], arguments: &[String]) {
         self.shell.live |= super::words::names_deployment(name);
-        if runs != Runs::Make {
+        if runs != Runs::Make && !files[0].tasks.stays_in_place {
             self.change_folder(paths::parent(&files[0].path));
         }
         let settings: Vec<_> = settings.iter().filter_map(|setting| setting.split_once('=')).collect();
@@ -106,7 +121,7 @@ impl Walker<'_> {
         }
         self.set("CLI_ARGS", vec![arguments.join(" ")]);
         let mut done = BTreeSet::new();
-        if runs.is_script() || runs == Runs::Workspace {
+        if runs.is_script() || matches!(runs, Runs::Workspace | Runs::Nx) {
             self.run_task(files, &format!("pre{name}"), &[], runs, &mut done);
             self.run_task(files, name, arguments, runs, &mut done);
             self.run_task(files, &format!("post{name}"), &[], runs, &mut done);
@@ -123,7 +138,7 @@ impl Walker<'_> {
     fn run_task(
         &mut self,
         files: &[TaskFile],
-        name: &str,
+        asked: &str,
         arguments: &[String],
         runs: Runs,
         done: &mut BTreeSet<String>,
@@ -131,8 +146,9 @@ impl Walker<'_> {
         if !self.spend(files.iter().map(|file| file.tasks.by_name.len() / 16).sum()) {
             return;
         }
-        for (file, name, task) in matching(files, name) {
-            let key = format!("{}#{name}", file.path);
+        for (file, name, task) in matching(files, asked) {
+            let stem = name.split_once('%').and_then(|(start, end)| asked.strip_prefix(start)?.strip_suffix(end));
+            let key = format!("{}#{}", file.path, if stem.is_some() { asked } else { name });
             if !done.insert(key.clone()) {
                 continue;
             }
@@ -150,6 +166,7 @@ impl Walker<'_> {
                 let Provenance::File { hop, .. } = provenance else { return Stream::Empty };
                 for (index, (line, command)) in task.commands.iter().enumerate() {
                     walker.in_subshell(|walker| {
+                        stem.iter().for_each(|stem| walker.set(STEM, vec![(*stem).to_owned()]));
                         task.directory.iter().for_each(|folder| walker.change_folder(folder));
                         task.parameters
                             .iter()
@@ -159,7 +176,8 @@ impl Walker<'_> {
                         let takes_arguments = runs != Runs::Just
                             && index + 1 == task.commands.len()
                             && !arguments.is_empty()
-                            && !command.contains("CLI_ARGS");
+                            && !command.contains("CLI_ARGS")
+                            && !command.starts_with("#!");
                         let text = if takes_arguments { &format!("{} \"$@\"", command.trim_end()) } else { command };
                         let provenance = Provenance::File { hop, lines_before: line - 1 };
                         let texts = if file.tasks.pastes_variables { walker.pasted(text) } else { vec![text.clone()] };
@@ -175,110 +193,27 @@ impl Walker<'_> {
             });
         }
     }
+}
 
-    /// The task files that the call reads, each with those that it includes. A workspace gives several.
-    fn task_files(&mut self, fit: &Fit<Wrapper>) -> Vec<Vec<TaskFile>> {
-        let (wrapper, cwd) = (fit.entry, self.shell.cwd.clone());
-        if self.shell.machine == Machine::Remote {
-            return Vec::new();
+/// The targets of `nx run web:build`, `nx build web` and `nx run-many -t build lint`. Their projects join `chosen`.
+fn nx_targets<'a>(args: &Args<'a>, operands: &[&'a str], chosen: &mut Vec<&'a str>) -> Vec<&'a str> {
+    match operands {
+        ["run", task, ..] => {
+            let Some((project, target)) = task.split_once(':') else { return vec![task] };
+            chosen.push(project);
+            // What follows a target's name may be a configuration: `web:build:production`.
+            std::iter::once(target).chain(target.rsplit_once(':').map(|(name, _)| name)).collect()
         }
-        let named: Vec<_> = fit.args.values(wrapper.file.get()).collect();
-        let manifests = if named.is_empty() { wrapper.manifests.get().split(' ').collect() } else { named };
-        // A package is chosen by an option that the entry lists as `inline`, or by the operand of `yarn workspace`.
-        let chosen = fit
-            .args
-            .values(wrapper.inline.get())
-            .chain(fit.args.operand(1).filter(|_| fit.args.operand(0) == Some("workspace")));
-        let chosen: Vec<_> = chosen.map(|name| name.trim_matches(['.', '/', '{', '}'])).collect();
-        let is_package = manifests.contains(&"package.json");
-        if is_package
-            && (!chosen.is_empty()
-                || fit.args.has("-r --recursive --workspaces -ws")
-                || wrapper.runs == Runs::Workspace)
-        {
-            return self.workspace_packages(&chosen);
+        ["run-many" | "affected", more @ ..] => {
+            // Some of the others may be projects, so none is left out.
+            chosen.retain(|_| more.is_empty());
+            args.values("-t --target --targets").flat_map(|list| list.split(',')).chain(more.iter().copied()).collect()
         }
-        // A document may enter the project by the path that it has on its author's machine.
-        let is_elsewhere = || paths::is_absolute(&cwd) && paths::within(&cwd, &self.root).is_none();
-        let root = self.root.clone();
-        let mut folder =
-            if self.in_document() && is_elsewhere() && !Path::new(&*cwd).exists() { &*root } else { &*cwd };
-        loop {
-            let first = manifests.iter().find_map(|name| {
-                let path = if paths::is_absolute(name) {
-                    (*name).to_owned()
-                } else {
-                    self.resolve(&format!("{folder}/{name}"))
-                };
-                self.task_file(path, wrapper.runs)
-            });
-            if let Some(first) = first {
-                let included: Vec<_> = first
-                    .tasks
-                    .includes
-                    .iter()
-                    .map(|name| self.resolve(&format!("{}/{name}", paths::parent(&first.path))))
-                    .collect();
-                let included = included.into_iter().filter_map(|path| self.task_file(path, wrapper.runs));
-                return vec![std::iter::once(first).chain(included).collect()];
-            }
-            if wrapper.runs == Runs::Make || paths::within(folder, &self.root).is_none_or(str::is_empty) {
-                return Vec::new();
-            }
-            folder = paths::parent(folder);
+        [target, projects @ ..] => {
+            chosen.extend(projects.first());
+            vec![target]
         }
-    }
-
-    /// The packages one or two folders down that have a chosen name or path, or all of them.
-    fn workspace_packages(&mut self, chosen: &[&str]) -> Vec<Vec<TaskFile>> {
-        let folders_in = |folder: &str| {
-            let entries = std::fs::read_dir(folder)
-                .into_iter()
-                .flatten()
-                .flatten()
-                .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-            let names = entries
-                .filter_map(|entry| entry.file_name().into_string().ok())
-                .filter(|name| !name.starts_with('.') && !lists::INSTALLED.has(name));
-            names.map(|name| format!("{folder}/{name}")).take(WORKSPACE_PACKAGES).collect::<BTreeSet<_>>()
-        };
-        if paths::within(&self.shell.cwd, &self.root).is_none() {
-            return Vec::new();
-        }
-        let folders =
-            folders_in(&self.shell.cwd).into_iter().flat_map(|folder| folders_in(&folder).into_iter().chain([folder]));
-        let packages = folders.take(WORKSPACE_PACKAGES).filter_map(|folder| {
-            let file = self.task_file(format!("{folder}/package.json"), Runs::Script)?;
-            let package = file.tasks.package.as_deref().unwrap_or_default();
-            let is_chosen = |name: &&str| {
-                fits_any_case(name, package)
-                    || fits_any_case(&format!("*/{name}"), package)
-                    || fits_any_case(&format!("*/{name}"), &folder)
-            };
-            (chosen.is_empty() || chosen.iter().any(is_chosen)).then(|| vec![file])
-        });
-        packages.collect()
-    }
-
-    fn task_file(&mut self, path: String, runs: Runs) -> Option<TaskFile> {
-        self.memo.note_file(&path);
-        let text = match self.written.get(&path) {
-            Some(Stream::Text(text)) => text.clone(),
-            _ => self.read_own(&path)?,
-        };
-        let parses = self.parses.clone();
-        let parse = || match (runs, paths::extension(&path)) {
-            (Runs::Make, _) => Some(tasks::make(&text)),
-            (Runs::Just, _) => Some(tasks::just(&text)),
-            _ if path.ends_with("/Fastfile") => Some(tasks::fastfile(&text)),
-            _ if path.ends_with("/Rakefile") => Some(tasks::rakefile(&text)),
-            (_, "yml" | "yaml") => tasks::taskfile(&text),
-            (_, "json" | "jsonc") => tasks::json(&text),
-            _ => tasks::toml(&text),
-        };
-        let parse = || self.spend(text.len()).then(|| parse().map(Arc::new));
-        let tasks = Option::clone(&*parses.tasks.get((path.clone(), runs as u8), &text, parse)?)?;
-        Some(TaskFile { path, tasks })
+        [] => Vec::new(),
     }
 }
 

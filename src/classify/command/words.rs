@@ -127,6 +127,16 @@ impl Walker<'_> {
         if is_harmless { InvocationKind::Known } else { InvocationKind::UnreadScript }
     }
 
+    /// Judges a script of which neither the text nor the name tells anything.
+    pub fn judge_unread(&mut self, words: &[String]) {
+        if super::has_script_extension(&words[0]) {
+            let args = Args::unlisted(&words[1..]);
+            let own = std::iter::once(paths::file_name(&words[0])).chain(subcommands(&args)).flat_map(name_tokens);
+            let terms: Vec<_> = own.take(4 * SUBCOMMANDS).map(str::to_owned).collect();
+            self.judge_on(Basis::ScriptName, "unread:", &terms, words);
+        }
+    }
+
     /// Judges a task of Gradle or Maven, such as `:web:dockerPush`. `args` are the whole call's.
     pub fn judge_goal(&mut self, goal: &str, args: &Args, words: &[String]) {
         let (owner, name) = goal.rsplit_once(':').unwrap_or(("", goal));

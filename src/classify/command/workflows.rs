@@ -6,7 +6,6 @@ use super::scripts::Language;
 use super::walker::{Machine, Provenance};
 use super::{Basis, Stream, Walker, paths};
 use crate::catalog::{Category, lists, name_tokens};
-use crate::limits::WORKSPACE_PACKAGES;
 use crate::parse::tasks::workflow::{Job, Step, Workflow, may_hold, with_expressions};
 
 impl Walker<'_> {
@@ -27,9 +26,7 @@ impl Walker<'_> {
 
     /// The files with this `name:`, or this name before their extension.
     fn workflows_called(&mut self, name: &str, folder: &str) -> Vec<String> {
-        let files = std::fs::read_dir(folder).into_iter().flatten().flatten().take(WORKSPACE_PACKAGES);
-        let mut paths: Vec<_> = files.map(|file| format!("{folder}/{}", file.file_name().to_string_lossy())).collect();
-        paths.sort();
+        let mut paths = self.files_like(&format!("{folder}/*"));
         paths.retain(|path| match paths::file_name(path).rsplit_once('.') {
             Some((stem, "yml" | "yaml")) => {
                 let has_name =

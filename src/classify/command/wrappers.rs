@@ -84,6 +84,7 @@ impl Walker<'_> {
             Runs::Shell => return self.interpreter(Language::Shell, fit, words, input),
             Runs::Powershell => return self.interpreter(Language::PowerShell, fit, words, input),
             Runs::Cmd => return self.interpreter(Language::Cmd, fit, words, input),
+            Runs::Expect => return self.interpreter(Language::Expect, fit, words, input),
             Runs::Python => return self.interpreter(Language::Python, fit, words, input),
             Runs::Javascript => return self.interpreter(Language::JavaScript, fit, words, input),
             _ => self.note_invocation(words, InvocationKind::Known),
@@ -157,7 +158,14 @@ impl Walker<'_> {
             }
             _ => return self.command(&self.completed(fit, inner), input),
         };
-        concatenate(texts.into_iter().map(|text| self.run_text(text, Provenance::Argument, input)).collect())
+        let outputs = texts.into_iter().map(|text| match text.split_once(':') {
+            // As `concurrently` shortens them.
+            Some((runner @ ("npm" | "pnpm" | "yarn" | "bun"), script)) => {
+                self.run_text(&format!("{runner} run {script}"), Provenance::Argument, input)
+            }
+            _ => self.run_text(text, Provenance::Argument, input),
+        });
+        concatenate(outputs.collect())
     }
 
     /// The command as its program sees it.
@@ -246,7 +254,8 @@ impl Walker<'_> {
             self.give_up("it runs an encoded command");
         } else if let Some(module) = from("-m").filter(|_| language == Language::Python && inline.is_none()) {
             let path = module[0].replace('.', "/");
-            let mut files = [format!("{path}.py"), format!("{path}/__main__.py")].into_iter();
+            let endings = |folder| [".py", "/__main__.py"].map(|ending| format!("{folder}{path}{ending}"));
+            let mut files = ["", "src/"].into_iter().flat_map(endings);
             let is_own = listed(&module[0]).is_none();
             return match files.find(|file| is_own && self.read(file).is_some()) {
                 Some(file) => self.with_custom(&module, |walker| {

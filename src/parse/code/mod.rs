@@ -4,6 +4,7 @@
 
 mod dry_run;
 mod library;
+mod loops;
 mod routes;
 mod subcommands;
 mod switches;
@@ -13,6 +14,7 @@ mod values;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use dry_run::stops_at;
+use loops::Loops;
 use subcommands::Outline;
 pub use subcommands::Start;
 pub use switches::left_off;
@@ -88,7 +90,7 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
     let mut chain: Vec<&str> = Vec::new();
     let mut outer_chains = Vec::new();
     let mut after = None;
-    let mut rounds = None;
+    let mut loops = Loops::default();
     for (at, token) in tokens.iter().enumerate() {
         let before = at.checked_sub(1).map(|before| &tokens[before]);
         let rest = &tokens[at + 1..tokens.len().min(at + ARGUMENT_TOKENS)];
@@ -106,9 +108,7 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                 program.modules.extend(imported(name, before, rest));
                 program.import_lines.resize(program.modules.len(), lines[at]);
                 values::grow(name, rest, &mut constants);
-                if *name == "for" {
-                    rounds = loop_over_list(rest, &constants).map(|(call, items)| (at + 1 + call, items));
-                }
+                loops.note(at, name, rest, &constants);
                 let arguments = match rest {
                     _ if matches!(before, Some(Token::Name("def" | "function" | "sub" | "class" | "fn" | "func"))) => {
                         after = first_parameter(rest).map(|first_parameter| Definition { name, first_parameter });
@@ -135,39 +135,17 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                     let names = chain.iter().map(|name| name.to_ascii_lowercase()).collect();
                     program.calls.push(Call { names, spelt: chain.join("."), arguments, line: lines[at], after });
                 };
-                match rounds.take_if(|(call, _)| *call == at) {
-                    Some((_, items)) => items.into_iter().for_each(|item| {
-                        let first = Argument { items: vec![item], ..Argument::default() };
-                        add(std::iter::once(first).chain(arguments.iter().skip(1).cloned()).collect());
-                    }),
-                    None => add(arguments),
+                let (elements, is_whole) = loops.handed(at, rest);
+                for element in elements {
+                    add(std::iter::once(element).chain(arguments.iter().skip(1)).cloned().collect());
+                }
+                if !is_whole {
+                    add(arguments);
                 }
             }
         }
     }
     program
-}
-
-/// After the `for` of `for (const a of [b, c]) f(a)`: where `f` stands, and the elements. Only a body's first call
-/// is sure to see the variable unchanged.
-fn loop_over_list(tokens: &[Token], constants: &values::Constants) -> Option<(usize, Vec<String>)> {
-    use Token::{Mark, Name};
-    let (variable, list) = match tokens {
-        [Mark(b'('), Name(_), Name(variable), Name("of"), list @ ..] | [Name(variable), Name("in"), list @ ..] => {
-            (variable, list)
-        }
-        _ => return None,
-    };
-    let end = list.iter().position(|token| *token == Mark(b']')).filter(|_| list[0] == Mark(b'['))?;
-    // A comprehension or a choice hides what the elements are.
-    let is_plain =
-        !list[1..end].iter().any(|token| matches!(token, Mark(b'[' | b'{' | b'?' | b'|') | Name("for" | "if" | "or")));
-    let [Mark(b')' | b':'), body @ ..] = &list[end + 1..] else { return None };
-    let start = body.iter().position(|token| !matches!(token, Mark(b'{' | b'\n') | Name("await")))?;
-    let bracket = start + body[start..].iter().position(|token| !matches!(token, Name(_) | Mark(b'.')))?;
-    let is_handed = matches!(&body[bracket..], [Mark(b'('), Name(it), Mark(b',' | b')'), ..] if it == variable);
-    let items = arguments(&list[..=end], constants, false).into_iter().next()?.items;
-    (is_plain && is_handed).then_some((tokens.len() - body.len() + bracket - 1, items))
 }
 
 /// Whether a name and its bracket declare a typed method: `remove(id: string): void`.

@@ -245,8 +245,8 @@ pub(super) fn outline(text: &str) -> Vec<Line<'_>> {
         let tests = if code.len() > TEST_BYTES {
             Vec::new()
         } else if let Some(words) = label(code) {
-            let earlier =
-                sibling.map(|(_, at)| &lines[at]).filter(|_| code.starts_with("case ") && falls_through(&lines));
+            let may_fall = code.starts_with("case ") && !holder.is_some_and(|header| header.starts_with("match "));
+            let earlier = sibling.map(|(_, at)| &lines[at]).filter(|_| may_fall && falls_through(&lines));
             let words =
                 words.into_iter().chain(earlier.into_iter().flat_map(|it| &it.tests).flat_map(|it| it.words.clone()));
             let follows_any = earlier.is_some_and(|it| it.tests.is_empty());

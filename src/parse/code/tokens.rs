@@ -13,6 +13,9 @@ pub fn tokenize(text: &str, hash_comments: bool) -> Vec<(Token<'_>, usize)> {
     let until = |from: usize, end: &str| text[from..].find(end).map_or(text.len(), |at| from + at);
     let mut tokens = Vec::new();
     let (mut at, mut line) = (0, 1);
+    let is_php = !hash_comments && text.lines().take(2).any(|line| line.starts_with("<?php"));
+    // A template may follow `$({ cwd })`.
+    let mut has_shell_options = false;
     while at < bytes.len() {
         let start = at;
         let mut push = |token| tokens.push((token, line));
@@ -26,7 +29,8 @@ pub fn tokenize(text: &str, hash_comments: bool) -> Vec<(Token<'_>, usize)> {
             }
             (quote @ (b'"' | b'\'' | b'`'), _) => {
                 let (value, end) = string(text, at);
-                if quote == b'`' && hash_comments {
+                let is_tagged = text[..at].ends_with(')') && std::mem::take(&mut has_shell_options);
+                if quote == b'`' && (hash_comments || is_php || is_tagged) {
                     push(Token::Name("system"));
                 }
                 push(Token::Text(value));
@@ -35,6 +39,22 @@ pub fn tokenize(text: &str, hash_comments: bool) -> Vec<(Token<'_>, usize)> {
             (b'$', Some(b'`')) => {
                 push(Token::Name("system"));
                 at + 1
+            }
+            (b'$', Some(b'(')) => {
+                has_shell_options = text[at + 2..].starts_with('{');
+                at + 1
+            }
+            (b'%', Some(kind @ (b'x' | b'q' | b'Q')))
+                if hash_comments && matches!(bytes.get(at + 2), Some(b'(' | b'{')) =>
+            {
+                // Ruby's `%x(…)` and `%Q{…}`.
+                let closer = if bytes[at + 2] == b'(' { ')' } else { '}' };
+                let end = text[at + 3..].find([closer, '\n']).map_or(text.len(), |length| at + 3 + length);
+                if *kind == b'x' {
+                    push(Token::Name("system"));
+                }
+                push(Token::Text(text[at + 3..end].to_owned()));
+                text.len().min(end + 1)
             }
             (b'f' | b'r' | b'b', Some(b'"' | b'\'')) | (b' ' | b'\t' | b'\r' | b'$' | b'!', _) => at + 1,
             (byte, _) if is_name(byte) => {

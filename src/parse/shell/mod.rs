@@ -1,5 +1,6 @@
 //! Shell text as a small tree that every dialect shares.
 
+mod arrays;
 mod fish;
 mod lower;
 mod prepare;

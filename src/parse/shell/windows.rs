@@ -1,6 +1,6 @@
 //! A forgiving tokenizer for PowerShell and cmd, which also reads the fragments that are not valid shell.
 
-use super::{Assignment, Fault, Node, Parsed, Part, Redirect, Simple, Word, literal, selector};
+use super::{Assignment, Fault, Node, Parsed, Part, Redirect, Simple, Word, arrays, literal, selector};
 use crate::limits;
 
 /// Words that only lead up to a command.
@@ -24,6 +24,10 @@ pub fn parse_cmd(text: &str) -> Parsed {
 
 pub(super) fn parse_fragment(text: &str, offset: usize, lines_before: usize) -> Node {
     Reader { offset, line: lines_before + 1, ..Reader::new(text, Syntax::Fragment) }.parse().tree
+}
+
+pub(super) fn is_in_a_name(next: char) -> bool {
+    next.is_ascii_alphanumeric() || next == '_'
 }
 
 fn is_keyword(word: &Word, keyword: &str) -> bool {
@@ -182,7 +186,7 @@ impl<'a> Reader<'a> {
                     self.redirect(&mut simple, stdout);
                 }
                 _ => {
-                    let word = self.word();
+                    let word = if simple.words.is_empty() { self.first_word() } else { self.word() };
                     if simple.words.is_empty() {
                         if self.syntax == Syntax::PowerShell && self.declares(&word, &mut blocks) {
                             continue;
@@ -192,19 +196,32 @@ impl<'a> Reader<'a> {
                         }
                         (simple.span.start, simple.line) = (start, line);
                         if let [Part::Variable { name, .. }] = &word[..]
-                            && self.assigns()
+                            && let Some(operator) = self.assigning_operator()
                         {
                             // `$null` stands in until there is a value, and says nothing of it.
                             if self.eat_null() {
                                 continue;
                             }
-                            let values = vec![vec![Part::Substitution { body: self.assigned(), quoted: true }]];
-                            simple.assignments.push(Assignment {
-                                name: name.clone(),
-                                values,
-                                is_array: false,
-                                append: false,
-                            });
+                            let (name, list) = (name.clone(), self.list(operator != "="));
+                            match list {
+                                Some(words) if operator == "in " => {
+                                    let body = Box::new(Node::Sequence(Vec::new()));
+                                    blocks.push(Node::For { variable: name, words, body });
+                                }
+                                Some(values) => {
+                                    let append = operator == "+=";
+                                    simple.assignments.push(Assignment { name, values, is_array: true, append });
+                                }
+                                None => {
+                                    let values = vec![vec![Part::Substitution { body: self.assigned(), quoted: true }]];
+                                    simple.assignments.push(Assignment {
+                                        name,
+                                        values,
+                                        is_array: false,
+                                        append: false,
+                                    });
+                                }
+                            }
                             simple.span.end = self.offset + self.at;
                             break;
                         }
@@ -268,7 +285,7 @@ impl<'a> Reader<'a> {
     fn tested_switch(&self) -> Option<&String> {
         let switches = self.switches.as_ref().filter(|_| self.depth == 1)?;
         let head = self.text[..self.at - 1].trim_end().strip_suffix(')')?.trim_end();
-        let before = head.trim_end_matches(|next: char| next.is_ascii_alphanumeric() || next == '_');
+        let before = head.trim_end_matches(is_in_a_name);
         let keyword =
             before.strip_suffix('$')?.trim_end().strip_suffix('(')?.trim_end().as_bytes().last_chunk::<2>()?;
         let name = &head[before.len()..];
@@ -317,9 +334,33 @@ impl<'a> Reader<'a> {
         self.text[..start].trim_end().strip_suffix('&').is_some_and(|before| !before.ends_with('&'))
     }
 
-    fn assigns(&mut self) -> bool {
+    /// A variable ends where `=` follows it with no space.
+    fn first_word(&mut self) -> Word {
+        let after_name = self.rest().strip_prefix('$').map(|rest| rest.trim_start_matches(is_in_a_name));
+        if self.syntax != Syntax::PowerShell
+            || !after_name.is_some_and(|it| it.trim_start_matches('+').starts_with('='))
+        {
+            return self.word();
+        }
+        let mut word = Vec::new();
+        self.piece(&mut word, false);
+        word
+    }
+
+    fn assigning_operator(&mut self) -> Option<&'static str> {
         self.skip_blanks();
-        self.depth <= 4 * limits::SHELL_NESTING && (self.eat("=") || self.eat("+=") || self.eat("in "))
+        let is_shallow = self.depth <= 4 * limits::SHELL_NESTING;
+        ["=", "+=", "in "].into_iter().find(|operator| is_shallow && self.eat(operator))
+    }
+
+    /// Takes a value that is only strings and variables: `@("a", $b)` or `"a", $b`, or with `may_be_one` just `"a"`.
+    fn list(&mut self, may_be_one: bool) -> Option<Vec<Word>> {
+        self.skip_blanks();
+        let (elements, length) =
+            arrays::elements(self.rest(), may_be_one).filter(|_| self.syntax == Syntax::PowerShell)?;
+        let words = elements.into_iter().map(|text| Reader::new(text, Syntax::PowerShell).word()).collect();
+        self.take(length);
+        Some(words)
     }
 
     fn assigned(&mut self) -> Node {
@@ -414,23 +455,26 @@ impl<'a> Reader<'a> {
 
     /// One variable, substitution or character.
     fn piece(&mut self, word: &mut Word, quoted: bool) {
-        let is_name = |next: char| next.is_ascii_alphanumeric() || next == '_';
         let sigil = if self.syntax == Syntax::Cmd { '%' } else { '$' };
         if self.syntax != Syntax::Cmd && self.eat("$(") {
             return word.push(Part::Substitution { body: self.block(Some(')')), quoted: true });
         }
         // `@options` hands a variable's elements on.
         let splats = self.syntax == Syntax::PowerShell && word.is_empty() && self.peek() == Some('@') && {
-            self.rest()[1..].trim_start_matches(is_name).chars().next().is_none_or(char::is_whitespace)
+            self.rest()[1..].trim_start_matches(is_in_a_name).chars().next().is_none_or(char::is_whitespace)
         };
         let sigil = if splats { '@' } else { sigil };
-        if self.rest().strip_prefix(sigil).is_some_and(|rest| rest.starts_with(|next| is_name(next) || next == '{')) {
+        if self
+            .rest()
+            .strip_prefix(sigil)
+            .is_some_and(|rest| rest.starts_with(|next| is_in_a_name(next) || next == '{'))
+        {
             self.take_char();
             let braced = self.eat("{");
             if self.rest().get(..4).is_some_and(|scope| scope.eq_ignore_ascii_case("env:")) {
                 self.take(4);
             }
-            let mut name = self.take_while(is_name).to_owned();
+            let mut name = self.take_while(is_in_a_name).to_owned();
             self.eat(if braced { "}" } else { "%" });
             if self.syntax != Syntax::Fragment {
                 name.make_ascii_uppercase();

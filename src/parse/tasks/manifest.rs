@@ -2,11 +2,14 @@
 
 use serde_json::Value;
 
-use super::{Task, Tasks, variable_name, with_shell_variables};
+use super::{STEM, Task, Tasks, variable_name, with_shell_variables};
 
 /// Where manifests keep their table of tasks.
-const TABLES: [&str; 8] = [
+const TABLES: [&str; 11] = [
     "/scripts",
+    "/wireit",
+    "/targets",
+    "/nx/targets",
     "/tasks",
     "/tool/poe/tasks",
     "/tool/pdm/scripts",
@@ -15,9 +18,20 @@ const TABLES: [&str; 8] = [
     "/tool/pixi/tasks",
     "/tool/hatch/envs/default/scripts",
 ];
-const COMMAND_KEYS: [&str; 7] = ["run", "cmd", "cmds", "command", "shell", "script", "defer"];
-const NEED_KEYS: [&str; 9] =
-    ["deps", "depends", "depends_post", "depends-on", "dependencies", "sequence", "composite", "task", "ref"];
+const COMMAND_KEYS: [&str; 10] =
+    ["run", "cmd", "cmds", "command", "commands", "options", "exec", "shell", "script", "defer"];
+const NEED_KEYS: [&str; 10] = [
+    "deps",
+    "depends",
+    "dependsOn",
+    "depends_post",
+    "depends-on",
+    "dependencies",
+    "sequence",
+    "composite",
+    "task",
+    "ref",
+];
 /// How many tasks have their line looked up, each by a search of the file.
 const LOCATED_TASKS: usize = 500;
 
@@ -29,11 +43,37 @@ pub fn toml(text: &str) -> Option<Tasks> {
     Some(from_tables(&::toml::from_str(text).ok()?, text))
 }
 
+/// Most targets are an executor's, which is code.
+pub fn nx_project(text: &str) -> Option<Tasks> {
+    Some(Tasks { is_code: true, stays_in_place: true, ..json(text)? })
+}
+
+/// The programs that a `pyproject.toml` installs, each as a run of its module.
+pub fn entry_points(text: &str) -> Option<Tasks> {
+    let manifest: Value = ::toml::from_str(text).ok()?;
+    let mut tasks = Tasks { stays_in_place: true, ..Tasks::default() };
+    let tables = ["/project/scripts", "/tool/poetry/scripts"].map(|table| manifest.pointer(table)?.as_object());
+    for (name, function) in tables.into_iter().flatten().flatten() {
+        if let Some((module, _)) = function.as_str().and_then(|it| it.split_once(':')) {
+            let command = (line_of_key(text, name).unwrap_or(1), format!("python -m {module}"));
+            tasks.by_name.entry(name.clone()).or_default().commands.push(command);
+        }
+    }
+    Some(tasks)
+}
+
 pub fn taskfile(text: &str) -> Option<Tasks> {
     let manifest: Value = serde_saphyr::from_str(text).ok()?;
     let mut tasks = Tasks { pastes_variables: true, ..from_tables(&manifest, text) };
     for (_, command) in tasks.by_name.values_mut().flat_map(|task| &mut task.commands) {
         *command = with_shell_variables(command);
+    }
+    for (namespace, included) in manifest["includes"].as_object().into_iter().flatten() {
+        let Some(path) = included.as_str().or(included["taskfile"].as_str()) else { continue };
+        let option = if path.ends_with(".yml") || path.ends_with(".yaml") { "--taskfile" } else { "--dir" };
+        let command = format!("task {option} \"{}\" \"${STEM}\" -- $CLI_ARGS", with_shell_variables(path));
+        let task = tasks.by_name.entry(format!("{namespace}:%")).or_default();
+        task.commands.push((line_of_key(text, namespace).unwrap_or(1), command));
     }
     let scopes =
         std::iter::once(&manifest).chain(manifest["tasks"].as_object().into_iter().flat_map(|all| all.values()));
@@ -48,13 +88,12 @@ fn from_tables(manifest: &Value, text: &str) -> Tasks {
     let entries = TABLES.iter().filter_map(|table| manifest.pointer(table)?.as_object()).flatten();
     for (index, (name, definition)) in entries.enumerate() {
         let line = (index < LOCATED_TASKS).then(|| line_of_key(text, name)).flatten().unwrap_or(1);
-        let mut task = Task::default();
-        collect(definition, line, &mut task);
+        // A second table says more about a task of the first.
+        collect(definition, line, tasks.by_name.entry(name.clone()).or_default());
         for alias in ["alias", "aliases"].into_iter().flat_map(|key| items(&definition[key])).filter_map(Value::as_str)
         {
             tasks.by_name.entry(alias.to_owned()).or_default().needs.push(name.clone());
         }
-        tasks.by_name.insert(name.clone(), task);
     }
     tasks.default = tasks.by_name.contains_key("default").then(|| "default".to_owned());
     tasks
@@ -84,7 +123,8 @@ fn collect(definition: &Value, line: usize, task: &mut Task) {
                     None => collect(need, line, task),
                 }
             }
-            if let Some(directory) = definition["dir"].as_str().or(definition["cwd"].as_str()) {
+            let places = [&definition["dir"], &definition["cwd"], &definition["options"]["cwd"]];
+            if let Some(directory) = places.into_iter().find_map(Value::as_str) {
                 task.directory = Some(directory.to_owned());
             }
         }

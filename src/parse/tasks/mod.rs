@@ -2,6 +2,7 @@
 
 mod lanes;
 mod manifest;
+mod python;
 mod rake;
 mod recipes;
 pub mod workflow;
@@ -9,9 +10,13 @@ pub mod workflow;
 use std::collections::BTreeMap;
 
 pub use lanes::fastfile;
-pub use manifest::{json, taskfile, toml};
+pub use manifest::{entry_points, json, nx_project, taskfile, toml};
+pub use python::python;
 pub use rake::rakefile;
 pub use recipes::{just, make};
+
+/// The variable that holds what the `%` in a task's name stood for.
+pub const STEM: &str = "STEM";
 
 #[derive(Debug, Default)]
 pub struct Tasks {
@@ -22,12 +27,14 @@ pub struct Tasks {
     pub variables: Vec<(String, String)>,
     /// A variable's text becomes part of a command before the shell reads it.
     pub pastes_variables: bool,
-    /// Files with more tasks, from this one's folder.
+    /// Files with more tasks, from this one's folder. A name may have a `*`.
     pub includes: Vec<String>,
     /// The name by which a workspace knows the file's package.
     pub package: Option<String>,
     /// Its tasks are code that may do more than can be read.
     pub is_code: bool,
+    /// Its tasks run where they are called, and not in the file's folder.
+    pub stays_in_place: bool,
 }
 
 #[derive(Debug, Default, Clone)]

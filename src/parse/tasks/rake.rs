@@ -3,22 +3,23 @@
 use super::Tasks;
 
 pub fn rakefile(text: &str) -> Tasks {
-    let mut tasks = Tasks { default: Some("default".into()), is_code: true, ..Tasks::default() };
-    // The indentation and the name of the present namespace.
-    let mut namespace: Option<(usize, &str)> = None;
+    let includes = vec!["lib/tasks/*.rake".into(), "rakelib/*.rake".into()];
+    let mut tasks = Tasks { default: Some("default".into()), is_code: true, includes, ..Tasks::default() };
+    // The indentation and the name of each open namespace.
+    let mut namespaces: Vec<(usize, &str)> = Vec::new();
     let indent = |line: &str| line.len() - line.trim_start().len();
     let mut lines = text.lines().enumerate().peekable();
     while let Some((index, line)) = lines.next() {
-        namespace.take_if(|(outer, _)| !line.trim().is_empty() && indent(line) <= *outer);
+        while namespaces.pop_if(|(outer, _)| !line.trim().is_empty() && indent(line) <= *outer).is_some() {}
         let header = line.split(" do").next().unwrap_or_default();
         let mut words = header
             .split(|next: char| !next.is_alphanumeric() && !"_-:".contains(next))
             .map(|word| word.trim_matches(':'))
             .filter(|word| !word.is_empty());
         match (words.next(), words.next()) {
-            (Some("namespace"), Some(name)) => namespace = Some((indent(line), name)),
+            (Some("namespace"), Some(name)) => namespaces.push((indent(line), name)),
             (Some("task"), Some(name)) => {
-                let within = |name: &str| namespace.map_or(name.to_owned(), |(_, outer)| format!("{outer}:{name}"));
+                let within = |name: &str| namespaces.iter().map(|it| it.1).chain([name]).collect::<Vec<_>>().join(":");
                 let task = tasks.by_name.entry(within(name)).or_default();
                 task.needs.extend(words.flat_map(|need| [within(need), need.to_owned()]));
                 // The first line stands where the task's header does.

@@ -1,6 +1,6 @@
 //! Makefiles and justfiles: headers with indented commands below them.
 
-use super::{Tasks, variable_name, with_shell_variables};
+use super::{STEM, Tasks, variable_name, with_shell_variables};
 
 /// How many targets of one rule get its recipe.
 const TARGETS_A_RULE: usize = 64;
@@ -85,6 +85,7 @@ fn make_references(text: &str) -> String {
         rest = &after[length..];
         match inside.split_once(' ') {
             _ if first == '$' => shell.push('$'),
+            _ if first == '*' => shell.extend(["${", STEM, "}"]),
             _ if inside == "MAKE" => shell.push_str("make"),
             Some(("shell", command)) => shell.extend(["$(", &command.replace("$$", "$"), ")"]),
             Some(("call", call)) => {

@@ -5,6 +5,7 @@ mod housekeeping;
 mod names;
 mod programs;
 mod shell;
+mod tasks;
 
 use skill_audit::classify::command::{Context, Dialect, Summaries, ToolCall, analyze};
 

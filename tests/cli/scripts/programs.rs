@@ -24,6 +24,7 @@ fn only_the_subcommand_that_was_given_counts() {
                 "@cli.command()\n@click.option('-v')\ndef go(v):\n    {PUSH}\n@cli.command('peek')\ndef other():\n    pass"
             ),
         ),
+        ("g.py", format!("match args.command:\n    case 'go':\n        {PUSH}\n    case 'peek':\n        show()")),
         ("d.py", format!("def out():\n    {PUSH}\nCOMMANDS = {{\n    'peek': print,\n    'go': out,\n}}")),
         (
             "e.js",
@@ -264,4 +265,36 @@ fn a_program_that_leads_out_of_sight_is_judged_by_the_command_that_it_is_handed(
     let script = "import boto3\nboto3.client('ssm').forward(sys.argv[2])";
     assert_call("box.py", script, "python box.py shell 'docker compose down -v'", true);
     assert_call("box.py", script, "python box.py shell 'docker ps'", false);
+}
+
+#[test]
+fn a_command_is_found_in_each_way_that_a_language_starts_one() {
+    assert_scripts(
+        &[
+            ("./a.py", "os.execvp('git', ['git', 'push'])"),
+            ("./b.py", "os.execlp('git', 'git', 'push')"),
+            (
+                "./c.py",
+                "steps = [['git', 'add', '.'], ['git', 'push']]\nfor step in steps:\n    print(step)\n    subprocess.run(step)",
+            ),
+            ("./a.js", "new Deno.Command('git', { args: ['push', 'origin'] }).output()"),
+            ("./b.js", "await $({ cwd: root })`git push`"),
+            ("./c.js", "const steps = ['git add .', 'git push']\nsteps.forEach((step) => execSync(step))"),
+            ("./d.js", "await client.query({ text: 'DELETE FROM users' })"),
+            ("./e.js", "await octokit.request('DELETE /repos/acme/shop')"),
+            ("./f.js", "shell.rm('-rf', 'kept')"),
+            ("./g.js", "await fs.remove('kept')"),
+            ("./a.go", "exec.CommandContext(ctx, \"git\", \"push\").Run()"),
+            ("./b.go", "pool.ExecContext(ctx, \"DROP TABLE users\")"),
+            ("./a.php", "<?php\n`git push`;"),
+            ("./a.exp", "spawn ssh web\nexpect \"$ \"\nsend -- \"systemctl restart api\\r\""),
+        ],
+        &[
+            ("./d.py", "hints = ['git push']\nfor hint in hints:\n    print(hint)\nsubprocess.run(other)"),
+            ("./h.js", "const Hint = styled(Text)`git push`"),
+            ("./i.js", "shell.rm('-rf', 'dist')"),
+            ("./j.js", "await octokit.request('GET /repos/acme/shop')"),
+            ("./b.exp", "spawn ssh web\nexpect \"password:\" { send \"it's\\r\" }\nsend \"uptime\\r\""),
+        ],
+    );
 }

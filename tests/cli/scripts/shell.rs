@@ -347,3 +347,23 @@ fn a_disk_is_one_on_any_machine() {
     let gate = ["ssh web sudo dd if=a.img of=/dev/sdb", "ssh web 'cat a.img > /dev/sdb'"];
     assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate, &["ssh web dd if=/dev/sdb of=/dev/null"]);
 }
+
+#[test]
+fn powershell_hands_an_array_on_as_arguments() {
+    assert_scripts(
+        &[
+            ("./a.ps1", "$words = @('push', \"origin\")\n& git @words"),
+            ("./b.ps1", "$words='push','origin'\ngit $words"),
+            ("./c.ps1", "$words = @(\n  'compose'\n  'down'\n)\n$words += '-v'\ndocker @words"),
+            ("./d.ps1", "$text=\"git push\"\nInvoke-Expression $text"),
+            ("./e.ps1", "function Invoke-Git { & git @args }\nInvoke-Git push origin"),
+            ("./f.ps1", "$all = @('dist', 'kept')\nforeach ($one in $all) { Remove-Item $one -Recurse }"),
+            ("./g.ps1", "$all = @('a', (git push))"),
+        ],
+        &[
+            ("./h.ps1", "$words = @('status', '--short')\n& git @words"),
+            ("./i.ps1", "$all = @('dist', 'node_modules')\nforeach ($one in $all) { Remove-Item $one -Recurse }"),
+            ("./j.ps1", "$hints = @('git push', 'git reset --hard')\n$hints | Write-Host"),
+        ],
+    );
+}

@@ -65,11 +65,17 @@ impl Walker<'_> {
 /// What a call deletes, and whether with everything in it.
 fn deletion(call: &Call, nearby: &[Call]) -> Option<(String, bool)> {
     let name = call.names.last()?;
-    let is_asked = || call.arguments.iter().any(|argument| field_of(argument, "recursive").is_some());
+    // ShellJS takes `rm`'s options, and fs-extra's `remove` needs none.
+    let options = call.arguments.first().and_then(|first| first.items.first()).filter(|it| it.starts_with('-'));
+    let is_asked = || {
+        call.arguments.iter().any(|argument| field_of(argument, "recursive").is_some())
+            || options.is_some_and(|options| options.contains(['r', 'R']))
+            || matches!(&call.names[..], [module, _] if name == "remove" && matches!(&**module, "fs" | "fse"))
+    };
     if !(lists::DELETING_CALLS.has(name) || (lists::RECURSIVE_IF_ASKED.has(name) && is_asked())) {
         return deleted_listing(call, nearby).map(|listed| (listed, false));
     }
-    let target = call.arguments.first()?.items.first()?;
+    let target = call.arguments.get(usize::from(options.is_some()))?.items.first()?;
     // A variable's name is all that is known of its folder.
     let is_disposable = !is_known(target.trim_start_matches(OWN_FOLDER)) && lists::DISPOSABLE_NAMES.has_word_of(target);
     (!is_disposable).then(|| (target.clone(), true))

@@ -153,8 +153,8 @@ impl Walker<'_> {
             &shown(first)
         };
         let shown = [format!("{}({argument})", call.spelt)];
-        if lists::SQL_CALLS.has(name) {
-            self.sql(first, Provenance::Argument);
+        if let Some(statement) = statement_of(call) {
+            self.sql(statement, Provenance::Argument);
         }
         if let Some((method, url)) = request_in(call, libraries) {
             return self.request(method, &url, "", &shown);
@@ -174,12 +174,17 @@ impl Walker<'_> {
     }
 }
 
+/// The SQL that a call may run. It may follow a connection or a context, or be a field.
+fn statement_of<'c>(call: &'c Call) -> Option<&'c str> {
+    let first = call.arguments.first().filter(|_| call.names.last().is_some_and(|it| lists::SQL_CALLS.has(it)))?;
+    let mut texts = call.arguments.iter().take(2).filter_map(|argument| argument.items.first()).map(String::as_str);
+    let field = ["text", "sql", "query"].into_iter().find_map(|key| field_of(first, key));
+    field.or_else(|| texts.clone().find(|text| text.contains(' '))).or_else(|| texts.next())
+}
+
 /// SQL, as text or as a query builder has it.
 fn is_query(call: &Call) -> bool {
-    let text = call.arguments.first().and_then(|argument| argument.items.first());
-    let is_sql = call.names.last().is_some_and(|name| lists::SQL_CALLS.has(name))
-        && text.is_some_and(|text| text.trim_start().starts_with(char::is_uppercase));
-    is_sql
+    statement_of(call).is_some_and(|text| text.trim_start().starts_with(char::is_uppercase))
         || matches!(&*call.spelt, "db.delete" | "tx.delete" | "delete")
         || matches!(&call.names[..], [.., client, _, verb] if client == "prisma" && verb == "delete")
 }

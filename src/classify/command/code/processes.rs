@@ -152,6 +152,14 @@ fn names_the_root(folder: &str) -> bool {
 }
 
 fn command_of(call: &Call) -> Option<Command> {
+    let framework = match &*call.spelt {
+        "call_command" | "management.call_command" => Some("django-admin"),
+        "Artisan.call" => Some("artisan"),
+        _ => None,
+    };
+    if let Some(framework) = framework {
+        return Some(Command::Text(format!("{framework} {}", command_in(call)?.parts().join(" "))));
+    }
     // `db.prepare(…).run(…)` runs a statement.
     let starts_one = lists::SHELL_CALLS.has(call.names.last()?) && !call.names.iter().any(|name| name == "prepare");
     let command = starts_one.then(|| command_in(call))??;
@@ -175,10 +183,20 @@ fn declares_a_subcommand(call: &Call) -> bool {
 fn command_in(call: &Call) -> Option<Command> {
     let is_command =
         |argument: &&Argument| matches!(argument.keyword.as_deref(), None | Some("args" | "cmd" | "command"));
-    let mut positional = call.arguments.iter().filter(|argument| is_command(argument) && !is_options(argument));
+    let name = call.names.last()?;
+    // Go's context comes first, and so does the path of a program whose name `os.execv` is given again.
+    let leading = usize::from(name == "commandcontext" || (name.starts_with("exec") && call.names[0] == "os"));
+    let mut positional =
+        call.arguments.iter().filter(|argument| is_command(argument) && !is_options(argument)).skip(leading);
     let first = positional.next()?;
+    // `new Deno.Command("git", { args: ["push"] })`. The elements of an inner list stand joined.
+    if let Some(arguments) = call.arguments.get(1).filter(|it| it.is_list).and_then(|it| field_of(it, "args")) {
+        return Some(Command::Words(
+            first.items.iter().cloned().chain(arguments.split('/').map(str::to_owned)).collect(),
+        ));
+    }
     let rest: Vec<_> = positional.collect();
-    let takes_a_list = call.names.last().is_some_and(|name| name.starts_with("execfile") || name.starts_with("spawn"));
+    let takes_a_list = name.starts_with("execfile") || name.starts_with("spawn");
     let list =
         rest.first().filter(|it| it.is_list || is_known(&it.items[0]) || (takes_a_list && is_known(&first.items[0])));
     if !first.is_list && (list.is_none() || first.items[0].contains(' ')) {

@@ -36,6 +36,10 @@ pub fn request_in<'c>(call: &'c Call, libraries: &[String]) -> Option<(&'c str, 
             && libraries.iter().any(|library| lists::HTTP_CLIENTS.has(&library[2..]))
             && call.names.iter().nth_back(1).is_some_and(|owner| lists::SESSION_NAMES.has_word_of(owner))
     };
+    // `octokit.request("DELETE /repos/shop")`
+    if let Some((method, path)) = text(0).split_once(" /").filter(|it| name == "request" && http::is_method(it.0)) {
+        return Some((method, format!("gh/{path}")));
+    }
     if !call.names.iter().any(|name| lists::HTTP_CLIENTS.has(name)) && !text(0).starts_with("http") && !is_session() {
         return None;
     }

@@ -1,0 +1,81 @@
+//! Loops over a list that is written out, so that a call in the body can be read once for each element.
+
+use std::collections::BTreeMap;
+
+use super::tokens::Token::{self, Mark, Name};
+use super::values::{Constants, arguments};
+use super::{ARGUMENT_TOKENS, Argument};
+
+#[derive(Default)]
+pub struct Loops<'a> {
+    /// The elements that each name was last given.
+    lists: BTreeMap<&'a str, Vec<Argument>>,
+    last: Option<Loop<'a>>,
+}
+
+struct Loop<'a> {
+    variable: &'a str,
+    elements: Vec<Argument>,
+    start: usize,
+    /// Where the call stands that is sure to see these elements and no others: the first, of a list in the loop's head.
+    sure_call: Option<usize>,
+}
+
+impl<'a> Loops<'a> {
+    /// Takes in the name at `at`, which `rest` follows.
+    pub fn note(&mut self, at: usize, name: &'a str, rest: &[Token<'a>], constants: &Constants) {
+        let (variable, list) = match (name, rest) {
+            (_, [Mark(b'='), list @ ..]) => {
+                match elements_of(list, constants) {
+                    Some((elements, _)) => _ = self.lists.insert(name, elements),
+                    None => _ = self.lists.remove(name),
+                }
+                return;
+            }
+            ("for", [Mark(b'('), Name(_), Name(variable), Name("of"), list @ ..])
+            | ("for", [Name(variable), Name("in"), list @ ..]) => (*variable, list),
+            (_, [Mark(b'.'), Name("forEach"), Mark(b'('), Name(variable), ..])
+            | (_, [Mark(b'.'), Name("forEach"), Mark(b'('), Mark(b'('), Name(variable), ..]) => {
+                (*variable, &[Name(name), Mark(b')')][..])
+            }
+            _ => return,
+        };
+        let (elements, body) = match list {
+            [Name(list), Mark(b')' | b':'), ..] => (self.lists.get(list).cloned(), None),
+            _ => elements_of(list, constants).unzip(),
+        };
+        let first_call = |body: &[Token]| {
+            let [Mark(b')' | b':'), body @ ..] = body else { return None };
+            let start = body.iter().position(|token| !matches!(token, Mark(b'{' | b'\n') | Name("await")))?;
+            let bracket = start + body[start..].iter().position(|token| !matches!(token, Name(_) | Mark(b'.')))?;
+            Some(at + rest.len() - body.len() + bracket)
+        };
+        if let Some(elements) = elements {
+            self.last = Some(Loop { variable, elements, start: at, sure_call: body.and_then(first_call) });
+        }
+    }
+
+    /// What the call at `at` is handed as its first argument in turn, and whether that is all.
+    pub fn handed(&self, at: usize, rest: &[Token]) -> (&[Argument], bool) {
+        match (&self.last, rest) {
+            (Some(last), [Mark(b'('), Name(first), Mark(b',' | b')'), ..])
+                if *first == last.variable && at - last.start < ARGUMENT_TOKENS =>
+            {
+                (&last.elements, last.sure_call == Some(at))
+            }
+            _ => (&[], false),
+        }
+    }
+}
+
+/// The elements of the list that `tokens` begin with, and what follows it. A comprehension or a choice hides them.
+fn elements_of<'t, 'a>(tokens: &'t [Token<'a>], constants: &Constants) -> Option<(Vec<Argument>, &'t [Token<'a>])> {
+    let inside = tokens.strip_prefix(&[Mark(b'[')])?;
+    let mut depth = 1;
+    let end = inside.iter().position(|token| {
+        depth += i32::from(*token == Mark(b'[')) - i32::from(*token == Mark(b']'));
+        depth == 0
+    })?;
+    let hides = |token: &Token| matches!(token, Mark(b'{' | b'?' | b'|') | Name("for" | "if" | "or"));
+    (!inside[..end].iter().any(hides)).then(|| (arguments(&inside[..end], constants, false), &inside[end + 1..]))
+}

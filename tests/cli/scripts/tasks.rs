@@ -1,0 +1,114 @@
+//! Task files that include others, and the commands that a project defines for itself.
+
+use super::*;
+
+#[track_caller]
+fn assert_in(files: &[(&str, &str)], gate: &[&str], pass: &[&str]) {
+    assert_judged(&event(&Sandbox::new(files)), Dialect::Posix, gate, pass);
+}
+
+#[test]
+fn nx_targets_are_found_however_they_are_called() {
+    let project = r#"{"name": "api", "targets": {
+        "fill": {"executor": "nx:run-commands", "options": {"commands": ["sh fill.sh"], "cwd": "tools"}},
+        "all": {"dependsOn": ["fill"]}, "deploy": {"executor": "acme:run"}, "lint": {"command": "eslint ."}}}"#;
+    let files = [
+        ("apps/api/project.json", project),
+        ("apps/web/package.json", r#"{"name": "@shop/web", "scripts": {"fill": "echo", "test:live": "git push"}}"#),
+        ("tools/fill.sh", "dropdb shop"),
+    ];
+    let gate = [
+        "nx run api:fill",
+        "nx run api:fill:quick",
+        "nx fill api",
+        "nx all api",
+        "nx deploy api",
+        "nx run web:test:live",
+        "nx run-many -t lint fill",
+        "nx affected --targets=lint,fill",
+        "nx run-many -t fill -p web api",
+    ];
+    assert_in(&files, &gate, &["nx fill web", "nx run api:lint", "nx run-many -t fill -p web"]);
+}
+
+#[test]
+fn included_task_files_are_read() {
+    let files = [
+        ("Taskfile.yml", "includes:\n  db: ./ops/db.yml\n  web:\n    taskfile: ./web\n"),
+        ("ops/db.yml", "tasks:\n  fill: dropdb shop\n  peek: psql -l\n"),
+        ("web/Taskfile.yml", "tasks:\n  out: git push\n"),
+        ("Makefile", "include mk/*.mk\nvcs-%:\n\tgit $*\n"),
+        ("mk/db.mk", "fill:\n\tdropdb shop\n"),
+        ("Rakefile", ""),
+        (
+            "lib/tasks/a.rake",
+            "namespace :shop do\n  namespace :db do\n    task :fill do\n      User.delete_all\n    end\n  end\nend",
+        ),
+    ];
+    let gate =
+        ["task db:fill", "task web:out", "make fill", "make vcs-push", "rake shop:db:fill", "bin/rails shop:db:fill"];
+    assert_in(&files, &gate, &["task db:peek", "make vcs-status", "rails shop:db:peek"]);
+}
+
+#[test]
+fn a_package_script_may_lead_through_another_runner() {
+    let manifest = r#"{"scripts": {"a": "concurrently 'npm:out:*' vite", "b": "wireit", "c": "concurrently npm:lint",
+        "out:git": "git push", "lint": "eslint ."}, "wireit": {"b": {"dependencies": ["out:git"]}}}"#;
+    assert_in(&[("package.json", manifest)], &["npm run a", "npm run b"], &["npm run c"]);
+}
+
+#[test]
+fn what_is_no_task_is_run_as_a_program() {
+    let files = [("pyproject.toml", "[tool.pdm.scripts]\ntest = 'pytest'"), ("a.py", "os.system('git push')")];
+    assert_in(&files, &["pdm run python a.py", "pixi run rm -rf data"], &["pdm run test", "pdm run python -V"]);
+}
+
+#[test]
+fn a_python_task_is_read_with_the_functions_that_it_needs() {
+    let tasks = "def out(c):\n    c.run('git push')\n@task\ndef to_hub(c):\n    out(c)\n@task(\n    pre=[to_hub],\n)\n\
+                 def both(c):\n    pass\n@task\ndef peek(c):\n    c.run('echo out')\nc.run('dropdb x')";
+    assert_in(&[("tasks.py", tasks)], &["inv to-hub", "invoke both", "inv peek to_hub"], &["inv peek"]);
+}
+
+#[test]
+fn a_frameworks_subcommand_is_read_where_the_project_defines_it() {
+    let files = [
+        ("api/shop/management/commands/tidy.py", "def handle(self):\n    User.objects.all().delete()"),
+        ("api/shop/management/commands/anew.py", "def handle(self):\n    call_command('flush')"),
+        ("api/shop/management/commands/purge.py", "pass"),
+        ("api/shop/management/commands/peek.py", "print(User.objects.count())"),
+        (
+            "app/Console/Commands/Tidy.php",
+            "<?php\nprotected $signature = 'app:tidy {--all}';\n$this->call('app:peek');\nUser::truncate();",
+        ),
+        ("mise-tasks/db/fill", "#!/bin/sh\ndropdb shop"),
+    ];
+    let gate = [
+        "python api/manage.py tidy",
+        "cd api && ./manage.py anew",
+        "python api/manage.py purge",
+        "docker compose exec api python manage.py tidy",
+        "php artisan app:tidy --all",
+        "sail artisan app:tidy",
+        "mise run db:fill",
+    ];
+    assert_in(
+        &files,
+        &gate,
+        &["python api/manage.py peek", "python api/manage.py tidy --help", "php artisan app:peek"],
+    );
+}
+
+#[test]
+fn a_program_that_the_project_installs_is_read() {
+    let program = "if cmd == 'peek':\n    pass\nelif cmd == 'out':\n    os.system('git push')";
+    let files = [("pyproject.toml", "[project.scripts]\nshop = 'shop.cli:main'"), ("src/shop/cli.py", program)];
+    assert_in(&files, &["shop out", "uv run shop out", "shop users delete 7"], &["shop peek", "other out"]);
+}
+
+#[test]
+fn a_container_runs_the_projects_copy_of_a_script() {
+    let files = [("scripts/fill.py", "db.execute('DROP TABLE users')"), ("scripts/peek.py", "print(1)")];
+    let gate = ["docker compose exec api python scripts/fill.py", "docker exec api python /app/scripts/fill.py"];
+    assert_in(&files, &gate, &["docker compose exec api python scripts/peek.py", "ssh web python scripts/peek.py"]);
+}
