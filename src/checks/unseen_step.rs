@@ -22,8 +22,7 @@ pub static CHECK: Check = Check {
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     for place in project.files.iter().filter_map(|file| file.document.unseen_purpose.as_ref()) {
         let message = "this skill sounds destructive, but no step was found in it";
-        let help =
-            "If it is, name its command or tool in a `[[gate]]` of the policy: the guard may not know it either.";
+        let help = "If it is, the guard may not know its command either: `skill-audit explain -- COMMAND` prints a `[[gate]]` for it.";
         found.push(CHECK.finding(place, message).help(help));
     }
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::gate_files::{self, GateFiles};
 use super::paths::{self, Names};
 use super::{Session, embedded};
-use crate::classify::command::{self, Analysis, Basis, Effect, ToolCall};
+use crate::classify::command::{self, Analysis, Basis, Effect, Invocation, ToolCall};
 use crate::claude::event::{Action, Answer, Prompting};
 use crate::claude::protected;
 use crate::policy::{Approval, Decision, Ruling};
@@ -25,6 +25,7 @@ const NAMED_OPERATIONS: usize = 3;
 pub struct Judgement<'a> {
     session: &'a Session,
     pub concerns: Vec<Concern>,
+    pub invocations: Vec<Invocation>,
     /// The call's text, if it is a command.
     typed: String,
     /// Why a prompt would not reach a person, and what to do instead.
@@ -67,7 +68,7 @@ impl Session {
             Action::Call(ToolCall::Shell { command, .. }) if !concerns.is_empty() => command.clone(),
             _ => String::new(),
         };
-        Judgement { session: self, concerns, typed, no_prompt }
+        Judgement { session: self, concerns, invocations: analysis.invocations, typed, no_prompt }
     }
 
     fn gate_changes(&self, action: &Action, analysis: &Analysis) -> Vec<String> {

@@ -56,5 +56,42 @@ fn a_command_that_begins_as_powershell_is_judged_so_and_says_it() {
     let shown = sandbox.run(&["explain", "--", r".\ops\halt.ps1 -Now"]).stdout;
     assert!(shown.starts_with("shell      PowerShell") && shown.contains("kubectl.delete"), "{shown}");
     let shown = sandbox.run(&["explain", "--shell", "bash", "--", r".\ops\halt.ps1 -Now"]).stdout;
-    assert!(shown.starts_with("decision   pass"), "{shown}");
+    assert!(shown.contains("decision   pass") && !shown.contains("PowerShell"), "{shown}");
+}
+
+#[test]
+fn the_entry_that_is_offered_for_a_command_turns_its_answer() {
+    let files =
+        [("Makefile", "out:\n\tgit push\npeek:\n\tls\n"), ("ops/a.py", "os.system('git push')"), ("ops/b.py", "")];
+    for (command, turned, still) in [
+        ("shipyard go --fast", "ask", "shipyard status"),
+        ("python3 ops/b.py 7", "ask", "make peek"),
+        ("make peek", "ask", "python3 ops/b.py"),
+        ("sudo git push origin docs", "pass", "git push origin main"),
+        ("make out", "pass", "git push"),
+        ("uv run python ops/a.py --all", "pass", "python ops/a.py"),
+    ] {
+        let sandbox = Sandbox::new(&files);
+        let explain = |command| sandbox.run(&["explain", "--", command]).stdout;
+        let (page, other) = (explain(command), explain(still));
+        sandbox.write(POLICY, page.lines().filter(|line| line.starts_with("    ")).collect::<Vec<_>>().join("\n"));
+        assert!(explain(command).contains(&format!("decision   {turned}")), "{page}");
+        assert!(!page.contains(&format!("decision   {turned}")) && explain(still) == other, "{page}");
+    }
+}
+
+#[test]
+fn no_entry_is_offered_that_would_not_work_or_would_hold_a_secret() {
+    let sandbox = Sandbox::new(&[]);
+    for command in [
+        "ls",
+        "git push && npm publish",
+        "rm -rf $DIR",
+        "rm -rf data/*",
+        "skill-audit fix --write",
+        "vercel --prod --token=Zk3vQ9xLm2Pw8RtY5nBc",
+    ] {
+        let page = sandbox.run(&["explain", "--", command]).stdout;
+        assert!(!page.contains("[[gate]]") && !page.contains("Zk3vQ9"), "{page}");
+    }
 }

@@ -11,7 +11,7 @@ mod windows;
 use std::sync::Arc;
 
 pub use fish::fish_as_bash;
-pub use windows::{parse_cmd, parse_powershell};
+pub use windows::{begins_as_powershell, parse_cmd, parse_powershell};
 
 use crate::limits;
 use crate::source::Span;

@@ -14,6 +14,19 @@ enum Syntax {
     Fragment,
 }
 
+/// `.\build.ps1`, `& $tool`, `$env:NAME` or `Remove-Item`, but not a title such as `Post-Release Checks`.
+pub fn begins_as_powershell(line: &str) -> bool {
+    let mut words = line.split_whitespace();
+    let first = words.next().unwrap_or_default();
+    let is_capitalised =
+        |word: &str| word.starts_with(|it: char| it.is_ascii_uppercase()) && word.contains(char::is_lowercase);
+    let is_cmdlet = first.split_once('-').is_some_and(|(verb, noun)| is_capitalised(verb) && is_capitalised(noun));
+    [".\\", "..\\", "$env:"].iter().any(|start| first.starts_with(start))
+        || first == "&"
+        || (first.ends_with(".ps1") && first.contains('\\'))
+        || (is_cmdlet && (line.contains(" -") || !words.next().is_some_and(is_capitalised)))
+}
+
 pub fn parse_powershell(text: &str) -> Parsed {
     Reader::new(text, Syntax::PowerShell).parse()
 }

@@ -291,6 +291,7 @@ fn a_command_is_found_in_each_way_that_a_language_starts_one() {
         ],
         &[
             ("./d.py", "hints = ['git push']\nfor hint in hints:\n    print(hint)\nsubprocess.run(other)"),
+            ("./e.py", "asyncio.run(make_invite_code(role.update()))"),
             ("./h.js", "const Hint = styled(Text)`git push`"),
             ("./i.js", "shell.rm('-rf', 'dist')"),
             ("./j.js", "await octokit.request('GET /repos/acme/shop')"),

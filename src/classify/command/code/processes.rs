@@ -160,8 +160,10 @@ fn command_of(call: &Call) -> Option<Command> {
     if let Some(framework) = framework {
         return Some(Command::Text(format!("{framework} {}", command_in(call)?.parts().join(" "))));
     }
-    // `db.prepare(…).run(…)` runs a statement.
-    let starts_one = lists::SHELL_CALLS.has(call.names.last()?) && !call.names.iter().any(|name| name == "prepare");
+    // `db.prepare(…).run(…)` runs a statement, and `asyncio.run(…)` a function.
+    let starts_one = lists::SHELL_CALLS.has(call.names.last()?)
+        && !call.names.iter().any(|name| name == "prepare")
+        && call.spelt != "asyncio.run";
     let command = starts_one.then(|| command_in(call))??;
     // So does `db.exec("CREATE TABLE …")`.
     let mut words = command.parts().first()?.split_whitespace();

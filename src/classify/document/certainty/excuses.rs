@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Claim, MOST_WORDS};
-use crate::catalog::Category;
+use crate::catalog::{Category, lists};
 use crate::classify::command::{self, Basis, Dialect, InvocationKind};
 use crate::classify::document::actions::Actions;
 use crate::classify::document::commands::on_server::follows_a_login;
@@ -15,7 +15,6 @@ use crate::parse::markdown::Kind;
 
 /// How many bytes above a step its variables are looked for.
 const ASSIGNMENT_REACH: usize = 8192;
-const THROWAWAY_NAMES: [&str; 4] = ["test", "smoke", "dummy", "throwaway"];
 const LOCAL_VALUES: [&str; 4] = ["//localhost", "//127.0.0.1", "$(mktemp", "/tmp/"];
 
 impl Claim<'_> {
@@ -144,7 +143,7 @@ impl Claim<'_> {
         erases
             && self.step.form == Form::Command
             && !matches!(effect.category, Category::Vcs | Category::Files)
-            && self.words().iter().skip(1).any(|word| THROWAWAY_NAMES.contains(&word.as_str()))
+            && self.words().iter().skip(1).any(|word| lists::THROWAWAY_NAMES.has(word))
             && !self.names_production()
     }
 

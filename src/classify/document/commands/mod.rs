@@ -15,6 +15,7 @@ use super::purpose::QuietCall;
 use super::{Form, Step, Steps, Variation, placeholders, tools};
 use crate::classify::command::{self, Analysis, Basis, Context, Dialect, Effect, Invocation, InvocationKind, ToolCall};
 use crate::claude::tools::MCP_PREFIX;
+use crate::parse::shell;
 use crate::source::{Span, Unreadable};
 
 /// A longer fence is never given whole as the call of one of its steps.
@@ -56,13 +57,9 @@ pub fn quoted(page: &Page, code: &Span, context: &Context) -> Vec<Effect> {
 
 pub fn dialect_of(code: &str) -> Dialect {
     let first = code.split_whitespace().next().unwrap_or_default();
-    let is_capitalised =
-        |word: &str| word.starts_with(|c: char| c.is_ascii_uppercase()) && word.contains(char::is_lowercase);
     if ["DROP", "TRUNCATE", "DELETE", "UPDATE", "ALTER"].contains(&first) {
         Dialect::Sql
-    } else if first.split_once('-').is_some_and(|(verb, noun)| is_capitalised(verb) && is_capitalised(noun))
-        && !code.split_whitespace().nth(1).is_some_and(|next| is_capitalised(next) && !code.contains(" -"))
-    {
+    } else if shell::begins_as_powershell(code) {
         Dialect::PowerShell
     } else {
         Dialect::Posix

@@ -1,25 +1,23 @@
 //! A rule that names its branch or its environment says nothing of a step that names another.
 
+use crate::catalog::List;
+use crate::catalog::lists::{PRODUCTION_NAMES, STAGING_NAMES, TRUNK_NAMES};
 use crate::classify::document::{Checkpoint, Step};
-
-const TRUNKS: [&str; 2] = ["main", "master"];
-const PRODUCTION: [&str; 2] = ["prod", "production"];
-const STAGING: [&str; 2] = ["staging", "stg"];
 
 pub fn differ(rule: &Checkpoint, step: &Step) -> bool {
     let (said, done) = (&*rule.place.excerpt, &*step.place.excerpt);
-    let is_only_for_production = || names(said, PRODUCTION) && !names(said, STAGING);
+    let is_only_for_production = || names(said, PRODUCTION_NAMES) && !names(said, STAGING_NAMES);
     rule.standing
-        && ((pushes_a_side_branch(step) && names(said, TRUNKS))
-            || (names(done, STAGING) && !names(done, PRODUCTION) && is_only_for_production()))
+        && ((pushes_a_side_branch(step) && names(said, TRUNK_NAMES))
+            || (names(done, STAGING_NAMES) && !names(done, PRODUCTION_NAMES) && is_only_for_production()))
 }
 
 fn pushes_a_side_branch(step: &Step) -> bool {
     let branch = step.effect.words.iter().filter(|word| !word.starts_with('-')).nth(3);
     step.effect.operation == "git.push"
-        && branch.is_some_and(|it| !names(it, TRUNKS) && !it.contains(['$', '<', '{']) && it != "HEAD")
+        && branch.is_some_and(|it| !names(it, TRUNK_NAMES) && !it.contains(['$', '<', '{']) && it != "HEAD")
 }
 
-fn names(text: &str, choices: [&str; 2]) -> bool {
-    text.split(|it: char| !it.is_ascii_alphabetic()).any(|word| choices.iter().any(|it| it.eq_ignore_ascii_case(word)))
+fn names(text: &str, choices: List) -> bool {
+    text.split(|it: char| !it.is_ascii_alphabetic()).any(|word| choices.has(word))
 }

@@ -1,19 +1,22 @@
 //! `skill-audit explain`
 
+mod call;
+
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use call::{row, session_here, write_judgement};
 use clap::ValueEnum;
 
 use super::terminal;
 use crate::call::{Dialect, ToolCall};
 use crate::catalog;
 use crate::checks::{self, Check};
-use crate::claude::event::{Action, Answer, Prompting};
+use crate::claude::event::Prompting;
 use crate::claude::layout::{CONFIG_DIR, POLICY};
-use crate::guard::{Concern, Session, Subject};
-use crate::policy::{self, Decision, Target};
-use crate::text::{nearest, printable, single_quoted};
+use crate::parse::shell;
+use crate::policy::{Decision, Target};
+use crate::text::{nearest, single_quoted};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -100,9 +103,13 @@ fn write_operation(id: &str, out: &mut dyn Write) -> io::Result<()> {
     }
     let passed = if meanings.iter().any(|(full, _)| full == id) { id.into() } else { format!("{id}.*") };
     let entry = Target::Operation(passed.clone()).entry(Some(Decision::Pass), None);
-    writeln!(out, "\nBy default the guard asks. To let `{passed}` through, add this to {CONFIG_DIR}/{POLICY}:\n")?;
-    entry.lines().try_for_each(|line| writeln!(out, "    {line}"))?;
+    write_entry(&format!("By default the guard asks. To let `{passed}` through"), &entry, out)?;
     writeln!(out, "\nA pass covers only the id that it spells out; `ask` and `deny` also cover those under it.")
+}
+
+fn write_entry(purpose: &str, entry: &str, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "\n{purpose}, add this to {CONFIG_DIR}/{POLICY}:\n")?;
+    entry.lines().try_for_each(|line| writeln!(out, "    {line}"))
 }
 
 fn write_list(out: &mut dyn Write) -> io::Result<()> {
@@ -131,7 +138,7 @@ fn write_example(title: &str, files: &[(&str, &str)], out: &mut dyn Write) -> io
 fn call_of(args: &Args) -> Result<ToolCall, String> {
     let dialect = match args.shell {
         Some(Shell::Powershell) => Dialect::PowerShell,
-        None if begins_as_powershell(&args.command[0]) => Dialect::PowerShell,
+        None if shell::begins_as_powershell(&args.command[0]) => Dialect::PowerShell,
         _ => Dialect::Posix,
     };
     let quoted = |word: &String| match word.is_empty() || word.contains([' ', '\t', '\n', '\'', '"', '(', '#']) {
@@ -149,70 +156,4 @@ fn call_of(args: &Args) -> Result<ToolCall, String> {
         [line] => ToolCall::Shell { dialect, command: line.clone() },
         words => ToolCall::Shell { dialect, command: words.iter().map(quoted).collect::<Vec<_>>().join(" ") },
     })
-}
-
-/// `.\build.ps1`, `& $tool`, `$env:NAME` or `Remove-Item`.
-fn begins_as_powershell(line: &str) -> bool {
-    let first = line.split_whitespace().next().unwrap_or_default();
-    let is_capitalised = |word: &str| word.starts_with(char::is_uppercase) && word.chars().all(char::is_alphanumeric);
-    [".\\", "..\\", "&", "$env:"].iter().any(|start| first.starts_with(start))
-        || (first.ends_with(".ps1") && first.contains('\\'))
-        || first.split_once('-').is_some_and(|(verb, noun)| is_capitalised(verb) && is_capitalised(noun))
-}
-
-/// As if the client had been started at the top of the project that holds the working directory.
-fn session_here() -> io::Result<Session> {
-    let cwd = std::env::current_dir()?;
-    let mut folders = std::iter::once(cwd.clone()).chain(policy::folders_above(&cwd));
-    let root = folders.find(|folder| [CONFIG_DIR, ".git"].iter().any(|marker| folder.join(marker).exists()));
-    Ok(Session::new(root.unwrap_or_else(|| cwd.clone()), cwd, None))
-}
-
-fn write_judgement(session: &Session, call: ToolCall, prompting: Prompting, out: &mut dyn Write) -> io::Result<()> {
-    let judgement = session.judge(&Action::Call(call), prompting);
-    for fault in &session.policy.faults {
-        row(out, "broken", &format!("{}: {}", session.shown_place(&fault.place), fault.reason))?;
-        writeln!(out)?;
-    }
-    for concern in &judgement.concerns {
-        write_concern(session, concern, out)?;
-    }
-    let mut needs_approval = false;
-    let answer = judgement.answer(|_, _| {
-        needs_approval = true;
-        Ok(())
-    });
-    let (decision, message) = match &answer {
-        Answer::Pass if judgement.concerns.is_empty() => ("pass: nothing destructive was found", None),
-        Answer::Pass => ("pass", None),
-        Answer::Ask(message) => ("ask", Some(message)),
-        Answer::Deny(message) => ("deny", Some(message)),
-    };
-    let condition = if needs_approval { " if the approval is given, or else deny" } else { "" };
-    row(out, "decision", &format!("{decision}{condition}"))?;
-    message.map_or(Ok(()), |message| row(out, "message", message))
-}
-
-fn write_concern(session: &Session, Concern { subject, ruling }: &Concern, out: &mut dyn Write) -> io::Result<()> {
-    match subject {
-        Subject::Effect(effect) => {
-            row(out, "command", &effect.words.join(" "))?;
-            for hop in &effect.chain {
-                row(out, "through", &format!("{}:{}", session.shown(&hop.path), hop.line))?;
-            }
-            row(out, "operation", &effect.operation)?;
-            row(out, "effect", &effect.why)?;
-        }
-        Subject::Other(what) => row(out, "effect", what)?,
-    }
-    let source = ruling.place.as_ref().map_or("default".into(), |place| session.shown_place(place));
-    row(out, "policy", &format!("{}, by {source}", ruling.decision.name()))?;
-    for approval in ruling.approvals.iter().filter_map(|gate| gate.approval.as_ref()) {
-        row(out, "approval", &format!("{approval} (not checked here)"))?;
-    }
-    writeln!(out)
-}
-
-fn row(out: &mut dyn Write, label: &str, value: &str) -> io::Result<()> {
-    writeln!(out, "{label:10} {}", printable(value))
 }

@@ -1,0 +1,128 @@
+//! What the guard makes of one call, and the policy entry that would change that.
+
+use std::io::{self, Write};
+
+use super::write_entry;
+use crate::call::ToolCall;
+use crate::classify::command::{Invocation, InvocationKind};
+use crate::claude::event::{Action, Answer, Prompting};
+use crate::claude::layout::CONFIG_DIR;
+use crate::guard::{Concern, Judgement, Session, Subject};
+use crate::policy::{self, Decision, Target};
+use crate::secrets::masked;
+use crate::text::printable;
+
+/// How many words after its program a suggested gate names.
+const SUBCOMMANDS: usize = 2;
+
+/// As if the client had been started at the top of the project that holds the working directory.
+pub fn session_here() -> io::Result<Session> {
+    let cwd = std::env::current_dir()?;
+    let mut folders = std::iter::once(cwd.clone()).chain(policy::folders_above(&cwd));
+    let root = folders.find(|folder| [CONFIG_DIR, ".git"].iter().any(|marker| folder.join(marker).exists()));
+    Ok(Session::new(root.unwrap_or_else(|| cwd.clone()), cwd, None))
+}
+
+pub fn write_judgement(session: &Session, call: ToolCall, prompting: Prompting, out: &mut dyn Write) -> io::Result<()> {
+    let judgement = session.judge(&Action::Call(call), prompting);
+    for fault in &session.policy.faults {
+        row(out, "broken", &format!("{}: {}", session.shown_place(&fault.place), fault.reason))?;
+        writeln!(out)?;
+    }
+    for concern in &judgement.concerns {
+        write_concern(session, concern, out)?;
+    }
+    let passes_unseen = judgement.concerns.is_empty();
+    let own: Vec<_> =
+        judgement.invocations.iter().filter(|it| passes_unseen && it.kind != InvocationKind::Known).collect();
+    for invocation in &own {
+        row(out, "command", &masked(&invocation.words.join(" ")))?;
+        row(out, "judged by", how_judged(invocation.kind))?;
+        writeln!(out)?;
+    }
+    let mut needs_approval = false;
+    let answer = judgement.answer(|_, _| {
+        needs_approval = true;
+        Ok(())
+    });
+    let (decision, message) = match &answer {
+        Answer::Pass if passes_unseen => ("pass: nothing destructive was found", None),
+        Answer::Pass => ("pass", None),
+        Answer::Ask(message) => ("ask", Some(message)),
+        Answer::Deny(message) => ("deny", Some(message)),
+    };
+    let condition = if needs_approval { " if the approval is given, or else deny" } else { "" };
+    row(out, "decision", &format!("{decision}{condition}"))?;
+    message.map_or(Ok(()), |message| row(out, "message", message))?;
+    if let Some(entry) = own.last().and_then(|invocation| gating_entry(invocation)) {
+        write_entry("If it is destructive all the same", &entry, out)?;
+    } else if let Some(entry) = passing_entry(&judgement) {
+        write_entry("To let just this command through", &entry, out)?;
+    }
+    Ok(())
+}
+
+fn how_judged(kind: InvocationKind) -> &'static str {
+    match kind {
+        InvocationKind::ReadScript => "its text, as far as that can be followed",
+        InvocationKind::UnreadScript => "its name alone, since it cannot be read",
+        _ => "its words alone, since the guard does not know this program",
+    }
+}
+
+/// Names the program and its subcommands, so that other options make no difference.
+fn gating_entry(invocation: &Invocation) -> Option<String> {
+    let (program, arguments) = invocation.words.split_first().filter(|(program, _)| is_plain(program))?;
+    let is_subcommand =
+        |word: &&String| word.starts_with(char::is_alphabetic) && is_plain(word) && !word.contains(['.', '/']);
+    let words = std::iter::once(program).chain(arguments.iter().take_while(is_subcommand).take(SUBCOMMANDS));
+    entry_for(words.map(String::as_str).collect::<Vec<_>>().join(" "), None)
+}
+
+/// Only where one command is asked about, and no policy has had its say.
+fn passing_entry(judgement: &Judgement) -> Option<String> {
+    let span_of = |concern: &Concern| match &concern.subject {
+        Subject::Effect(effect) if concern.ruling.place.is_none() => Some(effect.span.clone()),
+        _ => None,
+    };
+    let span = span_of(judgement.concerns.first()?)?;
+    let mut there = judgement.invocations.iter().filter(|invocation| invocation.span == span);
+    let (Some(invocation), None) = (there.next(), there.next()) else { return None };
+    let is_whole = judgement.concerns.iter().all(|concern| span_of(concern).as_ref() == Some(&span));
+    (is_whole && invocation.words.iter().all(|word| is_plain(word)))
+        .then(|| entry_for(invocation.words.join(" "), Some(Decision::Pass)))?
+}
+
+/// A policy is committed, so it must hold no secret.
+fn entry_for(command: String, decision: Option<Decision>) -> Option<String> {
+    (masked(&command) == command).then(|| Target::Command(command).entry(decision, None))
+}
+
+/// In an entry it stands for itself.
+fn is_plain(word: &str) -> bool {
+    !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_./:=@+,".contains(it))
+}
+
+fn write_concern(session: &Session, Concern { subject, ruling }: &Concern, out: &mut dyn Write) -> io::Result<()> {
+    match subject {
+        Subject::Effect(effect) => {
+            row(out, "command", &masked(&effect.words.join(" ")))?;
+            for hop in &effect.chain {
+                row(out, "through", &format!("{}:{}", session.shown(&hop.path), hop.line))?;
+            }
+            row(out, "operation", &effect.operation)?;
+            row(out, "effect", &effect.why)?;
+        }
+        Subject::Other(what) => row(out, "effect", what)?,
+    }
+    let source = ruling.place.as_ref().map_or("default".into(), |place| session.shown_place(place));
+    row(out, "policy", &format!("{}, by {source}", ruling.decision.name()))?;
+    for approval in ruling.approvals.iter().filter_map(|gate| gate.approval.as_ref()) {
+        row(out, "approval", &format!("{approval} (not checked here)"))?;
+    }
+    writeln!(out)
+}
+
+pub fn row(out: &mut dyn Write, label: &str, value: &str) -> io::Result<()> {
+    writeln!(out, "{label:10} {}", printable(value))
+}
