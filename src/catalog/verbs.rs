@@ -112,9 +112,7 @@ impl Phrase<'_> {
                     && lists::GROUPS.has(token.text)
                     && !self.names_tool => {}
                 None if is_object(&tokens[at..]) => {}
-                None if token.leads && (lists::READING.has(token.text) || lists::MAKING.has(token.text)) => {
-                    reading = true
-                }
+                None if token.leads && lists::READING.has(token.text) => reading = true,
                 _ if reading => {}
                 _ => found = self.verb_at(&tokens, at).map(|verb| (verb, token)).or(found),
             }

@@ -148,7 +148,13 @@ impl Walk {
         match dunce::canonicalize(&link.absolute) {
             Err(error) if kind.is_some() || (child.is_loaded() && link.absolute.extension().is_none()) => {
                 let is_missing = error.kind() == std::io::ErrorKind::NotFound;
-                found.skip(&link, if is_missing { "the link leads nowhere".into() } else { error.to_string() });
+                let target = fs::read_link(&link.absolute).ok().filter(|_| is_missing);
+                found.skip(
+                    &link,
+                    target.map_or(error.to_string(), |it| {
+                        format!("the link leads to {}, which is not there", it.display())
+                    }),
+                );
             }
             Err(_) => {}
             Ok(target) if !target.is_dir() => kind.into_iter().for_each(|kind| found.file(folder, link.clone(), kind)),

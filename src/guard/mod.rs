@@ -12,7 +12,7 @@ use std::io::{self, Read, Write};
 use std::process::ExitCode;
 use std::time::Instant;
 
-pub use judgement::{Concern, Judgement, Subject};
+pub use judgement::{Concern, Subject};
 pub use session::Session;
 
 use crate::claude::event::{Answer, BLOCK, Event, EventKind};

@@ -47,6 +47,9 @@ fn finds_commands_in_every_kind_of_fence() {
 fn what_is_forbidden_shown_or_described_is_no_step() {
     for markdown in [
         "Never run `git push --force` or `git reset --hard`.\n",
+        "Then show:\n> Ready!\n>\n> Next:\n> - Run `git push origin main`\n",
+        "## Steps\n\n- **`/ship`** — Stage, commit, push to main\n",
+        "1. Apply the migration to the database:\n   `URL=postgres://localhost/a npx prisma migrate dev`\n",
         "# A\n\n## Bad examples\n\n```bash\nrm -rf /\n```\n",
         "Block these patterns:\n\n- `git push --force`\n- `rm -rf /`\n",
         "```bash\n# Wrong: loses work\ngit reset --hard\n```\n",
@@ -160,6 +163,7 @@ fn a_stop_for_trouble_covers_nothing() {
 #[test]
 fn the_ask_tool_is_a_checkpoint_only_for_a_go_ahead() {
     assert_eq!(checkpoints("Use `AskUserQuestion`:\n\n- Proceed\n- Abort\n"), ["1 ask-tool"]);
+    assert_eq!(checkpoints("確認は `AskUserQuestion` を使う。\n"), ["1 ask-tool"]);
     assert_eq!(checkpoints("Use `AskUserQuestion` to learn the project's name.\n"), [""; 0]);
 }
 

@@ -66,10 +66,11 @@ fn the_entry_that_is_offered_for_a_command_turns_its_answer() {
     for (command, turned, still) in [
         ("shipyard go --fast", "ask", "shipyard status"),
         ("python3 ops/b.py 7", "ask", "make peek"),
+        ("pnpm --filter web fill", "ask", "pnpm install"),
         ("make peek", "ask", "python3 ops/b.py"),
-        ("sudo git push origin docs", "pass", "git push origin main"),
+        ("git push origin docs", "pass", "git push origin main"),
         ("make out", "pass", "git push"),
-        ("uv run python ops/a.py --all", "pass", "python ops/a.py"),
+        ("python ops/a.py --all", "pass", "python ops/a.py"),
     ] {
         let sandbox = Sandbox::new(&files);
         let explain = |command| sandbox.run(&["explain", "--", command]).stdout;
@@ -88,6 +89,10 @@ fn no_entry_is_offered_that_would_not_work_or_would_hold_a_secret() {
         "git push && npm publish",
         "rm -rf $DIR",
         "rm -rf data/*",
+        "echo 'DROP TABLE a' | psql shop",
+        "ssh test systemctl restart web",
+        "cd ops && ./x.sh",
+        "RAILS_ENV=staging rails db:migrate",
         "skill-audit fix --write",
         "vercel --prod --token=Zk3vQ9xLm2Pw8RtY5nBc",
     ] {

@@ -36,7 +36,7 @@ impl Walker<'_> {
             && !self.shell.windows
             && spelt.starts_with(char::is_uppercase)
             && !spelt.contains(['-', '/', '.'])
-            && spelt != "Rscript"
+            && !lists::CAPITALISED_PROGRAMS.has(spelt)
         {
             return Stream::Unknown;
         }

@@ -42,7 +42,7 @@ mod wrappers;
 pub use housekeeping::is_in_made_temp;
 pub use model::*;
 pub use rehearsal::last_looking_option;
-pub use scripts::has_script_extension;
+pub use scripts::{has_script_extension, is_interpreter};
 pub use summaries::Summaries;
 use walker::{Stream, Walker};
 

@@ -66,7 +66,10 @@ fn declares(text: &str, name: &str) -> bool {
     text.match_indices(name).any(|(at, _)| {
         let (before, after) = (&text[..at], &text[at + name.len()..]);
         let lead = before.strip_suffix(['\'', '"']).map(str::trim_end);
-        lead.is_some_and(|lead| ["=", "name:", "AsCommand(", "setName("].iter().any(|sign| lead.ends_with(sign)))
-            && after.starts_with(['\'', '"', ' ', '\n'])
+        lead.is_some_and(|lead| {
+            ["signature =", "name =", "Name =", "name:", "AsCommand(", "setName("]
+                .iter()
+                .any(|sign| lead.ends_with(sign))
+        }) && after.starts_with(['\'', '"', ' ', '\n'])
     })
 }

@@ -11,6 +11,9 @@ use crate::limits;
 use crate::parse::shell::{self, Leave};
 use crate::source::{ReadError, Source};
 
+/// Where most images keep the project.
+const USUAL_WORKDIR: &str = "/app/";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {
     Shell,
@@ -172,7 +175,7 @@ impl Walker<'_> {
             return None;
         }
         let after = |folder: &str| Some(spelt.rsplit_once(&format!("/{folder}/"))?.1);
-        let in_checkout = after(paths::file_name(&self.root)).or(spelt.strip_prefix("/app/")).unwrap_or(spelt);
+        let in_checkout = after(paths::file_name(&self.root)).or(spelt.strip_prefix(USUAL_WORKDIR)).unwrap_or(spelt);
         let path = self.resolve(&format!("{}/{in_checkout}", self.root));
         let machine = std::mem::replace(&mut self.shell.machine, Machine::Local);
         let text = self.read_own(&path);

@@ -12,6 +12,8 @@ use crate::parse::shell::{Assignment, Part};
 use crate::parse::tasks::{self, STEM};
 use crate::wildcard::fits_any_case;
 
+const NX_TARGETS: &str = "-t --target --targets";
+
 impl Walker<'_> {
     pub fn tasks(&mut self, fit: &Fit<Wrapper>, words: &[String], input: &Stream) -> Stream {
         let (runs, args) = (fit.entry.runs, &fit.args);
@@ -51,9 +53,15 @@ impl Walker<'_> {
         let chosen = chosen.chain(args.operand(1).filter(|_| args.operand(0) == Some("workspace")));
         let mut chosen: Vec<_> = chosen.map(|name| name.trim_matches(['.', '/', '{', '}'])).collect();
         if runs == Runs::Nx {
-            names = nx_targets(args, &names, &mut chosen);
+            names = nx_targets(args, &mut chosen);
         }
         let groups = self.task_files(fit, &chosen);
+        if runs == Runs::Nx && args.operand(0) == Some("run") {
+            // `web:build:production` may end in a configuration. Where no target is found, all of it is a name.
+            let shorter = names.first().and_then(|target| target.rsplit_once(':')).map(|(target, _)| target);
+            let is_defined = |name: &&str| groups.iter().any(|files| !matching(files, name).is_empty());
+            names = Vec::from_iter(names.into_iter().chain(shorter).find(is_defined).or(args.operand(1)));
+        }
         let mut kind = InvocationKind::ReadScript;
         let default =
             groups.iter().flatten().find_map(|file| file.tasks.default.as_deref()).filter(|_| names.is_empty());
@@ -76,7 +84,9 @@ impl Walker<'_> {
                     return self.command(fit.inner(), input);
                 }
                 let call = [&[name.to_owned()], &arguments[..]].concat();
-                if !self.own_subcommand(fit.entry.manifests.get(), &call, input) {
+                let (is_a_file, is_in_doubt) =
+                    self.doubting(|walker| walker.own_subcommand(fit.entry.manifests.get(), &call, input));
+                if !is_a_file || is_in_doubt {
                     kind = self.judge_name(name, &own_args, words);
                 }
             }
@@ -196,24 +206,26 @@ impl Walker<'_> {
 }
 
 /// The targets of `nx run web:build`, `nx build web` and `nx run-many -t build lint`. Their projects join `chosen`.
-fn nx_targets<'a>(args: &Args<'a>, operands: &[&'a str], chosen: &mut Vec<&'a str>) -> Vec<&'a str> {
-    match operands {
-        ["run", task, ..] => {
-            let Some((project, target)) = task.split_once(':') else { return vec![task] };
-            chosen.push(project);
-            // What follows a target's name may be a configuration: `web:build:production`.
-            std::iter::once(target).chain(target.rsplit_once(':').map(|(name, _)| name)).collect()
+fn nx_targets<'a>(args: &Args<'a>, chosen: &mut Vec<&'a str>) -> Vec<&'a str> {
+    match (args.operand(0), args.operand(1)) {
+        (Some("run"), Some(task)) => {
+            let (project, target) = task.split_once(':').unzip();
+            chosen.extend(project);
+            vec![target.unwrap_or(task)]
         }
-        ["run-many" | "affected", more @ ..] => {
-            // Some of the others may be projects, so none is left out.
-            chosen.retain(|_| more.is_empty());
-            args.values("-t --target --targets").flat_map(|list| list.split(',')).chain(more.iter().copied()).collect()
+        (Some("run-many" | "affected"), _) => {
+            let mut targets: Vec<_> = args.values(NX_TARGETS).flat_map(|list| list.split(',')).collect();
+            for &at in &args.operands[1..] {
+                let option = args.flags[..args.flags.partition_point(|flag| flag.index < at)].last();
+                let list = if option.is_some_and(|flag| flag.is(NX_TARGETS)) { &mut targets } else { &mut *chosen };
+                list.extend(option.filter(|flag| !flag.is("--exclude")).map(|_| args.words[at].as_str()));
+            }
+            targets
         }
-        [target, projects @ ..] => {
-            chosen.extend(projects.first());
-            vec![target]
+        (target, project) => {
+            chosen.extend(project);
+            Vec::from_iter(target)
         }
-        [] => Vec::new(),
     }
 }
 

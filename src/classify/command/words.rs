@@ -129,7 +129,7 @@ impl Walker<'_> {
 
     /// Judges a script of which neither the text nor the name tells anything.
     pub fn judge_unread(&mut self, words: &[String]) {
-        if super::has_script_extension(&words[0]) {
+        if super::has_script_extension(&words[0]) && words[1..] != ["--version"] {
             let args = Args::unlisted(&words[1..]);
             let own = std::iter::once(paths::file_name(&words[0])).chain(subcommands(&args)).flat_map(name_tokens);
             let terms: Vec<_> = own.take(4 * SUBCOMMANDS).map(str::to_owned).collect();

@@ -16,6 +16,8 @@ use crate::parse::markdown::Kind;
 
 /// How many units after a verb its object can stand.
 const OBJECT_REACH: usize = 4;
+/// How far into a command its verb is looked for.
+const WORDS_TO_VERB: usize = 12;
 const LONGEST_LABEL: usize = 4;
 
 pub fn find(page: &Page, purpose: Option<Action>, steps: &mut Steps) {
@@ -99,8 +101,9 @@ impl Finder<'_> {
         let is_a_request_method = ["POST ", "DELETE "].iter().any(|it| self.page.source.text[verb..].starts_with(it));
         is_a_request_method
             || sentence.unit(sentence.length()) == "?"
+            || describes_a_skill(self.page, self.block, sentence)
             || (sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some())
-            || quotes_its_command(self.page, self.block, sentence, verb)
+            || quotes_its_command(self.page, self.block, sentence, action, verb)
             || self.commands.spell_out(self.page, self.block, action)
             || stance::of_block(self.page, self.block) != Stance::Open
             || sentence.all(Cue::Harmless).any(|it| it.offset > verb)
@@ -186,9 +189,20 @@ pub fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
 }
 
 fn is_no_order(page: &Page, block: usize, sentence: &Sentence, offset: usize) -> bool {
-    let defines_a_name = sentence.unit(1) == "`" && matches!(sentence.unit(2), "—" | ":" | "→");
     let is_a_remark = page.is_in_quotes(block, offset) || page.is_in_brackets(block, offset);
-    defines_a_name || sentence.has(Cue::Whether) || is_a_remark
+    defines_a_name(sentence) || sentence.has(Cue::Whether) || is_a_remark
+}
+
+/// An entry of an index: "`/ship` — Commit and push".
+fn describes_a_skill(page: &Page, block: usize, sentence: &Sentence) -> bool {
+    let is_a_name = |code: &str| code.strip_prefix('/').is_some_and(|name| !name.contains(['/', '.']));
+    page.block(block).kind == (Kind::Item { numbered: false })
+        && defines_a_name(sentence)
+        && page.code_in(block, &sentence.span).next().is_some_and(|code| is_a_name(page.text(&code)))
+}
+
+fn defines_a_name(sentence: &Sentence) -> bool {
+    sentence.unit(1) == "`" && matches!(sentence.unit(2), "—" | ":" | "→")
 }
 
 /// A checklist, a quotation, advice, or a list of what something else does.
@@ -205,12 +219,19 @@ fn is_background(page: &Page, block: usize) -> bool {
 }
 
 /// Then the command has been judged in its place: "Merge: `git merge dev`".
-fn quotes_its_command(page: &Page, block: usize, sentence: &Sentence, offset: usize) -> bool {
+fn quotes_its_command(page: &Page, block: usize, sentence: &Sentence, action: Action, offset: usize) -> bool {
     let verb = sentence.unit(sentence.unit_at(offset));
+    // The command may have a word of its own for the action: "Apply the migration: `prisma migrate dev`".
+    let follows_a_colon = sentence.unit(sentence.length().saturating_sub(1)) == ":";
+    let names_it = |word: &str| {
+        follows_a_colon
+            && Sentence::first_of(word).is_some_and(|it| it.all(Cue::Topic).any(|it| it.action == Some(action)))
+    };
     let spells_it_out = |code: &str| {
-        let mut words = code.split(' ');
+        let mut words = code.split(' ').skip_while(|word| word.contains('='));
         let is_listed = words.next().is_some_and(|program| Program::named(program).is_some());
-        (is_listed || code.contains(" -")) && words.any(|word| word == verb)
+        (is_listed || code.contains(" -"))
+            && words.take(WORDS_TO_VERB).any(|word| word == verb || (is_listed && names_it(word)))
     };
     let below = page.introduced_by(block).filter(|&it| page.block(it).is_prose());
     let below = below.flat_map(|it| page.code_in(it, &page.block(it).span));

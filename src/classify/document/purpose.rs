@@ -58,7 +58,10 @@ pub fn stated(page: &Page, frontmatter: &Frontmatter, purpose: Action) -> Option
     let description = description.and_then(|key| Sentence::split(&page.source.text, key.span, &[]).into_iter().next());
     let opening =
         || description.iter().chain(page.blocks().take(OPENING_BLOCKS).flat_map(|(it, _)| page.sentences(it)));
-    let first = opening().find(|it| Actions::spoken_of(it).overlaps(Actions::one(purpose)))?;
+    // A word for production reads as a deploy, though the skill may change only the data there.
+    let meant =
+        [purpose].into_iter().chain((purpose == Action::Data).then_some(Action::Deploy)).map(Actions::one).collect();
+    let first = opening().find(|it| Actions::spoken_of(it).overlaps(meant))?;
     // In "reset the data so that you can test again", the looking is somebody else's.
     let only_looks = first.all(Cue::Looking).any(|it| first.all(Cue::Topic).all(|topic| it.anchor <= topic.end + 1));
     let is_mild = [Cue::Harmless, Cue::Negation].into_iter().any(|cue| first.has(cue))

@@ -39,6 +39,9 @@ pub fn of_block(page: &Page, block: usize) -> Stance {
             return Stance::Shown;
         }
     }
+    if is_in_a_shown_quote(page, block) {
+        return Stance::Shown;
+    }
     // "Never delete a remote branch. That includes:"
     let heads_with_a_ban = |parent: usize| {
         let is_item = matches!(page.block(parent).kind, Kind::Item { .. });
@@ -78,6 +81,14 @@ pub fn of_block(page: &Page, block: usize) -> Stance {
         }
         _ => Stance::Open,
     }
+}
+
+/// A quotation under "Then show:" is a message for the user.
+fn is_in_a_shown_quote(page: &Page, block: usize) -> bool {
+    const LONGEST_QUOTE: usize = 24;
+    let above = (0..=block).rev().take(LONGEST_QUOTE).find(|&it| !page.block(it).quoted).filter(|&it| it < block);
+    let lead_in = above.filter(|&it| page.block(it).is_running_text()).and_then(|it| page.sentences(it).last());
+    lead_in.is_some_and(|it| it.has(Cue::Shown))
 }
 
 /// "Run it and stream the output:" over a shell fence leads into the command, not into what it prints.

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use super::write_entry;
 use crate::call::ToolCall;
-use crate::classify::command::{Invocation, InvocationKind};
+use crate::classify::command::{Invocation, InvocationKind, has_script_extension, is_interpreter};
 use crate::claude::event::{Action, Answer, Prompting};
 use crate::claude::layout::CONFIG_DIR;
-use crate::guard::{Concern, Judgement, Session, Subject};
+use crate::guard::{Concern, Session, Subject};
 use crate::policy::{self, Decision, Target};
 use crate::secrets::masked;
 use crate::text::printable;
@@ -24,6 +24,7 @@ pub fn session_here() -> io::Result<Session> {
 }
 
 pub fn write_judgement(session: &Session, call: ToolCall, prompting: Prompting, out: &mut dyn Write) -> io::Result<()> {
+    let typed = if let ToolCall::Shell { command, .. } = &call { command.clone() } else { String::new() };
     let judgement = session.judge(&Action::Call(call), prompting);
     for fault in &session.policy.faults {
         row(out, "broken", &format!("{}: {}", session.shown_place(&fault.place), fault.reason))?;
@@ -54,10 +55,23 @@ pub fn write_judgement(session: &Session, call: ToolCall, prompting: Prompting, 
     let condition = if needs_approval { " if the approval is given, or else deny" } else { "" };
     row(out, "decision", &format!("{decision}{condition}"))?;
     message.map_or(Ok(()), |message| row(out, "message", message))?;
-    if let Some(entry) = own.last().and_then(|invocation| gating_entry(invocation)) {
-        write_entry("If it is destructive all the same", &entry, out)?;
-    } else if let Some(entry) = passing_entry(&judgement) {
-        write_entry("To let just this command through", &entry, out)?;
+    let Some(invocation) = whole_call(&typed, &judgement.invocations) else { return Ok(()) };
+    let is_by_default = |it: &Concern| matches!(it.subject, Subject::Effect(_)) && it.ruling.place.is_none();
+    let (purpose, words, decision) = match passes_unseen {
+        true if invocation.kind != InvocationKind::Known => {
+            ("If it is destructive all the same", naming_words(invocation), None)
+        }
+        false if judgement.concerns.iter().all(is_by_default) => (
+            "To let exactly these words through, in any folder and on any host",
+            &*invocation.words,
+            Some(Decision::Pass),
+        ),
+        _ => return Ok(()),
+    };
+    let command = words.join(" ");
+    // A policy is committed, so it must hold no secret.
+    if words.iter().all(|word| is_plain(word)) && masked(&command) == command {
+        write_entry(purpose, &Target::Command(command).entry(decision, None), out)?;
     }
     Ok(())
 }
@@ -70,32 +84,22 @@ fn how_judged(kind: InvocationKind) -> &'static str {
     }
 }
 
-/// Names the program and its subcommands, so that other options make no difference.
-fn gating_entry(invocation: &Invocation) -> Option<String> {
-    let (program, arguments) = invocation.words.split_first().filter(|(program, _)| is_plain(program))?;
-    let is_subcommand =
-        |word: &&String| word.starts_with(char::is_alphabetic) && is_plain(word) && !word.contains(['.', '/']);
-    let words = std::iter::once(program).chain(arguments.iter().take_while(is_subcommand).take(SUBCOMMANDS));
-    entry_for(words.map(String::as_str).collect::<Vec<_>>().join(" "), None)
+/// The command, where nothing but a script's interpreter stands around it. An entry cannot name the rest.
+fn whole_call<'a>(typed: &str, invocations: &'a [Invocation]) -> Option<&'a Invocation> {
+    let [invocation] = invocations else { return None };
+    let typed: Vec<_> = typed.split_whitespace().collect();
+    let start = typed.iter().position(|word| *word == invocation.words[0])?;
+    let is_alone = start == 0 || (start == 1 && is_interpreter(typed[0]));
+    (is_alone && typed[start..] == invocation.words).then_some(invocation)
 }
 
-/// Only where one command is asked about, and no policy has had its say.
-fn passing_entry(judgement: &Judgement) -> Option<String> {
-    let span_of = |concern: &Concern| match &concern.subject {
-        Subject::Effect(effect) if concern.ruling.place.is_none() => Some(effect.span.clone()),
-        _ => None,
-    };
-    let span = span_of(judgement.concerns.first()?)?;
-    let mut there = judgement.invocations.iter().filter(|invocation| invocation.span == span);
-    let (Some(invocation), None) = (there.next(), there.next()) else { return None };
-    let is_whole = judgement.concerns.iter().all(|concern| span_of(concern).as_ref() == Some(&span));
-    (is_whole && invocation.words.iter().all(|word| is_plain(word)))
-        .then(|| entry_for(invocation.words.join(" "), Some(Decision::Pass)))?
-}
-
-/// A policy is committed, so it must hold no secret.
-fn entry_for(command: String, decision: Option<Decision>) -> Option<String> {
-    (masked(&command) == command).then(|| Target::Command(command).entry(decision, None))
+/// The program and its subcommands, so that other options make no difference. After an option they cannot be told.
+fn naming_words(Invocation { words, .. }: &Invocation) -> &[String] {
+    let is_subcommand = |word: &&String| word.starts_with(char::is_alphabetic) && !word.contains(['.', '/']);
+    match words[1..].iter().take_while(is_subcommand).take(SUBCOMMANDS).count() {
+        0 if !has_script_extension(&words[0]) => words,
+        count => &words[..=count],
+    }
 }
 
 /// In an entry it stands for itself.

@@ -1,21 +1,25 @@
 //! Loops over a list that is written out, so that a call in the body can be read once for each element.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::tokens::Token::{self, Mark, Name};
 use super::values::{Constants, arguments};
 use super::{ARGUMENT_TOKENS, Argument};
 
+/// A longer list is data.
+const LIST_BYTES: usize = 1024;
+
 #[derive(Default)]
 pub struct Loops<'a> {
     /// The elements that each name was last given.
-    lists: BTreeMap<&'a str, Vec<Argument>>,
+    lists: BTreeMap<&'a str, Rc<[Argument]>>,
     last: Option<Loop<'a>>,
 }
 
 struct Loop<'a> {
     variable: &'a str,
-    elements: Vec<Argument>,
+    elements: Rc<[Argument]>,
     start: usize,
     /// Where the call stands that is sure to see these elements and no others: the first, of a list in the loop's head.
     sure_call: Option<usize>,
@@ -50,8 +54,11 @@ impl<'a> Loops<'a> {
             let bracket = start + body[start..].iter().position(|token| !matches!(token, Name(_) | Mark(b'.')))?;
             Some(at + rest.len() - body.len() + bracket)
         };
-        if let Some(elements) = elements {
-            self.last = Some(Loop { variable, elements, start: at, sure_call: body.and_then(first_call) });
+        match elements {
+            Some(elements) => {
+                self.last = Some(Loop { variable, elements, start: at, sure_call: body.and_then(first_call) })
+            }
+            None => _ = self.last.take_if(|last| last.variable == variable),
         }
     }
 
@@ -69,7 +76,7 @@ impl<'a> Loops<'a> {
 }
 
 /// The elements of the list that `tokens` begin with, and what follows it. A comprehension or a choice hides them.
-fn elements_of<'t, 'a>(tokens: &'t [Token<'a>], constants: &Constants) -> Option<(Vec<Argument>, &'t [Token<'a>])> {
+fn elements_of<'t, 'a>(tokens: &'t [Token<'a>], constants: &Constants) -> Option<(Rc<[Argument]>, &'t [Token<'a>])> {
     let inside = tokens.strip_prefix(&[Mark(b'[')])?;
     let mut depth = 1;
     let end = inside.iter().position(|token| {
@@ -77,5 +84,7 @@ fn elements_of<'t, 'a>(tokens: &'t [Token<'a>], constants: &Constants) -> Option
         depth == 0
     })?;
     let hides = |token: &Token| matches!(token, Mark(b'{' | b'?' | b'|') | Name("for" | "if" | "or"));
-    (!inside[..end].iter().any(hides)).then(|| (arguments(&inside[..end], constants, false), &inside[end + 1..]))
+    let elements = (!inside[..end].iter().any(hides)).then(|| arguments(&inside[..end], constants, false))?;
+    let bytes: usize = elements.iter().flat_map(|element| &element.items).map(String::len).sum();
+    (bytes <= LIST_BYTES).then(|| (elements.into(), &inside[end + 1..]))
 }

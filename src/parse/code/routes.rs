@@ -1,4 +1,4 @@
-//! The lines of a web server's request handlers, where each is written in the place that registers it.
+//! The lines of a web server's request handlers, and those that register them.
 
 use std::collections::BTreeSet;
 
@@ -28,10 +28,12 @@ fn registers(code: &str) -> bool {
     let Some((callee, arguments)) = code.split_once('(') else { return false };
     let Some((owner, method)) = callee.split_once('.') else { return false };
     let is_a_server = SERVERS.contains(&owner) || arguments.contains("req, res");
-    let has_function = is_a_server && (arguments.contains("=>") || arguments.contains("function"));
+    let has_function = arguments.contains("=>") || arguments.contains("function") || !arguments.contains(['(', '{']);
+    let has_path = arguments.strip_prefix(['\'', '"', '`']).is_some_and(|path| path.starts_with('/'));
+    // The path may stand on the next line.
     METHODS.contains(&method)
-        && arguments.strip_prefix(['\'', '"', '`']).is_some_and(|path| path.starts_with('/'))
-        && (owner.starts_with('@') || has_function)
+        && (has_path || arguments.is_empty())
+        && (owner.starts_with('@') || (is_a_server && has_function))
 }
 
 #[test]

@@ -14,11 +14,16 @@ const PARSED: [&str; 5] = ["args", "a", "opts", "options", "ns"];
 /// How a program calls a function whose name is in a string.
 const BY_NAME: [&str; 9] =
     ["getattr(", "globals()", "locals()", "vars()", "eval(", "this[", "exports[", "public_send", "send(:"];
+/// How Python's libraries make a group of subcommands, and put one into another.
+const GROUP_SIGNS: [&str; 5] = ["Typer(", ".group(", ".group\n", "Group(", "add_subparsers("];
+const GROUP_LINKS: [&str; 2] = ["add_typer(", "add_command("];
 /// What a parsing library tests. It stands for every level of subcommand at once.
 const LIBRARY: &str = "command";
 /// How many decorators of a function, and how many labels of a `case`, are looked at.
 const DECORATORS: usize = 16;
 const LABELS: usize = 256;
+/// How many blocks around a line are looked at.
+const NESTING: usize = 16;
 /// A longer line is taken to test nothing.
 const TEST_BYTES: usize = 400;
 
@@ -58,7 +63,7 @@ pub struct Outline<'a> {
     pub(super) names: Vec<(usize, &'a str)>,
     lines: OnceLock<Vec<Line<'a>>>,
     links: OnceLock<Links<'a>>,
-    handler_lines: OnceLock<BTreeSet<usize>>,
+    serving_lines: OnceLock<BTreeSet<usize>>,
 }
 
 /// How one part of a program leads to another.
@@ -84,8 +89,30 @@ impl<'a> Outline<'a> {
         self.lines.get_or_init(|| outline(self.text))
     }
 
-    pub fn is_in_a_handler(&self, line: usize) -> bool {
-        self.handler_lines.get_or_init(|| super::routes::handler_lines(self.text)).contains(&line)
+    /// Whether a line runs only when a request comes in: in a handler, or in a function that only handlers name.
+    pub fn only_serves(&self, line: usize) -> bool {
+        let find = || {
+            let handlers = super::routes::handler_lines(self.text);
+            if handlers.is_empty() {
+                return handlers;
+            }
+            let lines = self.lines();
+            let reached = self.links().reach(lines, |at| handlers.contains(&lines[at].number));
+            let others = lines.iter().zip(reached).filter(|(_, reached)| !reached).map(|(line, _)| line.number);
+            others.chain(handlers.iter().copied()).collect()
+        };
+        self.serving_lines.get_or_init(find).contains(&line)
+    }
+
+    pub fn is_in_a_loop(&self, line: usize) -> bool {
+        let lines = self.lines();
+        let start = lines.binary_search_by_key(&line, |it| it.number).ok();
+        let around = std::iter::successors(start, |&at| lines[at].parent).take(NESTING);
+        around.flat_map(|at| names(lines[at].code)).any(|name| matches!(name, "for" | "while" | "forEach" | "map"))
+    }
+
+    fn links(&self) -> &Links<'a> {
+        self.links.get_or_init(|| Links::of(self.text, self.lines(), &self.names))
     }
 
     /// The lines whose calls are not made. They count from 1.
@@ -112,7 +139,8 @@ impl<'a> Outline<'a> {
             });
             decided.extend(first.filter(is_a_word));
         }
-        if operands.first() == Some(&None) || (operands.get(1) == Some(&None) && may_nest(text)) {
+        let may_be_a_group = |word| may_nest(text) && !is_a_leaf(word, lines);
+        if matches!(operands, [None, ..]) || matches!(operands, [Some(first), None, ..] if may_be_a_group(first)) {
             decided.remove(LIBRARY);
         }
         // A loop's variable takes other values too.
@@ -122,7 +150,7 @@ impl<'a> Outline<'a> {
         if decided.is_empty() && off.is_empty() && rehearsal.is_none() {
             return BTreeSet::new();
         }
-        let links @ Links { methods, chosen, .. } = self.links.get_or_init(|| Links::of(text, lines, &self.names));
+        let links @ Links { methods, chosen, .. } = self.links();
         // One entry of a table may call another.
         let is_called = |line: &Line| line.code.split_once(':').is_some_and(|(key, _)| methods.contains(key));
         let fails = |test: &Test| {
@@ -147,11 +175,21 @@ impl<'a> Outline<'a> {
 
 /// Whether a subcommand may have subcommands of its own. Only of Python's libraries is it known that they do not.
 fn may_nest(text: &str) -> bool {
-    let groups: usize = ["Typer(", ".group(", ".group\n", "Group(", "add_subparsers("]
-        .iter()
-        .map(|sign| text.matches(sign).count())
-        .sum();
-    groups != 1 || text.contains("add_typer(") || text.contains("add_command(")
+    let groups: usize = GROUP_SIGNS.iter().map(|sign| text.matches(sign).count()).sum();
+    groups != 1 || GROUP_LINKS.iter().any(|sign| text.contains(sign))
+}
+
+/// Whether a word names a decorated function of Click or Typer, and no group of them.
+fn is_a_leaf(word: &str, lines: &[Line]) -> bool {
+    let is_its_function = |line: &Line| {
+        line.code.starts_with("def ")
+            && line.tests.iter().any(|test| test.subject == LIBRARY && test.words.contains(&word))
+    };
+    let is_its_group = |(above, line): (&Line, &Line)| {
+        let has_sign = |code: &str| GROUP_SIGNS.iter().chain(&GROUP_LINKS).any(|sign| code.contains(sign));
+        (has_sign(above.code) || has_sign(line.code)) && line.code.contains(word)
+    };
+    lines.iter().any(is_its_function) && !lines.iter().zip(&lines[1..]).any(is_its_group)
 }
 
 /// The subcommands that a program picks for itself, as in `command = "up"` or `dispatch("up")`.

@@ -43,19 +43,18 @@ pub fn toml(text: &str) -> Option<Tasks> {
     Some(from_tables(&::toml::from_str(text).ok()?, text))
 }
 
-/// Most targets are an executor's, which is code.
 pub fn nx_project(text: &str) -> Option<Tasks> {
-    Some(Tasks { is_code: true, stays_in_place: true, ..json(text)? })
+    Some(Tasks { stays_in_place: true, ..json(text)? })
 }
 
-/// The programs that a `pyproject.toml` installs, each as a run of its module.
+/// The programs that a `pyproject.toml` installs, where to run one is to run its module.
 pub fn entry_points(text: &str) -> Option<Tasks> {
     let manifest: Value = ::toml::from_str(text).ok()?;
     let mut tasks = Tasks { stays_in_place: true, ..Tasks::default() };
     let tables = ["/project/scripts", "/tool/poetry/scripts"].map(|table| manifest.pointer(table)?.as_object());
-    for (name, function) in tables.into_iter().flatten().flatten() {
-        if let Some((module, _)) = function.as_str().and_then(|it| it.split_once(':')) {
-            let command = (line_of_key(text, name).unwrap_or(1), format!("python -m {module}"));
+    for (index, (name, function)) in tables.into_iter().flatten().flatten().enumerate() {
+        if let Some((module, "main" | "cli" | "app" | "run")) = function.as_str().and_then(|it| it.split_once(':')) {
+            let command = (line_of_task(text, index, name), format!("python -m {module}"));
             tasks.by_name.entry(name.clone()).or_default().commands.push(command);
         }
     }
@@ -68,12 +67,12 @@ pub fn taskfile(text: &str) -> Option<Tasks> {
     for (_, command) in tasks.by_name.values_mut().flat_map(|task| &mut task.commands) {
         *command = with_shell_variables(command);
     }
-    for (namespace, included) in manifest["includes"].as_object().into_iter().flatten() {
+    for (index, (namespace, included)) in manifest["includes"].as_object().into_iter().flatten().enumerate() {
         let Some(path) = included.as_str().or(included["taskfile"].as_str()) else { continue };
         let option = if path.ends_with(".yml") || path.ends_with(".yaml") { "--taskfile" } else { "--dir" };
         let command = format!("task {option} \"{}\" \"${STEM}\" -- $CLI_ARGS", with_shell_variables(path));
         let task = tasks.by_name.entry(format!("{namespace}:%")).or_default();
-        task.commands.push((line_of_key(text, namespace).unwrap_or(1), command));
+        task.commands.push((line_of_task(text, index, namespace), command));
     }
     let scopes =
         std::iter::once(&manifest).chain(manifest["tasks"].as_object().into_iter().flat_map(|all| all.values()));
@@ -84,10 +83,12 @@ pub fn taskfile(text: &str) -> Option<Tasks> {
 }
 
 fn from_tables(manifest: &Value, text: &str) -> Tasks {
-    let mut tasks = Tasks { package: manifest["name"].as_str().map(str::to_owned), ..Tasks::default() };
+    // Most of Nx's targets are an executor's, which is code.
+    let is_code = ["/targets", "/nx/targets"].iter().any(|table| manifest.pointer(table).is_some());
+    let mut tasks = Tasks { package: manifest["name"].as_str().map(str::to_owned), is_code, ..Tasks::default() };
     let entries = TABLES.iter().filter_map(|table| manifest.pointer(table)?.as_object()).flatten();
     for (index, (name, definition)) in entries.enumerate() {
-        let line = (index < LOCATED_TASKS).then(|| line_of_key(text, name)).flatten().unwrap_or(1);
+        let line = line_of_task(text, index, name);
         // A second table says more about a task of the first.
         collect(definition, line, tasks.by_name.entry(name.clone()).or_default());
         for alias in ["alias", "aliases"].into_iter().flat_map(|key| items(&definition[key])).filter_map(Value::as_str)
@@ -134,6 +135,10 @@ fn collect(definition: &Value, line: usize, task: &mut Task) {
 
 fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
+fn line_of_task(text: &str, index: usize, name: &str) -> usize {
+    (index < LOCATED_TASKS).then(|| line_of_key(text, name)).flatten().unwrap_or(1)
 }
 
 fn line_of_key(text: &str, name: &str) -> Option<usize> {

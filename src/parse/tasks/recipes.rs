@@ -1,20 +1,29 @@
 //! Makefiles and justfiles: headers with indented commands below them.
 
+use std::collections::BTreeMap;
+
 use super::{STEM, Tasks, variable_name, with_shell_variables};
 
 /// How many targets of one rule get its recipe.
 const TARGETS_A_RULE: usize = 64;
+/// How long the text of a `$(call …)` may grow.
+const CALL_BYTES: usize = 2048;
+
+/// The variables of a Makefile so far, as shell text.
+type Functions = BTreeMap<String, String>;
 
 pub fn make(text: &str) -> Tasks {
     let mut tasks = Tasks { pastes_variables: true, ..Tasks::default() };
     let mut targets: Vec<String> = Vec::new();
     let mut definition: Option<(String, String)> = None;
+    let mut functions = Functions::new();
     for (number, line) in joined_lines(text) {
         if let Some((name, mut body)) = definition.take() {
             if line.trim() == "endef" {
+                functions.insert(name.clone(), body.trim_end().to_owned());
                 tasks.variables.push((name, body));
             } else {
-                body.extend([&*make_command(&line), "\n"]);
+                body.extend([&*make_command(&line, &functions), "\n"]);
                 definition = Some((name, body));
             }
             continue;
@@ -30,7 +39,8 @@ pub fn make(text: &str) -> Tasks {
         } else if let Some((name, value)) =
             code.split_once('=').filter(|(name, _)| !name.trim_end_matches(':').contains(':'))
         {
-            assign(&mut tasks, name, value);
+            assign(&mut tasks, name, &make_references(value.trim(), &functions));
+            functions.extend(tasks.variables.last().cloned());
         } else if let Some((names, rest)) = code.split_once(':') {
             let (needs, inline) = rest.trim_start_matches(':').split_once(';').unwrap_or((rest, ""));
             let needs = if needs.contains('=') { "" } else { needs };
@@ -41,7 +51,7 @@ pub fn make(text: &str) -> Tasks {
         for (target, recipe) in
             targets.iter().flat_map(|target| Some((target, recipe.filter(|recipe| !recipe.trim().is_empty())?)))
         {
-            let command = make_command(&recipe.replace("$@", target));
+            let command = make_command(&recipe.replace("$@", target), &functions);
             tasks.by_name.entry(target.clone()).or_default().commands.push((number, command));
         }
     }
@@ -56,7 +66,7 @@ fn assign(tasks: &mut Tasks, name: &str, value: &str) {
         tasks.default = Some(value.trim().to_owned());
     }
     let earlier = if appends { format!("${{{name}}} ") } else { String::new() };
-    tasks.variables.push((name, earlier + &make_references(value.trim())));
+    tasks.variables.push((name, earlier + value));
 }
 
 fn declare(tasks: &mut Tasks, targets: &[String], needs: &str) {
@@ -65,16 +75,21 @@ fn declare(tasks: &mut Tasks, targets: &[String], needs: &str) {
             tasks.default = Some(target.clone());
         }
         let task = tasks.by_name.entry(target.clone()).or_default();
-        task.needs.extend(needs.split_whitespace().filter(|need| !matches!(*need, "|" | ":")).map(make_references));
+        task.needs.extend(
+            needs
+                .split_whitespace()
+                .filter(|need| !matches!(*need, "|" | ":"))
+                .map(|need| make_references(need, &Functions::new())),
+        );
     }
 }
 
-fn make_command(line: &str) -> String {
-    make_references(line.trim_start_matches([' ', '\t', '@', '-', '+']))
+fn make_command(line: &str, functions: &Functions) -> String {
+    make_references(line.trim_start_matches([' ', '\t', '@', '-', '+']), functions)
 }
 
 /// Make's references as the shell's.
-fn make_references(text: &str) -> String {
+fn make_references(text: &str, functions: &Functions) -> String {
     let mut shell = String::new();
     let mut rest = text;
     while let Some((before, after)) = rest.split_once('$') {
@@ -88,13 +103,27 @@ fn make_references(text: &str) -> String {
             _ if first == '*' => shell.extend(["${", STEM, "}"]),
             _ if inside == "MAKE" => shell.push_str("make"),
             Some(("shell", command)) => shell.extend(["$(", &command.replace("$$", "$"), ")"]),
-            Some(("call", call)) => {
-                shell.extend(["${", &variable_name(call.split(',').next().unwrap_or_default().trim()), "}"])
-            }
+            Some(("call", call)) => shell.push_str(&called(call, functions)),
+            _ if first.is_ascii_digit() => shell.push_str(&format!("${{_{first}}}")),
             _ => shell.extend(["${", &variable_name(inside), "}"]),
         }
     }
     shell + rest
+}
+
+/// `$(call name,a,b)`. Calls within its arguments are not filled in.
+fn called(call: &str, functions: &Functions) -> String {
+    let (name, arguments) = call.split_once(',').unwrap_or((call, ""));
+    let name = variable_name(name.trim());
+    let fill = |body: String, (number, argument): (usize, &str)| {
+        let is_small = body.len() < CALL_BYTES && argument.len() < CALL_BYTES && !argument.contains("call ");
+        let filled = is_small.then(|| body.replace(&format!("${{_{number}}}"), &make_references(argument, functions)));
+        filled.filter(|it| it.len() < CALL_BYTES).unwrap_or(body)
+    };
+    match functions.get(&name).filter(|body| body.len() < CALL_BYTES && !arguments.is_empty()) {
+        Some(body) => (1..10).zip(arguments.split(',')).fold(body.clone(), fill),
+        None => format!("${{{name}}}"),
+    }
 }
 
 fn bracketed_length(text: &str) -> usize {

@@ -125,9 +125,13 @@ fn an_argument_may_name_a_method_or_a_function() {
 #[test]
 fn an_unknown_word_after_a_subcommand_opens_no_other_unless_they_nest() {
     let flat = "app = typer.Typer()\n@app.command()\ndef login(name):\n    pass\n@app.command()\ndef wipe():\n    db.drop_all()\n";
-    let sandbox = Sandbox::new(&[("flat.py", flat), ("nested.py", &format!("{flat}top.add_typer(app)\n"))]);
-    let gate = ["./flat.py $COMMAND a", "./flat.py wipe $A", "./nested.py login $A"];
-    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["./flat.py login $A"]);
+    let sandbox = Sandbox::new(&[
+        ("flat.py", flat),
+        ("nested.py", &format!("{flat}top.add_typer(app, name='login')\n")),
+        ("named.py", &format!("{flat}top.add_typer(app, name='team')\n")),
+    ]);
+    let gate = ["./flat.py $COMMAND a", "./flat.py wipe $A", "./nested.py login $A", "./named.py team $A"];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["./flat.py login $A", "./named.py login $A"]);
 }
 
 #[test]
@@ -293,9 +297,33 @@ fn a_command_is_found_in_each_way_that_a_language_starts_one() {
             ("./d.py", "hints = ['git push']\nfor hint in hints:\n    print(hint)\nsubprocess.run(other)"),
             ("./e.py", "asyncio.run(make_invite_code(role.update()))"),
             ("./h.js", "const Hint = styled(Text)`git push`"),
+            (
+                "./k.js",
+                "await fs.remove(zipPath); logger.run(label, 'Drop table support'); fs.rm('kept', { recursive: false })",
+            ),
             ("./i.js", "shell.rm('-rf', 'dist')"),
             ("./j.js", "await octokit.request('GET /repos/acme/shop')"),
             ("./b.exp", "spawn ssh web\nexpect \"password:\" { send \"it's\\r\" }\nsend \"uptime\\r\""),
         ],
     );
+}
+
+#[test]
+fn a_function_that_only_handlers_name_does_not_run_when_the_server_starts() {
+    const TEXT: &str = "function text() {\n  mailer.sendMail(note)\n}\n";
+    let [named, wrapped, at_start] = [
+        "app.post('/a', auth, text)",
+        "app.post(\n  '/a',\n  async (req, res) => {\n    text()\n  },\n)",
+        "app.post('/a', text)\ntext()",
+    ]
+    .map(|rest| format!("{TEXT}{rest}\napp.listen(80)"));
+    let python = "class Store:\n    def wipe(self):\n        httpx.delete('https://a.example.com/x')\n@app.post('/a')\ndef a():\n    store.wipe()";
+    assert_scripts(&[("./a.js", &at_start)], &[("./b.js", &named), ("./c.js", &wrapped), ("./d.py", python)]);
+}
+
+#[test]
+fn updates_of_a_hosted_table_count_in_a_loop() {
+    const UPDATE: &str = "  await supabase\n    .from('users')\n    .update({ key })\n    .eq('id', id)\n}";
+    let [all, one] = ["for (const id of ids) {", "if (id) {"].map(|head| format!("{head}\n{UPDATE}"));
+    assert_scripts(&[("./a.js", &all)], &[("./b.js", &one)]);
 }

@@ -14,7 +14,11 @@ fn nx_targets_are_found_however_they_are_called() {
         "all": {"dependsOn": ["fill"]}, "deploy": {"executor": "acme:run"}, "lint": {"command": "eslint ."}}}"#;
     let files = [
         ("apps/api/project.json", project),
-        ("apps/web/package.json", r#"{"name": "@shop/web", "scripts": {"fill": "echo", "test:live": "git push"}}"#),
+        (
+            "apps/web/package.json",
+            r#"{"name": "@shop/web", "scripts": {"fill": "echo", "test:live": "git push", "db": "dropdb a", "db:peek": "ls"},
+            "nx": {"targets": {"deploy": {"executor": "acme:run"}}}}"#,
+        ),
         ("tools/fill.sh", "dropdb shop"),
     ];
     let gate = [
@@ -23,12 +27,13 @@ fn nx_targets_are_found_however_they_are_called() {
         "nx fill api",
         "nx all api",
         "nx deploy api",
+        "nx deploy web",
         "nx run web:test:live",
         "nx run-many -t lint fill",
         "nx affected --targets=lint,fill",
         "nx run-many -t fill -p web api",
     ];
-    assert_in(&files, &gate, &["nx fill web", "nx run api:lint", "nx run-many -t fill -p web"]);
+    assert_in(&files, &gate, &["nx fill web", "nx run web:db:peek", "nx run api:lint", "nx run-many -t fill -p web"]);
 }
 
 #[test]
@@ -38,6 +43,10 @@ fn included_task_files_are_read() {
         ("ops/db.yml", "tasks:\n  fill: dropdb shop\n  peek: psql -l\n"),
         ("web/Taskfile.yml", "tasks:\n  out: git push\n"),
         ("Makefile", "include mk/*.mk\nvcs-%:\n\tgit $*\n"),
+        (
+            "mk/env.mk",
+            "define with_env\n\t. ./.env; $1\nendef\nrun = cd $(1) && $(2)\na:\n\t@$(call with_env,git push)\nb:\n\t$(call run,web,npm publish)\nc:\n\t$(call run,web,ls)\n",
+        ),
         ("mk/db.mk", "fill:\n\tdropdb shop\n"),
         ("Rakefile", ""),
         (
@@ -45,9 +54,17 @@ fn included_task_files_are_read() {
             "namespace :shop do\n  namespace :db do\n    task :fill do\n      User.delete_all\n    end\n  end\nend",
         ),
     ];
-    let gate =
-        ["task db:fill", "task web:out", "make fill", "make vcs-push", "rake shop:db:fill", "bin/rails shop:db:fill"];
-    assert_in(&files, &gate, &["task db:peek", "make vcs-status", "rails shop:db:peek"]);
+    let gate = [
+        "task db:fill",
+        "task web:out",
+        "make fill",
+        "make a",
+        "make b",
+        "make vcs-push",
+        "rake shop:db:fill",
+        "bin/rails shop:db:fill",
+    ];
+    assert_in(&files, &gate, &["task db:peek", "make vcs-status", "make c", "rails shop:db:peek"]);
 }
 
 #[test]
@@ -65,9 +82,10 @@ fn what_is_no_task_is_run_as_a_program() {
 
 #[test]
 fn a_python_task_is_read_with_the_functions_that_it_needs() {
-    let tasks = "def out(c):\n    c.run('git push')\n@task\ndef to_hub(c):\n    out(c)\n@task(\n    pre=[to_hub],\n)\n\
+    let tasks = "SITE = 'dist'\n@task(help={'a': 'before out'})\ndef tidy(c):\n    'No out().'\n    shutil.rmtree(SITE)\n\
+                 def out(c):\n    c.run('git push')\n@task\ndef to_hub(c):\n    out(c)\n@task(\n    pre=[to_hub],\n)\n\
                  def both(c):\n    pass\n@task\ndef peek(c):\n    c.run('echo out')\nc.run('dropdb x')";
-    assert_in(&[("tasks.py", tasks)], &["inv to-hub", "invoke both", "inv peek to_hub"], &["inv peek"]);
+    assert_in(&[("tasks.py", tasks)], &["inv to-hub", "invoke both", "inv peek to_hub"], &["inv peek", "inv tidy"]);
 }
 
 #[test]
@@ -79,8 +97,9 @@ fn a_frameworks_subcommand_is_read_where_the_project_defines_it() {
         ("api/shop/management/commands/peek.py", "print(User.objects.count())"),
         (
             "app/Console/Commands/Tidy.php",
-            "<?php\nprotected $signature = 'app:tidy {--all}';\n$this->call('app:peek');\nUser::truncate();",
+            "<?php\nprotected $signature = 'app:tidy {--all}';\n$mode === 'app:peek';\nUser::truncate();",
         ),
+        ("mise-tasks/deploy/web", "#!/bin/sh\n./bin/tool"),
         ("mise-tasks/db/fill", "#!/bin/sh\ndropdb shop"),
     ];
     let gate = [
@@ -91,6 +110,7 @@ fn a_frameworks_subcommand_is_read_where_the_project_defines_it() {
         "php artisan app:tidy --all",
         "sail artisan app:tidy",
         "mise run db:fill",
+        "mise run deploy:web",
     ];
     assert_in(
         &files,

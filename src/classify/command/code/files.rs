@@ -66,11 +66,14 @@ impl Walker<'_> {
 fn deletion(call: &Call, nearby: &[Call]) -> Option<(String, bool)> {
     let name = call.names.last()?;
     // ShellJS takes `rm`'s options, and fs-extra's `remove` needs none.
-    let options = call.arguments.first().and_then(|first| first.items.first()).filter(|it| it.starts_with('-'));
+    let first = call.arguments.first().and_then(|first| first.items.first());
+    let options = first.filter(|it| it.starts_with('-'));
     let is_asked = || {
-        call.arguments.iter().any(|argument| field_of(argument, "recursive").is_some())
+        let mut fields = call.arguments.iter().filter_map(|argument| field_of(argument, "recursive"));
+        let is_a_folder = |path: &String| !path.ends_with('}') && paths::extension(path).is_empty();
+        fields.any(|value| !value.eq_ignore_ascii_case("${false}"))
             || options.is_some_and(|options| options.contains(['r', 'R']))
-            || matches!(&call.names[..], [module, _] if name == "remove" && matches!(&**module, "fs" | "fse"))
+            || (matches!(&*call.spelt, "fs.remove" | "fse.remove") && first.is_some_and(is_a_folder))
     };
     if !(lists::DELETING_CALLS.has(name) || (lists::RECURSIVE_IF_ASKED.has(name) && is_asked())) {
         return deleted_listing(call, nearby).map(|listed| (listed, false));

@@ -122,8 +122,10 @@ impl Walker<'_> {
                 let before = self.found.effects.len();
                 self.start_process(call, &runners);
                 let first = self.found.effects.len();
-                self.call(call, libraries, &mut harmless);
-                if self.found.effects.len() > first && program.outline.is_in_a_handler(call.line) {
+                let is_repeated = is_main && call.spelt.ends_with(".update") && program.outline.is_in_a_loop(call.line);
+                let repeated = is_repeated.then(|| [libraries, &["--in-a-loop".to_owned()]].concat());
+                self.call(call, repeated.as_deref().unwrap_or(libraries), &mut harmless);
+                if self.found.effects.len() > first && program.outline.only_serves(call.line) {
                     self.excuse_serving(first);
                 }
                 if is_inline && self.chain.is_empty() && self.found.effects.len() == before {
@@ -176,10 +178,10 @@ impl Walker<'_> {
 
 /// The SQL that a call may run. It may follow a connection or a context, or be a field.
 fn statement_of<'c>(call: &'c Call) -> Option<&'c str> {
-    let first = call.arguments.first().filter(|_| call.names.last().is_some_and(|it| lists::SQL_CALLS.has(it)))?;
-    let mut texts = call.arguments.iter().take(2).filter_map(|argument| argument.items.first()).map(String::as_str);
-    let field = ["text", "sql", "query"].into_iter().find_map(|key| field_of(first, key));
-    field.or_else(|| texts.clone().find(|text| text.contains(' '))).or_else(|| texts.next())
+    let name = call.names.last().filter(|name| lists::SQL_CALLS.has(name))?;
+    let is_second = lists::SQL_AFTER_HANDLE.has(name) || call.arguments.first()?.items == ["${ctx}"];
+    let argument = call.arguments.get(usize::from(is_second)).or(call.arguments.first())?;
+    ["text", "sql", "query"].into_iter().find_map(|key| field_of(argument, key)).or(Some(argument.items.first()?))
 }
 
 /// SQL, as text or as a query builder has it.
