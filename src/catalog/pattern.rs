@@ -59,7 +59,13 @@ pub(super) fn fits_operands(pattern: &str, args: &Args) -> bool {
 
 fn take_operands<'a>(terms: impl Iterator<Item = &'a str>, args: &Args) -> Option<usize> {
     let (mut position, mut skipping) = (0, false);
-    for term in terms {
+    let mut terms = terms.peekable();
+    while let Some(term) = terms.next() {
+        // What is to end the operands is looked for from their end.
+        if skipping && term != "$" && terms.peek() == Some(&"$") {
+            position =
+                (position..args.operands.len()).rfind(|&at| args.operand(at).is_some_and(|it| is_one_of(term, it)))?;
+        }
         match term {
             ".." => skipping = true,
             "$" => return (position..args.operands.len()).all(|rest| args.may_be_value(rest)).then_some(position),

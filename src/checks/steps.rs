@@ -62,8 +62,10 @@ pub fn is_waived(document: &Document, step: &Step) -> bool {
 pub fn finding(check: &'static Check, project: &AssessedProject, step: &Step, message: String) -> Finding {
     let effect = &step.effect;
     let hops = effect.chain.iter().map(|hop| {
-        // A script that lies deeper is shown by its name alone.
-        let path = hop.path.strip_prefix(&project.project.absolute_root).ok().filter(|path| path.iter().count() <= 2);
+        // A script that lies deeper is shown by its name alone, but there may be many of a `package.json` or a `Makefile`.
+        let is_shared_name = hop.path.extension().is_none_or(|extension| extension == "json");
+        let path = hop.path.strip_prefix(&project.project.absolute_root).ok();
+        let path = path.filter(|path| is_shared_name || path.iter().count() <= 2);
         format!("{}:{}", display_path(path.unwrap_or(hop.path.file_name().unwrap_or_default().as_ref())), hop.line)
     });
     let mut hops: Vec<_> = hops.collect();

@@ -22,6 +22,11 @@ fn is_rollback(effect: &Effect) -> bool {
     scripts.chain(effect.words.iter().take(2).map(String::as_str)).any(|name| name.contains("rollback"))
 }
 
+/// One operation stands for all that is done to a live host's containers.
+fn restarts_a_container(effect: &Effect) -> bool {
+    effect.operation == "docker.deploy" && effect.chain.is_empty() && effect.words.iter().any(|word| word == "restart")
+}
+
 /// One operation stands for all that is done to a release. Editing a draft into a release publishes it.
 fn alters_a_release(Effect { words, .. }: &Effect) -> bool {
     words.get(2).is_some_and(|verb| matches!(&**verb, "edit" | "delete" | "delete-asset"))
@@ -54,7 +59,7 @@ pub fn action(effect: &Effect) -> &'static str {
         Category::Data if has(&["migrate", "push"]) || (has(&["alter"]) && alters_a_table(effect)) => "migrate",
         Category::Data => "data",
         Category::Infra if has(&["delete", "destroy", "uninstall"]) => "delete_infra",
-        Category::Infra if has(&["rollout"]) || is_rollback(effect) => "restart",
+        Category::Infra if has(&["rollout"]) || is_rollback(effect) || restarts_a_container(effect) => "restart",
         Category::Infra if has(&["deploy", "upgrade", "workflow"]) => "deploy",
         Category::Infra => "infra",
         Category::Publish => "publish",

@@ -49,7 +49,8 @@ fn on_withheld_gates(Audit { projects, findings, .. }: &mut Audit) {
         finding.help = format!("`fix` writes no gate for this step: {advice}");
         if finding.doubtful {
             let check = finding.check.id;
-            finding.help += &format!(" If it is, put `<!-- skill-audit: ignore {check} -- REASON -->` above it.");
+            finding.help +=
+                &format!(" If it is no step, put `<!-- skill-audit: ignore {check} -- REASON -->` above it.");
         }
     }
 }

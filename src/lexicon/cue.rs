@@ -183,6 +183,8 @@ pub enum WordClass {
     Pronoun,
     /// Whoever could be asked.
     Person,
+    /// Where a deploy goes, and where much else is done: "production".
+    Environment,
     /// Asks a person, or checks a fact.
     Verify,
     /// Turns "confirm" into a check of a fact: "confirm that", "confirm its".

@@ -100,3 +100,10 @@ fn no_entry_is_offered_that_would_not_work_or_would_hold_a_secret() {
         assert!(!page.contains("[[gate]]") && !page.contains("Zk3vQ9"), "{page}");
     }
 }
+
+#[test]
+fn a_prompt_quotes_the_pipe_that_picks_what_is_deleted() {
+    let sandbox = Sandbox::new(&[("a.sh", "ls -t backups/*.gz | tail -n 3 | xargs rm -f\n")]);
+    let page = sandbox.run(&["explain", "--", "./a.sh"]).stdout;
+    assert!(page.contains("runs `ls -t backups/*.gz | tail -n 3 | xargs rm -f`"), "{page}");
+}

@@ -345,6 +345,8 @@ fn a_rule_in_words_that_fit_too_much_is_cited_with_doubt() {
     for (rule, command, start) in [
         ("Never push without asking.", "git push", "only words"),
         ("Never delete worktrees without asking.", "rm -rf /srv/uploads", "nothing enforces"),
+        ("Never change production settings without asking.", "fly deploy", "nothing enforces"),
+        ("Never deploy to production without asking.", "fly deploy", "only words"),
     ] {
         let sandbox = Sandbox::skill(&in_a_workflow(&format!("Run `{command}`.")));
         sandbox.write("CLAUDE.md", format!("# Rules\n\n- {rule}\n"));

@@ -37,11 +37,13 @@ impl Walker<'_> {
             let is_call = matches!(&effect.words[..], [word] if word.ends_with(')'));
             let is_manifest = hop.path.extension().is_some_and(|extension| extension == "json");
             let text = self.texts.get(&paths::text_of(&hop.path)).and_then(Option::as_deref);
-            let text = text.filter(|_| !is_manifest && (is_call || effect.words.iter().any(|word| is_muddled(word))));
+            let line = text.filter(|_| !is_manifest).map(|text| statement_at(text, hop.line));
+            // What a pipe picks out is known only as all that it picks from.
+            let is_clearer =
+                |line: &String| is_call || line.contains("xargs ") || effect.words.iter().any(|word| is_muddled(word));
             let filled =
                 || places.iter().flatten().fold(effect.command(), |text, (place, short)| text.replace(place, short));
-            let runs =
-                text.map(|text| statement_at(text, hop.line)).filter(|line| shows(line, effect)).unwrap_or_else(filled);
+            let runs = line.filter(|line| is_clearer(line) && shows(line, effect)).unwrap_or_else(filled);
             effect.chain.last_mut().expect("found above").runs = runs;
         }
     }

@@ -266,7 +266,8 @@ fn verb_after_name(stem: &str, args: &Args) -> Option<&'static Verb> {
 }
 
 fn verb_in_options(subcommands: &[&str], args: &Args) -> Option<&'static Verb> {
-    if subcommands.iter().any(|word| lists::READING.has(word)) {
+    // `build.sh --push` does both.
+    if subcommands.iter().any(|word| lists::READING.has(word) && !lists::MAKING.has(word)) {
         return None;
     }
     // `--publish 8080:80` names a port.

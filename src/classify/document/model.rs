@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::actions::Actions;
+use crate::catalog::Category;
 use crate::classify::command::{Basis, Effect, ToolCall};
 use crate::claude::project::AgentFile;
 use crate::parse::frontmatter::Frontmatter;
@@ -141,6 +142,10 @@ impl Document {
 
     /// Whether it is a close call that what [`Self::cover_of`] gives is meant for the step.
     pub fn covers_loosely(&self, step: &Step) -> bool {
+        let is_by_place = |rule: &Checkpoint| rule.standing && rule.names_only_a_place;
+        if step.effect.category == Category::Infra && self.cover_of(step).is_some_and(is_by_place) {
+            return true;
+        }
         match step.project_rule.as_ref().filter(|rule| self.checkpoint_of(step).is_none_or(|it| it.kind < rule.kind)) {
             Some(rule) => !rule.about.single_out(&step.effect),
             None => step.loosely_covered,
@@ -167,6 +172,8 @@ pub struct Checkpoint {
     pub(super) about: Actions,
     /// It is plain enough to be credited in other files, where nothing weighs it against the step.
     pub(super) reaches_other_files: bool,
+    /// All that ties it to a deploy is a word such as "production".
+    pub(super) names_only_a_place: bool,
 }
 
 /// An unconditional "never do this".

@@ -361,6 +361,8 @@ fn library_words<'a>(
     let first_words = |code: &'a str| strings(code).filter_map(|text| text.split(' ').next());
     if code.contains(".add_parser(") || code.contains(".command(") {
         declared.extend([variable, ""].map(|key| (key, first_words(code).collect())));
+    } else if let Some(head) = earlier.last().filter(|line| line.code.ends_with(".add_parser(")) {
+        declared.extend([names(head.code).next()?, ""].map(|key| (key, first_words(code).collect())));
     } else if code.starts_with(".alias") {
         declared.get_mut("")?.extend(first_words(code));
     }

@@ -1051,3 +1051,24 @@ fn a_change_of_rights_is_not_called_a_migration() {
     let fixed = sandbox.read(SKILL);
     assert!(fixed.contains(MARKER) && !fixed.contains("migrate"), "{fixed}");
 }
+
+#[test]
+fn a_skill_that_bans_the_ask_tool_gets_no_question() {
+    for (rule, is_a_ban) in [
+        ("Do not use `AskUserQuestion`.", true),
+        ("❌ 不使用 `AskUserQuestion` - 自己做决策", true),
+        ("Do not use `AskUserQuestion` for the title.", false),
+    ] {
+        let sandbox = Sandbox::new(&[(SKILL, &format!("# Ship\n\n- {rule}\n\n## Steps\n\n1. Run `git push`.\n"))]);
+        sandbox.fix(&[]);
+        assert_eq!(sandbox.read(SKILL).contains(MARKER), !is_a_ban, "{rule}");
+    }
+}
+
+#[test]
+fn a_restart_is_not_called_a_deploy() {
+    let sandbox = Sandbox::new(&[(SKILL, "# Mend\n\n1. Run `ssh web docker compose restart redis`.\n")]);
+    sandbox.fix(&[]);
+    let text = sandbox.read(SKILL);
+    assert!(text.contains(MARKER) && !text.contains("deploy"), "{text}");
+}

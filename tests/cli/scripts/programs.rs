@@ -15,7 +15,7 @@ fn only_the_subcommand_that_was_given_counts() {
         (
             "b.py",
             format!(
-                "def out(\n    args,\n):\n    {PUSH}\np = s.add_parser('go')\nq = s.add_parser('peek')\np.set_defaults(func=out)\nq.set_defaults(func=print)"
+                "def out(\n    args,\n):\n    {PUSH}\np = s.add_parser(\n    'go',\n)\nq = s.add_parser('peek')\np.set_defaults(func=out)\nq.set_defaults(func=print)"
             ),
         ),
         (

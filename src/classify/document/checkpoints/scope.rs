@@ -3,7 +3,7 @@
 use super::{Finder, Found, stop_in};
 use crate::classify::document::actions::{Actions, action_of};
 use crate::classify::document::{Checkpoint, CheckpointKind, commands, layout};
-use crate::lexicon::{Cue, Match, Sentence};
+use crate::lexicon::{Action, Cue, Match, Sentence, WordClass};
 use crate::parse::markdown::Kind;
 
 /// In units. A longer rule about all that is risky has room for words that narrow it.
@@ -29,6 +29,7 @@ impl Finder<'_> {
                 phase_gate: false,
                 about: Actions::default(),
                 reaches_other_files: false,
+                names_only_a_place: names_only_a_place(sentence),
             },
             block: self.block,
             sentence: sentence.clone(),
@@ -113,6 +114,11 @@ impl Finder<'_> {
         };
         listed.chain([(self.block, sentence)]).map(named).collect()
     }
+}
+
+fn names_only_a_place(sentence: &Sentence) -> bool {
+    let mut topics = sentence.all(Cue::Topic).filter(|it| it.action == Some(Action::Deploy)).peekable();
+    topics.peek().is_some() && topics.all(|it| sentence.is(it.anchor, WordClass::Environment))
 }
 
 fn bans_what_it_quotes(sentence: &Sentence) -> bool {

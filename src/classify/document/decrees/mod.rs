@@ -13,6 +13,7 @@ use super::stance::{self, Stance};
 use super::{checkpoints, commands, layout, placeholders};
 use crate::classify::command::{self, Context, Effect, ToolCall};
 use crate::claude::layout::FileKind;
+use crate::claude::tools::ASK_TOOL;
 use crate::lexicon::{Cue, Sentence};
 use crate::parse::markdown::Kind;
 use crate::source::{Place, Source, Span};
@@ -64,7 +65,9 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
         let is_an_entry =
             |it: &Sentence| !page.has(index, Cue::Ban) && is_listed() && (it.unit(1) == "`" || follows_a_ban());
         for sentence in page.sentences(index).iter().filter(|it| it.has(Cue::Ban) || is_an_entry(it)) {
-            let quoted = page.code_in(index, &sentence.span);
+            // A cell in a table of errors is about what it opens with.
+            let is_a_label = matches!(block.kind, Kind::Cell { .. }) && !sentence.has(Cue::Ban);
+            let quoted = page.code_in(index, &sentence.span).take(if is_a_label { 1 } else { usize::MAX });
             if is_flat(sentence) {
                 for code in
                     quoted.filter(|code| is_listed() || stance::is_under_a_ban(sentence, sentence.unit_at(code.start)))
@@ -99,7 +102,7 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
             let in_words = topics.filter_map(|topic| in_words(sentence, &topic));
             let ordered =
                 code.flat_map(|code| effects(page.text(&code))).chain(in_words).chain(borrowed_duties(sentence));
-            if sentence.has(Cue::Unattended)
+            if (sentence.has(Cue::Unattended) || bans_the_ask_tool(&page, sentence))
                 && !page.has(index, Cue::Condition)
                 && !layout::is_laid_out_as_a_step(&page, index)
             {
@@ -110,6 +113,13 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
         }
     }
     bans.into_iter().chain(go_aheads).collect()
+}
+
+/// "Do not use `AskUserQuestion`", with nothing after it that says what for.
+fn bans_the_ask_tool(page: &Page, sentence: &Sentence) -> bool {
+    let Some((before, after)) = page.text(&sentence.span).split_once(ASK_TOOL) else { return false };
+    !after.trim_start_matches(['`', '*', ' ']).starts_with(|next: char| next.is_ascii_alphabetic())
+        && stance::is_negated(sentence, sentence.unit_at(sentence.span.start + before.len()))
 }
 
 /// In "never run `git push --tags`" and "never run `git push origin main`", other pushes are left alone.
