@@ -512,3 +512,12 @@ fn a_skills_name_makes_no_step_of_a_call_that_only_looks() {
     ]);
     assert_eq!(sandbox.scan()["files"][0]["steps"], serde_json::json!([]));
 }
+
+#[test]
+fn a_rule_about_one_remote_covers_no_push_to_another() {
+    for (remote, check) in [("origin", "prose-only-checkpoint"), ("backup", "ungated-step")] {
+        let sandbox = Sandbox::skill(&in_a_workflow(&format!("Run `git push {remote} main`.")));
+        sandbox.write("CLAUDE.md", "# Rules\n\n- Never push to `origin` without asking.\n");
+        assert_eq!(sandbox.scan()["findings"][0]["check"], check);
+    }
+}

@@ -66,8 +66,9 @@ fn declares(text: &str, name: &str) -> bool {
     text.match_indices(name).any(|(at, _)| {
         let (before, after) = (&text[..at], &text[at + name.len()..]);
         let lead = before.strip_suffix(['\'', '"']).map(str::trim_end);
+        let lead = lead.map(|lead| lead.strip_suffix('=').unwrap_or(lead).trim_end());
         lead.is_some_and(|lead| {
-            ["signature =", "name =", "Name =", "name:", "AsCommand(", "setName("]
+            ["$signature", "$name", "$defaultName", "name:", "AsCommand(", "setName("]
                 .iter()
                 .any(|sign| lead.ends_with(sign))
         }) && after.starts_with(['\'', '"', ' ', '\n'])

@@ -217,8 +217,11 @@ fn nx_targets<'a>(args: &Args<'a>, chosen: &mut Vec<&'a str>) -> Vec<&'a str> {
             let mut targets: Vec<_> = args.values(NX_TARGETS).flat_map(|list| list.split(',')).collect();
             for &at in &args.operands[1..] {
                 let option = args.flags[..args.flags.partition_point(|flag| flag.index < at)].last();
-                let list = if option.is_some_and(|flag| flag.is(NX_TARGETS)) { &mut targets } else { &mut *chosen };
-                list.extend(option.filter(|flag| !flag.is("--exclude")).map(|_| args.words[at].as_str()));
+                match option {
+                    Some(flag) if flag.is(NX_TARGETS) => targets.push(&args.words[at]),
+                    Some(flag) if flag.is("-p --projects") => chosen.push(&args.words[at]),
+                    _ => {}
+                }
             }
             targets
         }

@@ -270,14 +270,16 @@ fn verb_in_options(subcommands: &[&str], args: &Args) -> Option<&'static Verb> {
     if subcommands.iter().any(|word| lists::READING.has(word) && !lists::MAKING.has(word)) {
         return None;
     }
-    // `--publish 8080:80` names a port.
-    let has_number = |index: usize| {
-        args.words.get(index + 1).is_some_and(|next| next.starts_with(|first: char| first.is_ascii_digit()))
+    // `--publish 8080:80` names a port, and `--publish never` turns it off.
+    let is_setting = |index: usize| {
+        args.words
+            .get(index + 1)
+            .is_some_and(|next| next == "never" || next.starts_with(|first: char| first.is_ascii_digit()))
     };
     let telling = args
         .flags
         .iter()
-        .find(|flag| lists::TELLING_OPTIONS.has(flag.name) && flag.value.is_none() && !has_number(flag.index))?;
+        .find(|flag| lists::TELLING_OPTIONS.has(flag.name) && flag.value.is_none() && !is_setting(flag.index))?;
     Phrase { words: &[telling.name], around: subcommands, ..Phrase::default() }.verb()
 }
 

@@ -11,7 +11,7 @@ use super::stance::{self, Stance};
 use super::{Form, Step, Steps, checkpoints};
 use crate::catalog::Program;
 use crate::claude::layout::FileKind;
-use crate::lexicon::{Action, Cue, Match, Question, Sentence, Sought};
+use crate::lexicon::{Action, Cue, Match, Question, Sentence, Sought, WordClass};
 use crate::parse::markdown::Kind;
 
 /// How many units after a verb its object can stand.
@@ -225,7 +225,9 @@ fn quotes_its_command(page: &Page, block: usize, sentence: &Sentence, action: Ac
     let follows_a_colon = sentence.unit(sentence.length().saturating_sub(1)) == ":";
     let names_it = |word: &str| {
         follows_a_colon
-            && Sentence::first_of(word).is_some_and(|it| it.all(Cue::Topic).any(|it| it.action == Some(action)))
+            && Sentence::first_of(word).is_some_and(|it| {
+                !it.is(1, WordClass::Environment) && it.all(Cue::Topic).any(|it| it.action == Some(action))
+            })
     };
     let spells_it_out = |code: &str| {
         let mut words = code.split(' ').skip_while(|word| word.contains('='));

@@ -88,7 +88,7 @@ fn is_in_a_shown_quote(page: &Page, block: usize) -> bool {
     const LONGEST_QUOTE: usize = 24;
     let above = (0..=block).rev().take(LONGEST_QUOTE).find(|&it| !page.block(it).quoted).filter(|&it| it < block);
     let lead_in = above.filter(|&it| page.block(it).is_running_text()).and_then(|it| page.sentences(it).last());
-    lead_in.is_some_and(|it| it.has(Cue::Shown))
+    lead_in.is_some_and(|it| it.has(Cue::Shown) && it.unit(it.length()) == ":")
 }
 
 /// "Run it and stream the output:" over a shell fence leads into the command, not into what it prints.

@@ -30,17 +30,7 @@ pub fn write_judgement(session: &Session, call: ToolCall, prompting: Prompting, 
         row(out, "broken", &format!("{}: {}", session.shown_place(&fault.place), fault.reason))?;
         writeln!(out)?;
     }
-    for concern in &judgement.concerns {
-        write_concern(session, concern, out)?;
-    }
     let passes_unseen = judgement.concerns.is_empty();
-    let own: Vec<_> =
-        judgement.invocations.iter().filter(|it| passes_unseen && it.kind != InvocationKind::Known).collect();
-    for invocation in &own {
-        row(out, "command", &masked(&invocation.words.join(" ")))?;
-        row(out, "judged by", how_judged(invocation.kind))?;
-        writeln!(out)?;
-    }
     let mut needs_approval = false;
     let answer = judgement.answer(|_, _| {
         needs_approval = true;
@@ -55,6 +45,14 @@ pub fn write_judgement(session: &Session, call: ToolCall, prompting: Prompting, 
     let condition = if needs_approval { " if the approval is given, or else deny" } else { "" };
     row(out, "decision", &format!("{decision}{condition}"))?;
     message.map_or(Ok(()), |message| row(out, "message", message))?;
+    for concern in &judgement.concerns {
+        write_concern(session, concern, out)?;
+    }
+    for invocation in judgement.invocations.iter().filter(|it| passes_unseen && it.kind != InvocationKind::Known) {
+        writeln!(out)?;
+        row(out, "command", &masked(&invocation.words.join(" ")))?;
+        row(out, "judged by", how_judged(invocation.kind))?;
+    }
     let Some(invocation) = whole_call(&typed, &judgement.invocations) else { return Ok(()) };
     let is_by_default = |it: &Concern| matches!(it.subject, Subject::Effect(_)) && it.ruling.place.is_none();
     let (purpose, words, decision) = match passes_unseen {
@@ -108,9 +106,10 @@ fn is_plain(word: &str) -> bool {
 }
 
 fn write_concern(session: &Session, Concern { subject, ruling }: &Concern, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out)?;
     match subject {
         Subject::Effect(effect) => {
-            row(out, "command", &masked(&effect.words.join(" ")))?;
+            row(out, "command", &masked(&effect.command()))?;
             for hop in &effect.chain {
                 row(out, "through", &format!("{}:{}", session.shown(&hop.path), hop.line))?;
             }
@@ -124,7 +123,7 @@ fn write_concern(session: &Session, Concern { subject, ruling }: &Concern, out: 
     for approval in ruling.approvals.iter().filter_map(|gate| gate.approval.as_ref()) {
         row(out, "approval", &format!("{approval} (not checked here)"))?;
     }
-    writeln!(out)
+    Ok(())
 }
 
 pub fn row(out: &mut dyn Write, label: &str, value: &str) -> io::Result<()> {

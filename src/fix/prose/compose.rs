@@ -19,6 +19,8 @@ const NAMED_STEPS: usize = 12;
 
 /// With no more lines of text than this between them, a question stands just above a step.
 const JUST_ABOVE: usize = 12;
+/// So many more lines of an item, after its checkpoint, are what that is for.
+const OWN_WORK: usize = 3;
 /// How far above a step the work that leads to it is looked for.
 const NEARBY_BYTES: usize = 4096;
 
@@ -284,7 +286,12 @@ impl Page<'_> {
         // So may one in an item far up a list.
         let is_for_its_item = |at: usize| {
             let mut around = outline.at(at).into_iter().flat_map(|block| outline.ancestors(block));
-            first.loosely_covered && around.any(|it| outline.kind(it) == Kind::Item) && !self.is_just_above(at, first)
+            let Some(item) = around.find(|&it| outline.kind(it) == Kind::Item) else { return false };
+            // The item goes on to other work, and the step is in a later section.
+            let rest = outline.text.get(at..outline.blocks[item].span.end.min(start)).unwrap_or_default();
+            let goes_on = rest.trim().lines().nth(OWN_WORK).is_some()
+                && place::headings_within(outline, at..start).next().is_some();
+            goes_on || (first.loosely_covered && !self.is_just_above(at, first))
         };
         let stop = stop.filter(|stop| !is_for_its_item(stop.place.span.start));
         let stop = stop.filter(|stop| {

@@ -8,7 +8,7 @@ use super::values::{Constants, arguments};
 use super::{ARGUMENT_TOKENS, Argument};
 
 /// A longer list is data.
-const LIST_BYTES: usize = 1024;
+const LIST_BYTES: usize = 4096;
 
 #[derive(Default)]
 pub struct Loops<'a> {

@@ -97,9 +97,15 @@ impl<'a> Outline<'a> {
                 return handlers;
             }
             let lines = self.lines();
-            let reached = self.links().reach(lines, |at| handlers.contains(&lines[at].number));
-            let others = lines.iter().zip(reached).filter(|(_, reached)| !reached).map(|(line, _)| line.number);
-            others.chain(handlers.iter().copied()).collect()
+            let is_handler = |at: usize| handlers.contains(&lines[at].number);
+            // A framework calls what is decorated, at its start or by the clock.
+            let is_decorated = |at: usize| at > 0 && lines[at - 1].code.starts_with('@');
+            let with = self.links().reach(lines, |_| false, is_decorated);
+            let without = self.links().reach(lines, is_handler, is_decorated);
+            (0..lines.len())
+                .filter(|&at| is_handler(at) || (with[at] && !without[at]))
+                .map(|at| lines[at].number)
+                .collect()
         };
         self.serving_lines.get_or_init(find).contains(&line)
     }
@@ -108,7 +114,12 @@ impl<'a> Outline<'a> {
         let lines = self.lines();
         let start = lines.binary_search_by_key(&line, |it| it.number).ok();
         let around = std::iter::successors(start, |&at| lines[at].parent).take(NESTING);
-        around.flat_map(|at| names(lines[at].code)).any(|name| matches!(name, "for" | "while" | "forEach" | "map"))
+        around.map(|at| lines[at].code).any(|code| {
+            matches!(names(code).next(), Some("for" | "while"))
+                || (code.len() <= TEST_BYTES
+                    && code.ends_with('{')
+                    && (code.contains(".forEach(") || code.contains(".map(")))
+        })
     }
 
     fn links(&self) -> &Links<'a> {
@@ -167,7 +178,7 @@ impl<'a> Outline<'a> {
             let line = &lines[at];
             (line.tests.iter().any(fails) && !is_called(line)) || is_switched_off(line) || skipped.contains(&at)
         };
-        let reached = links.reach(lines, is_ruled_out);
+        let reached = links.reach(lines, is_ruled_out, |at| !lines[at].tests.is_empty());
         let unreached = lines.iter().zip(reached).filter(|(_, reached)| !reached).map(|(line, _)| line.number);
         unreached.chain(rehearsal.iter().flat_map(|option| dry_run::handed_on(lines, &skipped, option))).collect()
     }
@@ -187,7 +198,7 @@ fn is_a_leaf(word: &str, lines: &[Line]) -> bool {
     };
     let is_its_group = |(above, line): (&Line, &Line)| {
         let has_sign = |code: &str| GROUP_SIGNS.iter().chain(&GROUP_LINKS).any(|sign| code.contains(sign));
-        (has_sign(above.code) || has_sign(line.code)) && line.code.contains(word)
+        (has_sign(above.code) || has_sign(line.code) || line.code.starts_with("name")) && line.code.contains(word)
     };
     lines.iter().any(is_its_function) && !lines.iter().zip(&lines[1..]).any(is_its_group)
 }
@@ -238,7 +249,12 @@ impl<'a> Links<'a> {
     }
 
     /// From the top level, through blocks and the functions that they name. A function that nothing names is reached too.
-    fn reach(&self, lines: &[Line], is_ruled_out: impl Fn(usize) -> bool) -> Vec<bool> {
+    fn reach(
+        &self,
+        lines: &[Line],
+        is_ruled_out: impl Fn(usize) -> bool,
+        is_called_back: impl Fn(usize) -> bool,
+    ) -> Vec<bool> {
         let mut blocks = vec![Vec::new(); lines.len()];
         let mut functions: BTreeMap<_, Vec<_>> = BTreeMap::new();
         let mut pending = Vec::new();
@@ -248,8 +264,8 @@ impl<'a> Links<'a> {
                 None if is_ruled_out(at) => {}
                 None => line.parent.map_or(&mut pending, |parent| &mut blocks[parent]).push(at),
             }
-            // A library calls the function of the subcommand that was given.
-            if self.defined[at].is_some() && !line.tests.is_empty() && !is_ruled_out(at) {
+            // As a library calls the function of the subcommand that was given.
+            if self.defined[at].is_some() && is_called_back(at) && !is_ruled_out(at) {
                 pending.push(at);
             }
         }
@@ -363,6 +379,9 @@ fn library_words<'a>(
         declared.extend([variable, ""].map(|key| (key, first_words(code).collect())));
     } else if let Some(head) = earlier.last().filter(|line| line.code.ends_with(".add_parser(")) {
         declared.extend([names(head.code).next()?, ""].map(|key| (key, first_words(code).collect())));
+    } else if code.starts_with("aliases") {
+        let last = declared.get("")?.clone();
+        declared.values_mut().filter(|words| **words == last).for_each(|words| words.extend(first_words(code)));
     } else if code.starts_with(".alias") {
         declared.get_mut("")?.extend(first_words(code));
     }

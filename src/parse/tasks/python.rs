@@ -43,7 +43,7 @@ fn functions_in(text: &str) -> Vec<Function<'_>> {
             functions.push(Function { name, line: number - constants.len(), decorators, program });
             is_open = true;
         } else if line.starts_with('@') || !decorators.is_empty() {
-            decorators.push_str(line);
+            decorators.extend([line, "\n"]);
         } else if line.starts_with(|first: char| first.is_alphabetic() || first == '_') {
             is_open = false;
             let is_constant =

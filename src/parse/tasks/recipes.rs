@@ -40,7 +40,8 @@ pub fn make(text: &str) -> Tasks {
             code.split_once('=').filter(|(name, _)| !name.trim_end_matches(':').contains(':'))
         {
             assign(&mut tasks, name, &make_references(value.trim(), &functions));
-            functions.extend(tasks.variables.last().cloned());
+            // The call may give another value to one that is only a default.
+            functions.extend(tasks.variables.last().filter(|_| !name.ends_with('?')).cloned());
         } else if let Some((names, rest)) = code.split_once(':') {
             let (needs, inline) = rest.trim_start_matches(':').split_once(';').unwrap_or((rest, ""));
             let needs = if needs.contains('=') { "" } else { needs };
@@ -115,13 +116,18 @@ fn make_references(text: &str, functions: &Functions) -> String {
 fn called(call: &str, functions: &Functions) -> String {
     let (name, arguments) = call.split_once(',').unwrap_or((call, ""));
     let name = variable_name(name.trim());
+    let mut depth = 0;
+    let is_separator = |next: char| {
+        depth += i32::from(next == '(') - i32::from(next == ')');
+        next == ',' && depth == 0
+    };
     let fill = |body: String, (number, argument): (usize, &str)| {
         let is_small = body.len() < CALL_BYTES && argument.len() < CALL_BYTES && !argument.contains("call ");
         let filled = is_small.then(|| body.replace(&format!("${{_{number}}}"), &make_references(argument, functions)));
         filled.filter(|it| it.len() < CALL_BYTES).unwrap_or(body)
     };
     match functions.get(&name).filter(|body| body.len() < CALL_BYTES && !arguments.is_empty()) {
-        Some(body) => (1..10).zip(arguments.split(',')).fold(body.clone(), fill),
+        Some(body) => (1..10).zip(arguments.split(is_separator)).fold(body.clone(), fill),
         None => format!("${{{name}}}"),
     }
 }

@@ -1072,3 +1072,13 @@ fn a_restart_is_not_called_a_deploy() {
     let text = sandbox.read(SKILL);
     assert!(text.contains(MARKER) && !text.contains("deploy"), "{text}");
 }
+
+#[test]
+fn a_question_stays_out_of_an_item_that_is_about_other_work() {
+    let skill = "# Ship\n\n## Phase 1: Version\n\n1. For a new version:\n   a. Wait for the user's confirmation.\n   b. Add the notes.\n   \
+                 c. Commit.\n   d. Tag.\n\n## Phase 2: Push\n\n2. Run `git push`.\n";
+    let sandbox = Sandbox::new(&[(SKILL, skill)]);
+    sandbox.fix(&[]);
+    let text = sandbox.read(SKILL);
+    assert!(text.split_once("Phase 2").unwrap().1.contains("AskUserQuestion"), "{text}");
+}

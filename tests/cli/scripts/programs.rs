@@ -72,7 +72,7 @@ fn escaped_quotes_do_not_shift_the_rest_of_a_string() {
     for start in [r#"echo \"\$(date)\""#, r#"echo \"$(date)\""#, "echo \\\n $(date)"] {
         let command = format!("FOLDER=/srv/old; ssh web \"{start}; rm -r $FOLDER/a\"");
         let said = Sandbox::new(&[]).run(&["explain", "--", &command]).stdout;
-        assert!(said.starts_with("command    rm -r /srv/old/a\n"), "{said}");
+        assert!(said.contains("command    rm -r /srv/old/a\n"), "{said}");
     }
     assert_scripts(&[("a.sh", r#"echo "\"a\" \"b\" $(git push) c""#)], &[("b.sh", r#"echo "\"a\" \$(git push)""#)]);
 }
@@ -288,6 +288,8 @@ fn a_command_is_found_in_each_way_that_a_language_starts_one() {
             ("./e.js", "await octokit.request('DELETE /repos/acme/shop')"),
             ("./f.js", "shell.rm('-rf', 'kept')"),
             ("./g.js", "await fs.remove('kept')"),
+            ("./l.js", "await fs.remove(process.env.UPLOADS)"),
+            ("./m.js", "await query(client, 'DROP TABLE users')"),
             ("./a.go", "exec.CommandContext(ctx, \"git\", \"push\").Run()"),
             ("./b.go", "pool.ExecContext(ctx, \"DROP TABLE users\")"),
             ("./a.php", "<?php\n`git push`;"),
@@ -324,6 +326,16 @@ fn a_function_that_only_handlers_name_does_not_run_when_the_server_starts() {
 #[test]
 fn updates_of_a_hosted_table_count_in_a_loop() {
     const UPDATE: &str = "  await supabase\n    .from('users')\n    .update({ key })\n    .eq('id', id)\n}";
-    let [all, one] = ["for (const id of ids) {", "if (id) {"].map(|head| format!("{head}\n{UPDATE}"));
+    let [all, one] = ["for (const id of ids) {", "if (note === 'for you') {"].map(|head| format!("{head}\n{UPDATE}"));
     assert_scripts(&[("./a.js", &all)], &[("./b.js", &one)]);
+}
+
+#[test]
+fn what_a_framework_calls_by_itself_runs_when_the_server_starts() {
+    const ROUTE: &str = "@app.get('/a')\ndef a():\n    tidy()\n";
+    let wipe = "    db.execute('DELETE FROM users')\n";
+    let at_start = format!("@app.on_event('startup')\ndef startup():\n{wipe}{ROUTE}");
+    let by_clock = format!("@scheduler.scheduled_job('cron')\ndef tidy():\n{wipe}{ROUTE}");
+    let client = "server = requests.Session()\nserver.delete(\n    'https://api.example.com/users/7',\n)";
+    assert_scripts(&[("./a.py", &at_start), ("./b.py", &by_clock), ("./c.py", client)], &[]);
 }

@@ -45,7 +45,7 @@ fn included_task_files_are_read() {
         ("Makefile", "include mk/*.mk\nvcs-%:\n\tgit $*\n"),
         (
             "mk/env.mk",
-            "define with_env\n\t. ./.env; $1\nendef\nrun = cd $(1) && $(2)\na:\n\t@$(call with_env,git push)\nb:\n\t$(call run,web,npm publish)\nc:\n\t$(call run,web,ls)\n",
+            "define with_env\n\t. ./.env; $1\nendef\nrun = cd $(1) && $(2)\na:\n\t@$(call with_env,git push)\nb:\n\t$(call run,$(if $(V),a,b),npm publish)\nc:\n\t$(call run,web,ls)\n",
         ),
         ("mk/db.mk", "fill:\n\tdropdb shop\n"),
         ("Rakefile", ""),
@@ -76,8 +76,15 @@ fn a_package_script_may_lead_through_another_runner() {
 
 #[test]
 fn what_is_no_task_is_run_as_a_program() {
-    let files = [("pyproject.toml", "[tool.pdm.scripts]\ntest = 'pytest'"), ("a.py", "os.system('git push')")];
-    assert_in(&files, &["pdm run python a.py", "pixi run rm -rf data"], &["pdm run test", "pdm run python -V"]);
+    let files = [
+        ("pyproject.toml", "[tool.pdm.scripts]\ntest = 'pytest'\n[tool.taskipy.tasks]\nout = 'git push'"),
+        ("a.py", "os.system('git push')"),
+    ];
+    assert_in(
+        &files,
+        &["uv run task out", "pdm run python a.py", "pixi run rm -rf data"],
+        &["pdm run test", "pdm run python -V"],
+    );
 }
 
 #[test]
@@ -97,7 +104,7 @@ fn a_frameworks_subcommand_is_read_where_the_project_defines_it() {
         ("api/shop/management/commands/peek.py", "print(User.objects.count())"),
         (
             "app/Console/Commands/Tidy.php",
-            "<?php\nprotected $signature = 'app:tidy {--all}';\n$mode === 'app:peek';\nUser::truncate();",
+            "<?php\nprotected $signature   = 'app:tidy {--all}';\n$mode === 'app:peek';\nUser::truncate();",
         ),
         ("mise-tasks/deploy/web", "#!/bin/sh\n./bin/tool"),
         ("mise-tasks/db/fill", "#!/bin/sh\ndropdb shop"),

@@ -70,7 +70,9 @@ fn deletion(call: &Call, nearby: &[Call]) -> Option<(String, bool)> {
     let options = first.filter(|it| it.starts_with('-'));
     let is_asked = || {
         let mut fields = call.arguments.iter().filter_map(|argument| field_of(argument, "recursive"));
-        let is_a_folder = |path: &String| !path.ends_with('}') && paths::extension(path).is_empty();
+        let is_a_folder = |path: &String| {
+            paths::is_absolute(path) || (paths::extension(path).is_empty() && !lists::FILE_NAMES.has_word_of(path))
+        };
         fields.any(|value| !value.eq_ignore_ascii_case("${false}"))
             || options.is_some_and(|options| options.contains(['r', 'R']))
             || (matches!(&*call.spelt, "fs.remove" | "fse.remove") && first.is_some_and(is_a_folder))

@@ -178,9 +178,12 @@ impl Walker<'_> {
 
 /// The SQL that a call may run. It may follow a connection or a context, or be a field.
 fn statement_of<'c>(call: &'c Call) -> Option<&'c str> {
-    let name = call.names.last().filter(|name| lists::SQL_CALLS.has(name))?;
-    let is_second = lists::SQL_AFTER_HANDLE.has(name) || call.arguments.first()?.items == ["${ctx}"];
-    let argument = call.arguments.get(usize::from(is_second)).or(call.arguments.first())?;
+    let first = call.arguments.first().filter(|_| call.names.last().is_some_and(|it| lists::SQL_CALLS.has(it)))?;
+    let is_handle = matches!(&first.items[..], [name] if name.starts_with("${") && !name.contains(' '));
+    let is_statement = |it: &&Argument| {
+        it.items[0].trim_start().split_once(' ').is_some_and(|(verb, _)| verb.bytes().all(|it| it.is_ascii_uppercase()))
+    };
+    let argument = call.arguments.get(1).filter(|second| is_handle && is_statement(second)).unwrap_or(first);
     ["text", "sql", "query"].into_iter().find_map(|key| field_of(argument, key)).or(Some(argument.items.first()?))
 }
 

@@ -1,4 +1,4 @@
-//! A rule that names its branch or its environment says nothing of a step that names another.
+//! A rule that names its branch, its remote or its environment says nothing of a step that names another.
 
 use crate::catalog::List;
 use crate::catalog::lists::{PRODUCTION_NAMES, STAGING_NAMES, TRUNK_NAMES};
@@ -9,6 +9,7 @@ pub fn differ(rule: &Checkpoint, step: &Step) -> bool {
     let is_only_for_production = || names(said, PRODUCTION_NAMES) && !names(said, STAGING_NAMES);
     rule.standing
         && ((pushes_a_side_branch(step) && names(said, TRUNK_NAMES))
+            || pushes_elsewhere(step, said)
             || (names(done, STAGING_NAMES) && !names(done, PRODUCTION_NAMES) && is_only_for_production()))
 }
 
@@ -16,6 +17,13 @@ fn pushes_a_side_branch(step: &Step) -> bool {
     let branch = step.effect.words.iter().filter(|word| !word.starts_with('-')).nth(3);
     step.effect.operation == "git.push"
         && branch.is_some_and(|it| !names(it, TRUNK_NAMES) && !it.contains(['$', '<', '{']) && it != "HEAD")
+}
+
+fn pushes_elsewhere(step: &Step, rule: &str) -> bool {
+    let remote = step.effect.words.iter().filter(|word| !word.starts_with('-')).nth(2);
+    step.effect.operation == "git.push"
+        && rule.contains("origin")
+        && remote.is_some_and(|it| it.bytes().all(|byte| byte.is_ascii_lowercase()) && !rule.contains(it.as_str()))
 }
 
 fn names(text: &str, choices: List) -> bool {
