@@ -2,7 +2,7 @@
 
 use super::{
     Check, Finding, Severity, Weight, ask_tool_only, blocked_step, dead_waiver, inline_execution, model_invocable,
-    preapproved_step, prose_only_checkpoint, unbound_step, ungated_step,
+    preapproved_step, prose_only_checkpoint, unbound_step, ungated_step, unverified_hook,
 };
 use crate::catalog::Category;
 use crate::classify::command::has_script_extension;
@@ -55,7 +55,9 @@ pub fn waives(waiver: &Waiver, document: &Document, step: &Step) -> bool {
 /// Whether a step's main finding is waived, or would be if no gate had settled it.
 pub fn is_waived(document: &Document, step: &Step) -> bool {
     let mut waivers = document.waivers.iter().filter(|waiver| waives(waiver, document, step));
-    waivers.any(|waiver| dead_waiver::usable_checks(waiver).any(|check| is_main(check.id)))
+    waivers.any(|waiver| {
+        dead_waiver::usable_checks(waiver).any(|check| is_main(check.id) || check.id == unverified_hook::CHECK.id)
+    })
 }
 
 /// A finding on a step, labelled with what the step does and the scripts that lead there.

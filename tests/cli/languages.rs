@@ -35,3 +35,10 @@ fn every_language_reads_its_own_examples() {
     let misread: Vec<_> = files.iter().zip(&examples).filter(is_misread).map(|(_, example)| example).collect();
     assert!(misread.is_empty(), "{misread:#?}");
 }
+
+#[test]
+fn a_portuguese_description_is_no_ban() {
+    let sandbox =
+        Sandbox::new(&[("CLAUDE.md", "Veja o bloco no `git reset --hard`.\n\nO script não roda `git push`.\n")]);
+    assert!(!sandbox.scan().to_string().contains("unenforced-prohibition"));
+}

@@ -49,7 +49,7 @@ impl Walker<'_> {
 
     pub fn delete(&mut self, targets: &[String], recursive: bool, words: &[String]) {
         let is_loss = |target: &&String| {
-            let is_one_file = !self.chain.is_empty() && lists::PLAIN_FILES.has(target);
+            let is_one_file = lists::PLAIN_FILES.has(target);
             !target.is_empty()
                 && ((recursive && !is_one_file) || target.contains(['*', '?']))
                 && (recursive || !is_test_database(target))

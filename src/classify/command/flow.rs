@@ -242,7 +242,7 @@ impl Walker<'_> {
                 Redirect::Write { path, stdout, append } => {
                     for path in self.expand_joined(path) {
                         self.note_write(&path);
-                        if !append && self.is_database_on_disk(&path) {
+                        if !append && self.replaces_a_database(&path) {
                             self.judge_word("files:", "database", &[">".to_owned(), path.clone()]);
                         }
                         target = if *stdout { Some((path, *append)) } else { target };

@@ -99,7 +99,7 @@ impl Walker<'_> {
                 || ((self.in_document() || !self.chain.is_empty()) && is_temp_placeholder(part))
         }) || parts.last().is_some_and(|name| lists::REGENERABLE_FILES.has(name))
             || parts.windows(2).any(|pair| lists::REGENERABLE.has(&pair.join("/")))
-            || (in_project.is_some() && self.is_task_output(own_part))
+            || (in_project.is_some() && (self.is_task_output(own_part) || is_dotnet_output(&path)))
     }
 
     /// What a task or script such as `clean` deletes is its output, if git ignores it and its name does not speak of data.
@@ -142,4 +142,12 @@ impl Walker<'_> {
 /// `$TMP_DIR` or `<cache-dir>`: a document or a script says by the name what the folder is.
 pub fn is_temp_placeholder(part: &str) -> bool {
     !is_known(part) && lists::DISPOSABLE_NAMES.has_word_of(part)
+}
+
+/// `bin` or `obj` beside a .NET project's file, even among source.
+fn is_dotnet_output(path: &str) -> bool {
+    let is_a_project =
+        |entry: std::fs::DirEntry| entry.path().extension().is_some_and(|it| it == "csproj" || it == "fsproj");
+    matches!(file_name(path), "bin" | "obj")
+        && std::fs::read_dir(parent(path)).is_ok_and(|all| all.flatten().any(is_a_project))
 }

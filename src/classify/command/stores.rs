@@ -7,10 +7,19 @@ use super::walker::Machine;
 use super::{Stream, Walker, paths};
 use crate::catalog::{Args, Operation, Program, lists};
 
+/// How far into a call a backup is looked for.
+const RESTORING_WORDS: usize = 32;
+
 impl Walker<'_> {
     /// Whether the path names a database that is there, and that holds more than a test's data.
     pub fn is_database_on_disk(&self, spelt: &str) -> bool {
         self.is_database(spelt) && self.shell.machine == Machine::Local && Path::new(&self.resolve(spelt)).is_file()
+    }
+
+    /// Whether to write a file is to lose a database: one that is there, or one that the call fills from a backup.
+    pub fn replaces_a_database(&self, spelt: &str) -> bool {
+        let names_a_backup = || self.text.split_whitespace().take(RESTORING_WORDS).any(is_backup);
+        self.is_database_on_disk(spelt) || (self.chain.is_empty() && self.is_database(spelt) && names_a_backup())
     }
 
     /// A script often clears the way for one that it makes. A fresh clone lacks the one that a step names.

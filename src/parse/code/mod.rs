@@ -47,6 +47,8 @@ impl Code {
 pub struct Program<'a> {
     pub calls: Vec<Call<'a>>,
     pub strings: Vec<String>,
+    /// The paths of SQL files that it keeps in variables or hands to calls, each with the line that first has it.
+    pub sql_files: BTreeMap<String, usize>,
     pub names: BTreeSet<&'a str>,
     /// The modules that it imports, as paths. What Python imports from one may be a module too, and is listed after it.
     pub modules: Vec<String>,
@@ -120,6 +122,7 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                                 .map(|first_parameter| Definition { name, first_parameter })
                                 .or(after);
                             let value = arguments(value, &constants, true).into_iter().next();
+                            program.note_sql_file(value.as_ref(), lines[at]);
                             constants.insert(*name, value.unwrap_or_default());
                         }
                         continue;
@@ -131,6 +134,7 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                     [] | [Token::Mark(b'\n' | b';' | b'}'), ..] if is_member && hash_comments => Vec::new(),
                     _ => continue,
                 };
+                program.note_sql_file(arguments.first(), lines[at]);
                 let mut add = |arguments| {
                     let names = chain.iter().map(|name| name.to_ascii_lowercase()).collect();
                     program.calls.push(Call { names, spelt: chain.join("."), arguments, line: lines[at], after });
@@ -146,6 +150,14 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
         }
     }
     program
+}
+
+impl Program<'_> {
+    fn note_sql_file(&mut self, value: Option<&Argument>, line: usize) {
+        let paths =
+            value.into_iter().flat_map(|value| &value.items).filter(|it| it.ends_with(".sql") && !it.contains(' '));
+        paths.for_each(|path| _ = self.sql_files.entry(path.clone()).or_insert(line));
+    }
 }
 
 /// Whether a name and its bracket declare a typed method: `remove(id: string): void`.

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use super::dry_run;
+use super::switches::option_needed_by;
 
 /// In the name of what a program tests, these say that it holds the subcommand.
 const HOLDERS: [&str; 9] = ["cmd", "command", "action", "argv", "args", "mode", "verb", "operation", "handlers"];
@@ -172,6 +173,7 @@ impl<'a> Outline<'a> {
             tested
                 .and_then(|it| it.split_once('.'))
                 .is_some_and(|(owner, name)| PARSED.contains(&owner) && off.contains(name))
+                || (!off.is_empty() && option_needed_by(line.code).is_some_and(|option| off.contains(option)))
         };
         let skipped = rehearsal.map(|option| dry_run::skipped(lines, option)).unwrap_or_default();
         let is_ruled_out = |at: usize| {

@@ -1,9 +1,30 @@
-//! The on-or-off options of a Python program that its arguments leave off.
+//! The on-or-off options of a program that its arguments leave off.
 
 use std::collections::BTreeSet;
 
-/// The attributes, such as `rebuild` for `--rebuild`, that argparse would leave false and nothing else sets.
+/// The attributes, such as `rebuild` for `--rebuild`, that argparse would leave false and nothing else sets; and the
+/// options that the program looks for by itself in vain.
 pub fn left_off(text: &str, options: &[&str]) -> BTreeSet<String> {
+    let may_look = text.contains("ARGV") || text.contains("argv");
+    let sought = text.lines().take_while(|_| may_look).filter_map(|line| option_needed_by(line.trim()));
+    let absent = sought.filter(|option| !options.contains(option)).map(str::to_owned);
+    absent.chain(attributes_left_off(text, options)).collect()
+}
+
+/// The option without which a line and its block do not run: `if "--reset" in sys.argv:`.
+pub fn option_needed_by(code: &str) -> Option<&str> {
+    let (before, rest) = code.split_once("--")?;
+    let name = rest.find(['"', '\''])?;
+    let (before, after) = (before.strip_suffix(['"', '\''])?, &rest[name + 1..]);
+    let is_the_whole_test = match (before, after) {
+        ("if ", " in sys.argv:") | ("if (process.argv.includes(", ")) {") => true,
+        (_, ")") => before.ends_with(" if ARGV.include?(") || before == "if ARGV.include?(",
+        _ => false,
+    };
+    is_the_whole_test.then(|| &code[before.len() + 1..][..name + 2])
+}
+
+fn attributes_left_off(text: &str, options: &[&str]) -> BTreeSet<String> {
     // argparse takes `--re` for `--rebuild`, and `-vr` for `-v -r`.
     let is_given = |declared: &str| {
         options.iter().any(|given| match declared.strip_prefix("--") {

@@ -328,12 +328,13 @@ impl Lower<'_> {
         self.parts_within(parts, "", quoted)
     }
 
-    /// In a string that holds `$(`, the parser's offsets slip at each `\"` and each continued line, so that the rest is
+    /// In a string that holds a substitution, the parser's offsets slip at each `\"` and each continued line, so that the rest is
     /// cut in the wrong places. In a heredoc, which expands as a string does, they hold.
     fn reread(&self, string: ast::Span) -> Option<Word> {
         let inside =
             self.source.get(string.start.offset()..string.end.offset())?.strip_prefix('"')?.strip_suffix('"')?;
-        let slips = inside.contains("$(") && (inside.contains("\\\"") || inside.contains("\\\n"));
+        let slips =
+            (inside.contains("$(") || inside.contains('`')) && (inside.contains("\\\"") || inside.contains("\\\n"));
         let opening = slips.then(|| format!(":<<{STRING_END}\n")).filter(|_| !inside.contains(STRING_END))?;
         let source = format!("{opening}{inside}\n{STRING_END}\n");
         let parsed = Some(Parser::new(&source).parse()).filter(|parsed| parsed.is_ok())?;

@@ -120,6 +120,20 @@ pub fn mask(text: &str, placeholders: bool) -> Cow<'_, str> {
     Cow::Owned(String::from_utf8(bytes).expect("only ASCII was swapped, for ASCII"))
 }
 
+/// After a continued line in a string, the parser looks for a backtick's command at the wrong offset, and panics if
+/// that is within a character. So there, each byte of a longer character becomes `_`.
+pub fn narrow_characters(text: Cow<'_, str>) -> Cow<'_, str> {
+    let at_risk = |part: &str| part.find("\\\n").filter(|&at| part[at..].contains('`') && !part[at..].is_ascii());
+    if text.is_ascii() || !text.split('"').any(|part| at_risk(part).is_some()) {
+        return text;
+    }
+    let parts = text.split_inclusive('"').flat_map(|part| {
+        let (safe, rest) = part.split_at(at_risk(part).unwrap_or(part.len()));
+        safe.chars().chain(rest.bytes().map(|byte| if byte.is_ascii() { byte.into() } else { '_' }))
+    });
+    parts.collect()
+}
+
 fn placeholder_length(bytes: &[u8]) -> Option<usize> {
     let end = 1 + bytes[1..].iter().take(PLACEHOLDER_BYTES).position(|byte| b"<>\n\"`;".contains(byte))?;
     let inside = &bytes[1..end];

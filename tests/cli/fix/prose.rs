@@ -511,6 +511,7 @@ fn no_words_contradict_an_order_to_go_ahead() {
         ("Siempre haz push al terminar.", true),
         ("作業が終わったら必ずプッシュする。", true),
         ("完成后自动提交并推送。", true),
+        ("推送 `dev` 不需逐次確認。", true),
         ("Always run the tests before you commit and push.", false),
         ("Always ask the user before you push.", false),
         ("The site auto-deploys on push.", false),

@@ -148,3 +148,20 @@ fn a_query_builder_deletes_rows() {
         "import { eq } from 'drizzle-orm';\nfor (const id of ids) await db.delete(sales).where(eq(sales.id, id));";
     assert_call("go.ts", script, "npx tsx go.ts", true);
 }
+
+#[test]
+fn a_sql_file_that_a_program_runs_is_read() {
+    let gate = [
+        ("./a.py", "file = Path(__file__).parent / 'sql' / 'anew.sql'\nsql = file.read_text()\ncursor.execute(sql)"),
+        ("./a.js", "const sql = fs.readFileSync('sql/anew.sql', 'utf8')\nawait client.query(sql)"),
+    ];
+    let pass = [("./b.py", "print(open('sql/anew.sql').read())\ncursor.execute('SELECT 1')")];
+    let sandbox = Sandbox::new(&[&gate[..], &pass, &[("sql/anew.sql", "DROP TABLE users;")]].concat());
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate.map(|it| it.0), &pass.map(|it| it.0));
+}
+
+#[test]
+fn a_backup_that_is_unpacked_onto_a_database_replaces_it() {
+    let gate = ["gunzip -c backups/a.sqlite3.gz > storage/shop.sqlite3"];
+    assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate, &["gunzip -c sample.gz > shop.sqlite3"]);
+}

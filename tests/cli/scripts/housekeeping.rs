@@ -234,3 +234,9 @@ fn an_ignored_folder_among_source_may_be_generated_again() {
         Sandbox::new(&files).expect("default", decision, &["sh sync.sh"]);
     }
 }
+
+#[test]
+fn a_dotnet_projects_output_is_no_source() {
+    let sandbox = Sandbox::new(&[("src/Shop/Shop.csproj", "")]);
+    assert_judged(&event(&sandbox), Dialect::Posix, &["rm -rf src/bin"], &["rm -rf src/Shop/bin src/Shop/obj"]);
+}

@@ -339,3 +339,17 @@ fn what_a_framework_calls_by_itself_runs_when_the_server_starts() {
     let client = "server = requests.Session()\nserver.delete(\n    'https://api.example.com/users/7',\n)";
     assert_scripts(&[("./a.py", &at_start), ("./b.py", &by_clock), ("./c.py", client)], &[]);
 }
+
+#[test]
+fn what_a_program_does_only_for_an_option_counts_only_with_it() {
+    for (name, text) in [
+        ("a.rb", "system! \"bin/rails db:reset\" if ARGV.include?(\"--anew\")"),
+        ("a.py", "if '--anew' in sys.argv:\n    os.system('dropdb a')"),
+        ("a.js", "if (process.argv.includes('--anew')) {\n  execSync('dropdb a')\n}"),
+    ] {
+        for (arguments, gates) in [("", false), ("--quiet", false), ("--anew", true), ("$MORE", true)] {
+            assert_call(name, text, &format!("./{name} {arguments}"), gates);
+        }
+    }
+    assert_call("a.py", "if '--keep' in sys.argv:\n    pass\nelse:\n    os.system('dropdb a')", "./a.py", true);
+}

@@ -367,3 +367,10 @@ fn powershell_hands_an_array_on_as_arguments() {
         ],
     );
 }
+
+#[test]
+fn backticks_are_found_after_a_continued_line_in_a_string() {
+    let gate =
+        ["NOTE=\"a \\\n  `git push` b\"", "echo --note=\"\\\n部署`git push`\"s", "echo a\"\\\"b\\\" `git push`\""];
+    assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate, &["echo \"\\\n部署`date`\"s"]);
+}

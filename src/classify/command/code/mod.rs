@@ -17,7 +17,7 @@ use super::rehearsal::looking_argument;
 use super::walker::Provenance;
 use super::words::{NAME_BYTES, SUBCOMMANDS};
 use super::{Basis, Stream, Walker};
-use crate::catalog::{Args, Phrase, SCRIPT_FAMILY, lists, name_tokens};
+use crate::catalog::{Args, Phrase, Runs, SCRIPT_FAMILY, lists, name_tokens};
 use crate::parse::code::{self, Argument, Call, Code, Program, Start};
 
 /// With more arguments than this, no option is ruled out.
@@ -79,11 +79,33 @@ impl Walker<'_> {
             if program.calls.iter().any(|call| !unreached.contains(&call.line)) {
                 self.judge_calls(program, &libraries, &unreached, is_main, provenance);
             }
+            if is_main {
+                self.follow_sql_files(program, &unreached, provenance);
+            }
             let has_imports = is_main && self.follow_imports(program, hash_comments, &unreached);
             let may_unlink = (self.shell.errand.discards || self.shell.live)
                 && program.names.iter().any(|name| lists::UNLINKING_NAMES.has(name));
             self.doubts += usize::from(has_imports || may_unlink || !libraries.is_empty());
         });
+    }
+
+    /// A program that runs a variable as SQL is taken to run the SQL files that it names.
+    fn follow_sql_files(&mut self, program: &Program, unreached: &BTreeSet<usize>, provenance: Provenance) {
+        let runs_a_variable = |call: &Call| {
+            !unreached.contains(&call.line)
+                && lists::SQL_FILE_CALLS.has(call.names.last().map_or("", String::as_str))
+                && statement_of(call).is_some_and(|text| text.starts_with("${") && !text.contains(' '))
+        };
+        if program.sql_files.is_empty() || !program.calls.iter().any(runs_a_variable) {
+            return;
+        }
+        for (path, &line) in program.sql_files.iter().filter(|(_, line)| !unreached.contains(line)) {
+            let path = self.placed(path);
+            if self.read(&path).is_some() {
+                self.locate(provenance, self.span.clone(), line);
+                self.feed(Runs::Sql, &Stream::File(path), &[]);
+            }
+        }
     }
 
     /// The program's options, if no unknown word could be another. A document often leaves them all out.

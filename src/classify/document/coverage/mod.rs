@@ -72,8 +72,12 @@ pub fn cover(page: &Page, steps: &mut [(usize, Step)], found: &[Found]) {
         // "Push without asking first" answers to no earlier question.
         let is_unasked = page.sentence_at(*block, step.place.span.start).is_some_and(decrees::frees);
         let weighed: Vec<_> = candidates.into_iter().filter(|_| !is_unasked).filter_map(weigh).collect();
-        step.checkpoint =
-            weighed.iter().filter(|(weight, _)| *weight > 0).map(|&(_, index)| index).max_by_key(strength);
+        // Of those of one kind, the one on the step's own line is surely meant.
+        let rank = |index: &usize| {
+            let checkpoint = &found[*index].checkpoint;
+            (checkpoint.kind, checkpoint.place.line() == step.place.line(), strength(index))
+        };
+        step.checkpoint = weighed.iter().filter(|(weight, _)| *weight > 0).map(|&(_, index)| index).max_by_key(rank);
         step.loosely_covered =
             weighed.iter().any(|&(weight, index)| step.checkpoint == Some(index) && weight < BEYOND_DOUBT);
         step.fenced = !page.block(*block).is_prose();
