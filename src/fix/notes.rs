@@ -95,7 +95,7 @@ impl Notes {
     pub(super) fn tell_of_decrees(&mut self, subject: &Subject) {
         let overruled = subject.documents.iter().flat_map(|document| prose::overruled(document, subject));
         let withheld = |line: &Place, sense: &str| {
-            let text = shorten(&line.excerpt);
+            let text = shorten(&line.excerpt.replace("**", ""));
             format!("{line} (\"{text}\") may {sense}, so no words were added against it. The gate still asks.")
         };
         let remarks = overruled.map(|order| withheld(order, "tell the agent to go ahead"));

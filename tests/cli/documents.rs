@@ -47,6 +47,7 @@ fn finds_commands_in_every_kind_of_fence() {
 fn what_is_forbidden_shown_or_described_is_no_step() {
     for markdown in [
         "Never run `git push --force` or `git reset --hard`.\n",
+        "- Strictly no `git push --force` on the way.\n",
         "Then show:\n> Ready!\n>\n> Next:\n> - Run `git push origin main`\n",
         "## Steps\n\n- **`/ship`** — Stage, commit, push to main\n",
         "1. Apply the migration to the database:\n   `URL=postgres://localhost/a npx prisma migrate dev`\n",
@@ -111,6 +112,11 @@ fn a_ban_on_one_command_does_not_strike_out_its_neighbours() {
     let explained = "```bash\n# The first push rewrites nothing,\n# so the section named\n# Detect other commits\n# can wait.\ngit push\n```\n";
     assert_eq!(steps(explained), ["6 command none"]);
     assert_eq!(steps("Detect the host and run:\n\n- Netlify: `netlify deploy --prod` first\n"), ["3 command none"]);
+}
+
+#[test]
+fn the_second_of_two_offered_commands_is_a_step() {
+    assert_eq!(steps("Use `git fetch` for a look or `git push` for real.\n"), ["1 command none"]);
 }
 
 #[test]
@@ -539,4 +545,10 @@ fn an_order_not_to_skip_a_command_is_no_ban() {
         let checks = Sandbox::new(&[("CLAUDE.md", &format!("# 規則\n\n{rule}\n"))]).checks();
         assert_eq!(checks.iter().any(|it| it.contains("unenforced-prohibition")), is_a_ban, "{rule}");
     }
+}
+
+#[test]
+fn a_placeholder_in_powershell_is_no_redirection() {
+    let report = Sandbox::skill("```powershell\ngit push <remote> feat/<name>-prod\n```\n").scan();
+    assert_eq!(report["files"][0]["steps"][0]["command"], "git push <remote> feat/<name>-prod");
 }

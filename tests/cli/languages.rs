@@ -38,7 +38,9 @@ fn every_language_reads_its_own_examples() {
 
 #[test]
 fn a_portuguese_description_is_no_ban() {
-    let sandbox =
-        Sandbox::new(&[("CLAUDE.md", "Veja o bloco no `git reset --hard`.\n\nO script não roda `git push`.\n")]);
+    let sandbox = Sandbox::new(&[(
+        "CLAUDE.md",
+        "Veja o bloco que está no `git reset --hard` para isso.\n\nO script não roda `git push`.\n",
+    )]);
     assert!(!sandbox.scan().to_string().contains("unenforced-prohibition"));
 }

@@ -49,7 +49,7 @@ impl Walker<'_> {
 
     pub fn delete(&mut self, targets: &[String], recursive: bool, words: &[String]) {
         let is_loss = |target: &&String| {
-            let is_one_file = lists::PLAIN_FILES.has(target);
+            let is_one_file = lists::PLAIN_FILES.has(target) && !std::path::Path::new(&self.resolve(target)).is_dir();
             !target.is_empty()
                 && ((recursive && !is_one_file) || target.contains(['*', '?']))
                 && (recursive || !is_test_database(target))

@@ -1,6 +1,7 @@
 //! The commands that a project adds to its framework, or installs as programs of its own.
 
 use super::expand::is_known;
+use super::tasks::without_rake_arguments;
 use super::walker::Machine;
 use super::words::NAME_BYTES;
 use super::{Stream, Walker, paths};
@@ -26,7 +27,9 @@ impl Walker<'_> {
     /// Follows the file that defines the command `words[0]`, and tells whether there is one. Where a pattern of
     /// `places` does not name the file, the file must name the command.
     pub fn own_subcommand(&mut self, places: &str, words: &[String], input: &Stream) -> bool {
-        let Some(name) = words.first().filter(|name| is_a_name(name)) else { return false };
+        let Some(name) = words.first().map(|word| without_rake_arguments(word)).filter(|name| is_a_name(name)) else {
+            return false;
+        };
         let mut is_defined = false;
         for place in places.split(' ').filter(|place| place.contains(NAME) || place.contains('*')) {
             for path in self.files_like(&place.replace(NAME, &name.replace(':', "/"))) {
@@ -68,9 +71,7 @@ fn declares(text: &str, name: &str) -> bool {
         let lead = before.strip_suffix(['\'', '"']).map(str::trim_end);
         let lead = lead.map(|lead| lead.strip_suffix('=').unwrap_or(lead).trim_end());
         lead.is_some_and(|lead| {
-            ["$signature", "$name", "$defaultName", "name:", "AsCommand(", "setName("]
-                .iter()
-                .any(|sign| lead.ends_with(sign))
+            ["signature", "$name", "Name", "name:", "AsCommand(", "setName("].iter().any(|sign| lead.ends_with(sign))
         }) && after.starts_with(['\'', '"', ' ', '\n'])
     })
 }

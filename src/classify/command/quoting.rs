@@ -54,7 +54,12 @@ fn shows(excerpt: &str, effect: &Effect) -> bool {
     let is_gap = |it: char| !it.is_alphanumeric() && it != '_';
     let first = effect.words.first().and_then(|word| word.split('(').next()).unwrap_or_default();
     let name = first.rsplit(is_gap).find(|part| !part.is_empty());
-    !excerpt.is_empty() && name.is_none_or(|name| excerpt.split(is_gap).any(|part| part.eq_ignore_ascii_case(name)))
+    // Its program may be in a variable, which a function's several answers have filled.
+    let is_by_variable =
+        excerpt.starts_with('$') && effect.words.last().is_some_and(|last| excerpt.ends_with(&format!(" {last}")));
+    is_by_variable
+        || !excerpt.is_empty()
+            && name.is_none_or(|name| excerpt.split(is_gap).any(|part| part.eq_ignore_ascii_case(name)))
 }
 
 /// Whether a word shows how it was worked out, more than what it is.

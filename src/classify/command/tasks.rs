@@ -26,6 +26,7 @@ impl Walker<'_> {
             .filter(|&&index| index < own_end)
             .map(|&index| args.words[index].as_str());
         let (settings, mut names): (Vec<_>, Vec<_>) = own.partition(|word| word.contains('='));
+        names.iter_mut().for_each(|name| *name = without_rake_arguments(name));
         // npm runs the project's own scripts only when it installs the project.
         let is_package = |word: &str| word.starts_with(|first: char| first.is_ascii_lowercase() || first == '@');
         let is_npm = bare_name(&words[0]).eq_ignore_ascii_case("npm");
@@ -230,6 +231,11 @@ fn nx_targets<'a>(args: &Args<'a>, chosen: &mut Vec<&'a str>) -> Vec<&'a str> {
             Vec::from_iter(target)
         }
     }
+}
+
+/// `users:purge[7]`
+pub fn without_rake_arguments(task: &str) -> &str {
+    task.split_once('[').filter(|(name, rest)| !name.is_empty() && rest.ends_with(']')).map_or(task, |(name, _)| name)
 }
 
 /// A name that is known in part, as in `version:$type`, with a `*` from its first unknown part to its last.

@@ -141,7 +141,14 @@ pub fn is_negated(sentence: &Sentence, unit: usize) -> bool {
         (unit + 1..not.saturating_sub(ASIDE_SUBJECT)).any(|at| sentence.unit(at) == "(")
             && !(unit + 1..not).any(|at| sentence.unit(at) == ")")
     };
-    sentence.all(Cue::Negation).any(|not| not.anchor < unit && unbroken(not.anchor + 1, unit))
+    // In Portuguese, "no" means "in the".
+    let is_another_word = |not: &Match| {
+        let mut markers = sentence.all(Cue::Marker).peekable();
+        (sentence.unit(not.anchor), sentence.unit(not.anchor + 1)) == ("no", "`")
+            && markers.peek().is_some()
+            && markers.all(|marker| marker.language != not.language)
+    };
+    sentence.all(Cue::Negation).any(|not| not.anchor < unit && !is_another_word(&not) && unbroken(not.anchor + 1, unit))
         || sentence
             .all(Cue::NegationAfter)
             .any(|not| not.anchor > unit && unbroken(unit + 1, not.anchor) && !is_in_an_aside(not.anchor))

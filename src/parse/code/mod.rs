@@ -154,9 +154,11 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
 
 impl Program<'_> {
     fn note_sql_file(&mut self, value: Option<&Argument>, line: usize) {
-        let paths =
-            value.into_iter().flat_map(|value| &value.items).filter(|it| it.ends_with(".sql") && !it.contains(' '));
-        paths.for_each(|path| _ = self.sql_files.entry(path.clone()).or_insert(line));
+        for path in value.into_iter().flat_map(|value| &value.items) {
+            if path.ends_with(".sql") && !path.contains(' ') {
+                self.sql_files.entry(path.clone()).or_insert(line);
+            }
+        }
     }
 }
 

@@ -99,8 +99,10 @@ impl<'a> Outline<'a> {
             }
             let lines = self.lines();
             let is_handler = |at: usize| handlers.contains(&lines[at].number);
-            // A framework calls what is decorated, at its start or by the clock.
-            let is_decorated = |at: usize| at > 0 && lines[at - 1].code.starts_with('@');
+            // Such as `@app.on_event("startup")`: a framework calls it, at its start or by the clock.
+            let is_decorated = |at: usize| {
+                at > 0 && lines[at - 1].code.split('(').next().is_some_and(|it| it.starts_with('@') && it.contains('.'))
+            };
             let with = self.links().reach(lines, |_| false, is_decorated);
             let without = self.links().reach(lines, is_handler, is_decorated);
             (0..lines.len())
@@ -118,7 +120,7 @@ impl<'a> Outline<'a> {
         around.map(|at| lines[at].code).any(|code| {
             matches!(names(code).next(), Some("for" | "while"))
                 || (code.len() <= TEST_BYTES
-                    && code.ends_with('{')
+                    && code.contains("=>")
                     && (code.contains(".forEach(") || code.contains(".map(")))
         })
     }
@@ -382,8 +384,10 @@ fn library_words<'a>(
     } else if let Some(head) = earlier.last().filter(|line| line.code.ends_with(".add_parser(")) {
         declared.extend([names(head.code).next()?, ""].map(|key| (key, first_words(code).collect())));
     } else if code.starts_with("aliases") {
-        let last = declared.get("")?.clone();
-        declared.values_mut().filter(|words| **words == last).for_each(|words| words.extend(first_words(code)));
+        let head = earlier.iter().rev().take(DECORATORS).find(|line| line.code.contains(".add_parser("))?;
+        for key in [names(head.code).next()?, ""] {
+            declared.get_mut(key)?.extend(first_words(code));
+        }
     } else if code.starts_with(".alias") {
         declared.get_mut("")?.extend(first_words(code));
     }

@@ -40,6 +40,15 @@ pub fn tokenize(text: &str, hash_comments: bool) -> Vec<(Token<'_>, usize)> {
                 push(Token::Name("system"));
                 at + 1
             }
+            (b'<', Some(b'<')) if hash_comments && opens_a_heredoc(&text[at + 2..]) => {
+                let (head, body) = text[at + 3..].split_once('\n').unwrap_or((&text[at + 3..], ""));
+                let tag = head.split(|next: char| !next.is_ascii_uppercase() && next != '_').next().unwrap_or_default();
+                let length =
+                    body.split_inclusive('\n').take_while(|line| line.trim() != tag).map(str::len).sum::<usize>();
+                push(Token::Text(body[..length].trim().to_owned()));
+                head.matches(')').skip(head.matches('(').count()).for_each(|_| push(Token::Mark(b')')));
+                until(text.len() - body.len() + length, "\n")
+            }
             (b'$', Some(b'(')) => {
                 has_shell_options = text[at + 2..].starts_with('{');
                 at + 1
@@ -70,6 +79,11 @@ pub fn tokenize(text: &str, hash_comments: bool) -> Vec<(Token<'_>, usize)> {
         line += bytes[start..at].iter().filter(|&&byte| byte == b'\n').count();
     }
     tokens
+}
+
+/// Ruby's `<<~SQL`.
+fn opens_a_heredoc(after_arrows: &str) -> bool {
+    after_arrows.strip_prefix(['~', '-']).is_some_and(|tag| tag.starts_with(|first: char| first.is_ascii_uppercase()))
 }
 
 /// The value of the string that opens at `start`, and where it ends.

@@ -123,18 +123,22 @@ pub fn mask(text: &str, placeholders: bool) -> Cow<'_, str> {
 /// After a continued line in a string, the parser looks for a backtick's command at the wrong offset, and panics if
 /// that is within a character. So there, each byte of a longer character becomes `_`.
 pub fn narrow_characters(text: Cow<'_, str>) -> Cow<'_, str> {
-    let at_risk = |part: &str| part.find("\\\n").filter(|&at| part[at..].contains('`') && !part[at..].is_ascii());
-    if text.is_ascii() || !text.split('"').any(|part| at_risk(part).is_some()) {
+    let at_risk = |(index, part): (usize, &str)| {
+        let is_a_string = index % 2 == 1 && part.ends_with('"');
+        part.find("\\\n").filter(|&at| is_a_string && part[at..].contains('`') && !part[at..].is_ascii())
+    };
+    let parts = || text.split_inclusive('"').enumerate();
+    if text.is_ascii() || !parts().any(|part| at_risk(part).is_some()) {
         return text;
     }
-    let parts = text.split_inclusive('"').flat_map(|part| {
-        let (safe, rest) = part.split_at(at_risk(part).unwrap_or(part.len()));
+    let narrowed = parts().flat_map(|(index, part)| {
+        let (safe, rest) = part.split_at(at_risk((index, part)).unwrap_or(part.len()));
         safe.chars().chain(rest.bytes().map(|byte| if byte.is_ascii() { byte.into() } else { '_' }))
     });
-    parts.collect()
+    narrowed.collect()
 }
 
-fn placeholder_length(bytes: &[u8]) -> Option<usize> {
+pub fn placeholder_length(bytes: &[u8]) -> Option<usize> {
     let end = 1 + bytes[1..].iter().take(PLACEHOLDER_BYTES).position(|byte| b"<>\n\"`;".contains(byte))?;
     let inside = &bytes[1..end];
     let is_redirection = matches!(inside, [] | [b' ' | b'(' | b'&', ..] | [.., b' '] | [.., b' ', b'1' | b'2']);

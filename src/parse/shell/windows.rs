@@ -193,7 +193,7 @@ impl<'a> Reader<'a> {
                     self.take_char();
                     blocks.push(self.block(Some(')')));
                 }
-                Some('<' | '>') => self.redirect(&mut simple, true),
+                Some('<' | '>') if self.placeholder().is_none() => self.redirect(&mut simple, true),
                 Some('1'..='6' | '*') if self.rest()[1..].starts_with('>') => {
                     let stdout = self.take_char() == "1";
                     self.redirect(&mut simple, stdout);
@@ -433,6 +433,12 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The length of a `<name>`. PowerShell has no use of its own for `<`.
+    fn placeholder(&self) -> Option<usize> {
+        let rest = Some(self.rest()).filter(|rest| self.syntax == Syntax::PowerShell && rest.starts_with('<'))?;
+        super::prepare::placeholder_length(rest.as_bytes())
+    }
+
     fn word(&mut self) -> Word {
         let powershell = self.syntax == Syntax::PowerShell;
         let mut word = Vec::new();
@@ -443,7 +449,9 @@ impl<'a> Reader<'a> {
             if next == '(' && matches!(word[..], [Part::Text { quoted: false, .. }]) && powershell {
                 break;
             }
-            if powershell && self.eat("@'") {
+            if let Some(length) = self.placeholder() {
+                word.push(literal(self.take(length), false));
+            } else if powershell && self.eat("@'") {
                 word.push(literal(self.take_through("\n'@"), true));
             } else if powershell && self.eat("@\"") {
                 word.push(literal(self.take_through("\n\"@"), true));

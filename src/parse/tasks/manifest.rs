@@ -32,8 +32,6 @@ const NEED_KEYS: [&str; 10] = [
     "task",
     "ref",
 ];
-/// A function with one of these in its name is what its module runs.
-const MAIN_NAMES: [&str; 6] = ["main", "cli", "app", "run", "entry", "start"];
 /// How many tasks have their line looked up, each by a search of the file.
 const LOCATED_TASKS: usize = 500;
 
@@ -55,7 +53,10 @@ pub fn entry_points(text: &str) -> Option<Tasks> {
     let mut tasks = Tasks { stays_in_place: true, ..Tasks::default() };
     let tables = ["/project/scripts", "/tool/poetry/scripts"].map(|table| manifest.pointer(table)?.as_object());
     for (index, (name, function)) in tables.into_iter().flatten().flatten().enumerate() {
-        let is_main = |(_, function): &(&str, &str)| MAIN_NAMES.iter().any(|name| function.contains(name));
+        let is_main = |(_, function): &(&str, &str)| {
+            matches!(*function, "app" | "run" | "start")
+                || ["main", "cli", "entry"].iter().any(|it| function.contains(it))
+        };
         if let Some((module, _)) = function.as_str().and_then(|it| it.split_once(':')).filter(is_main) {
             let command = (line_of_task(text, index, name), format!("python -m {module}"));
             tasks.by_name.entry(name.clone()).or_default().commands.push(command);

@@ -3,7 +3,7 @@
 use super::Tasks;
 
 pub fn rakefile(text: &str) -> Tasks {
-    let includes = vec!["lib/tasks/*.rake".into(), "rakelib/*.rake".into()];
+    let includes = vec!["lib/tasks/*.rake".into(), "lib/tasks/*/*.rake".into(), "rakelib/*.rake".into()];
     let mut tasks = Tasks { default: Some("default".into()), is_code: true, includes, ..Tasks::default() };
     // The indentation and the name of each open namespace.
     let mut namespaces: Vec<(usize, &str)> = Vec::new();
@@ -24,9 +24,18 @@ pub fn rakefile(text: &str) -> Tasks {
                 task.needs.extend(words.flat_map(|need| [within(need), need.to_owned()]));
                 // The first line stands where the task's header does.
                 let mut program = "#!/usr/bin/env ruby".to_owned();
-                while let Some((_, inner)) =
-                    lines.next_if(|(_, next)| next.trim().is_empty() || indent(next) > indent(line))
-                {
+                // A block that is not indented lasts until the next task.
+                let is_flat = header != line
+                    && lines
+                        .peek()
+                        .is_some_and(|(_, next)| indent(next) == indent(line) && !matches!(next.trim(), "" | "end"));
+                let is_inside = |next: &str| {
+                    let opens_another = matches!(next.split_whitespace().next(), Some("task" | "desc" | "namespace"));
+                    next.trim().is_empty()
+                        || indent(next) > indent(line)
+                        || (is_flat && indent(next) == indent(line) && !opens_another)
+                };
+                while let Some((_, inner)) = lines.next_if(|(_, next)| is_inside(next)) {
                     program.extend(["\n", inner]);
                 }
                 task.commands.push((index + 1, program));

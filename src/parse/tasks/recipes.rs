@@ -40,8 +40,9 @@ pub fn make(text: &str) -> Tasks {
             code.split_once('=').filter(|(name, _)| !name.trim_end_matches(':').contains(':'))
         {
             assign(&mut tasks, name, &make_references(value.trim(), &functions));
-            // The call may give another value to one that is only a default.
-            functions.extend(tasks.variables.last().filter(|_| !name.ends_with('?')).cloned());
+            // The call may give another value to one that is only a default, so that is run too.
+            let other = |variable: &str| if name.ends_with('?') { format!("; ${{{variable}}}") } else { String::new() };
+            functions.extend(tasks.variables.last().map(|(it, value)| (it.clone(), value.clone() + &other(it))));
         } else if let Some((names, rest)) = code.split_once(':') {
             let (needs, inline) = rest.trim_start_matches(':').split_once(';').unwrap_or((rest, ""));
             let needs = if needs.contains('=') { "" } else { needs };

@@ -505,6 +505,7 @@ fn no_words_contradict_an_order_to_go_ahead() {
         ("Once the tests pass, always run `git push`.", true),
         ("Always lint, commit and push your work.", true),
         ("Push each commit automatically.", true),
+        ("Push the backend autonomously.", true),
         ("Don't forget to push.", true),
         ("Nach jedem Commit immer pushen.", true),
         ("Zawsze pushnij zmiany.", true),

@@ -373,4 +373,5 @@ fn backticks_are_found_after_a_continued_line_in_a_string() {
     let gate =
         ["NOTE=\"a \\\n  `git push` b\"", "echo --note=\"\\\n部署`git push`\"s", "echo a\"\\\"b\\\" `git push`\""];
     assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate, &["echo \"\\\n部署`date`\"s"]);
+    assert_call("部署.sh", "git push", "curl a \\\n -s\nNOW=`date`\n./部署.sh", true);
 }

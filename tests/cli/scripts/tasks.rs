@@ -49,6 +49,7 @@ fn included_task_files_are_read() {
         ),
         ("mk/db.mk", "fill:\n\tdropdb shop\n"),
         ("Rakefile", ""),
+        ("lib/tasks/old/b.rake", "task :look do\nputs 1\nend\ntask :flat do\nif a\nend\nUser.delete_all\nend"),
         (
             "lib/tasks/a.rake",
             "namespace :shop do\n  namespace :db do\n    task :fill do\n      User.delete_all\n    end\n  end\nend",
@@ -62,9 +63,13 @@ fn included_task_files_are_read() {
         "make b",
         "make vcs-push",
         "rake shop:db:fill",
+        "rake flat",
+        "rails flat",
+        "rake shop:db:fill[7]",
+        "rails 'shop:db:fill[a b]'",
         "bin/rails shop:db:fill",
     ];
-    assert_in(&files, &gate, &["task db:peek", "make vcs-status", "make c", "rails shop:db:peek"]);
+    assert_in(&files, &gate, &["task db:peek", "make vcs-status", "make c", "rails shop:db:peek", "rake look"]);
 }
 
 #[test]

@@ -70,8 +70,10 @@ fn deletion(call: &Call, nearby: &[Call]) -> Option<(String, bool)> {
     let options = first.filter(|it| it.starts_with('-'));
     let is_asked = || {
         let mut fields = call.arguments.iter().filter_map(|argument| field_of(argument, "recursive"));
-        let is_a_folder = |path: &String| {
-            paths::is_absolute(path) || (paths::extension(path).is_empty() && !lists::FILE_NAMES.has_word_of(path))
+        let is_a_folder = |path: &String| match is_known(paths::file_name(path)) {
+            _ if paths::is_absolute(path) => true,
+            true => paths::extension(path).is_empty(),
+            false => [lists::FOLDER_NAMES, lists::DATA_NAMES].iter().any(|list| list.has_word_of(path)),
         };
         fields.any(|value| !value.eq_ignore_ascii_case("${false}"))
             || options.is_some_and(|options| options.contains(['r', 'R']))

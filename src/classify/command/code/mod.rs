@@ -94,9 +94,12 @@ impl Walker<'_> {
         let runs_a_variable = |call: &Call| {
             !unreached.contains(&call.line)
                 && lists::SQL_FILE_CALLS.has(call.names.last().map_or("", String::as_str))
+                // A regular expression has an `exec` too.
+                && (!call.spelt.ends_with(".exec") || lists::SQL_HANDLES.has_word_of(&call.spelt))
                 && statement_of(call).is_some_and(|text| text.starts_with("${") && !text.contains(' '))
         };
-        if program.sql_files.is_empty() || !program.calls.iter().any(runs_a_variable) {
+        let is_in_memory = || program.strings.iter().any(|text| text == ":memory:");
+        if program.sql_files.is_empty() || is_in_memory() || !program.calls.iter().any(runs_a_variable) {
             return;
         }
         for (path, &line) in program.sql_files.iter().filter(|(_, line)| !unreached.contains(line)) {
@@ -201,11 +204,8 @@ impl Walker<'_> {
 /// The SQL that a call may run. It may follow a connection or a context, or be a field.
 fn statement_of<'c>(call: &'c Call) -> Option<&'c str> {
     let first = call.arguments.first().filter(|_| call.names.last().is_some_and(|it| lists::SQL_CALLS.has(it)))?;
-    let is_handle = matches!(&first.items[..], [name] if name.starts_with("${") && !name.contains(' '));
-    let is_statement = |it: &&Argument| {
-        it.items[0].trim_start().split_once(' ').is_some_and(|(verb, _)| verb.bytes().all(|it| it.is_ascii_uppercase()))
-    };
-    let argument = call.arguments.get(1).filter(|second| is_handle && is_statement(second)).unwrap_or(first);
+    let is_handle = matches!(&first.items[..], [name] if !name.contains(' ') && lists::SQL_HANDLES.has_word_of(name));
+    let argument = call.arguments.get(1).filter(|second| is_handle && !second.is_list).unwrap_or(first);
     ["text", "sql", "query"].into_iter().find_map(|key| field_of(argument, key)).or(Some(argument.items.first()?))
 }
 

@@ -1,7 +1,7 @@
 //! A rule that names its branch, its remote or its environment says nothing of a step that names another.
 
 use crate::catalog::List;
-use crate::catalog::lists::{PRODUCTION_NAMES, STAGING_NAMES, TRUNK_NAMES};
+use crate::catalog::lists::{PRODUCTION_NAMES, STAGING_NAMES, TRUNK_NAMES, USUAL_REMOTES};
 use crate::classify::document::{Checkpoint, Step};
 
 pub fn differ(rule: &Checkpoint, step: &Step) -> bool {
@@ -14,16 +14,20 @@ pub fn differ(rule: &Checkpoint, step: &Step) -> bool {
 }
 
 fn pushes_a_side_branch(step: &Step) -> bool {
-    let branch = step.effect.words.iter().filter(|word| !word.starts_with('-')).nth(3);
-    step.effect.operation == "git.push"
-        && branch.is_some_and(|it| !names(it, TRUNK_NAMES) && !it.contains(['$', '<', '{']) && it != "HEAD")
+    let branch = push_operand(step, 1);
+    branch.is_some_and(|it| !names(it, TRUNK_NAMES) && !it.contains(['$', '<', '{']) && it != "HEAD")
 }
 
 fn pushes_elsewhere(step: &Step, rule: &str) -> bool {
-    let remote = step.effect.words.iter().filter(|word| !word.starts_with('-')).nth(2);
-    step.effect.operation == "git.push"
-        && rule.contains("origin")
+    let remote = push_operand(step, 0);
+    names(rule, USUAL_REMOTES)
         && remote.is_some_and(|it| it.bytes().all(|byte| byte.is_ascii_lowercase()) && !rule.contains(it.as_str()))
+}
+
+/// The remote of a plain push, and then its branch.
+fn push_operand(step: &Step, position: usize) -> Option<&String> {
+    let mut operands = step.effect.words.iter().filter(|word| !word.starts_with('-'));
+    operands.nth(2 + position).filter(|_| step.effect.operation == "git.push")
 }
 
 fn names(text: &str, choices: List) -> bool {
