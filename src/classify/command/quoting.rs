@@ -57,9 +57,8 @@ fn shows(excerpt: &str, effect: &Effect) -> bool {
     // Its program may be in a variable, which a function's several answers have filled.
     let is_by_variable =
         excerpt.starts_with('$') && effect.words.last().is_some_and(|last| excerpt.ends_with(&format!(" {last}")));
-    is_by_variable
-        || !excerpt.is_empty()
-            && name.is_none_or(|name| excerpt.split(is_gap).any(|part| part.eq_ignore_ascii_case(name)))
+    let names_it = |name| excerpt.split(is_gap).any(|part| part.eq_ignore_ascii_case(name));
+    is_by_variable || (!excerpt.is_empty() && name.is_none_or(names_it))
 }
 
 /// Whether a word shows how it was worked out, more than what it is.

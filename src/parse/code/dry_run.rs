@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::subcommands::{Line, defined, names, outline};
+use super::lines::{Line, defined, names, outline};
 
 /// What a variable's name may add to its option's: `isDryRun`, `CHECK_ONLY`.
 const PREFIXES: [&str; 3] = ["is", "show", "want"];

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Program;
-use super::subcommands::{defined, names};
+use super::lines::{defined, names};
 
 /// What may stand before the name of a function or a method that is being defined.
 const LEADING: [&str; 12] = [

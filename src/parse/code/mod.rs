@@ -4,6 +4,8 @@
 
 mod dry_run;
 mod library;
+mod lines;
+mod links;
 mod loops;
 mod routes;
 mod subcommands;

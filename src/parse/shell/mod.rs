@@ -1,11 +1,9 @@
 //! Shell text as a small tree that every dialect shares.
 
-mod arrays;
 mod fish;
 mod lower;
 mod prepare;
 pub(super) mod program;
-mod selector;
 mod windows;
 
 use std::sync::Arc;

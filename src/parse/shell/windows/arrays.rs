@@ -1,6 +1,6 @@
 //! PowerShell's arrays, where each element is a string, a number or a variable.
 
-use super::windows::is_in_a_name;
+use super::is_in_a_name;
 
 /// The text of each element of the array that `text` begins with, and the array's length. It must end its statement.
 pub fn elements(text: &str, may_be_one: bool) -> Option<(Vec<&str>, usize)> {
