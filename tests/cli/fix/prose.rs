@@ -506,6 +506,8 @@ fn no_words_contradict_an_order_to_go_ahead() {
         ("Always lint, commit and push your work.", true),
         ("Push each commit automatically.", true),
         ("Push the backend autonomously.", true),
+        ("Push after every change.", true),
+        ("Bitte nicht automatisch pushen.", false),
         ("Don't forget to push.", true),
         ("Nach jedem Commit immer pushen.", true),
         ("Zawsze pushnij zmiany.", true),
