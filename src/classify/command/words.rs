@@ -70,9 +70,7 @@ impl Walker<'_> {
         let takes_text = |index: usize| args.words.get(index + 1).is_some_and(is_code);
         let mut flags = args.flags.iter().filter(|flag| flag.value.map_or(!takes_text(flag.index), |it| it == "true"));
         if flags.any(|flag| means_it(flag.name)) {
-            let own = std::iter::once(paths::file_name(&words[0])).chain(subcommands(args)).flat_map(name_tokens);
-            let terms: Vec<_> = own.take(4 * SUBCOMMANDS).map(str::to_owned).collect();
-            self.judge_on(Basis::Words, "cli:", &terms, words);
+            self.judge_on(Basis::Words, "cli:", &leading_terms(&words[0], args), words);
         }
     }
 
@@ -130,9 +128,7 @@ impl Walker<'_> {
     /// Judges a script of which neither the text nor the name tells anything.
     pub fn judge_unread(&mut self, words: &[String]) {
         if super::has_script_extension(&words[0]) && words[1..] != ["--version"] {
-            let args = Args::unlisted(&words[1..]);
-            let own = std::iter::once(paths::file_name(&words[0])).chain(subcommands(&args)).flat_map(name_tokens);
-            let terms: Vec<_> = own.take(4 * SUBCOMMANDS).map(str::to_owned).collect();
+            let terms = leading_terms(&words[0], &Args::unlisted(&words[1..]));
             self.judge_on(Basis::ScriptName, "unread:", &terms, words);
         }
     }
@@ -197,6 +193,12 @@ pub fn only_reads(arguments: &[String]) -> bool {
     let list = if argument.starts_with('-') { lists::LOOKING_OPTIONS } else { lists::READING };
     let argument = argument.trim_start_matches('-');
     (argument.len() > 1 && list.has(argument)) || matches!(argument, "status" | "logs" | "info" | "history" | "stats")
+}
+
+/// The words in a program's name and in its subcommands, as a pattern is matched against them.
+fn leading_terms(program: &str, args: &Args) -> Vec<String> {
+    let own = std::iter::once(paths::file_name(program)).chain(subcommands(args)).flat_map(name_tokens);
+    own.take(4 * SUBCOMMANDS).map(str::to_owned).collect()
 }
 
 /// The leading operands that look like subcommands, and not like files, names or options' values.
