@@ -22,6 +22,7 @@ mod limits;
 mod odd_files;
 mod policy;
 mod properties;
+mod quoting;
 mod reference;
 mod rehearsals;
 mod reports;

@@ -73,7 +73,7 @@ fn is_in(text: &str, line: usize, column: usize) -> bool {
     units.is_some_and(|units| units.get(..column - 1).is_some_and(|before| String::from_utf16(before).is_ok()))
 }
 
-fn seeded(cases: u32) -> Config {
+pub fn seeded(cases: u32) -> Config {
     Config {
         cases,
         rng_seed: RngSeed::Fixed(11),

@@ -5,16 +5,15 @@ use std::sync::Arc;
 use shuck_ast as ast;
 use shuck_parser::parser::{Parser, ShellDialect};
 
-use super::{Assignment, Leave, Node, Part, Redirect, Simple, Word, literal};
+use super::{Assignment, Leave, Node, Part, Redirect, Simple, Word, escapes};
 
 const HEREDOC_ESCAPES: &str = "$`\\\n";
 const STRING_ESCAPES: &str = "$`\"\\\n";
-/// Ends a string that is read as a heredoc.
-const STRING_END: &str = "END_OF_THE_STRING";
 
 /// `offset` and `lines_before` place `source` within a longer text.
 pub fn parse(source: &str, offset: usize, lines_before: usize) -> Result<Node, String> {
-    let lower = Lower { source, offset: offset as isize, lines_before: lines_before as isize };
+    let source = &*escapes::hide(source);
+    let lower = Lower { source, offset, lines_before, hidden_line_ends: escapes::hidden_line_ends(source) };
     let bash = Parser::new(source).parse();
     let fault = bash.is_err().then(|| bash.strict_error().to_string());
     // Lowered even when faulty: that takes long chains apart, which dropping would do by recursion.
@@ -28,9 +27,9 @@ pub fn parse(source: &str, offset: usize, lines_before: usize) -> Result<Node, S
 
 struct Lower<'a> {
     source: &'a str,
-    /// Both are negative where `source` opens with more than stands before it.
-    offset: isize,
-    lines_before: isize,
+    offset: usize,
+    lines_before: usize,
+    hidden_line_ends: Vec<usize>,
 }
 
 impl Lower<'_> {
@@ -83,12 +82,12 @@ impl Lower<'_> {
             start + self.source[start..end].trim_end().trim_end_matches("&&").trim_end_matches('|').trim_end().len();
         let has_separator = self.source[start..end].ends_with(';') && !self.source[start..end].ends_with("\\;");
         let end = end - usize::from(has_separator);
-        let line = span.start.line().saturating_add_signed(self.lines_before);
-        Simple {
-            span: start.saturating_add_signed(self.offset)..end.saturating_add_signed(self.offset),
-            line,
-            ..Simple::default()
-        }
+        Simple { span: start + self.offset..end + self.offset, line: self.line_of(span), ..Simple::default() }
+    }
+
+    fn line_of(&self, span: ast::Span) -> usize {
+        let hidden = self.hidden_line_ends.partition_point(|&at| at < span.start.offset());
+        self.lines_before + span.start.line() + hidden
     }
 
     fn expand(&self, words: impl IntoIterator<Item = ast::Word>) -> Node {
@@ -160,7 +159,8 @@ impl Lower<'_> {
             Compound::Until(command) => Node::While(Box::new(both(command.condition, command.body))),
             Compound::Case(command) => {
                 let arms = command.cases.into_iter().map(|arm| {
-                    let patterns = arm.patterns.iter().map(|pattern| pattern.render(self.source)).collect();
+                    let patterns =
+                        arm.patterns.iter().map(|pattern| escapes::resolve(&pattern.render(self.source))).collect();
                     (patterns, self.sequence(arm.body))
                 });
                 Node::Case { subject: self.word(command.word), arms: arms.collect() }
@@ -207,7 +207,7 @@ impl Lower<'_> {
 
     fn pattern(&self, pattern: ast::Pattern) -> Word {
         let parts = pattern.parts.into_iter().flat_map(|part| match part.kind {
-            ast::PatternPart::Literal(text) => vec![literal(text.as_str(self.source, part.span), true)],
+            ast::PatternPart::Literal(text) => vec![resolved(text.as_str(self.source, part.span), true)],
             ast::PatternPart::Word(word) => self.parts(word.parts, true),
             _ => vec![Part::Opaque(Vec::new())],
         });
@@ -281,7 +281,9 @@ impl Lower<'_> {
             Body::Literal(text) if expands => self.unescaped(&text, part.span, escapable, true),
             Body::Literal(text) => literal(text.as_str(self.source, part.span), true),
             Body::Variable(name) => variable(&name, true),
-            Body::CommandSubstitution { body, .. } => Part::Substitution { body: self.sequence(body), quoted: true },
+            Body::CommandSubstitution { body, .. } => {
+                Part::Substitution { body: self.substitution(body, part.span, false), quoted: true }
+            }
             Body::ArithmeticExpansion { expression_ast, .. } => Part::Opaque(self.sum(expression_ast.map(|sum| *sum))),
             Body::Parameter(parameter) => self.parameter(*parameter, true),
         });
@@ -309,8 +311,12 @@ impl Lower<'_> {
     /// Text without the backslashes that the shell removes: those before `escapable`, or all when that is empty.
     fn unescaped(&self, text: &ast::LiteralText, span: ast::Span, escapable: &str, quoted: bool) -> Part {
         let written = text.syntax_str(self.source, span);
-        if !text.is_source_backed() || !written.contains('\\') {
-            return literal(written, quoted);
+        if !text.is_source_backed() {
+            return resolved(written, quoted);
+        }
+        let written = escapes::reveal(written);
+        if !written.contains('\\') {
+            return literal(&written, quoted);
         }
         let mut plain = String::new();
         let mut characters = written.chars().peekable();
@@ -328,26 +334,14 @@ impl Lower<'_> {
         self.parts_within(parts, "", quoted)
     }
 
-    /// In a string that holds a substitution, the parser's offsets slip at each `\"` and each continued line, so that the rest is
-    /// cut in the wrong places. In a heredoc, which expands as a string does, they hold.
-    fn reread(&self, string: ast::Span) -> Option<Word> {
-        let inside =
-            self.source.get(string.start.offset()..string.end.offset())?.strip_prefix('"')?.strip_suffix('"')?;
-        let slips =
-            (inside.contains("$(") || inside.contains('`')) && (inside.contains("\\\"") || inside.contains("\\\n"));
-        let opening = slips.then(|| format!(":<<{STRING_END}\n")).filter(|_| !inside.contains(STRING_END))?;
-        let source = format!("{opening}{inside}\n{STRING_END}\n");
-        let parsed = Some(Parser::new(&source).parse()).filter(|parsed| parsed.is_ok())?;
-        let redirect = parsed.file.body.stmts.into_iter().next()?.redirects.into_iter().next()?;
-        let ast::RedirectTarget::Heredoc(heredoc) = redirect.target else { return None };
-        let offset = self.offset + (string.start.offset() + 1) as isize - opening.len() as isize;
-        let lower =
-            Lower { source: &source, offset, lines_before: self.lines_before + string.start.line() as isize - 2 };
-        let mut word = lower.heredoc(heredoc.body, STRING_ESCAPES);
-        if let Some(Part::Text { text, .. }) = word.last_mut() {
-            text.truncate(text.strip_suffix('\n').map_or(text.len(), str::len));
-        }
-        Some(word)
+    /// Between backticks, escapes are read twice.
+    fn substitution(&self, body: ast::StmtSeq, span: ast::Span, in_string: bool) -> Node {
+        let as_it_stands = self.sequence(body);
+        let written = self.source.get(span.start.offset()..span.end.offset());
+        let inside = written.and_then(|text| text.strip_prefix('`')?.strip_suffix('`'));
+        let (offset, lines_before) = (self.offset + span.start.offset() + 1, self.line_of(span) - 1);
+        let reread = |inside| parse(&escapes::within_backticks(inside, in_string)?, offset, lines_before).ok();
+        inside.and_then(reread).unwrap_or(as_it_stands)
     }
 
     fn parts_within(&self, parts: Vec<ast::WordPartNode>, escapable: &str, quoted: bool) -> Word {
@@ -357,17 +351,18 @@ impl Lower<'_> {
             word.push(match part.kind {
                 Piece::Literal(text) => self.unescaped(&text, part.span, escapable, quoted),
                 Piece::ZshQualifiedGlob(_) => literal(part.span.slice(self.source), quoted),
+                Piece::SingleQuoted { value, dollar: true } => resolved(value.slice(self.source), true),
                 Piece::SingleQuoted { value, .. } => literal(value.slice(self.source), true),
                 Piece::DoubleQuoted { parts, .. } if parts.is_empty() => literal("", true),
                 Piece::DoubleQuoted { parts, .. } => {
-                    word.extend(
-                        self.reread(part.span).unwrap_or_else(|| self.parts_within(parts, STRING_ESCAPES, true)),
-                    );
+                    word.extend(self.parts_within(parts, STRING_ESCAPES, true));
                     continue;
                 }
                 Piece::Variable(name) => variable(&name, quoted),
                 Piece::ArrayAccess(reference) => reference_to(&reference, quoted),
-                Piece::CommandSubstitution { body, .. } => Part::Substitution { body: self.sequence(body), quoted },
+                Piece::CommandSubstitution { body, .. } => {
+                    Part::Substitution { body: self.substitution(body, part.span, escapable == STRING_ESCAPES), quoted }
+                }
                 Piece::ProcessSubstitution { body, .. } => Part::Process(self.sequence(body)),
                 Piece::ArithmeticExpansion { expression_ast, .. } => {
                     Part::Opaque(self.sum(expression_ast.map(|sum| *sum)))
@@ -420,6 +415,14 @@ impl Lower<'_> {
             _ => Part::Opaque(Vec::from_iter(operand)),
         }
     }
+}
+
+fn literal(text: &str, quoted: bool) -> Part {
+    super::literal(&escapes::reveal(text), quoted)
+}
+
+fn resolved(text: &str, quoted: bool) -> Part {
+    super::literal(&escapes::resolve(text), quoted)
 }
 
 fn variable(name: &str, quoted: bool) -> Part {

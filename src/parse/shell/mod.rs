@@ -1,5 +1,6 @@
 //! Shell text as a small tree that every dialect shares.
 
+mod escapes;
 mod fish;
 mod lower;
 mod prepare;
@@ -146,7 +147,7 @@ pub fn parse(text: &str, placeholders: bool) -> Parsed {
     if let Some(fault) = prepare::past_limit(text) {
         return Parsed { tree: Node::Sequence(Vec::new()), fault: Some(fault) };
     }
-    let text = prepare::narrow_characters(prepare::mask(text, placeholders));
+    let text = prepare::mask(text, placeholders);
     let second_try = |message| prepare::open_patterns(&text).and_then(|it| lower::parse(&it, 0, 0).ok()).ok_or(message);
     match lower::parse(&text, 0, 0).or_else(second_try) {
         Ok(tree) => Parsed { tree, fault: None },

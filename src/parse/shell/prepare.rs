@@ -120,24 +120,6 @@ pub fn mask(text: &str, placeholders: bool) -> Cow<'_, str> {
     Cow::Owned(String::from_utf8(bytes).expect("only ASCII was swapped, for ASCII"))
 }
 
-/// After a continued line in a string, the parser looks for a backtick's command at the wrong offset, and panics if
-/// that is within a character. So there, each byte of a longer character becomes `_`.
-pub fn narrow_characters(text: Cow<'_, str>) -> Cow<'_, str> {
-    let at_risk = |(index, part): (usize, &str)| {
-        let is_a_string = index % 2 == 1 && part.ends_with('"');
-        part.find("\\\n").filter(|&at| is_a_string && part[at..].contains('`') && !part[at..].is_ascii())
-    };
-    let parts = || text.split_inclusive('"').enumerate();
-    if text.is_ascii() || !parts().any(|part| at_risk(part).is_some()) {
-        return text;
-    }
-    let narrowed = parts().flat_map(|(index, part)| {
-        let (safe, rest) = part.split_at(at_risk((index, part)).unwrap_or(part.len()));
-        safe.chars().chain(rest.bytes().map(|byte| if byte.is_ascii() { byte.into() } else { '_' }))
-    });
-    narrowed.collect()
-}
-
 pub fn placeholder_length(bytes: &[u8]) -> Option<usize> {
     let end = 1 + bytes[1..].iter().take(PLACEHOLDER_BYTES).position(|byte| b"<>\n\"`;".contains(byte))?;
     let inside = &bytes[1..end];
@@ -197,7 +179,7 @@ pub fn logical_lines(text: &str) -> Vec<(Span, usize)> {
     lines
 }
 
-fn heredoc_delimiter(line: &str) -> Option<&str> {
+pub fn heredoc_delimiter(line: &str) -> Option<&str> {
     let rest = line.split_once("<<")?.1.trim_start_matches(['-', ' ', '\'', '"']);
     let word = rest.split(|character: char| !character.is_ascii_alphanumeric() && character != '_').next()?;
     word.starts_with(|first: char| first.is_ascii_uppercase()).then_some(word)

@@ -19,6 +19,7 @@ pub fn parse(text: &str) -> Node {
     if super::prepare::past_limit(text).is_some() || links > limits::HOOK_LINKS {
         return Kind::Unread.at(0);
     }
+    let text = &*super::escapes::hide(text);
     let parsed = Parser::new(text).parse();
     if parsed.is_err() { Kind::Unread.at(0) } else { Lowering { text, depth: 0 }.block(&parsed.file.body) }
 }

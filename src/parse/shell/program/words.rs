@@ -1,12 +1,13 @@
 //! The words of a shell script: quoting, patterns and expansions.
 
 use shuck_ast::{
-    ArithmeticExprNode, BourneParameterExpansion, HeredocBody, HeredocBodyPart, LiteralText, ParameterExpansion,
-    ParameterOp, Pattern, PatternPart, SourceText, Span, VarRef, Word, WordPart, WordPartNode,
+    ArithmeticExprNode, BourneParameterExpansion, HeredocBody, HeredocBodyMode, HeredocBodyPart, LiteralText,
+    ParameterExpansion, ParameterOp, Pattern, PatternPart, SourceText, Span, VarRef, Word, WordPart, WordPartNode,
 };
 
 use super::{Lowering, first_item, parameter, unknown};
 use crate::parse::program::{Expansion, Index, Kind, Node, Shell};
+use crate::parse::shell::escapes::{resolve, resolve_in_heredoc, reveal};
 
 type Parts = Vec<(Node, bool)>;
 
@@ -25,7 +26,7 @@ impl Lowering<'_> {
                 PatternPart::Literal(text) => parts.extend(self.literal(text, span, false)),
                 PatternPart::AnyString => parts.push((Node::text("*", at), false)),
                 PatternPart::AnyChar => parts.push((Node::text("?", at), false)),
-                PatternPart::CharClass(class) => parts.push((Node::text(class.slice(self.text), at), false)),
+                PatternPart::CharClass(class) => parts.push((Node::text(reveal(class.slice(self.text)), at), false)),
                 PatternPart::Group { .. } => parts.push((unknown(at), false)),
                 PatternPart::Word(word) => self.parts(&word.parts, false, &mut parts),
             }
@@ -38,7 +39,10 @@ impl Lowering<'_> {
             let at = node.span.start.offset();
             match &node.kind {
                 WordPart::Literal(text) => parts.extend(self.literal(text, node.span, quoted)),
-                WordPart::SingleQuoted { value, .. } => parts.push((Node::text(value.slice(self.text), at), true)),
+                WordPart::SingleQuoted { value, dollar } => {
+                    let text = value.slice(self.text);
+                    parts.push((Node::text(if *dollar { resolve(text).into() } else { reveal(text) }, at), true))
+                }
                 WordPart::DoubleQuoted { parts: inner, .. } if inner.is_empty() => {
                     parts.push((Node::text("", at), true))
                 }
@@ -53,8 +57,8 @@ impl Lowering<'_> {
     fn literal(self, text: &LiteralText, span: Span, quoted: bool) -> Parts {
         let (at, meant) = (span.start.offset(), text.as_str(self.text, span));
         // The parser puts a NUL before some escaped characters.
-        let meant = &*meant.replace('\0', "");
-        let parts = unescape(self.text.get(at..span.end.offset()).unwrap_or(meant), at, quoted);
+        let meant = &*resolve(&meant.replace('\0', ""));
+        let parts = unescape(&reveal(self.text.get(at..span.end.offset()).unwrap_or(meant)), at, quoted);
         let read: String = parts
             .iter()
             .filter_map(|(part, _)| if let Kind::Text(text) = &part.kind { Some(&**text) } else { None })
@@ -145,7 +149,7 @@ impl Lowering<'_> {
         let trim = |pattern, suffix, longest| Expansion::Trim { pattern: self.pattern(pattern), suffix, longest };
         let replace = |pattern, text: &SourceText, with, all| {
             // The parser unescapes a quote there twice.
-            let is_unclear = ['"', '\\'].iter().all(|mark| text.slice(self.text).contains(*mark));
+            let is_unclear = ['"', '\\'].iter().all(|mark| reveal(text.slice(self.text)).contains(*mark));
             Expansion::Replace {
                 pattern: self.pattern(pattern),
                 with: if is_unclear { unknown(at) } else { self.word(with) },
@@ -176,7 +180,10 @@ impl Lowering<'_> {
         let parts = body.parts_with_spans().map(|(part, span)| {
             let at = span.start.offset();
             match part {
-                HeredocBodyPart::Literal(text) => Node::text(text.as_str(self.text, span), at),
+                HeredocBodyPart::Literal(text) => {
+                    let (text, expands) = (text.as_str(self.text, span), body.mode == HeredocBodyMode::Expanding);
+                    Node::text(if expands { resolve_in_heredoc(text).into() } else { reveal(text) }, at)
+                }
                 HeredocBodyPart::Variable(name) => parameter(name, at),
                 HeredocBodyPart::CommandSubstitution { body, .. } => Shell::Capture(self.block(body)).at(at),
                 HeredocBodyPart::Parameter(expansion) => self.braced(expansion, at),

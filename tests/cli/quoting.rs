@@ -1,0 +1,119 @@
+//! However a word is quoted and escaped, and wherever it stands, it has the value that the shell gives it.
+
+use std::path::Path;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use skill_audit::classify::command::{Context, Dialect, Origin, ToolCall, analyze};
+
+use crate::commands::{assert_judged, event};
+use crate::properties::seeded;
+use crate::sandbox::Sandbox;
+
+/// A piece as it is written, and its value where `T` is `users` and `U` is empty.
+type Piece = (&'static str, &'static str);
+
+const BARE: &[Piece] = &[
+    ("ab", "ab"),
+    ("é", "é"),
+    ("=", "="),
+    (r#"\""#, "\""),
+    (r"\'", "'"),
+    (r"\$", "$"),
+    (r"\\", "\\"),
+    (r"\ ", " "),
+    (r"\`", "`"),
+    ("a\\\nb", "ab"),
+    ("$T/", "users/"),
+    ("${T}", "users"),
+    ("$(echo s)", "s"),
+    ("`echo s`", "s"),
+    (r#"$'a\\b\"'"#, "a\\b\""),
+];
+const IN_SINGLE_QUOTES: &[Piece] =
+    &[("a b", "a b"), ("é", "é"), ("\"", "\""), ("\\", "\\"), ("$T", "$T"), ("`", "`"), ("\\\n.", "\\\n.")];
+const IN_DOUBLE_QUOTES: &[Piece] = &[
+    ("a b", "a b"),
+    ("部", "部"),
+    ("'", "'"),
+    ("{", "{"),
+    (")", ")"),
+    (" # ", " # "),
+    ("\n.", "\n."),
+    (r#"\""#, "\""),
+    (r"\$", "$"),
+    (r"\\", "\\"),
+    (r"\`", "`"),
+    (r"\q", "\\q"),
+    ("\\\n", ""),
+    ("$T/", "users/"),
+    ("${T}", "users"),
+    ("${U:-d}", "d"),
+    ("$(echo s)", "s"),
+    ("`echo s`", "s"),
+    (r#"$(echo "c d")"#, "c d"),
+    (r#"$(echo "c\"$T")"#, "c\"users"),
+    ("$(echo c \\\n d)", "c d"),
+    (r#"`echo \"c  d\"`"#, "c  d"),
+    (r"`echo \`echo \$T\``", "users"),
+];
+/// Each hands the word to `x`.
+const PLACES: &[&str] = &[
+    "x WORD",
+    "V=WORD; x \"$V\"",
+    "export V=WORD; x \"$V\"",
+    "f() { local V=WORD; x \"$V\"; }; f",
+    "A=(WORD); x \"${A[@]}\"",
+    "for i in WORD; do x \"$i\"; done",
+    "echo \"$(x WORD)\"",
+    "V=$(x WORD)",
+];
+
+fn segment(quote: &'static str, pieces: &'static [Piece]) -> impl Strategy<Value = (String, String)> {
+    prop::collection::vec(select(pieces), 1..5).prop_map(move |pieces| {
+        let (written, value): (String, String) = pieces.into_iter().unzip();
+        (format!("{quote}{written}{quote}"), value)
+    })
+}
+
+fn word() -> impl Strategy<Value = (String, String)> {
+    let segment =
+        prop_oneof![1 => segment("", BARE), 1 => segment("'", IN_SINGLE_QUOTES), 3 => segment("\"", IN_DOUBLE_QUOTES)];
+    prop::collection::vec(segment, 1..4).prop_map(|segments| segments.into_iter().unzip())
+}
+
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn a_word_has_the_value_that_the_shell_gives_it((written, value) in word(), place in select(PLACES)) {
+        let command = format!("T=users; U=; {}", place.replace("WORD", &written));
+        let found = analyze(&ToolCall::Shell { dialect: Dialect::Posix, command }, &context());
+        let call = found.invocations.into_iter().find(|it| it.words[0] == "x");
+        prop_assert_eq!((found.unreadable, call.map(|it| it.words)), (None, Some(vec!["x".into(), value])));
+    }
+}
+
+fn context() -> Context<'static> {
+    Context::new(Origin::Event, Path::new("/no/such/project"))
+}
+
+#[test]
+fn an_escape_hides_no_command() {
+    let gate = [
+        r#"T=a; psql -h db.example --command="SELECT \"b\" FROM $T; DROP TABLE c""#,
+        r"echo `echo \`git push\``",
+        "# a comment does not go on \\\ngit push",
+        "echo \"it's\" # nor this \"one \\\ngit push",
+        "cat <<'END'\nsay \"a\\\nEND\ngit push",
+        "echo '\"' \"a \\\n部 `git push`\"",
+    ];
+    assert_judged(&context(), Dialect::Posix, &gate, &[r#"echo "\$(git push) \`git push\`""#]);
+}
+
+#[test]
+fn lines_are_counted_past_a_continued_string() {
+    let sandbox = Sandbox::new(&[("a.sh", "echo \"a \\\nb \\\nc\"\ngit push\n")]);
+    let found = analyze(&ToolCall::Shell { dialect: Dialect::Posix, command: "./a.sh".into() }, &event(&sandbox));
+    assert_eq!(found.effects[0].chain[0].line, 4);
+}
