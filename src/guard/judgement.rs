@@ -205,10 +205,10 @@ impl Judgement<'_> {
             Subject::Effect(effect) if effect.basis == Basis::Policy => format!("{}.", self.command_of(effect)),
             Subject::Effect(effect) => format!("{} ({}): {}", self.command_of(effect), effect.operation, effect.why),
         };
-        match &concern.ruling.reason {
-            Some(reason) => format!("{what} {}.", reason.trim_end_matches(['.', ' '])),
-            None => what,
-        }
+        let Some(reason) = &concern.ruling.reason else { return what };
+        // A reason that `fix` writes ends with what its step does.
+        let news = reason.rsplit_once(". ").filter(|(_, last)| what.ends_with(last)).map_or(&**reason, |it| it.0);
+        format!("{what} {}.", news.trim_end_matches(['.', ' ']))
     }
 
     /// As it was typed, with its host and settings; and for a script, the line that does the harm.

@@ -79,7 +79,9 @@ impl Walker<'_> {
         let mut names: Vec<&str> = Vec::new();
         let (mut negated, mut named, mut printed) = (false, false, Vec::new());
         let found = |names: &[&str]| -> Vec<String> {
-            let folders = folders.iter().map(String::as_str).chain(folders.is_empty().then_some(".")).take(16);
+            // An empty name is no folder, and not the root.
+            let named = folders.iter().map(String::as_str).filter(|folder| !folder.is_empty());
+            let folders = named.chain(folders.is_empty().then_some(".")).take(16);
             let names = if names.is_empty() { &["*"] } else { names };
             folders.flat_map(|folder| names.iter().take(16).map(move |name| format!("{folder}/**/{name}"))).collect()
         };

@@ -23,6 +23,7 @@ pub fn is_in_made_temp(path: &Path) -> bool {
 pub struct Errand {
     pub tests: bool,
     pub builds: bool,
+    pub cleans: bool,
     pub discards: bool,
     pub develops: bool,
 }
@@ -39,6 +40,7 @@ impl Errand {
                 // `test-and-ship` does more than test.
                 && !name_tokens(name).any(|token| token.eq_ignore_ascii_case("and")),
             builds: self.builds || lists::BUILDING_TASKS.has_word_of(name),
+            cleans: self.cleans || name_tokens(name).any(|token| token.ends_with("clean")),
             discards: self.discards || [name, arguments].iter().any(|text| lists::DISCARDING_TASKS.has_word_of(text)),
             develops: (self.develops || name_tokens(name).any(|token| token == "dev"))
                 && ![name, arguments].iter().any(|text| lists::LIVE.has_word_of(text)),

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::str::Lines;
 
 use crate::source::Source;
 use crate::wildcard::fits_any_case;
@@ -17,7 +18,9 @@ pub struct Ignored(RefCell<BTreeMap<String, String>>);
 impl Ignored {
     /// `path` leads from `root`. The last line that fits decides, and a deeper file comes later.
     pub fn has(&self, root: &Path, path: &str) -> bool {
+        // All that is in a folder is ignored by a `*` in the folder's own file.
         self.has_within(root, path, DEPTH)
+            || self.lines_of(root, &format!("{path}/"), |mut all| all.any(|it| it == "*"))
     }
 
     /// Going by the root's own `.gitignore` alone.
@@ -26,14 +29,18 @@ impl Ignored {
     }
 
     fn has_within(&self, root: &Path, path: &str, depth: usize) -> bool {
-        let mut texts = self.0.borrow_mut();
         let starts = std::iter::once(0).chain(path.match_indices('/').map(|(at, _)| at + 1)).take(depth);
         starts.map(|start| path.split_at(start)).fold(false, |so_far, (folder, rest)| {
-            let read = || Source::read(&root.join(folder).join(".gitignore")).map(|it| it.text).unwrap_or_default();
-            let lines = texts.entry(folder.to_owned()).or_insert_with(read).lines().map(str::trim);
-            let last = lines.rev().find(|line| covers(line.trim_start_matches('!'), rest));
-            last.map_or(so_far, |line| !line.starts_with('!'))
+            self.lines_of(root, folder, |lines| {
+                let last = lines.rev().map(str::trim).find(|line| covers(line.trim_start_matches('!'), rest));
+                last.map_or(so_far, |line| !line.starts_with('!'))
+            })
         })
+    }
+
+    fn lines_of(&self, root: &Path, folder: &str, decide: impl FnOnce(Lines) -> bool) -> bool {
+        let read = || Source::read(&root.join(folder).join(".gitignore")).map(|it| it.text).unwrap_or_default();
+        decide(self.0.borrow_mut().entry(folder.to_owned()).or_insert_with(read).lines())
     }
 }
 

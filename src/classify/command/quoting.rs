@@ -1,5 +1,6 @@
 //! Says what an effect runs, in a form that a person can read.
 
+use super::scripts::Language;
 use super::{Effect, Hop, Walker, paths};
 
 /// How many lines of a statement that runs on are quoted, and how much of each.
@@ -38,9 +39,14 @@ impl Walker<'_> {
             let is_manifest = hop.path.extension().is_some_and(|extension| extension == "json");
             let text = self.texts.get(&paths::text_of(&hop.path)).and_then(Option::as_deref);
             let line = text.filter(|_| !is_manifest).map(|text| statement_at(text, hop.line));
+            // Of a program's `${this.name}` only a piece is left, and of `go run .` the dot.
+            let is_program = Language::of_extension(&paths::text_of(&hop.path)).is_some_and(Language::is_program);
+            let misleads =
+                |word: &String| (is_program && word.contains("${")) || (word == "." && *word == effect.words[0]);
             // What a pipe picks out is known only as all that it picks from.
-            let is_clearer =
-                |line: &String| is_call || line.contains("xargs ") || effect.words.iter().any(|word| is_muddled(word));
+            let is_clearer = |line: &String| {
+                is_call || line.contains("xargs ") || effect.words.iter().any(|word| is_muddled(word) || misleads(word))
+            };
             let filled =
                 || places.iter().flatten().fold(effect.command(), |text, (place, short)| text.replace(place, short));
             let runs = line.filter(|line| is_clearer(line) && shows(line, effect)).unwrap_or_else(filled);
@@ -66,7 +72,7 @@ fn is_muddled(word: &str) -> bool {
     // A setting that is not known has left a hole.
     word.is_empty()
         || word.ends_with('@')
-        || ["@:", "…", "}${", "___", "\\033", "\\e[", "/dev/fd/"].iter().any(|sign| word.contains(sign))
+        || ["@:", "…", "}${", "${1}", "___", "\\033", "\\e[", "/dev/fd/"].iter().any(|sign| word.contains(sign))
 }
 
 /// The line with this number, and those into which it runs on.
@@ -91,6 +97,7 @@ fn statement_at(text: &str, number: usize) -> String {
         .join(" ")
         .replace("( ", "(")
         .replace(" )", ")")
+        .trim_start_matches("- ")
         .trim_start_matches('@')
         .trim_end_matches("; then")
         .trim_end_matches([';', ','])

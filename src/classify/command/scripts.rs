@@ -27,7 +27,11 @@ pub enum Language {
 }
 
 impl Language {
-    fn of_extension(path: &str) -> Option<Self> {
+    pub fn is_program(self) -> bool {
+        matches!(self, Self::Python | Self::JavaScript)
+    }
+
+    pub fn of_extension(path: &str) -> Option<Self> {
         let by_list = [
             (lists::SHELL_EXTENSIONS, Self::Shell),
             (lists::POWERSHELL_EXTENSIONS, Self::PowerShell),
@@ -196,7 +200,7 @@ impl Walker<'_> {
         if rehearsal::is_heeded(language, &text, &words[1..]) {
             return Stream::Unknown;
         }
-        let is_program = matches!(language, Language::Python | Language::JavaScript);
+        let is_program = language.is_program();
         self.shell.live |= super::words::is_deployment(&path, &words[1..]);
         if is_sourced && self.is_in_default_rehearsal() {
             self.doubts += usize::from(rehearsal::sets_unknown_names(&text));

@@ -22,9 +22,10 @@ impl Walker<'_> {
         self.is_database_on_disk(spelt) || (self.chain.is_empty() && self.is_database(spelt) && names_a_backup())
     }
 
-    /// A script often clears the way for one that it makes. A fresh clone lacks the one that a step names.
+    /// A script often clears the way for one that it makes. A fresh clone lacks the one that a step or a `reset` is for.
     pub fn loses_a_database(&self, spelt: &str) -> bool {
-        if self.chain.is_empty() { self.is_database(spelt) } else { self.is_database_on_disk(spelt) }
+        let is_the_point = self.chain.is_empty() || self.shell.errand.discards || self.shell.errand.cleans;
+        if is_the_point { self.is_database(spelt) } else { self.is_database_on_disk(spelt) }
     }
 
     fn is_database(&self, spelt: &str) -> bool {

@@ -131,9 +131,7 @@ impl<'a> Outline<'a> {
         };
         let is_switched_off = |line: &Line| {
             let tested = line.code.trim_start_matches("el").strip_prefix("if ").and_then(|rest| rest.strip_suffix(':'));
-            tested
-                .and_then(|it| it.split_once('.'))
-                .is_some_and(|(owner, name)| PARSED.contains(&owner) && off.contains(name))
+            tested.and_then(option_read_by).is_some_and(|name| off.contains(name))
                 || (!off.is_empty() && option_needed_by(line.code).is_some_and(|option| off.contains(option)))
         };
         let skipped = rehearsal.map(|option| dry_run::skipped(lines, option)).unwrap_or_default();
@@ -145,6 +143,14 @@ impl<'a> Outline<'a> {
         let unreached = lines.iter().zip(reached).filter(|(_, reached)| !reached).map(|(line, _)| line.number);
         unreached.chain(rehearsal.iter().flat_map(|option| dry_run::handed_on(lines, &skipped, option))).collect()
     }
+}
+
+/// The name in `args.name`, `options["name"]` or `options.get("name")`.
+fn option_read_by(expression: &str) -> Option<&str> {
+    let (owner, rest) = expression.split_at(expression.find(['.', '['])?);
+    let key = rest.strip_prefix('[').and_then(|it| it.strip_suffix(']'));
+    let key = key.or_else(|| rest.strip_prefix(".get(")?.strip_suffix(')'));
+    key.map(|it| it.trim_matches(['"', '\''])).or(rest.strip_prefix('.')).filter(|_| PARSED.contains(&owner))
 }
 
 /// Whether a subcommand may have subcommands of its own. Only of Python's libraries is it known that they do not.

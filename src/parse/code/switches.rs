@@ -53,6 +53,9 @@ fn attributes_left_off(text: &str, options: &[&str]) -> BTreeSet<String> {
     // `args.one, args.other = …`
     let targets = text.lines().filter_map(|line| line.split_once(" = ")).flat_map(|(targets, _)| targets.split(','));
     others.extend(targets.filter_map(|target| Some(target.rsplit_once('.')?.1.to_owned())));
+    // `options["name"] = …`
+    let keys = text.split("] = ").filter_map(|before| before.strip_suffix(['"', '\''])?.rsplit(['"', '\'']).next());
+    others.extend(keys.map(str::to_owned));
     // Another option may be stored under the same name.
     let stored = text.split("dest=").skip(1).filter_map(|rest| rest.split(['"', '\'']).nth(1));
     others.extend(stored.map(str::to_owned));

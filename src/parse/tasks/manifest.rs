@@ -34,6 +34,9 @@ const NEED_KEYS: [&str; 10] = [
 ];
 /// How many tasks have their line looked up, each by a search of the file.
 const LOCATED_TASKS: usize = 500;
+/// How many of a task's commands do, and how far below its name.
+const LOCATED_COMMANDS: usize = 32;
+const TASK_BYTES: usize = 4096;
 
 pub fn json(text: &str) -> Option<Tasks> {
     Some(from_tables(&serde_json::from_str(text).ok()?, text))
@@ -58,7 +61,8 @@ pub fn entry_points(text: &str) -> Option<Tasks> {
                 || ["main", "cli", "entry"].iter().any(|it| function.contains(it))
         };
         if let Some((module, _)) = function.as_str().and_then(|it| it.split_once(':')).filter(is_main) {
-            let command = (line_of_task(text, index, name), format!("python -m {module}"));
+            let command =
+                (line_at(text, key_of_task(text, table_start(text), index, name)), format!("python -m {module}"));
             tasks.by_name.entry(name.clone()).or_default().commands.push(command);
         }
     }
@@ -68,6 +72,8 @@ pub fn entry_points(text: &str) -> Option<Tasks> {
 pub fn taskfile(text: &str) -> Option<Tasks> {
     let manifest: Value = serde_saphyr::from_str(text).ok()?;
     let mut tasks = Tasks { pastes_variables: true, ..from_tables(&manifest, text) };
+    let patterns: Vec<_> = tasks.by_name.extract_if(.., |name, _| name.contains('*')).collect();
+    tasks.by_name.extend(patterns.into_iter().map(|(name, task)| (name.replace('*', "%"), task)));
     for (_, command) in tasks.by_name.values_mut().flat_map(|task| &mut task.commands) {
         *command = with_shell_variables(command);
     }
@@ -76,7 +82,8 @@ pub fn taskfile(text: &str) -> Option<Tasks> {
         let option = if path.ends_with(".yml") || path.ends_with(".yaml") { "--taskfile" } else { "--dir" };
         let command = format!("task {option} \"{}\" \"${STEM}\" -- $CLI_ARGS", with_shell_variables(path));
         let task = tasks.by_name.entry(format!("{namespace}:%")).or_default();
-        task.commands.push((line_of_task(text, index, namespace), command));
+        let includes = text.find("includes").unwrap_or(0);
+        task.commands.push((line_at(text, key_of_task(text, includes, index, namespace)), command));
     }
     let scopes =
         std::iter::once(&manifest).chain(manifest["tasks"].as_object().into_iter().flat_map(|all| all.values()));
@@ -90,11 +97,17 @@ fn from_tables(manifest: &Value, text: &str) -> Tasks {
     // Most of Nx's targets are an executor's, which is code.
     let is_code = ["/targets", "/nx/targets"].iter().any(|table| manifest.pointer(table).is_some());
     let mut tasks = Tasks { package: manifest["name"].as_str().map(str::to_owned), is_code, ..Tasks::default() };
+    let start = table_start(text);
     let entries = TABLES.iter().filter_map(|table| manifest.pointer(table)?.as_object()).flatten();
     for (index, (name, definition)) in entries.enumerate() {
-        let line = line_of_task(text, index, name);
+        let key = key_of_task(text, start, index, name);
         // A second table says more about a task of the first.
-        collect(definition, line, tasks.by_name.entry(name.clone()).or_default());
+        let task = tasks.by_name.entry(name.clone()).or_default();
+        let known = task.commands.len();
+        collect(definition, line_at(text, key), task);
+        for (line, command) in task.commands[known..].iter_mut().take(LOCATED_COMMANDS).filter(|_| key > 0) {
+            *line += lines_down_to(command, &text[key..]);
+        }
         for alias in ["alias", "aliases"].into_iter().flat_map(|key| items(&definition[key])).filter_map(Value::as_str)
         {
             tasks.by_name.entry(alias.to_owned()).or_default().needs.push(name.clone());
@@ -141,19 +154,33 @@ fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
-fn line_of_task(text: &str, index: usize, name: &str) -> usize {
-    (index < LOCATED_TASKS).then(|| line_of_key(text, name)).flatten().unwrap_or(1)
+fn table_start(text: &str) -> usize {
+    ["scripts", "tasks"].iter().filter_map(|table| text.find(table)).min().unwrap_or(0)
 }
 
-fn line_of_key(text: &str, name: &str) -> Option<usize> {
-    let table = ["scripts", "tasks"].iter().filter_map(|table| text.find(table)).min().unwrap_or(0);
-    let (at, _) = text[table..].match_indices(name).find(|(at, _)| {
-        let (before, after) = (&text[..table + at], &text[table + at + name.len()..]);
+/// The offset of a task's name after `table`, or else zero.
+fn key_of_task(text: &str, table: usize, index: usize, name: &str) -> usize {
+    let is_key = |&at: &usize| {
+        let (before, after) = (&text[..at], &text[at + name.len()..]);
         // `build` is not the key of `build:docs`.
         let goes_on = after.strip_prefix(':').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
         !goes_on
             && before.ends_with(['"', ' ', '\n', '.'])
             && after.trim_start_matches(['"', ' ']).starts_with([':', '=', ']'])
-    })?;
-    Some(memchr::memchr_iter(b'\n', &text.as_bytes()[..table + at]).count() + 1)
+    };
+    let find = || text[table..].match_indices(name).map(|(at, _)| table + at).find(is_key);
+    (index < LOCATED_TASKS).then(find).flatten().unwrap_or(0)
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count() + 1
+}
+
+/// How many lines into a task's text a command begins, if it stands there as it is run.
+fn lines_down_to(command: &str, task: &str) -> usize {
+    let first = command.lines().next().unwrap_or_default();
+    let mut lines = task[..task.floor_char_boundary(TASK_BYTES)].lines();
+    // A string with escapes in it is on the line of its name.
+    let is_own_line = lines.clone().next().is_some_and(|line| line.contains('\\'));
+    lines.position(|line| line.contains(first)).filter(|_| !is_own_line).unwrap_or(0)
 }

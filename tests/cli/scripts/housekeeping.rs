@@ -240,3 +240,19 @@ fn a_dotnet_projects_output_is_no_source() {
     let sandbox = Sandbox::new(&[("src/Shop/Shop.csproj", "")]);
     assert_judged(&event(&sandbox), Dialect::Posix, &["rm -rf src/bin"], &["rm -rf src/Shop/bin src/Shop/obj"]);
 }
+
+#[test]
+fn a_build_may_empty_a_folder_that_ignores_all_that_is_in_it() {
+    let makefile = ("Makefile", "build:\n\trm -rf web/embedded/*\n");
+    for (ignores, gates) in [("*\n!.gitignore\n", false), ("*.log\n", true)] {
+        let sandbox = Sandbox::new(&[makefile, ("web/embedded/.gitignore", ignores)]);
+        let (gate, pass) = ["make build"].split_at(usize::from(gates));
+        assert_judged(&event(&sandbox), Dialect::Posix, gate, pass);
+    }
+}
+
+#[test]
+fn find_is_not_given_the_root_by_an_empty_variable() {
+    let gate = ["find -name '*.md' -delete", "D=; find \"$D\" notes -delete"];
+    assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate, &["D=; find \"$D\" -mindepth 1 -delete"]);
+}

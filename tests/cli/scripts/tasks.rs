@@ -144,3 +144,39 @@ fn a_container_runs_the_projects_copy_of_a_script() {
     let gate = ["docker compose exec api python scripts/fill.py", "docker exec api python /app/scripts/fill.py"];
     assert_in(&files, &gate, &["docker compose exec api python scripts/peek.py", "ssh web python scripts/peek.py"]);
 }
+
+#[test]
+fn a_task_with_a_wildcard_in_its_name_is_read() {
+    let taskfile =
+        "version: '3'\ntasks:\n  sync-*:\n    cmds: [terraform apply]\n  show-*:\n    cmds: [terraform plan]\n";
+    assert_in(&[("Taskfile.yml", taskfile)], &["task sync-dev"], &["task show-dev"]);
+}
+
+#[test]
+fn a_database_that_a_task_is_there_to_delete_need_not_exist() {
+    let makefile = "clean:\n\trm -f shop.db\nreset:\n\trm -f shop.db\nindex:\n\trm -f index.db\n";
+    assert_in(&[("Makefile", makefile)], &["make clean", "make reset"], &["make index"]);
+}
+
+#[test]
+fn a_django_command_does_only_what_its_switches_turn_on() {
+    let command = "class Command:\n    def add_arguments(self, parser):\n        \
+        parser.add_argument('--rebuild', action='store_true')\n\n    def handle(self, **options):\n        \
+        if options['rebuild']:\n            Entry.objects.all().delete()\n";
+    let files = [("app/management/commands/index.py", command)];
+    assert_in(&files, &["python manage.py index --rebuild"], &["python manage.py index"]);
+}
+
+#[test]
+fn a_prompt_quotes_the_line_that_does_the_harm() {
+    let taskfile =
+        "version: '3'\ntasks:\n  tell:\n    desc: Tells\n    cmds:\n      - ls\n      - go run . mail send\n";
+    let program = "await $`helm uninstall ${this.release.name}`.quiet();\n";
+    let sandbox = Sandbox::new(&[("Taskfile.yml", taskfile), ("down.ts", program)]);
+    for (call, quoted) in
+        [("task tell", "Taskfile.yml:7 runs `go run . mail send`"), ("bun down.ts", "${this.release.name}")]
+    {
+        let reason = sandbox.bash("default", call).reason();
+        assert!(reason.contains(quoted), "{reason}");
+    }
+}
