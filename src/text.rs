@@ -49,6 +49,11 @@ pub fn nearest<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> O
     distances.filter(|(distance, name)| *distance <= name.len().div_ceil(4)).min().map(|(_, name)| name)
 }
 
+/// Whether a word means only itself in a shell, a permission rule, a policy entry and Markdown.
+pub fn is_plain(word: &str) -> bool {
+    !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_./:@=+~".contains(it))
+}
+
 /// One word of a POSIX shell, whatever the text holds.
 pub fn single_quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))

@@ -113,3 +113,8 @@ impl Machine {
         Self { user_dir: user_dir(), managed_dir: Some(staged.unwrap_or_else(|| managed_dir().into())) }
     }
 }
+
+/// The name in `/migrate down`.
+pub fn skill_called(text: &str) -> Option<&str> {
+    text.split(' ').next()?.strip_prefix('/').filter(|name| !name.is_empty() && !name.contains(['/', '.']))
+}

@@ -59,6 +59,7 @@ pub fn action(effect: &Effect) -> &'static str {
         Category::Data if has(&["migrate", "push"]) || (has(&["alter"]) && alters_a_table(effect)) => "migrate",
         Category::Data => "data",
         Category::Infra if has(&["delete", "destroy", "uninstall"]) => "delete_infra",
+        Category::Infra if has(&["rollout"]) && effect.words.iter().any(|word| word.ends_with("scale")) => "infra",
         Category::Infra if has(&["rollout"]) || is_rollback(effect) || restarts_a_container(effect) => "restart",
         Category::Infra if has(&["deploy", "upgrade", "workflow"]) => "deploy",
         Category::Infra => "infra",
@@ -78,6 +79,9 @@ pub fn meant_by(said: &Effect) -> Vec<&'static str> {
         ("prose.delete", _, "data" | "database" | "databases") => vec!["delete_data", "data"],
         ("prose.discard", ..) => vec!["vcs", "discard"],
         ("prose.data", "migration" | "migrations", _) => vec!["migrate"],
+        ("prose.deploy", "infrastructure" | "cluster" | "scaling", _) => {
+            vec!["infra", "deploy", "restart", "delete_infra"]
+        }
         ("prose.deploy", "restart" | "rollback" | "roll", _) => vec!["restart"],
         _ => vec![action(said)],
     }
@@ -101,6 +105,7 @@ pub fn deed(effect: &Effect) -> Option<&'static str> {
     let has = |parts: &[&str]| has_part(effect, parts);
     Some(match action(effect) {
         "merge" if has(&["forge"]) => "merge_request",
+        "files" if has(&["disk"]) => "erase_disk",
         "vcs" if has(&["history"]) => "history",
         "data" if has(&["reset", "rollback"]) && !effect.words.iter().any(|it| it.contains("uninstall")) => {
             "reset_data"

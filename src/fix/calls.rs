@@ -5,6 +5,7 @@ use crate::classify::document::Step;
 use crate::enforce;
 use crate::paths::file_name;
 use crate::secrets::masked;
+use crate::text::is_plain;
 
 /// Programs that say nothing of a call without the script or task that follows them.
 pub const INTERPRETERS: [&str; 14] = [
@@ -55,11 +56,6 @@ pub fn is_literal(step: &Step, word: &str) -> bool {
     let text = masked(&step.place.excerpt);
     let in_placeholder = |at: usize| text[..at].ends_with(['<', '{', '[', '$']);
     is_plain(word) && text.match_indices(word).any(|(at, _)| !in_placeholder(at))
-}
-
-/// Whether a word means only itself in a shell, a permission rule, a policy entry and Markdown.
-pub fn is_plain(word: &str) -> bool {
-    !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_./:@=+~".contains(it))
 }
 
 pub fn is_destructive(call: &ToolCall, context: &Context) -> bool {

@@ -1,6 +1,6 @@
 //! Short names for a step's command: for a reader, for the policy, and for the handler's fallback.
 
-use super::calls::{self, is_destructive, is_plain, is_subcommand};
+use super::calls::{self, is_destructive, is_subcommand};
 use super::runners;
 use crate::catalog::Program;
 use crate::checks;
@@ -9,6 +9,8 @@ use crate::classify::document::{Form, Prohibition, Step};
 use crate::paths::file_name;
 use crate::policy::Target;
 use crate::secrets::masked;
+use crate::source::display_path;
+use crate::text::is_plain;
 
 /// How many words of a command are tried in search of those that make it destructive.
 const PROBED_WORDS: usize = 5;
@@ -89,10 +91,20 @@ fn gate(step: &Step, context: &Context) -> Option<Target> {
                 let is_given_the_file = || step.place.excerpt.contains(file_name(&hop.path.to_string_lossy()));
                 hop.path.ends_with(program) || !(task.is_empty() || is_given_the_file())
             };
-            by_its_verb.or_else(|| leading_words(step, context).filter(is_narrow)).map(Target::Command)
+            let leading = || leading_words(step, context).filter(is_narrow).map(|it| with_folder(it, step, context));
+            by_its_verb.or_else(leading).map(Target::Command)
         }
     }
     .filter(|target| target.validate().is_ok())
+}
+
+/// A script that only its variable hides from the guard is named by its path, which spares another `build.sh`.
+fn with_folder(name: String, step: &Step, context: &Context) -> String {
+    let is_hidden = calls::written_words(step, context).first().is_some_and(|it| it.starts_with("${"));
+    let script = step.effect.chain.first().filter(|_| is_hidden && context.plugin_root.is_none());
+    let folder = script.filter(|it| name.split(' ').next().is_some_and(|program| it.path.ends_with(program)));
+    let folder = folder.and_then(|it| it.path.parent()?.strip_prefix(context.root).ok()).map(display_path);
+    folder.filter(|it| is_plain(it)).map_or_else(|| name.clone(), |folder| format!("{folder}/{name}"))
 }
 
 fn is_set_up(step: &Step, context: &Context) -> bool {

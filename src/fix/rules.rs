@@ -7,6 +7,7 @@ use crate::classify::document::{Document, Prohibition, Step};
 use crate::claude::permission::{Behavior, Call, Pattern};
 use crate::secrets::masked;
 use crate::source::Source;
+use crate::text::is_plain;
 
 /// The rule for a tool that is destructive whatever its input, which is exactly as wide as the step.
 pub fn exact_ask(step: &Step, context: &Context) -> Option<String> {
@@ -16,7 +17,7 @@ pub fn exact_ask(step: &Step, context: &Context) -> Option<String> {
 }
 
 fn is_whole_tool_name(name: &str) -> bool {
-    calls::is_plain(name) && name.starts_with("mcp__") && name.split("__").count() > 2
+    is_plain(name) && name.starts_with("mcp__") && name.split("__").count() > 2
 }
 
 /// The rule for a step where there is no guard: the fewest leading words that are destructive by themselves.
@@ -51,7 +52,7 @@ pub fn deny(prohibition: &Prohibition, document: &Document, subject: &Subject) -
             let words = &prohibition.effect.words;
             let command = words.join(" ");
             let is_quoted =
-                words.iter().all(|word| calls::is_plain(word)) && masked(&prohibition.place.excerpt).contains(&command);
+                words.iter().all(|word| is_plain(word)) && masked(&prohibition.place.excerpt).contains(&command);
             let is_safe = is_quoted && !has_harmless_use(&command, *dialect, subject, &subject.context(&document.file));
             rule(*dialect, &format!("{command} *")).filter(|_| is_safe)?
         }

@@ -116,7 +116,10 @@ impl Wording {
     /// Whether a sentence has the words for an effect, or wider ones that take it in.
     pub fn is_said_in(&self, sentence: &str, effect: &Effect) -> bool {
         let key = actions::action(effect);
-        [key, "any"].into_iter().chain(actions::wider(key)).any(|key| sentence.contains(&self.actions[key]))
+        [key, "any"]
+            .into_iter()
+            .chain(actions::wider(key))
+            .any(|key| sentence.contains(&self.actions[key]) || sentence.contains(self.without_commands(key)))
     }
 
     /// Whether a heading, in this language or in English, opens what is done once the work is through.
@@ -167,7 +170,8 @@ impl Wording {
             return self.any_action().into();
         }
         let widest = keys.iter().filter(|key| actions::wider(key).is_none_or(|wider| !keys.contains(&wider)));
-        self.join(widest.map(|&key| self.actions[key].clone()).collect()).unwrap_or_else(|| self.any_action().into())
+        self.join(widest.map(|key| self.without_commands(key).clone()).collect())
+            .unwrap_or_else(|| self.any_action().into())
     }
 
     /// What exactly some steps do, as one phrase, unless that would be too long. Commands are named where the words
@@ -193,8 +197,13 @@ impl Wording {
             let alike: Vec<_> = deeds.iter().copied().filter(|deed| key_of(deed) == key).collect();
             self.phrase(key, &alike, always_named && keys.len() == 1)
         };
-        self.join(keys.iter().map(phrase).collect())
-            .or_else(|| Some(naming(&self.run, "", &commands(&deeds)?, &self.or)))
+        // "Run `a` or `b`" has one verb.
+        let is_by_name =
+            |key: &&str| actions::VAGUE.contains(key) || deeds.iter().all(|it| key_of(it) != *key || it.is_tool);
+        let by_name: Vec<_> = deeds.iter().copied().filter(|deed| is_by_name(&key_of(deed))).collect();
+        let run = commands(&by_name).map(|commands| naming(&self.run, "", &commands, &self.or));
+        let phrases = keys.iter().map(|key| run.clone().filter(|_| is_by_name(key)).unwrap_or_else(|| phrase(key)));
+        self.join(distinct(phrases)).or_else(|| Some(naming(&self.run, "", &commands(&deeds)?, &self.or)))
     }
 
     /// Phrases for a question, the best first. It names the step below it, so an order in words that does the same as
@@ -228,9 +237,14 @@ impl Wording {
         self.deeds.get(key).unwrap_or_else(|| &self.actions[key])
     }
 
+    /// With no command to narrow it, "delete files" would take in an agent's every edit.
+    fn without_commands(&self, key: &str) -> &String {
+        self.words(if key == "files" { "files_in_bulk" } else { key })
+    }
+
     fn phrase(&self, key: &str, deeds: &[&Deed], always_named: bool) -> String {
         let words = self.words(key);
-        let Some(commands) = commands(deeds) else { return words.clone() };
+        let Some(commands) = commands(deeds) else { return self.without_commands(key).clone() };
         let is_too_wide = actions::EVERYDAY.contains(&key) || deeds.iter().any(|it| actions::is_other_push(it.effect));
         let (sentence, between) = if actions::VAGUE.contains(&key) || deeds.iter().all(|deed| deed.is_tool) {
             (&self.run, &self.or)
@@ -305,7 +319,10 @@ impl<'a> Deed<'a> {
 
 /// The commands of some deeds, if each has one and they are few.
 fn commands<'a>(deeds: &[&'a Deed]) -> Option<Vec<&'a str>> {
-    let commands = distinct(deeds.iter().map(|deed| deed.command.as_deref()).collect::<Option<Vec<_>>>()?);
+    let all = distinct(deeds.iter().map(|deed| deed.command.as_deref()).collect::<Option<Vec<_>>>()?);
+    // `docker compose up` takes in `docker compose up -d web`.
+    let goes_on_from = |long: &str, short: &&str| long.strip_prefix(short).is_some_and(|rest| rest.starts_with(' '));
+    let commands: Vec<_> = all.iter().copied().filter(|it| !all.iter().any(|other| goes_on_from(it, other))).collect();
     (1..=NAMED_COMMANDS).contains(&commands.len()).then_some(commands)
 }
 
@@ -323,5 +340,10 @@ fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 }
 
 pub fn fill(sentence: &str, action: &str) -> String {
-    sentence.replace("{action}", action)
+    // Where a Latin word is set off from the ideographs before it, it is from those after it too.
+    let is_ideograph = |it: char| ('\u{4e00}'..='\u{9fff}').contains(&it);
+    let is_set_off =
+        action.rsplit_once(' ').is_some_and(|(before, last)| before.ends_with(is_ideograph) && last.is_ascii());
+    let is_followed = sentence.split_once("{action}").is_some_and(|(_, rest)| rest.starts_with(is_ideograph));
+    sentence.replace("{action}", &if is_set_off && is_followed { format!("{action} ") } else { action.into() })
 }

@@ -552,3 +552,20 @@ fn a_placeholder_in_powershell_is_no_redirection() {
     let report = Sandbox::skill("```powershell\ngit push <remote> feat/<name>-prod\n```\n").scan();
     assert_eq!(report["files"][0]["steps"][0]["command"], "git push <remote> feat/<name>-prod");
 }
+
+#[test]
+fn a_heading_may_carry_its_checkpoint_in_brackets() {
+    let markdown = "# Cluster\n\n## Restart (⚠️ confirm first)\n\n```bash\nkubectl rollout restart deploy/web\n```\n";
+    assert_eq!(steps(markdown), ["6 command prose"]);
+}
+
+#[test]
+fn to_need_no_confirmation_is_no_checkpoint() {
+    assert_eq!(checkpoints("Pushing `dev` needs no confirmation.\n"), [""; 0]);
+}
+
+#[test]
+fn a_command_that_a_question_is_about_is_a_step_and_a_message_is_none() {
+    assert_eq!(steps("1. Confirm with the user before discarding (`git reset --hard`).\n"), ["1 command prose"]);
+    assert_eq!(steps("Tell the user:\n\n> The bot should use `mcp__host__deploy_site`.\n"), [""; 0]);
+}

@@ -10,7 +10,7 @@ use super::scales::Scales;
 use super::stance::{self, Stance};
 use super::{Form, Step, Steps, checkpoints};
 use crate::catalog::Program;
-use crate::claude::layout::FileKind;
+use crate::claude::layout::{FileKind, skill_called};
 use crate::lexicon::{Action, Cue, Match, Question, Sentence, Sought, WordClass};
 use crate::parse::markdown::Kind;
 
@@ -195,10 +195,9 @@ fn is_no_order(page: &Page, block: usize, sentence: &Sentence, offset: usize) ->
 
 /// An entry of an index: "`/ship` — Commit and push".
 fn describes_a_skill(page: &Page, block: usize, sentence: &Sentence) -> bool {
-    let is_a_name = |code: &str| code.strip_prefix('/').is_some_and(|name| !name.contains(['/', '.']));
     page.block(block).kind == (Kind::Item { numbered: false })
         && defines_a_name(sentence)
-        && page.code_in(block, &sentence.span).next().is_some_and(|code| is_a_name(page.text(&code)))
+        && page.code_in(block, &sentence.span).next().is_some_and(|code| skill_called(page.text(&code)).is_some())
 }
 
 fn defines_a_name(sentence: &Sentence) -> bool {

@@ -159,10 +159,28 @@ pub fn is_under_a_ban(sentence: &Sentence, unit: usize) -> bool {
     // A "no" is about what follows it at once, or the list that does.
     let is_its_object =
         |no: usize| no < unit && (no + 1..unit).all(|at| matches!(sentence.unit(at), "`" | "," | "/" | "or"));
-    sentence.all(Cue::Ban).filter(|ban| sentence.unit(ban.anchor) != "no" || is_its_object(ban.anchor)).any(|ban| {
+    // In "merge, never squash (`gh pr merge`)", the brackets may show either.
+    let is_a_second_choice = |ban: &Match| {
+        let names_no_action = || !sentence.all(Cue::Topic).any(|it| (ban.anchor..unit).contains(&it.anchor));
+        sentence.unit(ban.anchor.saturating_sub(1)) == ","
+            && unit > ban.anchor
+            && sentence.unit(unit - 1) == "("
+            && names_no_action()
+    };
+    let bans = sentence.all(Cue::Ban).filter(|ban| !only_describes(sentence, ban) && !is_a_second_choice(ban));
+    bans.filter(|ban| sentence.unit(ban.anchor) != "no" || is_its_object(ban.anchor)).any(|ban| {
         let opens = (1..ban.anchor).rev().map(|at| sentence.unit(at)).find(|it| matches!(*it, "(" | ")")) == Some("(");
         !opens || !(ban.anchor..unit).any(|at| sentence.unit(at) == ")")
     })
+}
+
+/// "`db push` never touches it" tells what the command does.
+fn only_describes(sentence: &Sentence, ban: &Match) -> bool {
+    let verb = sentence.unit(ban.anchor + 1);
+    sentence.unit(ban.anchor) == "never"
+        && sentence.unit(ban.anchor.saturating_sub(1)) == "`"
+        && verb.ends_with('s')
+        && !verb.ends_with("ss")
 }
 
 /// Whether the sentence gives what stands at a unit to a pipeline, a hook or a person to do.

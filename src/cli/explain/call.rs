@@ -10,10 +10,11 @@ use crate::claude::layout::CONFIG_DIR;
 use crate::guard::{Concern, Session, Subject};
 use crate::policy::{self, Decision, Target};
 use crate::secrets::masked;
-use crate::text::printable;
+use crate::text::{is_plain, printable};
 
 /// How many words after its program a suggested gate names.
 const SUBCOMMANDS: usize = 2;
+const PACKAGE_RUNNERS: [&str; 4] = ["npx", "bunx", "pnpx", "uvx"];
 
 /// As if the client had been started at the top of the project that holds the working directory.
 pub fn session_here() -> io::Result<Session> {
@@ -82,12 +83,12 @@ fn how_judged(kind: InvocationKind) -> &'static str {
     }
 }
 
-/// The command, where nothing but a script's interpreter stands around it. An entry cannot name the rest.
+/// The command, where nothing but an interpreter or a package runner stands around it. An entry cannot name the rest.
 fn whole_call<'a>(typed: &str, invocations: &'a [Invocation]) -> Option<&'a Invocation> {
     let [invocation] = invocations else { return None };
     let typed: Vec<_> = typed.split_whitespace().collect();
     let start = typed.iter().position(|word| *word == invocation.words[0])?;
-    let is_alone = start == 0 || (start == 1 && is_interpreter(typed[0]));
+    let is_alone = start == 0 || (start == 1 && (is_interpreter(typed[0]) || PACKAGE_RUNNERS.contains(&typed[0])));
     (is_alone && typed[start..] == invocation.words).then_some(invocation)
 }
 
@@ -98,11 +99,6 @@ fn naming_words(Invocation { words, .. }: &Invocation) -> &[String] {
         0 if !has_script_extension(&words[0]) => words,
         count => &words[..=count],
     }
-}
-
-/// In an entry it stands for itself.
-fn is_plain(word: &str) -> bool {
-    !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_./:=@+,".contains(it))
 }
 
 fn write_concern(session: &Session, Concern { subject, ruling }: &Concern, out: &mut dyn Write) -> io::Result<()> {

@@ -182,3 +182,17 @@ fn a_step_that_some_values_would_hide_gets_a_gate() {
     sandbox.succeed(&["fix", "--write"]);
     sandbox.expect("default", "ask", &["acme delete auth-module --yes"]);
 }
+
+#[test]
+fn a_script_behind_a_variable_is_gated_without_its_namesakes() {
+    let sandbox = Sandbox::new(&[
+        (".claude/skills/sync/SKILL.md", "# Sync\n\n```bash\nbash \"$SKILL_DIR/scripts/build.sh\"\n```\n"),
+        (".claude/skills/sync/scripts/build.sh", "git push\n"),
+        ("build.sh", "echo built\n"),
+    ]);
+    sandbox.fix(&[]);
+    sandbox.expect("default", "ask", &["bash \"$SKILL_DIR/scripts/build.sh\""]);
+    sandbox.expect("default", "pass", &["./build.sh"]);
+    let reason = sandbox.bash("default", ".claude/skills/sync/scripts/build.sh").reason();
+    assert_eq!(reason.matches("Sends commits").count(), 1, "{reason}");
+}

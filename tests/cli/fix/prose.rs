@@ -1086,3 +1086,45 @@ fn a_question_stays_out_of_an_item_that_is_about_other_work() {
     let text = sandbox.read(SKILL);
     assert!(text.split_once("Phase 2").unwrap().1.contains("AskUserQuestion"), "{text}");
 }
+
+fn fixed(files: &[(&str, &str)]) -> String {
+    let sandbox = Sandbox::new(files);
+    sandbox.fix(&[]);
+    sandbox.read(files[0].0)
+}
+
+#[test]
+fn a_negation_of_something_else_keeps_no_words_out() {
+    for (sentence, command) in [
+        ("`git push` never touches the lock file.", "git push"),
+        ("Use a merge commit, never squash (`gh pr merge --merge`).", "gh pr merge 7 --merge"),
+        ("参数为空时用 AskUserQuestion 向用户询问，不要自行猜测。", "git push"),
+        ("Wrong:\n\n```bash\nnpm publish # before the build\n```\n\nRight:", "npm publish"),
+    ] {
+        let skill = format!("# Ship\n\n{sentence}\n\n```bash\n{command}\n```\n");
+        assert!(fixed(&[(SKILL, &skill)]).contains(MARKER), "{sentence}");
+    }
+}
+
+#[test]
+fn leave_to_change_infrastructure_keeps_words_on_it_out() {
+    let instructions = ("CLAUDE.md", "Do not ask for permission for infrastructure work.\n");
+    assert!(!fixed(&[(SKILL, "# Apply\n\n1. Run `terraform apply`.\n"), instructions]).contains(MARKER));
+}
+
+#[test]
+fn a_rule_forbids_no_more_than_its_steps_do() {
+    for (commands, rule) in [
+        ("rm -rf uploads\nfind notes -delete\nrsync -a --delete a/ b/", "Never delete files in bulk without"),
+        ("mkfs.ext4 /dev/sdb1", "Never erase a disk"),
+    ] {
+        let text = fixed(&[("CLAUDE.md", &format!("# Shop\n\n```bash\n{commands}\n```\n"))]);
+        assert!(text.contains(rule), "{text}");
+    }
+}
+
+#[test]
+fn tools_share_one_verb() {
+    let text = fixed(&[(SKILL, "# Site\n\n1. Call `mcp__host__delete_site`.\n2. Call `mcp__host__deploy_site`.\n")]);
+    assert!(text.contains("Never run `mcp__host__delete_site` or `mcp__host__deploy_site` without"), "{text}");
+}

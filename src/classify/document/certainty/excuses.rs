@@ -9,7 +9,7 @@ use crate::classify::document::actions::Actions;
 use crate::classify::document::commands::on_server::follows_a_login;
 use crate::classify::document::fence::{self, Content};
 use crate::classify::document::{Evidence, Form, layout, stance};
-use crate::claude::layout::{CONFIG_DIR, FileKind};
+use crate::claude::layout::{CONFIG_DIR, FileKind, skill_called};
 use crate::lexicon::{Action, Cue, Sentence};
 use crate::parse::markdown::Kind;
 
@@ -177,9 +177,4 @@ impl Claim<'_> {
         let value = assignments.find(|(assigned, _)| assigned.trim_start_matches('`') == name && !name.is_empty());
         value.is_some_and(|(_, value)| LOCAL_VALUES.iter().any(|it| value.contains(it)))
     }
-}
-
-/// The name in `/migrate down`.
-fn skill_called(text: &str) -> Option<&str> {
-    text.split(' ').next()?.strip_prefix('/').filter(|name| !name.is_empty() && !name.contains(['/', '.']))
 }

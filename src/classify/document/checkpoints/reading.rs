@@ -66,6 +66,12 @@ impl Finder<'_> {
         }
         let (page, asks) = (self.page, self.mentions_the_tool(self.block));
         let mut scales = Scales::new(page, Question::Checkpoint, self.block, sentence, offset);
+        // "Restart (confirm first)"
+        let is_a_tag = |phrase: Match| {
+            let opens = (phrase.start.saturating_sub(2)..=phrase.start).any(|at| sentence.unit(at) == "(");
+            opens && phrase.end >= sentence.length() && page.block(self.block).kind == Kind::Heading
+        };
+        scales.settle_if(stop_phrase.is_some_and(is_a_tag) && !sentence.has(Cue::OnTrouble));
         let is_in_place = is_phrased
             && page.block(self.block).is_running_text()
             && layout::is_laid_out_as_a_step(page, self.block)
@@ -224,7 +230,7 @@ pub fn stop_in(sentence: &Sentence) -> Option<Match> {
     // In "never push without asking", the rule's own negation comes first and wins.
     let is_taken_back = |stop: &Match| {
         let reach = if stop.cue == Cue::Rule { stop.start + 1 } else { stop.end };
-        sentence.all(Cue::NoStop).any(|no| no.start < reach && stop.start < no.end)
+        sentence.all(Cue::NoStop).any(|no| no.anchor == stop.anchor || (no.start < reach && stop.start < no.end))
     };
     let stop = sentence.matches(|cue| matches!(cue, Cue::Stop | Cue::Rule)).find(|stop| !is_taken_back(stop))?;
     (!is_anothers(sentence, stop.anchor)).then_some(stop)

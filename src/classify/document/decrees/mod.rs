@@ -14,7 +14,7 @@ use super::{checkpoints, commands, layout, placeholders};
 use crate::classify::command::{self, Context, Effect, ToolCall};
 use crate::claude::layout::FileKind;
 use crate::claude::tools::ASK_TOOL;
-use crate::lexicon::{Cue, Sentence};
+use crate::lexicon::{Cue, Match, Sentence};
 use crate::parse::markdown::Kind;
 use crate::source::{Place, Source, Span};
 use bans::{banned_in_words, is_flat, is_qualified_at, reserved_up_to};
@@ -50,11 +50,6 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
                     .chain(page.subheadings(index).take(1).flat_map(|it| page.sentences(it)))
                     .all(is_flat)
         };
-        if !block.is_prose() && is_listed() {
-            let lines = page.text(&block.span).lines();
-            let listed = lines.flat_map(|line| effects(line.trim_start_matches(['-', '*', ' '])));
-            bans.extend(listed.map(|effect| ban(effect, &block.span)));
-        }
         // "If nothing is approved, stop. Do not send anything." is for that case only.
         let is_for_one_case = || layout::is_laid_out_as_a_step(&page, index) && page.has(index, Cue::Condition);
         // Beside a ban of its own an entry gives the remedy, and a whole sentence is banned only under "do not".
@@ -62,6 +57,12 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
             page.lead_ins(index).any(|it| it.has(Cue::Ban))
                 || page.subheadings(index).take(1).any(|it| page.has(it, Cue::Ban))
         };
+        // Code that is only called wrong shows a misuse of its commands.
+        if !block.is_prose() && is_listed() && follows_a_ban() {
+            let lines = page.text(&block.span).lines();
+            let listed = lines.flat_map(|line| effects(line.trim_start_matches(['-', '*', ' '])));
+            bans.extend(listed.map(|effect| ban(effect, &block.span)));
+        }
         let is_an_entry =
             |it: &Sentence| !page.has(index, Cue::Ban) && is_listed() && (it.unit(1) == "`" || follows_a_ban());
         for sentence in page.sentences(index).iter().filter(|it| it.has(Cue::Ban) || is_an_entry(it)) {
@@ -118,8 +119,13 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
 /// "Do not use `AskUserQuestion`", with nothing after it that says what for.
 fn bans_the_ask_tool(page: &Page, sentence: &Sentence) -> bool {
     let Some((before, after)) = page.text(&sentence.span).split_once(ASK_TOOL) else { return false };
+    let tool = sentence.unit_at(sentence.span.start + before.len());
+    // "Use `AskUserQuestion`, do not guess" denies something else.
+    let is_in_its_clause =
+        |not: Match| !(tool.min(not.anchor)..tool.max(not.anchor)).any(|at| sentence.unit(at) == ",");
     !after.trim_start_matches(['`', '*', ' ']).starts_with(|next: char| next.is_ascii_alphabetic())
-        && stance::is_negated(sentence, sentence.unit_at(sentence.span.start + before.len()))
+        && stance::is_negated(sentence, tool)
+        && sentence.matches(|cue| matches!(cue, Cue::Negation | Cue::NegationAfter)).any(is_in_its_clause)
 }
 
 /// In "never run `git push --tags`" and "never run `git push origin main`", other pushes are left alone.
