@@ -137,6 +137,17 @@ impl<'a> Args<'a> {
         })
     }
 
+    /// The same, for options that excuse a call: nothing else in it may take them back.
+    pub fn is_excused_by(&self, options: &str) -> bool {
+        self.has(options) && !self.takes_back(|flag| flag.is(options))
+    }
+
+    /// `--dry-run false`, `--dry-run=client --dry-run=none` or `-n --no-dry-run`.
+    fn takes_back(&self, is_meant: impl Fn(&Flag) -> bool) -> bool {
+        let is_off = |flag: &Flag| !is_on(flag) || self.words.get(flag.index + 1).is_some_and(|next| next == "false");
+        self.flags.iter().any(|flag| flag.name == "no-dry-run" || (is_off(flag) && is_meant(flag)))
+    }
+
     pub fn asks_for_help(&self) -> bool {
         self.has("--help")
             || self.operand(0) == Some("help")
@@ -144,7 +155,8 @@ impl<'a> Args<'a> {
     }
 
     pub fn only_rehearses(&self) -> bool {
-        self.asks_for_help() || (self.has_any(lists::DRY_RUN_OPTIONS) && !self.insists())
+        let is_meant = || !self.insists() && !self.takes_back(|flag| lists::DRY_RUN_OPTIONS.has(flag.name));
+        self.asks_for_help() || (self.has_any(lists::DRY_RUN_OPTIONS) && is_meant())
     }
 
     /// Whether an option such as `--apply` asks for the real thing, whatever else is given.
@@ -165,7 +177,7 @@ pub fn means_it(option: &str) -> bool {
 fn is_on(flag: &Flag) -> bool {
     !flag
         .value
-        .is_some_and(|value| ["false", "none", "no", "off", "0"].iter().any(|off| off.eq_ignore_ascii_case(value)))
+        .is_some_and(|value| ["false", "f", "none", "no", "off", "0"].iter().any(|off| off.eq_ignore_ascii_case(value)))
 }
 
 fn is_one_expansion(word: &str) -> bool {

@@ -207,7 +207,7 @@ impl Program {
                 .or(word.split_once("//127.0.0.1:"))
                 .is_some_and(|(_, rest)| rest.contains('@'))
         };
-        args.only_rehearses() || (args.has(self.harmless.get()) && !args.words.iter().any(names_user))
+        args.only_rehearses() || (args.is_excused_by(self.harmless.get()) && !args.words.iter().any(names_user))
     }
 
     /// Whether the call begins with a subcommand that is not to be judged by its words.

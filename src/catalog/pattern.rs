@@ -23,7 +23,7 @@ impl Setting<'_> {
 pub(super) fn fit(pattern: &str, args: &Args, setting: &Setting) -> Option<usize> {
     let terms = || pattern.split_ascii_whitespace();
     let taken = take_operands(terms().filter(|term| !is_condition(term)), args)?;
-    let holds = |term: &str| {
+    let holds = |term: &str, excuses: bool| {
         let (leading, term) = term.strip_prefix('^').map_or((false, term), |term| (true, term));
         let first = args.operands.get(taken).copied().unwrap_or(usize::MAX);
         term.split('|').any(|choice| match choice {
@@ -36,13 +36,14 @@ pub(super) fn fit(pattern: &str, args: &Args, setting: &Setting) -> Option<usize
             "@disposable-last" => args.operands_from(taken).last().is_some_and(setting.disposable),
             "@to-host" => args.operands_from(taken.saturating_sub(1)).next().is_some_and(names_a_host),
             "@live" => setting.remote || (setting.live)(),
+            _ if choice.starts_with('-') && excuses => args.is_excused_by(choice),
             _ if choice.starts_with('-') => args.has(choice),
             _ => args.operands_from(0).any(|operand| fits_any_case(choice, operand)),
         })
     };
     terms()
         .filter(|term| is_condition(term))
-        .all(|term| term.strip_prefix('!').map_or_else(|| holds(term), |term| !holds(term)))
+        .all(|term| term.strip_prefix('!').map_or_else(|| holds(term, false), |term| !holds(term, true)))
         .then_some(taken)
 }
 

@@ -764,3 +764,30 @@ fn a_local_server_is_known_however_its_name_is_capitalised() {
         assert_eq!(analyze(&call, &event(&sandbox)).effects.is_empty(), !gates, "{name}");
     }
 }
+
+#[test]
+fn a_dry_run_that_is_switched_off_is_not_believed() {
+    let gate = [
+        "npm publish --dry-run false",
+        "wrangler kv key delete a --local false",
+        "kubectl delete pod a --dry-run=client --dry-run=none",
+        "tofu state rm -dry-run=f a",
+    ];
+    let pass = ["npm publish --dry-run true", "kubectl delete pod a --dry-run=client --wait=false"];
+    assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate, &pass);
+}
+
+#[test]
+fn a_command_may_stand_behind_an_entry_point_or_among_several_requests() {
+    let gate = [
+        "docker run --entrypoint sh postgres -c 'dropdb shop'",
+        "docker compose run --entrypoint 'rails db:reset' api --trace",
+        "curl -X DELETE https://a.example.com/u/7 --next -X GET https://a.example.com/u",
+        "yarn exec 'git push'",
+    ];
+    let pass = [
+        "docker run --entrypoint echo postgres dropdb shop",
+        "curl -X DELETE http://localhost/u/7 --next https://a.example.com/u",
+    ];
+    assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate, &pass);
+}

@@ -61,6 +61,14 @@ impl Walker<'_> {
     /// In an entry for an HTTP client, `inline` lists the options that send a body and `file` those that upload.
     pub fn http_client(&mut self, fit: &Fit<Wrapper>, words: &[String]) {
         let (wrapper, args) = (fit.entry, &fit.args);
+        // Each of curl's requests has options of its own.
+        let is_next = |word: &String| matches!(&**word, "--next" | "-:");
+        if args.words.iter().any(is_next) {
+            for request in args.words.split(is_next) {
+                self.command(&[&words[..1], request].concat(), &Stream::Unknown);
+            }
+            return;
+        }
         let mut operands: Vec<_> = args.operands_from(fit.taken).chain(args.values("--url -uri")).collect();
         let mut method = args.values("-X --request --method").last();
         let mut body: Vec<_> = args.values(wrapper.inline.get()).collect();

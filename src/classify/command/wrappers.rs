@@ -37,6 +37,14 @@ impl<'a> Fit<'a, Wrapper> {
         &self.args.words[self.start()..]
     }
 
+    /// The command of a container whose program is named by an option, and handed all that follows the image.
+    fn with_entry_point(&self) -> Option<Vec<String>> {
+        let image = *self.args.operands.get(self.taken).filter(|_| self.entry.container)?;
+        let option = self.args.flags.iter().rfind(|flag| flag.index < image && flag.is("--entrypoint"))?;
+        let program = shlex::split(option.value?)?;
+        Some([&program, &self.args.words[image + 1..]].concat())
+    }
+
     /// The values of the wrapper's own `options`, leaving out those of the command that it runs.
     pub fn own_values(&self, options: &str) -> Vec<&'a str> {
         let start = self.start();
@@ -127,7 +135,7 @@ impl Walker<'_> {
             Runs::Command => fit.own_values(fit.entry.inline.get()),
             _ => fit.args.values(fit.entry.inline.get()).collect(),
         };
-        let mut inner = Cow::Borrowed(fit.inner());
+        let mut inner = fit.with_entry_point().map_or(Cow::Borrowed(fit.inner()), Cow::Owned);
         if lists::DASHED_WRAPPERS.has(&words[0]) && inner.get(1).is_some_and(|word| word == "--") {
             inner.to_mut().remove(1);
         }
@@ -156,6 +164,8 @@ impl Walker<'_> {
                 let language = if self.shell.windows { Language::PowerShell } else { Language::Shell };
                 return self.run_code(language, &inner.join(" "), Provenance::Argument, input);
             }
+            // Yarn hands a lone argument to its shell.
+            _ if matches!(inner, [text] if text.contains(' ')) && words[0] == "yarn" => vec![&*inner[0]],
             _ => return self.command(&self.completed(fit, inner), input),
         };
         let outputs = texts.into_iter().map(|text| match text.split_once(':') {
