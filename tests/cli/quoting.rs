@@ -117,3 +117,17 @@ fn lines_are_counted_past_a_continued_string() {
     let found = analyze(&ToolCall::Shell { dialect: Dialect::Posix, command: "./a.sh".into() }, &event(&sandbox));
     assert_eq!(found.effects[0].chain[0].line, 4);
 }
+
+#[test]
+fn a_command_runs_within_any_expansion() {
+    let gate = [
+        "echo ${v#$(git push)}",
+        "echo \"${v%%`git push`}\"",
+        "echo ${v/$(git push)/$(date)}",
+        "echo ${v/a/$(git push)}",
+        "echo ${v:$(git push):2}",
+        "echo ${a[$(git push)]}",
+        "cat <<END\n${v#$(git push)}\nEND",
+    ];
+    assert_judged(&context(), Dialect::Posix, &gate, &["echo ${v#$(echo git push)}", "echo ${v//[()]/git push}"]);
+}

@@ -285,7 +285,7 @@ impl Lower<'_> {
                 Part::Substitution { body: self.substitution(body, part.span, false), quoted: true }
             }
             Body::ArithmeticExpansion { expression_ast, .. } => Part::Opaque(self.sum(expression_ast.map(|sum| *sum))),
-            Body::Parameter(parameter) => self.parameter(*parameter, true),
+            Body::Parameter(parameter) => self.parameter(*parameter, true).unwrap_or_else(|| self.opaque(part.span)),
         });
         parts.collect()
     }
@@ -348,6 +348,7 @@ impl Lower<'_> {
         use ast::WordPart as Piece;
         let mut word = Vec::with_capacity(parts.len());
         for part in parts {
+            let opaque = || self.opaque(part.span);
             word.push(match part.kind {
                 Piece::Literal(text) => self.unescaped(&text, part.span, escapable, quoted),
                 Piece::ZshQualifiedGlob(_) => literal(part.span.slice(self.source), quoted),
@@ -359,7 +360,7 @@ impl Lower<'_> {
                     continue;
                 }
                 Piece::Variable(name) => variable(&name, quoted),
-                Piece::ArrayAccess(reference) => reference_to(&reference, quoted),
+                Piece::ArrayAccess(reference) => reference_to(&reference, quoted).unwrap_or_else(opaque),
                 Piece::CommandSubstitution { body, .. } => {
                     Part::Substitution { body: self.substitution(body, part.span, escapable == STRING_ESCAPES), quoted }
                 }
@@ -367,24 +368,40 @@ impl Lower<'_> {
                 Piece::ArithmeticExpansion { expression_ast, .. } => {
                     Part::Opaque(self.sum(expression_ast.map(|sum| *sum)))
                 }
-                Piece::Parameter(parameter) => self.parameter(*parameter, quoted),
+                Piece::Parameter(parameter) => self.parameter(*parameter, quoted).unwrap_or_else(opaque),
                 Piece::ParameterExpansion { reference, operator, operand_word_ast, .. } => {
-                    self.operation(&reference, *operator, operand_word_ast, quoted)
+                    self.operation(&reference, *operator, operand_word_ast, quoted).unwrap_or_else(opaque)
                 }
-                _ => Part::Opaque(Vec::new()),
+                _ => opaque(),
             });
         }
         word
     }
 
-    fn parameter(&self, parameter: ast::ParameterExpansion, quoted: bool) -> Part {
+    /// An expansion whose value is not worked out. The commands within it, as in `${name#$(prefix)}`, still run.
+    fn opaque(&self, span: ast::Span) -> Part {
+        let written = self.source.get(span.start.offset()..span.end.offset()).unwrap_or_default();
+        let commands = || {
+            let start = written.match_indices("$(").chain(written.match_indices('`')).map(|(at, _)| at);
+            let start = start.filter(|&at| at > 0).min()?;
+            let text = written.get(start..=written.rfind([')', '`'])?)?;
+            let lines_before = self.line_of(span) - 1 + written[..start].matches('\n').count();
+            match parse(text, self.offset + span.start.offset() + start, lines_before).ok()? {
+                Node::Simple(simple) => Some(simple.words),
+                other => Some(vec![vec![Part::Substitution { body: other, quoted: true }]]),
+            }
+        };
+        Part::Opaque(commands().unwrap_or_default())
+    }
+
+    fn parameter(&self, parameter: ast::ParameterExpansion, quoted: bool) -> Option<Part> {
         use ast::{BourneParameterExpansion as Bourne, ParameterExpansionSyntax as Syntax};
         match parameter.syntax {
             Syntax::Bourne(Bourne::Access { reference }) => reference_to(&reference, quoted),
             Syntax::Bourne(Bourne::Operation { reference, operator, operand_word_ast, .. }) => {
                 self.operation(&reference, *operator, operand_word_ast, quoted)
             }
-            _ => Part::Opaque(Vec::new()),
+            _ => None,
         }
     }
 
@@ -394,25 +411,21 @@ impl Lower<'_> {
         operator: ast::ParameterOp,
         operand: Option<Box<ast::Word>>,
         quoted: bool,
-    ) -> Part {
-        let operand = operand.map(|word| self.parts(word.parts, quoted));
+    ) -> Option<Part> {
+        let operand = || operand.map(|word| self.parts(word.parts, quoted));
         match operator {
             ast::ParameterOp::UseDefault | ast::ParameterOp::AssignDefault => {
-                Part::Variable { name: reference.name.to_string(), default: operand, quoted }
+                Some(Part::Variable { name: reference.name.to_string(), default: operand(), quoted })
             }
             // `${A[@]+"${A[@]}"}` is how an array that may be empty is expanded under `set -u`.
-            ast::ParameterOp::UseReplacement => match operand.as_deref() {
-                Some([Part::Variable { name, default: None, quoted }]) if name == reference.name.as_str() => {
+            ast::ParameterOp::UseReplacement => operand().map(|word| match &word[..] {
+                [Part::Variable { name, default: None, quoted }] if name == reference.name.as_str() => {
                     variable(name, *quoted)
                 }
-                _ => Part::Opaque(Vec::from_iter(operand)),
-            },
+                _ => Part::Opaque(vec![word]),
+            }),
             ast::ParameterOp::Error => reference_to(reference, quoted),
-            ast::ParameterOp::ReplaceFirst { replacement_word_ast, .. }
-            | ast::ParameterOp::ReplaceAll { replacement_word_ast, .. } => {
-                Part::Opaque(vec![self.word(*replacement_word_ast)])
-            }
-            _ => Part::Opaque(Vec::from_iter(operand)),
+            _ => None,
         }
     }
 }
@@ -429,11 +442,7 @@ fn variable(name: &str, quoted: bool) -> Part {
     Part::Variable { name: name.to_owned(), default: None, quoted }
 }
 
-fn reference_to(reference: &ast::VarRef, quoted: bool) -> Part {
+fn reference_to(reference: &ast::VarRef, quoted: bool) -> Option<Part> {
     let is_element = reference.subscript.is_some() && !reference.has_array_selector();
-    if is_element && reference.name.as_str() != "BASH_SOURCE" {
-        Part::Opaque(Vec::new())
-    } else {
-        variable(&reference.name, quoted)
-    }
+    (!is_element || reference.name.as_str() == "BASH_SOURCE").then(|| variable(&reference.name, quoted))
 }
