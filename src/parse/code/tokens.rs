@@ -1,5 +1,10 @@
 //! A program's names, strings and marks, each with its line.
 
+use crate::parse::program::regex_length;
+
+/// How far the end of a regular expression, or of the code within a template, is looked for.
+const LOOKAHEAD_BYTES: usize = 512;
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Token<'a> {
     Name(&'a str),
@@ -11,13 +16,17 @@ pub fn tokenize(text: &str, hash_comments: bool) -> Vec<(Token<'_>, usize)> {
     let bytes = text.as_bytes();
     let is_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
     let until = |from: usize, end: &str| text[from..].find(end).map_or(text.len(), |at| from + at);
-    let mut tokens = Vec::new();
+    let mut tokens: Vec<(Token, usize)> = Vec::new();
     let (mut at, mut line) = (0, 1);
     let is_php = !hash_comments && text.lines().take(2).any(|line| line.starts_with("<?php"));
     // A template may follow `$({ cwd })`.
     let mut has_shell_options = false;
     while at < bytes.len() {
         let start = at;
+        if let Some(end) = regex_end(text, at, tokens.last().map(|(token, _)| token), hash_comments) {
+            at = end;
+            continue;
+        }
         let mut push = |token| tokens.push((token, line));
         at = match (bytes[at], bytes.get(at + 1)) {
             (b'#', _) if hash_comments => until(at, "\n"),
@@ -28,7 +37,7 @@ pub fn tokenize(text: &str, hash_comments: bool) -> Vec<(Token<'_>, usize)> {
                 at + 2
             }
             (quote @ (b'"' | b'\'' | b'`'), _) => {
-                let (value, end) = string(text, at);
+                let (value, end) = string(text, at, quote == b'`' && !hash_comments);
                 let is_tagged = text[..at].ends_with(')') && std::mem::take(&mut has_shell_options);
                 if quote == b'`' && (hash_comments || is_php || is_tagged) {
                     push(Token::Name("system"));
@@ -81,20 +90,53 @@ pub fn tokenize(text: &str, hash_comments: bool) -> Vec<(Token<'_>, usize)> {
     tokens
 }
 
+fn ahead(text: &str) -> &str {
+    &text[..text.floor_char_boundary(LOOKAHEAD_BYTES)]
+}
+
+/// A quote or a backtick in a regular expression opens no string.
+fn regex_end(text: &str, at: usize, before: Option<&Token>, hash_comments: bool) -> Option<usize> {
+    let expects_a_value = || match before {
+        // In Python, a path goes on with a `/` in the next line.
+        Some(Token::Mark(b'\n')) => !hash_comments,
+        Some(Token::Mark(mark)) => b"(,=:[!&|?{;~".contains(mark),
+        other => other == Some(&Token::Name("return")),
+    };
+    let body = (text.as_bytes()[at] == b'/' && expects_a_value()).then(|| ahead(&text[at + 1..]))?;
+    let length = regex_length(body).filter(|&length| body[length..].starts_with('/'))?;
+    (length > 0 && !body.starts_with('*') && !body[..length].contains('\n')).then_some(at + length + 2)
+}
+
+/// The length of the `${…}` that opens a text, with any templates within it.
+fn placeholder_length(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    let closes = |character| {
+        depth += i32::from(character == '{') - i32::from(character == '}');
+        character == '}' && depth == 0
+    };
+    Some(ahead(text).find(closes)? + 1)
+}
+
 /// Ruby's `<<~SQL`.
 fn opens_a_heredoc(after_arrows: &str) -> bool {
     after_arrows.strip_prefix(['~', '-']).is_some_and(|tag| tag.starts_with(|first: char| first.is_ascii_uppercase()))
 }
 
 /// The value of the string that opens at `start`, and where it ends.
-fn string(text: &str, start: usize) -> (String, usize) {
+fn string(text: &str, start: usize, is_template: bool) -> (String, usize) {
     let quote = &text[start..=start];
     let closer = text.get(start..start + 3).filter(|three| three.matches(quote).count() == 3).unwrap_or(quote);
     let body = start + closer.len();
     let mut value = String::new();
     let mut characters = text[body..].char_indices();
+    // Where the code within a template ends.
+    let mut code_end = 0;
     while let Some((at, character)) = characters.next() {
+        if is_template && at >= code_end && text[body + at..].starts_with("${") {
+            code_end = at + placeholder_length(&text[body + at..]).unwrap_or(0);
+        }
         match character {
+            '`' if at < code_end => value.push(character),
             _ if text[body + at..].starts_with(closer) => return (value, body + at + closer.len()),
             // A stray quote, as in a regular expression, spoils one line only.
             '\n' if matches!(closer, "'" | "\"") => return (value, body + at),

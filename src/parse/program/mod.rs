@@ -8,6 +8,8 @@ mod javascript;
 mod python;
 mod tokens;
 
+pub(super) use tokens::regex_length;
+
 use std::sync::Arc;
 
 pub use tokens::{Token, tokenize};

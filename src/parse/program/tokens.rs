@@ -103,10 +103,10 @@ fn expects_value(previous: Option<&Lexeme>) -> bool {
     }
 }
 
-fn regex(text: &str, start: usize) -> (Token<'_>, usize) {
-    let body = &text[start + 1..];
+/// Up to the slash that ends a regular expression, or the end of its line. `body` follows the opening slash.
+pub fn regex_length(body: &str) -> Option<usize> {
     let (mut escaped, mut in_class) = (false, false);
-    let end = body.find(|c| {
+    body.find(|c| {
         let was_escaped = std::mem::take(&mut escaped);
         match c {
             _ if was_escaped => {}
@@ -115,8 +115,12 @@ fn regex(text: &str, start: usize) -> (Token<'_>, usize) {
             _ => return c == '\n' || (c == '/' && !in_class),
         }
         false
-    });
-    let Some(end) = end else { return (Token::Symbol("/"), text.len()) };
+    })
+}
+
+fn regex(text: &str, start: usize) -> (Token<'_>, usize) {
+    let body = &text[start + 1..];
+    let Some(end) = regex_length(body) else { return (Token::Symbol("/"), text.len()) };
     let flags = &body[end + 1..][..word_length(&body[end + 1..])];
     (Token::Regex { source: &body[..end], flags }, start + end + flags.len() + 2)
 }

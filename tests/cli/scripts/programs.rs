@@ -358,3 +358,15 @@ fn what_a_program_does_only_for_an_option_counts_only_with_it() {
     }
     assert_call("a.py", "if '--keep' in sys.argv:\n    pass\nelse:\n    os.system('dropdb a')", "./a.py", true);
 }
+
+#[test]
+fn no_quote_in_a_pattern_or_a_template_hides_what_follows() {
+    let gate = [
+        ("./a.js", "const plain = text.replace(/[*_`]/g, '');\nexecSync('git push');\n"),
+        ("./b.js", "const row = `| ${all.map((it) => `\\`${it}\\``).join(' ')} |`;\nexecSync('git push');\n"),
+        ("./c.js", "const half = (a + b) / 2; execSync('git push'); const third = c / 3;\n"),
+        ("./d.rb", "text = text.sub(/```$/, '')\nsystem('git push')\n"),
+        ("./e.py", "def run(args):\n    subprocess.run(['gh', *args])\n\nsubprocess.run(['terraform', 'destroy'])\n"),
+    ];
+    assert_scripts(&gate, &[("./f.js", "const found = /execSync('git push')/.test(text);\n")]);
+}

@@ -10,6 +10,8 @@ use crate::classify::command::walker::{Machine, Provenance};
 use crate::classify::command::{Stream, Walker, paths};
 use crate::parse::code::{Argument, Call, OWN_FOLDER, Program};
 
+const PROCESS_MODULES: [&str; 4] = ["subprocess", "os", "child_process", "cp"];
+
 /// A command as code gives it.
 #[derive(Clone)]
 enum Command {
@@ -33,7 +35,9 @@ impl Runners {
 
     /// The command of a call to one of them.
     fn command(&self, call: &Call) -> Option<Command> {
-        let (parameter, command) = self.0.get(call.names.last()?)?;
+        // A function of its own that is named `run` does not take the place of the library's.
+        let is_the_librarys = matches!(&call.names[..], [module, _] if PROCESS_MODULES.contains(&&**module));
+        let (parameter, command) = self.0.get(call.names.last()?).filter(|_| !is_the_librarys)?;
         let given = call.arguments.iter().filter(|argument| argument.keyword.is_none() && !is_options(argument));
         let is_list = given.clone().next()?.is_list;
         let given: Vec<_> = given.take(if is_list { 1 } else { usize::MAX }).flat_map(|it| it.items.clone()).collect();
