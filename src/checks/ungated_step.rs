@@ -19,11 +19,8 @@ pub static CHECK: Check = Check {
 };
 
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
-    for (file, step, _) in steps::open(project).filter(|(_, _, cover)| cover.is_none()) {
-        let follows_one = file.document.checkpoints.iter().any(|it| it.standing || it.place.line() < step.place.line());
-        let what = if follows_one { "no checkpoint clearly covers" } else { "no checkpoint was found before" };
-        found.push(
-            steps::finding(&CHECK, project, step, format!("{what} {}", steps::name(step))).offering_gate(steps::FIX),
-        );
+    for (_, step, _) in steps::open(project).filter(|(_, _, cover)| cover.is_none()) {
+        let message = format!("no checkpoint was found for {}", steps::name(step));
+        found.push(steps::finding(&CHECK, project, step, message).offering_gate(steps::FIX));
     }
 }

@@ -569,3 +569,15 @@ fn a_command_that_a_question_is_about_is_a_step_and_a_message_is_none() {
     assert_eq!(steps("1. Confirm with the user before discarding (`git reset --hard`).\n"), ["1 command prose"]);
     assert_eq!(steps("Tell the user:\n\n> The bot should use `mcp__host__deploy_site`.\n"), [""; 0]);
 }
+
+#[test]
+fn what_is_handed_over_blocked_or_only_looks_like_a_command_is_no_step() {
+    for markdown in [
+        "7. Print the commands for Maria to run:\n\n   ```bash\n   git push --tags\n   ```\n",
+        "These commands are blocked by hooks.\n\n| Command | Why |\n|-|-|\n| `terraform destroy` | Loses data |\n",
+        "1. Confira:\n   - main atrasada -> avisar e pedir para push ou pull\n",
+        "1. Follow the pattern: `reloadFeeds + schedulePush`\n",
+    ] {
+        assert_eq!(steps(markdown), [""; 0], "{markdown}");
+    }
+}

@@ -293,7 +293,7 @@ fn the_worst_real_step_heads_a_finding_and_a_command_counts_once() {
     let skill = "# Reset\n\nRun `terraform destroy` some day.\n\n```sh\nrm -rf uploads\n./ship.sh\n```\n";
     let script = "git push origin main\nkubectl delete namespace shop\n";
     let report = Sandbox::new(&[(".claude/commands/reset.md", skill), ("ship.sh", script)]).run(&[]).stdout;
-    assert!(report.starts_with("error[ungated-step]: no checkpoint was found before `./ship.sh`"), "{report}");
+    assert!(report.starts_with("error[ungated-step]: no checkpoint was found for `./ship.sh`"), "{report}");
     assert!(report.contains("ship.sh:2 runs") && report.contains("reset.md      3  -"), "{report}");
 }
 

@@ -142,7 +142,7 @@ fn a_checkpoint_that_is_not_credited_is_neither_quoted_nor_denied() {
                     ## Step 2\n\nRun `git push`.\n";
     let said = Sandbox::skill(markdown).run(&[]).stdout;
     assert!(
-        said.contains("no checkpoint clearly covers `git push`") && !said.contains("may be its checkpoint"),
+        said.contains("no checkpoint was found for `git push`") && !said.contains("may be its checkpoint"),
         "{said}"
     );
 }

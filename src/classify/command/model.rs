@@ -118,6 +118,8 @@ impl Effect {
     pub fn harm(&self) -> u8 {
         let has = |parts: &[&str]| self.operation.split('.').any(|part| parts.contains(&part));
         match (self.category, has(&["delete", "destroy", "drop", "force", "reset", "uninstall"])) {
+            // A script's requests are mostly the lesser part of a deployment.
+            (Category::Data | Category::Infra, true) if has(&["http"]) && !self.chain.is_empty() => 5,
             (Category::Data | Category::Infra, true) => 7,
             (Category::Infra, false) if has(&["deploy", "rollout"]) => 6,
             (Category::Data | Category::Infra, false) => 5,

@@ -68,6 +68,7 @@ impl Walker<'_> {
                         && is_known(host)
                         && !host.contains('\n')
                         && !host.ends_with('@')
+                        && host.parse::<u32>().is_err()
                         && (1..NAME_BYTES).contains(&host.len())
                 });
                 walker.shell.host = host.filter(|_| wrapper.remote).map(Into::into);

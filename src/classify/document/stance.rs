@@ -47,6 +47,14 @@ pub fn of_block(page: &Page, block: usize) -> Stance {
         let is_item = matches!(page.block(parent).kind, Kind::Item { .. });
         is_item && page.sentences(parent).first().is_some_and(|it| it.has(Cue::Ban) && it.has(Cue::Forbidden))
     };
+    // "These commands are blocked." leads in, though it ends as any sentence does.
+    let ends_with_a_ban = |parent: usize| {
+        let points_ahead = |it: &Sentence| matches!((it.unit(1), it.unit(2)), ("these", _) | ("the", "following"));
+        page.sentences(parent).iter().any(|it| points_ahead(it) && it.has(Cue::NegationAfter))
+    };
+    if page.outline.parents(block).any(ends_with_a_ban) {
+        return Stance::Forbidden;
+    }
     if !is_code && page.block(block).parent.is_some_and(heads_with_a_ban) {
         return Stance::Forbidden;
     }

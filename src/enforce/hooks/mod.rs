@@ -153,7 +153,7 @@ impl Reader {
             _ if ends().any(|end| end.marks.has(Marks::FILTERED)) => {
                 unknown("it passes the call through a filter, such as an `awk` program, that was not followed")
             }
-            _ => unknown("its answer depends on what it finds when it runs, such as the branch or a test result"),
+            _ => unknown("its answer depends on what it finds when it runs, or on a step that was not followed"),
         }
     }
 

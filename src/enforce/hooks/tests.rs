@@ -391,3 +391,35 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn work_on_words_is_followed_to_an_answer() {
+    let words = "t = c.split()\n";
+    for hook in [
+        Hook::python(&format!(
+            "{words}for i in range(len(t) - 1):\n  if t[i:i + 2] == ['push', '--force']: sys.exit(2)\n"
+        )),
+        Hook::python(&format!("{words}for a, b in zip(t, t[1:]):\n  if (a, b) == ('git', 'push'): sys.exit(2)\n")),
+        Hook::python("if c.rsplit(' ', 1)[-1] == 'main' and c.split(' ', 1)[0] == 'git': sys.exit(2)\n"),
+        Hook::python("if c.partition(' ')[2].removeprefix('push ').startswith('--force'): sys.exit(2)\n"),
+        Hook::node("for (const m of c.matchAll(/--(force)/g)) process.exit(2);\n"),
+    ] {
+        assert_eq!([FORCED, UNRELATED].map(|command| hook.stops(command)), [Some(true), Some(false)]);
+    }
+}
+
+#[test]
+fn an_unknown_setting_has_no_bearing_on_a_pattern_that_does_not_fit() {
+    let hook = Hook::node("if (process.env.GATE_LEVEL > 1 && /--force/.test(c)) process.exit(2);\n");
+    assert_eq!([FORCED, UNRELATED].map(|command| hook.stops(command)), [None, Some(false)]);
+}
+
+#[test]
+fn what_cannot_be_followed_is_named_by_its_line() {
+    for (body, why) in
+        [(". \"$GATE_LIBRARY\"\n", "gate.sh:2 runs a script whose"), ("true\nfi\n", "gate.sh:3 could not")]
+    {
+        let answer = Hook::bash(body).reading.answer(&call(FORCED));
+        assert!(matches!(&answer, Answer::Unknown { why: said } if said.contains(why)), "{answer:?}");
+    }
+}

@@ -32,7 +32,7 @@ const APPROVAL: &[&str] = &[
 ];
 const GATE: &[&str] = &[
     "block", "deny", "guard", "gate", "protect", "prevent", "enforce", "valid", "safe", "secur", "danger", "firewall",
-    "policy", "restrict", "approv", "confirm", "check", "pre-tool", "pre_tool", "pretool",
+    "policy", "restrict", "approv", "confirm", "check", "pre-tool", "pre_tool", "pretool", "pre-bash", "pre_bash",
 ];
 const SWITCH: &[&str] = &["skip", "disable", "bypass", "allow", "override", "force", "debug", "verbose", "dry_run"];
 

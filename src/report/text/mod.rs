@@ -125,7 +125,7 @@ fn finding(layout: &Layout, steps: &LongSteps, recent: &mut Recent, look: Look) 
         text += &look.paragraph(BOLD, "  also: ", &format!("{noun} {}", listed(lines.iter(), LISTED_LINES)));
     }
     if !elsewhere.is_empty() {
-        let places = listed(elsewhere.iter(), look.limit());
+        let places = listed(without_repeated_paths(elsewhere).into_iter(), look.limit());
         text += &look.paragraph(BOLD, "  also: ", &format!("for the same reason, {places}"));
     }
     if !copies.is_empty() {
@@ -135,6 +135,16 @@ fn finding(layout: &Layout, steps: &LongSteps, recent: &mut Recent, look: Look) 
         text += &look.paragraph(AnsiColor::Cyan.on_default().bold(), "  help: ", help);
     }
     text
+}
+
+/// `a.md:3`, `9`, `b.md:4`
+fn without_repeated_paths(places: &[impl ToString]) -> Vec<String> {
+    let places: Vec<_> = places.iter().map(ToString::to_string).collect();
+    let shorten = |(index, place): (usize, &String)| {
+        let (path, line) = place.rsplit_once(':')?;
+        (places[index.checked_sub(1)?].rsplit_once(':')?.0 == path).then(|| line.to_owned())
+    };
+    places.iter().enumerate().map(|it| shorten(it).unwrap_or_else(|| it.1.clone())).collect()
 }
 
 fn listed(items: impl ExactSizeIterator<Item = impl ToString>, most: usize) -> String {

@@ -1094,10 +1094,12 @@ fn fixed(files: &[(&str, &str)]) -> String {
 }
 
 #[test]
-fn a_negation_of_something_else_keeps_no_words_out() {
+fn a_sentence_about_something_else_keeps_no_words_out() {
     for (sentence, command) in [
         ("`git push` never touches the lock file.", "git push"),
         ("Use a merge commit, never squash (`gh pr merge --merge`).", "gh pr merge 7 --merge"),
+        ("Use the rules above - do not add or remove any.", "rm -rf uploads"),
+        ("| Workflow | Does |\n|-|-|\n| `ci.yml` | Auto-deploy to staging |", "vercel --prod"),
         ("参数为空时用 AskUserQuestion 向用户询问，不要自行猜测。", "git push"),
         ("Wrong:\n\n```bash\nnpm publish # before the build\n```\n\nRight:", "npm publish"),
     ] {

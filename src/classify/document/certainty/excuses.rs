@@ -31,6 +31,7 @@ impl Claim<'_> {
                         || self.is_the_applications_sql()
                         || self.may_be_a_development_server()
                         || self.only_shows_the_syntax()
+                        || self.only_tells_of_a_bypass()
                 }
                 Evidence::Read | Evidence::Guessed => {
                     self.is_named_as_local() || self.is_only_a_misnomer() || self.is_asked_only_to_look()
@@ -124,6 +125,11 @@ impl Claim<'_> {
         self.step.effect.category == Category::Files
             && matches!(target, Some("directory" | "dir" | "folder"))
             && !self.step.place.excerpt.contains(['<', '{', '$'])
+    }
+
+    /// "Bypass: `git push --no-verify`" is about a git hook.
+    fn only_tells_of_a_bypass(&self) -> bool {
+        !self.step.fenced && !self.is_told() && self.step.effect.words.iter().any(|word| word == "--no-verify")
     }
 
     /// A process manager runs those too, so something must speak of a deployment.

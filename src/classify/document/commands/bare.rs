@@ -58,7 +58,8 @@ impl Reader<'_> {
         }
         let command = line.replace("\\<", " <").replace("\\>", "> ");
         let start = block.span.end - text.len();
-        let has_syntax = command.contains(" -") || command.contains(" <");
+        let is_an_option = |word: &str| word.starts_with('-') && word.contains(char::is_alphabetic);
+        let has_syntax = command.split(' ').any(is_an_option) || command.contains(" <");
         for effect in analyze(&command, Dialect::Posix, self.context).effects {
             // "Shutdown timeout" is no command: one that takes no subcommand is known only by its options.
             let is_short = effect.basis == Basis::Catalog

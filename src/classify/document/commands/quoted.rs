@@ -26,10 +26,12 @@ impl Reader<'_> {
         let is_a_name = !text.contains([' ', '\n']) && !text.starts_with("./");
         let may_be_run = || command::has_script_extension(text) || !self.context.custom.is_empty();
         let is_a_pattern = text.ends_with(" *") && !text.starts_with("rm ");
+        // `reload + push` is a formula.
+        let is_a_formula = || matches!(text.split(' ').nth(1), Some("+" | "->" | "=>" | "→"));
         // `DROP TABLE` names a kind of statement.
         let is_all_keywords = || text.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b' ');
         (!is_a_name || may_be_run())
-            && !(is_a_pattern || is_all_keywords())
+            && !(is_a_pattern || is_all_keywords() || is_a_formula())
             && sieve::opens_a_command(text)
             && sieve::could_matter(text, self.context)
             && (!is_a_name || self.is_ordered(code) || self.is_in_a_column_of_commands() || self.opens_a_step(code))

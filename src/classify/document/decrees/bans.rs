@@ -34,7 +34,10 @@ pub fn banned_in_words(sentence: &Sentence) -> impl Iterator<Item = Effect> {
     let is_forced = |topic: &Match| actions::force_pushes(sentence).any(|it| it.anchor == topic.anchor);
     let is_only_reserved = reserved_up_to(sentence).is_some();
     // "Do not delete it" is about one thing.
-    let keeps_one = |topic: &Match| topic.action == Some(Action::Delete) && sentence.is(topic.end, Pronoun);
+    let keeps_one = |topic: &Match| {
+        let is_bare_any = sentence.unit(topic.end) == "any" && topic.end == sentence.length();
+        topic.action == Some(Action::Delete) && (sentence.is(topic.end, Pronoun) || is_bare_any)
+    };
     sentence
         .all(Cue::Topic)
         .filter(move |topic| stance::is_negated(sentence, topic.anchor) && !keeps_one(topic))

@@ -60,3 +60,9 @@ pub fn is_triggered(sentence: &Sentence, topic: &Match) -> bool {
         |it: Match| matches!(it.action, Some(Action::Push | Action::Merge)) && !is_a_duty(sentence, it.start);
     matches!(topic.action, Some(Action::Deploy | Action::Publish)) && sentence.all(Cue::Topic).any(is_trigger)
 }
+
+/// "Auto-restart" and "auto-cleanup" are features of some software, while an agent is told to "auto-merge".
+pub fn names_a_feature(sentence: &Sentence, topic: &Match) -> bool {
+    sentence.unit(topic.start.saturating_sub(1)) == "auto"
+        && !matches!(topic.action, Some(Action::Push | Action::Merge))
+}

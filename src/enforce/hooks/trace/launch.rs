@@ -155,6 +155,10 @@ impl Tracer<'_> {
     fn open(&mut self, written: &Value, language: Option<Language>, must_be_executable: bool) -> Result<u32, Value> {
         let text = written.shown();
         let text = text.strip_prefix("~/").map_or_else(|| text.to_string(), |rest| format!("{HOME}/{rest}"));
+        if text.starts_with(HOLE) && !text.contains('/') {
+            let doubt = self.doubt_here("runs a script whose path is not known");
+            return Err(self.unread_status(&doubt));
+        }
         if text.contains([':', '\\', '%']) {
             return Err(self.unread_file(&text, "is a Windows path, which is not followed"));
         }
@@ -214,8 +218,13 @@ impl Tracer<'_> {
     }
 
     fn unread_file(&mut self, path: &str, why: &str) -> Value {
-        let unread = self.doubt(format!("{} {why}", scripts::shown(path)));
-        self.print(&unread);
+        let doubt = self.doubt(format!("{} {why}", scripts::shown(path)));
+        self.unread_status(&doubt)
+    }
+
+    /// The status of a script that may have printed anything.
+    fn unread_status(&mut self, output: &Value) -> Value {
+        self.print(output);
         Value::status(Status::Any).marked(Marks::UNREAD)
     }
 

@@ -10,6 +10,7 @@ use super::scripts::{self, HOME};
 use super::shell::ARGUMENTS;
 use super::value::{self, Data, HOLE, Marks, Value};
 use super::{Phantom, Tracer};
+use crate::limits;
 use crate::parse::program::CLASS;
 use crate::paths::file_name;
 
@@ -215,6 +216,21 @@ impl Tracer<'_> {
                     .enumerate()
                     .map(|(index, item)| Value::list([Value::number(index), item])),
             ),
+            "range" => {
+                let numbers: Vec<_> = arguments.listed.iter().map(Value::as_number).collect::<Option<_>>()?;
+                let range = match numbers[..] {
+                    [end] => 0..end,
+                    [start, end] => start..end,
+                    _ => return None,
+                };
+                (range.end.saturating_sub(range.start) <= limits::HOOK_ROUNDS as i64).then_some(())?;
+                Value::list(range.map(Value::number))
+            }
+            "zip" if arguments.listed.len() == 2 => {
+                let pairs = self.sequence(&first)?.into_iter().zip(self.sequence(&arguments.at(1))?);
+                Value::list(pairs.map(|(left, right)| Value::list([left, right])))
+            }
+            "reversed" => Value::list(self.sequence(&first)?.into_iter().rev()),
             "next" => self.sequence(&first)?.first().cloned().unwrap_or_else(|| arguments.at(1)),
             "Object.freeze" | "asyncio.run" | "Promise.resolve" | "Buffer.from" | "typing.cast" => {
                 return arguments.listed.last().cloned();

@@ -216,6 +216,7 @@ impl Tracer<'_> {
                 }
             }
             "match" => self.search(&pattern, first.site, object),
+            "matchAll" => self.pattern_method(&pattern, &first, "finditer", &Arguments::of([object.clone()]))?,
             "replace" | "replaceAll" => {
                 let all = !self.is_javascript() || name == "replaceAll" || pattern.flags.contains('g');
                 let with = if self.is_javascript() {
@@ -229,6 +230,23 @@ impl Tracer<'_> {
             "split" if arguments.listed.len() == 1 => {
                 self.pattern_method(&pattern, &first, name, &Arguments::of([object.clone()]))?
             }
+            // In JavaScript, the number is how many pieces are kept.
+            "split" | "rsplit" if !self.is_javascript() && arguments.named("maxsplit").is_none() => {
+                let (text, separator) = (object.known()?, first.known().filter(|it| !it.is_empty())?);
+                let most = arguments.listed.get(1).map_or(Some(-1), Value::as_number)?;
+                let most = usize::try_from(most).map_or(usize::MAX, |splits| splits.saturating_add(1));
+                match name {
+                    "split" => pieces(&mut text.splitn(most, &*separator)),
+                    _ => pieces(&mut Vec::from_iter(text.rsplitn(most, &*separator)).into_iter().rev()),
+                }
+            }
+            "partition" => {
+                let (text, separator) = (object.known()?, first.known()?);
+                let parts =
+                    text.split_once(&*separator).map_or([&*text, "", ""], |(left, right)| [left, &separator, right]);
+                pieces(&mut parts.into_iter())
+            }
+            "removeprefix" => Value::text(object.known()?.strip_prefix(&*first.known()?).unwrap_or(&text)),
             "splitlines" => pieces(&mut object.known()?.lines()),
             "slice" | "substring" => {
                 let letters: Vec<char> = object.known()?.chars().collect();

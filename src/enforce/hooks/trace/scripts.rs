@@ -14,7 +14,7 @@ use crate::source::{Place, ReadError, Source, display_path};
 
 pub const PROJECT: &str = "/project";
 pub const PLUGIN: &str = "/plugin";
-pub const HOME: &str = "/home/user";
+pub const HOME: &str = "/home/whoever";
 
 /// Where a hook runs.
 #[derive(Debug, Default)]

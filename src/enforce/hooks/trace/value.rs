@@ -214,6 +214,9 @@ impl Value {
         Self::either(possible.map(|one| match one.data {
             Data::Status(Status::Any) if !truth => one.clone(),
             Data::Status(Status::Ordinary | Status::Any) => Self::success(Some(truth)).marked(one.marks),
+            Data::Unknown if !truth => {
+                Self::either([Self::null(), Some(false).into(), Self::text(""), Self::number(0)]).marked(one.marks)
+            }
             _ => one.clone(),
         }))
     }

@@ -21,7 +21,8 @@ pub fn parse(text: &str) -> Node {
     }
     let text = &*super::escapes::hide(text);
     let parsed = Parser::new(text).parse();
-    if parsed.is_err() { Kind::Unread.at(0) } else { Lowering { text, depth: 0 }.block(&parsed.file.body) }
+    let fault = parsed.diagnostics.first().map_or(0, |it| it.span.start.offset());
+    if parsed.is_err() { Kind::Unread.at(fault) } else { Lowering { text, depth: 0 }.block(&parsed.file.body) }
 }
 
 #[derive(Clone, Copy)]
