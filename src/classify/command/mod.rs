@@ -27,6 +27,7 @@ mod parses;
 mod pasting;
 mod paths;
 mod quoting;
+mod reading;
 mod rehearsal;
 mod scripts;
 mod stores;

@@ -147,7 +147,8 @@ impl Walker<'_> {
                 let before = self.found.effects.len();
                 self.start_process(call, &runners);
                 let first = self.found.effects.len();
-                let is_repeated = is_main && call.spelt.ends_with(".update") && program.outline.is_in_a_loop(call.line);
+                let updates = is_main && !libraries.is_empty() && call.spelt.ends_with(".update");
+                let is_repeated = updates && program.outline.is_in_a_loop(call.line);
                 let repeated = is_repeated.then(|| [libraries, &["--in-a-loop".to_owned()]].concat());
                 self.call(call, repeated.as_deref().unwrap_or(libraries), &mut harmless);
                 if self.found.effects.len() > first && program.outline.only_serves(call.line) {

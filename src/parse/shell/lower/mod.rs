@@ -1,14 +1,14 @@
 //! shuck's syntax tree into ours. Nothing outside `parse::shell` knows shuck's types.
 
+mod words;
+
 use std::sync::Arc;
 
 use shuck_ast as ast;
 use shuck_parser::parser::{Parser, ShellDialect};
 
 use super::{Assignment, Leave, Node, Part, Redirect, Simple, Word, escapes};
-
-const HEREDOC_ESCAPES: &str = "$`\\\n";
-const STRING_ESCAPES: &str = "$`\"\\\n";
+use words::literal;
 
 /// `offset` and `lines_before` place `source` within a longer text.
 pub fn parse(source: &str, offset: usize, lines_before: usize) -> Result<Node, String> {
@@ -205,38 +205,6 @@ impl Lower<'_> {
         words
     }
 
-    fn pattern(&self, pattern: ast::Pattern) -> Word {
-        let parts = pattern.parts.into_iter().flat_map(|part| match part.kind {
-            ast::PatternPart::Literal(text) => vec![resolved(text.as_str(self.source, part.span), true)],
-            ast::PatternPart::Word(word) => self.parts(word.parts, true),
-            _ => vec![Part::Opaque(Vec::new())],
-        });
-        parts.collect()
-    }
-
-    /// The shell words within arithmetic.
-    fn sum(&self, expression: Option<ast::ArithmeticExprNode>) -> Vec<Word> {
-        use ast::ArithmeticExpr as Sum;
-        let mut words = Vec::new();
-        let mut pending = Vec::from_iter(expression);
-        while let Some(node) = pending.pop() {
-            match node.kind {
-                Sum::Number(_) | Sum::Variable(_) => {}
-                Sum::ShellWord(word) => words.push(self.word(word)),
-                Sum::Indexed { index: inner, .. }
-                | Sum::Parenthesized { expression: inner }
-                | Sum::Unary { expr: inner, .. }
-                | Sum::Postfix { expr: inner, .. }
-                | Sum::Assignment { value: inner, .. } => pending.push(*inner),
-                Sum::Binary { left, right, .. } => pending.extend([*right, *left]),
-                Sum::Conditional { condition, then_expr, else_expr } => {
-                    pending.extend([*else_expr, *then_expr, *condition])
-                }
-            }
-        }
-        words
-    }
-
     fn assignment(&self, assignment: ast::Assignment) -> Assignment {
         let is_array = matches!(assignment.value, ast::AssignmentValue::Compound(_));
         let values = match assignment.value {
@@ -257,7 +225,7 @@ impl Lower<'_> {
         let word = match redirect.target {
             ast::RedirectTarget::Word(word) => self.parts(word.parts, true),
             ast::RedirectTarget::Heredoc(heredoc) => {
-                return Some(Redirect::Text(self.heredoc(heredoc.body, HEREDOC_ESCAPES)));
+                return Some(Redirect::Text(self.heredoc(heredoc.body)));
             }
         };
         let is_descriptor = matches!(&word[..], [Part::Text { text, .. }] if text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'));
@@ -273,176 +241,4 @@ impl Lower<'_> {
             }),
         }
     }
-
-    fn heredoc(&self, body: ast::HeredocBody, escapable: &str) -> Word {
-        use ast::HeredocBodyPart as Body;
-        let expands = body.mode == ast::HeredocBodyMode::Expanding;
-        let parts = body.parts.into_iter().map(|part| match part.kind {
-            Body::Literal(text) if expands => self.unescaped(&text, part.span, escapable, true),
-            Body::Literal(text) => literal(text.as_str(self.source, part.span), true),
-            Body::Variable(name) => variable(&name, true),
-            Body::CommandSubstitution { body, .. } => {
-                Part::Substitution { body: self.substitution(body, part.span, false), quoted: true }
-            }
-            Body::ArithmeticExpansion { expression_ast, .. } => Part::Opaque(self.sum(expression_ast.map(|sum| *sum))),
-            Body::Parameter(parameter) => self.parameter(*parameter, true).unwrap_or_else(|| self.opaque(part.span)),
-        });
-        parts.collect()
-    }
-
-    fn words(&self, words: impl IntoIterator<Item = ast::Word>) -> Vec<Word> {
-        let mut lowered: Vec<Word> = Vec::new();
-        let mut end = None;
-        for word in words {
-            // The parser cuts `{a}/{b}` in two, where the shell sees one word.
-            let touches = end.replace(word.span.end.offset()) == Some(word.span.start.offset());
-            match lowered.last_mut().filter(|_| touches) {
-                Some(last) => last.extend(self.word(word)),
-                None => lowered.push(self.word(word)),
-            }
-        }
-        lowered
-    }
-
-    fn word(&self, word: ast::Word) -> Word {
-        self.parts(word.parts, false)
-    }
-
-    /// Text without the backslashes that the shell removes: those before `escapable`, or all when that is empty.
-    fn unescaped(&self, text: &ast::LiteralText, span: ast::Span, escapable: &str, quoted: bool) -> Part {
-        let written = text.syntax_str(self.source, span);
-        if !text.is_source_backed() {
-            return resolved(written, quoted);
-        }
-        let written = escapes::reveal(written);
-        if !written.contains('\\') {
-            return literal(&written, quoted);
-        }
-        let mut plain = String::new();
-        let mut characters = written.chars().peekable();
-        while let Some(character) = characters.next() {
-            match characters.next_if(|&next| character == '\\' && (escapable.is_empty() || escapable.contains(next))) {
-                Some('\n') => {}
-                escaped => plain.push(escaped.unwrap_or(character)),
-            }
-        }
-        literal(&plain, quoted)
-    }
-
-    /// With `quoted`, the word is not split, as within quotes or in an assignment.
-    fn parts(&self, parts: Vec<ast::WordPartNode>, quoted: bool) -> Word {
-        self.parts_within(parts, "", quoted)
-    }
-
-    /// Between backticks, escapes are read twice.
-    fn substitution(&self, body: ast::StmtSeq, span: ast::Span, in_string: bool) -> Node {
-        let as_it_stands = self.sequence(body);
-        let written = self.source.get(span.start.offset()..span.end.offset());
-        let inside = written.and_then(|text| text.strip_prefix('`')?.strip_suffix('`'));
-        let (offset, lines_before) = (self.offset + span.start.offset() + 1, self.line_of(span) - 1);
-        let reread = |inside| parse(&escapes::within_backticks(inside, in_string)?, offset, lines_before).ok();
-        inside.and_then(reread).unwrap_or(as_it_stands)
-    }
-
-    fn parts_within(&self, parts: Vec<ast::WordPartNode>, escapable: &str, quoted: bool) -> Word {
-        use ast::WordPart as Piece;
-        let mut word = Vec::with_capacity(parts.len());
-        for part in parts {
-            let opaque = || self.opaque(part.span);
-            word.push(match part.kind {
-                Piece::Literal(text) => self.unescaped(&text, part.span, escapable, quoted),
-                Piece::ZshQualifiedGlob(_) => literal(part.span.slice(self.source), quoted),
-                Piece::SingleQuoted { value, dollar: true } => resolved(value.slice(self.source), true),
-                Piece::SingleQuoted { value, .. } => literal(value.slice(self.source), true),
-                Piece::DoubleQuoted { parts, .. } if parts.is_empty() => literal("", true),
-                Piece::DoubleQuoted { parts, .. } => {
-                    word.extend(self.parts_within(parts, STRING_ESCAPES, true));
-                    continue;
-                }
-                Piece::Variable(name) => variable(&name, quoted),
-                Piece::ArrayAccess(reference) => reference_to(&reference, quoted).unwrap_or_else(opaque),
-                Piece::CommandSubstitution { body, .. } => {
-                    Part::Substitution { body: self.substitution(body, part.span, escapable == STRING_ESCAPES), quoted }
-                }
-                Piece::ProcessSubstitution { body, .. } => Part::Process(self.sequence(body)),
-                Piece::ArithmeticExpansion { expression_ast, .. } => {
-                    Part::Opaque(self.sum(expression_ast.map(|sum| *sum)))
-                }
-                Piece::Parameter(parameter) => self.parameter(*parameter, quoted).unwrap_or_else(opaque),
-                Piece::ParameterExpansion { reference, operator, operand_word_ast, .. } => {
-                    self.operation(&reference, *operator, operand_word_ast, quoted).unwrap_or_else(opaque)
-                }
-                _ => opaque(),
-            });
-        }
-        word
-    }
-
-    /// An expansion whose value is not worked out. The commands within it, as in `${name#$(prefix)}`, still run.
-    fn opaque(&self, span: ast::Span) -> Part {
-        let written = self.source.get(span.start.offset()..span.end.offset()).unwrap_or_default();
-        let commands = || {
-            let start = written.match_indices("$(").chain(written.match_indices('`')).map(|(at, _)| at);
-            let start = start.filter(|&at| at > 0).min()?;
-            let text = written.get(start..=written.rfind([')', '`'])?)?;
-            let lines_before = self.line_of(span) - 1 + written[..start].matches('\n').count();
-            match parse(text, self.offset + span.start.offset() + start, lines_before).ok()? {
-                Node::Simple(simple) => Some(simple.words),
-                other => Some(vec![vec![Part::Substitution { body: other, quoted: true }]]),
-            }
-        };
-        Part::Opaque(commands().unwrap_or_default())
-    }
-
-    fn parameter(&self, parameter: ast::ParameterExpansion, quoted: bool) -> Option<Part> {
-        use ast::{BourneParameterExpansion as Bourne, ParameterExpansionSyntax as Syntax};
-        match parameter.syntax {
-            Syntax::Bourne(Bourne::Access { reference }) => reference_to(&reference, quoted),
-            Syntax::Bourne(Bourne::Operation { reference, operator, operand_word_ast, .. }) => {
-                self.operation(&reference, *operator, operand_word_ast, quoted)
-            }
-            _ => None,
-        }
-    }
-
-    fn operation(
-        &self,
-        reference: &ast::VarRef,
-        operator: ast::ParameterOp,
-        operand: Option<Box<ast::Word>>,
-        quoted: bool,
-    ) -> Option<Part> {
-        let operand = || operand.map(|word| self.parts(word.parts, quoted));
-        match operator {
-            ast::ParameterOp::UseDefault | ast::ParameterOp::AssignDefault => {
-                Some(Part::Variable { name: reference.name.to_string(), default: operand(), quoted })
-            }
-            // `${A[@]+"${A[@]}"}` is how an array that may be empty is expanded under `set -u`.
-            ast::ParameterOp::UseReplacement => operand().map(|word| match &word[..] {
-                [Part::Variable { name, default: None, quoted }] if name == reference.name.as_str() => {
-                    variable(name, *quoted)
-                }
-                _ => Part::Opaque(vec![word]),
-            }),
-            ast::ParameterOp::Error => reference_to(reference, quoted),
-            _ => None,
-        }
-    }
-}
-
-fn literal(text: &str, quoted: bool) -> Part {
-    super::literal(&escapes::reveal(text), quoted)
-}
-
-fn resolved(text: &str, quoted: bool) -> Part {
-    super::literal(&escapes::resolve(text), quoted)
-}
-
-fn variable(name: &str, quoted: bool) -> Part {
-    Part::Variable { name: name.to_owned(), default: None, quoted }
-}
-
-fn reference_to(reference: &ast::VarRef, quoted: bool) -> Option<Part> {
-    let is_element = reference.subscript.is_some() && !reference.has_array_selector();
-    (!is_element || reference.name.as_str() == "BASH_SOURCE").then(|| variable(&reference.name, quoted))
 }
