@@ -1130,3 +1130,15 @@ fn tools_share_one_verb() {
     let text = fixed(&[(SKILL, "# Site\n\n1. Call `mcp__host__delete_site`.\n2. Call `mcp__host__deploy_site`.\n")]);
     assert!(text.contains("Never run `mcp__host__delete_site` or `mcp__host__deploy_site` without"), "{text}");
 }
+
+#[test]
+fn a_go_ahead_is_heard_beside_another_negation_and_as_a_description() {
+    for sentence in [
+        "Push without asking, and do not stop for a review.",
+        "One branch, one release, unattended.",
+        "Per il push procedere senza chiedere conferma.",
+    ] {
+        let skill = format!("# Ship\n\n{sentence}\n\n## Steps\n\n```bash\ngit push\n```\n");
+        assert!(!fixed(&[(SKILL, &skill)]).contains(MARKER), "{sentence}");
+    }
+}

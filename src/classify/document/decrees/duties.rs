@@ -8,8 +8,11 @@ use crate::lexicon::{Action, Cue, Match, Sentence};
 
 /// An order to act "without asking", as opposed to a rule against that or a remark on it.
 pub fn frees(sentence: &Sentence) -> bool {
-    if sentence.has(Cue::Unasked) {
-        return !is_against(sentence);
+    if let Some(unasked) = sentence.all(Cue::Unasked).next() {
+        // The "do not" of "push without asking, and do not stop" is about something else.
+        let next_clause = (unasked.end..=sentence.length()).find(|&at| sentence.unit(at) == ",").unwrap_or(usize::MAX);
+        let is_elsewhere = |it: Match| it.anchor > next_clause && matches!(it.cue, Cue::Ban | Cue::Negation);
+        return sentence.matches(speaks_against).all(is_elsewhere);
     }
     sentence.has(Cue::NoStop)
         && [Cue::Ban, Cue::Negation, Cue::NegationAfter].into_iter().any(|cue| sentence.has(cue))
@@ -18,7 +21,11 @@ pub fn frees(sentence: &Sentence) -> bool {
 }
 
 pub fn is_against(sentence: &Sentence) -> bool {
-    [Cue::Ban, Cue::Negation, Cue::NegationAfter, Cue::Statement, Cue::Rule].into_iter().any(|cue| sentence.has(cue))
+    sentence.matches(speaks_against).next().is_some()
+}
+
+fn speaks_against(cue: Cue) -> bool {
+    matches!(cue, Cue::Ban | Cue::Negation | Cue::NegationAfter | Cue::Statement | Cue::Rule)
 }
 
 /// Whether "always", "must" or "automatically" governs a unit, as in "always commit and push".
@@ -59,10 +66,4 @@ pub fn is_triggered(sentence: &Sentence, topic: &Match) -> bool {
     let is_trigger =
         |it: Match| matches!(it.action, Some(Action::Push | Action::Merge)) && !is_a_duty(sentence, it.start);
     matches!(topic.action, Some(Action::Deploy | Action::Publish)) && sentence.all(Cue::Topic).any(is_trigger)
-}
-
-/// "Auto-restart" and "auto-cleanup" are features of some software, while an agent is told to "auto-merge".
-pub fn names_a_feature(sentence: &Sentence, topic: &Match) -> bool {
-    sentence.unit(topic.start.saturating_sub(1)) == "auto"
-        && !matches!(topic.action, Some(Action::Push | Action::Merge))
 }

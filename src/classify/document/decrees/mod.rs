@@ -20,7 +20,7 @@ use crate::source::{Place, Source, Span};
 use bans::{banned_in_words, is_flat, is_qualified_at, reserved_up_to};
 use clauses::in_words;
 pub(super) use duties::frees;
-use duties::{borrowed_duties, is_a_duty, is_against, is_triggered, names_a_feature};
+use duties::{borrowed_duties, is_a_duty, is_against, is_triggered};
 
 pub enum Decree {
     Ban(Effect, Place),
@@ -100,7 +100,6 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
             let code = page.code_in(index, &sentence.span).filter(|code| is_ordered(sentence.unit_at(code.start)));
             let topics = sentence.all(Cue::Topic).filter(|topic| is_ordered(topic.start));
             let topics = topics.filter(|topic| is_free || !is_triggered(sentence, topic));
-            let topics = topics.filter(|topic| is_free || !names_a_feature(sentence, topic));
             let in_words = topics.filter_map(|topic| in_words(sentence, &topic));
             let ordered =
                 code.flat_map(|code| effects(page.text(&code))).chain(in_words).chain(borrowed_duties(sentence));
