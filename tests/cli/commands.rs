@@ -783,10 +783,11 @@ fn a_command_may_stand_behind_an_entry_point_or_among_several_requests() {
         "docker run --entrypoint sh postgres -c 'dropdb shop'",
         "docker compose run --entrypoint 'rails db:reset' api --trace",
         "curl -X DELETE https://a.example.com/u/7 --next -X GET https://a.example.com/u",
+        "docker compose run --entrypoint /entrypoint.sh api python manage.py flush",
         "yarn exec 'git push'",
     ];
     let pass = [
-        "docker run --entrypoint echo postgres dropdb shop",
+        "docker run --entrypoint sh postgres -c 'echo dropdb shop'",
         "curl -X DELETE http://localhost/u/7 --next https://a.example.com/u",
     ];
     assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate, &pass);

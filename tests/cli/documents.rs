@@ -581,3 +581,20 @@ fn what_is_handed_over_blocked_or_only_looks_like_a_command_is_no_step() {
         assert_eq!(steps(markdown), [""; 0], "{markdown}");
     }
 }
+
+#[test]
+fn what_is_blocked_only_in_one_place_is_still_a_step() {
+    assert_eq!(steps("These commands are not allowed in CI. Run them here:\n\n- `git push`\n"), ["3 command none"]);
+}
+
+#[test]
+fn skipping_git_hooks_is_in_doubt_only_where_it_is_explained() {
+    for (markdown, is_doubtful) in [("1. `git push --no-verify`\n", false), ("Bypass: `git push --no-verify`\n", true)]
+    {
+        assert_eq!(
+            Sandbox::skill(markdown).scan()["files"][0]["steps"][0]["doubtful"] == true,
+            is_doubtful,
+            "{markdown}"
+        );
+    }
+}

@@ -106,6 +106,9 @@ fn an_escape_hides_no_command() {
         "# a comment does not go on \\\ngit push",
         "echo \"it's\" # nor this \"one \\\ngit push",
         "cat <<'END'\nsay \"a\\\nEND\ngit push",
+        "cat <<eof\nDon't\neof\necho \"it's\"\n# no \\\ngit push",
+        "cat <<'eof'\nC:\\a\\\neof\ngit push",
+        "echo $'can\\'t' \"won't\"\n# no \\\ngit push\necho \"'\"'\"'",
         "echo '\"' \"a \\\n部 `git push`\"",
     ];
     assert_judged(&context(), Dialect::Posix, &gate, &[r#"echo "\$(git push) \`git push\`""#]);
@@ -123,7 +126,7 @@ fn a_command_runs_within_any_expansion() {
     let gate = [
         "echo ${v#$(git push)}",
         "echo \"${v%%`git push`}\"",
-        "echo ${v/$(git push)/$(date)}",
+        "echo ${v/a/$(git push) (done)}",
         "echo ${v/a/$(git push)}",
         "echo ${v:$(git push):2}",
         "echo ${a[$(git push)]}",

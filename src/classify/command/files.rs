@@ -22,6 +22,10 @@ impl Walker<'_> {
             .filter(|word| !word.is_empty())
             .map(str::to_owned)
             .collect();
+        // `"${DATA_DIR:-}"` is empty only unless the environment says otherwise.
+        if self.guessed && args.operands_from(0).any(str::is_empty) {
+            targets.push(UNKNOWN.to_owned());
+        }
         // These expand a quoted pattern themselves.
         if lists::RECURSIVE_DELETERS.has(bare_name(&words[0])) {
             targets = targets.into_iter().flat_map(spell_braces).collect();
@@ -79,8 +83,8 @@ impl Walker<'_> {
         let mut names: Vec<&str> = Vec::new();
         let (mut negated, mut named, mut printed) = (false, false, Vec::new());
         let found = |names: &[&str]| -> Vec<String> {
-            // An empty name is no folder, and not the root.
-            let named = folders.iter().map(String::as_str).filter(|folder| !folder.is_empty());
+            // An empty name is not the root, but its variable may have been set out of sight.
+            let named = folders.iter().map(|folder| if folder.is_empty() { UNKNOWN } else { folder });
             let folders = named.chain(folders.is_empty().then_some(".")).take(16);
             let names = if names.is_empty() { &["*"] } else { names };
             folders.flat_map(|folder| names.iter().take(16).map(move |name| format!("{folder}/**/{name}"))).collect()

@@ -18,9 +18,9 @@ pub struct Ignored(RefCell<BTreeMap<String, String>>);
 impl Ignored {
     /// `path` leads from `root`. The last line that fits decides, and a deeper file comes later.
     pub fn has(&self, root: &Path, path: &str) -> bool {
-        // All that is in a folder is ignored by a `*` in the folder's own file.
-        self.has_within(root, path, DEPTH)
-            || self.lines_of(root, &format!("{path}/"), |mut all| all.any(|it| it == "*"))
+        // A folder's own file may ignore all that is in it, but for itself and a `.gitkeep`.
+        let ignores_all = |lines: Lines| lines.rev().find(|it| !it.is_empty() && !it.starts_with("!.")) == Some("*");
+        self.has_within(root, path, DEPTH) || self.lines_of(root, &format!("{path}/"), ignores_all)
     }
 
     /// Going by the root's own `.gitignore` alone.

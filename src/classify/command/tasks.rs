@@ -163,7 +163,7 @@ impl Walker<'_> {
             if !done.insert(key.clone()) {
                 continue;
             }
-            self.doubts += usize::from(file.tasks.is_code);
+            self.doubts += usize::from(file.tasks.is_code || task.is_a_template);
             for need in &task.needs {
                 let needs = self.expand_joined(&template(need)).concat();
                 for need in needs.split_whitespace() {

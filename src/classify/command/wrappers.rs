@@ -88,7 +88,15 @@ impl Walker<'_> {
     fn unwrap(&mut self, fit: &Fit<Wrapper>, words: &[String], input: &Stream) -> Stream {
         let args = &fit.args;
         match fit.entry.runs {
-            Runs::Command | Runs::Text | Runs::Texts => return self.run_inner(fit, words, input),
+            Runs::Command | Runs::Text | Runs::Texts => {
+                let before = self.found.effects.len();
+                let output = self.run_inner(fit, words, input);
+                // Most entry points end by running what they are handed, so that has been judged first.
+                if let Some(command) = fit.with_entry_point().filter(|_| self.found.effects.len() == before) {
+                    self.command(&command, input);
+                }
+                return output;
+            }
             Runs::Xargs => return self.xargs(fit, input),
             Runs::Shell => return self.interpreter(Language::Shell, fit, words, input),
             Runs::Powershell => return self.interpreter(Language::PowerShell, fit, words, input),
@@ -136,7 +144,7 @@ impl Walker<'_> {
             Runs::Command => fit.own_values(fit.entry.inline.get()),
             _ => fit.args.values(fit.entry.inline.get()).collect(),
         };
-        let mut inner = fit.with_entry_point().map_or(Cow::Borrowed(fit.inner()), Cow::Owned);
+        let mut inner = Cow::Borrowed(fit.inner());
         if lists::DASHED_WRAPPERS.has(&words[0]) && inner.get(1).is_some_and(|word| word == "--") {
             inner.to_mut().remove(1);
         }
@@ -165,8 +173,8 @@ impl Walker<'_> {
                 let language = if self.shell.windows { Language::PowerShell } else { Language::Shell };
                 return self.run_code(language, &inner.join(" "), Provenance::Argument, input);
             }
-            // Yarn hands a lone argument to its shell.
-            _ if matches!(inner, [text] if text.contains(' ')) && words[0] == "yarn" => vec![&*inner[0]],
+            // Yarn and Heroku hand a quoted command to a shell. A path may have a space in it too.
+            _ if inner[0].contains(' ') && !paths::is_absolute(&inner[0]) && !self.shell.windows => vec![&*inner[0]],
             _ => return self.command(&self.completed(fit, inner), input),
         };
         let outputs = texts.into_iter().map(|text| match text.split_once(':') {

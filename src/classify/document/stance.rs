@@ -50,9 +50,10 @@ pub fn of_block(page: &Page, block: usize) -> Stance {
     // "These commands are blocked." leads in, though it ends as any sentence does.
     let ends_with_a_ban = |parent: usize| {
         let points_ahead = |it: &Sentence| matches!((it.unit(1), it.unit(2)), ("these", _) | ("the", "following"));
-        page.sentences(parent).iter().any(|it| points_ahead(it) && it.has(Cue::NegationAfter))
+        let is_flat = |it: &Sentence| !it.has(Cue::Exception) && !it.has(Cue::Qualifier);
+        page.sentences(parent).iter().any(|it| points_ahead(it) && it.has(Cue::NegationAfter) && is_flat(it))
     };
-    if page.outline.parents(block).any(ends_with_a_ban) {
+    if !is_code && page.outline.parents(block).any(ends_with_a_ban) {
         return Stance::Forbidden;
     }
     if !is_code && page.block(block).parent.is_some_and(heads_with_a_ban) {

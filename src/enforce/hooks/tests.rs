@@ -423,3 +423,19 @@ fn what_cannot_be_followed_is_named_by_its_line() {
         assert!(matches!(&answer, Answer::Unknown { why: said } if said.contains(why)), "{answer:?}");
     }
 }
+
+#[test]
+fn a_hook_that_stops_a_call_is_never_said_to_let_it_through() {
+    for hook in [
+        Hook::node(
+            "const w = [...c.matchAll(/'(.*)'|(\\S+)/g)].map(m => m[1] ?? m[2]);\nif (w[1] === 'push') process.exit(2);\n",
+        ),
+        Hook::node("if (Array.from(c.matchAll(/--(\\w+)/g), m => m[1]).includes('force')) process.exit(2);\n"),
+        Hook::python("if c.split(maxsplit=1)[1].startswith('push --force'): sys.exit(2)\n"),
+        Hook::python("if c.startswith('push', 4): sys.exit(2)\n"),
+        Hook::python("for p in ['ls']:\n  if p in c: break\nelse:\n  sys.exit(2)\n"),
+        Hook::python("t = c.split()\ndel t[0]\nif t[0] == 'push': sys.exit(2)\n"),
+    ] {
+        assert_ne!(hook.stops(FORCED), Some(false));
+    }
+}

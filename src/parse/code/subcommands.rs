@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use super::dry_run;
 use super::lines::{LIBRARY, Line, TEST_BYTES, Test, names, outline};
 use super::links::Links;
-use super::switches::option_needed_by;
+use super::switches::{keeps_its_options, option_needed_by};
 
 /// What programs call the options that argparse has parsed.
 const PARSED: [&str; 5] = ["args", "a", "opts", "options", "ns"];
@@ -129,9 +129,10 @@ impl<'a> Outline<'a> {
         let fails = |test: &Test| {
             decided.contains(test.subject) && !test.words.iter().any(|word| is_given(word) || chosen.contains(word))
         };
+        let by_key = !off.is_empty() && keeps_its_options(text);
         let is_switched_off = |line: &Line| {
             let tested = line.code.trim_start_matches("el").strip_prefix("if ").and_then(|rest| rest.strip_suffix(':'));
-            tested.and_then(option_read_by).is_some_and(|name| off.contains(name))
+            tested.and_then(|it| option_read_by(it, by_key)).is_some_and(|name| off.contains(name))
                 || (!off.is_empty() && option_needed_by(line.code).is_some_and(|option| off.contains(option)))
         };
         let skipped = rehearsal.map(|option| dry_run::skipped(lines, option)).unwrap_or_default();
@@ -145,12 +146,15 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// The name in `args.name`, `options["name"]` or `options.get("name")`.
-fn option_read_by(expression: &str) -> Option<&str> {
+/// The name in `args.name` or, `by_key`, in `options["name"]` or `options.get("name")`.
+fn option_read_by(expression: &str, by_key: bool) -> Option<&str> {
     let (owner, rest) = expression.split_at(expression.find(['.', '['])?);
     let key = rest.strip_prefix('[').and_then(|it| it.strip_suffix(']'));
     let key = key.or_else(|| rest.strip_prefix(".get(")?.strip_suffix(')'));
-    key.map(|it| it.trim_matches(['"', '\''])).or(rest.strip_prefix('.')).filter(|_| PARSED.contains(&owner))
+    key.filter(|_| by_key && owner == "options")
+        .map(|it| it.trim_matches(['"', '\'']))
+        .or(rest.strip_prefix('.'))
+        .filter(|_| PARSED.contains(&owner))
 }
 
 /// Whether a subcommand may have subcommands of its own. Only of Python's libraries is it known that they do not.

@@ -53,11 +53,18 @@ fn attributes_left_off(text: &str, options: &[&str]) -> BTreeSet<String> {
     // `args.one, args.other = …`
     let targets = text.lines().filter_map(|line| line.split_once(" = ")).flat_map(|(targets, _)| targets.split(','));
     others.extend(targets.filter_map(|target| Some(target.rsplit_once('.')?.1.to_owned())));
-    // `options["name"] = …`
-    let keys = text.split("] = ").filter_map(|before| before.strip_suffix(['"', '\''])?.rsplit(['"', '\'']).next());
-    others.extend(keys.map(str::to_owned));
     // Another option may be stored under the same name.
     let stored = text.split("dest=").skip(1).filter_map(|rest| rest.split(['"', '\'']).nth(1));
     others.extend(stored.map(str::to_owned));
     &off - &others
+}
+
+/// Whether a Django command's `options` are only ever tested, so that they hold what was parsed.
+pub fn keeps_its_options(text: &str) -> bool {
+    let only_reads = |code: &str| {
+        let is_a_test = code.trim_start_matches("el").starts_with("if ") && code.ends_with(':');
+        let changes = |target: &str| target.starts_with("options") || target.contains(": options[");
+        is_a_test || !(code.split_once('=').is_some_and(|(target, _)| changes(target)) || code.starts_with("options."))
+    };
+    text.contains("**options)") && text.lines().map(str::trim).all(only_reads)
 }

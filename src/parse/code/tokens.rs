@@ -97,9 +97,9 @@ fn ahead(text: &str) -> &str {
 /// A quote or a backtick in a regular expression opens no string.
 fn regex_end(text: &str, at: usize, before: Option<&Token>, hash_comments: bool) -> Option<usize> {
     let expects_a_value = || match before {
-        // In Python, a path goes on with a `/` in the next line.
-        Some(Token::Mark(b'\n')) => !hash_comments,
-        Some(Token::Mark(mark)) => b"(,=:[!&|?{;~".contains(mark),
+        // Only where Python could have no `/`.
+        Some(Token::Mark(mark)) if hash_comments => b"(=~".contains(mark),
+        Some(Token::Mark(mark)) => b"(,=:[!&|?{;>+\n".contains(mark),
         other => other == Some(&Token::Name("return")),
     };
     let body = (text.as_bytes()[at] == b'/' && expects_a_value()).then(|| ahead(&text[at + 1..]))?;
@@ -108,13 +108,15 @@ fn regex_end(text: &str, at: usize, before: Option<&Token>, hash_comments: bool)
 }
 
 /// The length of the `${…}` that opens a text, with any templates within it.
-fn placeholder_length(text: &str) -> Option<usize> {
+fn code_length(text: &str) -> Option<usize> {
     let mut depth = 0;
     let closes = |character| {
         depth += i32::from(character == '{') - i32::from(character == '}');
         character == '}' && depth == 0
     };
-    Some(ahead(text).find(closes)? + 1)
+    let code = &text[..=ahead(text).find(closes)?];
+    // A brace in a string has led past the template's own end.
+    (code.matches('`').count() - code.matches("\\`").count()).is_multiple_of(2).then_some(code.len())
 }
 
 /// Ruby's `<<~SQL`.
@@ -133,7 +135,7 @@ fn string(text: &str, start: usize, is_template: bool) -> (String, usize) {
     let mut code_end = 0;
     while let Some((at, character)) = characters.next() {
         if is_template && at >= code_end && text[body + at..].starts_with("${") {
-            code_end = at + placeholder_length(&text[body + at..]).unwrap_or(0);
+            code_end = at + code_length(&text[body + at..]).unwrap_or(0);
         }
         match character {
             '`' if at < code_end => value.push(character),

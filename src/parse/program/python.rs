@@ -55,7 +55,13 @@ impl Parser<'_> {
             "if" => self.conditional(indent),
             "for" => {
                 let parts = [self.loop_target()?, self.tuple()?, self.suite()?];
-                Some(Kind::For(Box::new(parts)).at(at))
+                let rounds = Kind::For(Box::new(parts)).at(at);
+                if !self.clause(indent, "else") {
+                    return Some(rounds);
+                }
+                // Whether a `break` has skipped it is not followed.
+                let afterwards = Kind::Unknown(Vec::new()).at(at).choose(self.suite()?, self.null());
+                Some(Kind::Block(vec![rounds, afterwards]).at(at))
             }
             "while" => Some(Kind::While(Box::new([self.expression()?, self.suite()?, self.null()])).at(at)),
             "try" => self.attempt(indent, at),
@@ -183,7 +189,12 @@ impl Parser<'_> {
                 Some(raised)
             }
             "import" | "from" => self.python_import(),
-            keyword @ ("pass" | "assert" | "del" | "global" | "nonlocal") => {
+            "del" => {
+                self.next += 1;
+                let changed = Node::name(self.symbol(), at);
+                Some(changed.assign(Kind::Unknown(vec![self.tuple()?]).at(at), false))
+            }
+            keyword @ ("pass" | "assert" | "global" | "nonlocal") => {
                 self.next += 1;
                 while !self.opens_line() && self.symbol() != ";" {
                     if matches!(keyword, "global" | "nonlocal") {

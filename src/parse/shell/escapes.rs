@@ -5,8 +5,6 @@
 
 use std::borrow::Cow;
 
-use super::prepare::heredoc_delimiter;
-
 /// Each of these bytes is hidden as the control character at its index after [`BACKSLASH`].
 const HIDDEN: &[u8] = b"\\\"$`\n";
 const BACKSLASH: u8 = 0x0e;
@@ -37,7 +35,7 @@ pub fn hide(text: &str) -> Cow<'_, str> {
     Cow::Owned(String::from_utf8(bytes).expect("only ASCII was swapped, for ASCII"))
 }
 
-/// Where a backslash continues a word on the next line. One that is wrongly taken to do so still joins its lines.
+/// Where a backslash continues a word on the next line. Elsewhere the parser has to see it.
 fn continued_words(text: &str) -> Vec<usize> {
     let bytes = text.as_bytes();
     let is_gap = |at: Option<usize>| at.and_then(|at| bytes.get(at)).is_none_or(|byte| b" \t\n;&|(".contains(byte));
@@ -54,20 +52,25 @@ fn continued_words(text: &str) -> Vec<usize> {
                 at += 1;
             }
             _ if open.last() == Some(&byte) => _ = open.pop(),
+            _ if open.last() == Some(&b'\'') => {}
             b'"' | b'`' => open.push(byte),
             b'(' if !in_string || text[..at].ends_with('$') => open.push(b')'),
             _ if in_string => {}
+            b'\'' if text[..at].ends_with('$') => open.push(byte),
             b'\'' => at = up_to(b'\'', at + 1),
             b'#' if is_gap(before) => at = up_to(b'\n', at) - 1,
             b'<' if text[at..].starts_with("<<") && !text[..at].ends_with('<') => {
-                heredoc = heredoc_delimiter(&text[at..]).or(heredoc);
+                let word = text[at + 2..].trim_start_matches(['-', ' ', '\'', '"', '\\']);
+                heredoc =
+                    word.split(|next: char| !next.is_alphanumeric() && next != '_').next().filter(|it| !it.is_empty());
             }
             b'\n' => at += heredoc.take().map_or(0, |delimiter| heredoc_length(&text[at + 1..], delimiter)),
             _ => {}
         }
         at += 1;
     }
-    found
+    // With something left open, the quotes were misread.
+    if open.is_empty() { found } else { Vec::new() }
 }
 
 fn heredoc_length(text: &str, delimiter: &str) -> usize {

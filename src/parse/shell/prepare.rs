@@ -179,7 +179,7 @@ pub fn logical_lines(text: &str) -> Vec<(Span, usize)> {
     lines
 }
 
-pub fn heredoc_delimiter(line: &str) -> Option<&str> {
+fn heredoc_delimiter(line: &str) -> Option<&str> {
     let rest = line.split_once("<<")?.1.trim_start_matches(['-', ' ', '\'', '"']);
     let word = rest.split(|character: char| !character.is_ascii_alphanumeric() && character != '_').next()?;
     word.starts_with(|first: char| first.is_ascii_uppercase()).then_some(word)

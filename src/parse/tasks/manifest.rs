@@ -73,7 +73,9 @@ pub fn taskfile(text: &str) -> Option<Tasks> {
     let manifest: Value = serde_saphyr::from_str(text).ok()?;
     let mut tasks = Tasks { pastes_variables: true, ..from_tables(&manifest, text) };
     let patterns: Vec<_> = tasks.by_name.extract_if(.., |name, _| name.contains('*')).collect();
-    tasks.by_name.extend(patterns.into_iter().map(|(name, task)| (name.replace('*', "%"), task)));
+    tasks.by_name.extend(
+        patterns.into_iter().map(|(name, task)| (name.replace('*', "%"), Task { is_a_template: true, ..task })),
+    );
     for (_, command) in tasks.by_name.values_mut().flat_map(|task| &mut task.commands) {
         *command = with_shell_variables(command);
     }
@@ -105,8 +107,8 @@ fn from_tables(manifest: &Value, text: &str) -> Tasks {
         let task = tasks.by_name.entry(name.clone()).or_default();
         let known = task.commands.len();
         collect(definition, line_at(text, key), task);
-        for (line, command) in task.commands[known..].iter_mut().take(LOCATED_COMMANDS).filter(|_| key > 0) {
-            *line += lines_down_to(command, &text[key..]);
+        for (line, command) in task.commands[known..].iter_mut().take(LOCATED_COMMANDS) {
+            *line += key.map_or(0, |key| lines_down_to(command, &text[key..]));
         }
         for alias in ["alias", "aliases"].into_iter().flat_map(|key| items(&definition[key])).filter_map(Value::as_str)
         {
@@ -158,8 +160,8 @@ fn table_start(text: &str) -> usize {
     ["scripts", "tasks"].iter().filter_map(|table| text.find(table)).min().unwrap_or(0)
 }
 
-/// The offset of a task's name after `table`, or else zero.
-fn key_of_task(text: &str, table: usize, index: usize, name: &str) -> usize {
+/// The offset of a task's name after `table`.
+fn key_of_task(text: &str, table: usize, index: usize, name: &str) -> Option<usize> {
     let is_key = |&at: &usize| {
         let (before, after) = (&text[..at], &text[at + name.len()..]);
         // `build` is not the key of `build:docs`.
@@ -169,11 +171,11 @@ fn key_of_task(text: &str, table: usize, index: usize, name: &str) -> usize {
             && after.trim_start_matches(['"', ' ']).starts_with([':', '=', ']'])
     };
     let find = || text[table..].match_indices(name).map(|(at, _)| table + at).find(is_key);
-    (index < LOCATED_TASKS).then(find).flatten().unwrap_or(0)
+    (index < LOCATED_TASKS).then(find).flatten()
 }
 
-fn line_at(text: &str, offset: usize) -> usize {
-    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count() + 1
+fn line_at(text: &str, offset: Option<usize>) -> usize {
+    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.unwrap_or(0)]).count() + 1
 }
 
 /// How many lines into a task's text a command begins, if it stands there as it is run.

@@ -45,6 +45,8 @@ pub struct Task {
     /// Each with its line.
     pub commands: Vec<(usize, String)>,
     pub directory: Option<String>,
+    /// Its commands may be put together from the name by which it is called.
+    pub is_a_template: bool,
 }
 
 /// Turns `{{name}}` and `{{.NAME}}` into shell variables.

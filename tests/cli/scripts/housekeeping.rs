@@ -244,7 +244,7 @@ fn a_dotnet_projects_output_is_no_source() {
 #[test]
 fn a_build_may_empty_a_folder_that_ignores_all_that_is_in_it() {
     let makefile = ("Makefile", "build:\n\trm -rf web/embedded/*\n");
-    for (ignores, gates) in [("*\n!.gitignore\n", false), ("*.log\n", true)] {
+    for (ignores, gates) in [("*\n!.gitignore\n", false), ("*.log\n", true), ("*\n!*.md\n", true)] {
         let sandbox = Sandbox::new(&[makefile, ("web/embedded/.gitignore", ignores)]);
         let (gate, pass) = ["make build"].split_at(usize::from(gates));
         assert_judged(&event(&sandbox), Dialect::Posix, gate, pass);
@@ -253,6 +253,11 @@ fn a_build_may_empty_a_folder_that_ignores_all_that_is_in_it() {
 
 #[test]
 fn find_is_not_given_the_root_by_an_empty_variable() {
-    let gate = ["find -name '*.md' -delete", "D=; find \"$D\" notes -delete"];
-    assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate, &["D=; find \"$D\" -mindepth 1 -delete"]);
+    let reason = Sandbox::new(&[]).bash("default", "D=; find \"$D\" -mindepth 1 -delete").reason();
+    assert!(reason.contains("files.delete") && !reason.contains("the gate itself"), "{reason}");
+}
+
+#[test]
+fn a_variable_with_an_empty_default_may_name_a_folder() {
+    assert_scripts(&[("./a.sh", "DIR=\"${DATA_DIR:-}\"\nrm -rf \"$DIR\"\n")], &[("./b.sh", "DIR=\nrm -rf \"$DIR\"\n")]);
 }

@@ -365,6 +365,8 @@ fn no_quote_in_a_pattern_or_a_template_hides_what_follows() {
         ("./a.js", "const plain = text.replace(/[*_`]/g, '');\nexecSync('git push');\n"),
         ("./b.js", "const row = `| ${all.map((it) => `\\`${it}\\``).join(' ')} |`;\nexecSync('git push');\n"),
         ("./c.js", "const half = (a + b) / 2; execSync('git push'); const third = c / 3;\n"),
+        ("./g.js", "function f(s) {\n  return `${s.split('{')[0]}`;\n}\nexecSync('git push');\n"),
+        ("./h.py", "def f(a, /, b='x/y'): os.system('git push')\n"),
         ("./d.rb", "text = text.sub(/```$/, '')\nsystem('git push')\n"),
         ("./e.py", "def run(args):\n    subprocess.run(['gh', *args])\n\nsubprocess.run(['terraform', 'destroy'])\n"),
     ];

@@ -150,6 +150,8 @@ fn a_task_with_a_wildcard_in_its_name_is_read() {
     let taskfile =
         "version: '3'\ntasks:\n  sync-*:\n    cmds: [terraform apply]\n  show-*:\n    cmds: [terraform plan]\n";
     assert_in(&[("Taskfile.yml", taskfile)], &["task sync-dev"], &["task show-dev"]);
+    let taskfile = "version: '3'\ntasks:\n  'db:*':\n    cmds: ['bin/rails db:{{index .MATCH 0}}']\n";
+    assert_in(&[("Taskfile.yml", taskfile)], &["task db:drop"], &["task db:version"]);
 }
 
 #[test]
@@ -165,6 +167,10 @@ fn a_django_command_does_only_what_its_switches_turn_on() {
         if options['rebuild']:\n            Entry.objects.all().delete()\n";
     let files = [("app/management/commands/index.py", command)];
     assert_in(&files, &["python manage.py index --rebuild"], &["python manage.py index"]);
+    for change in ["options['rebuild'] |= full", "options.update(saved)", "if full: options['rebuild']=True"] {
+        let command = command.replace("        if options", &format!("        {change}\n        if options"));
+        assert_in(&[(files[0].0, &command)], &["python manage.py index"], &[]);
+    }
 }
 
 #[test]

@@ -129,7 +129,11 @@ impl Claim<'_> {
 
     /// "Bypass: `git push --no-verify`" is about a git hook.
     fn only_tells_of_a_bypass(&self) -> bool {
-        !self.step.fenced && !self.is_told() && self.step.effect.words.iter().any(|word| word == "--no-verify")
+        let says_so =
+            |it: &Sentence| (1..=it.length()).any(|at| matches!(it.unit(at), "bypass" | "bypasses" | "skips"));
+        self.step.effect.words.iter().any(|word| word == "--no-verify")
+            && self.sentence().is_some_and(says_so)
+            && !self.is_told()
     }
 
     /// A process manager runs those too, so something must speak of a deployment.

@@ -206,6 +206,10 @@ impl Tracer<'_> {
             "len" => self.member(&first, &Value::text("length")),
             "any" => value::any(truths(self)?).into(),
             "all" => value::all(truths(self)?).into(),
+            "Array.from" if arguments.listed.len() == 2 => {
+                let items = Value::list(self.sequence(&first)?);
+                self.method(&items, "map", &Arguments::of([arguments.at(1)])).0
+            }
             "list" | "tuple" | "set" | "frozenset" | "Set" | "Array.from" if first.data == Data::Null => {
                 Value::list([])
             }
@@ -230,7 +234,6 @@ impl Tracer<'_> {
                 let pairs = self.sequence(&first)?.into_iter().zip(self.sequence(&arguments.at(1))?);
                 Value::list(pairs.map(|(left, right)| Value::list([left, right])))
             }
-            "reversed" => Value::list(self.sequence(&first)?.into_iter().rev()),
             "next" => self.sequence(&first)?.first().cloned().unwrap_or_else(|| arguments.at(1)),
             "Object.freeze" | "asyncio.run" | "Promise.resolve" | "Buffer.from" | "typing.cast" => {
                 return arguments.listed.last().cloned();

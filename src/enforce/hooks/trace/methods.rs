@@ -127,10 +127,11 @@ impl Tracer<'_> {
             "fullmatch" => self.search(&pattern.wrapped(r"\A", r"\z"), object.site, &subject),
             "findall" | "finditer" => {
                 let marks = self.search(pattern, object.site, &subject).marks;
+                let as_text = |group: &Value| if group.data == Data::Null { Value::text("") } else { group.clone() };
                 let shape = |groups: Vec<Value>| match groups.len() {
                     _ if name == "finditer" => Value::list(groups),
-                    length @ (1 | 2) => groups[length - 1].clone(),
-                    _ => Value::list(groups.into_iter().skip(1)),
+                    length @ (1 | 2) => as_text(&groups[length - 1]),
+                    _ => Value::list(groups[1..].iter().map(as_text)),
                 };
                 self.find_all(pattern, &subject)
                     .map_or_else(Value::unknown, |all| Value::list(all.into_iter().map(shape)))
@@ -160,7 +161,7 @@ impl Tracer<'_> {
         }
         let regex = self.regex(pattern)?;
         let group = |group: Option<fancy_regex::Match>| {
-            Value::text(group.map_or("", |group| group.as_str())).marked(subject.marks)
+            group.map_or_else(Value::null, |group| Value::text(group.as_str())).marked(subject.marks)
         };
         regex.captures_iter(&*text).map(|groups| Some(groups.ok()?.iter().map(group).collect())).collect()
     }
@@ -198,6 +199,11 @@ impl Tracer<'_> {
             "strip" | "trim" => object.edited(|text| text.trim_matches(trimmed).into()),
             "lstrip" | "trimStart" => object.edited(|text| text.trim_start_matches(trimmed).into()),
             "rstrip" | "trimEnd" => object.edited(|text| text.trim_end_matches(trimmed).into()),
+            // A position, or a limit by name, is not followed.
+            "includes" | "startswith" | "startsWith" | "endswith" | "endsWith" if arguments.listed.len() > 1 => {
+                return None;
+            }
+            "split" | "rsplit" if arguments.named("maxsplit").is_some() => return None,
             "includes" => self.holds_text(object, &first, "", ""),
             "startswith" | "startsWith" => self.holds_text(object, &first, r"\A", ""),
             "endswith" | "endsWith" => self.holds_text(object, &first, "", r"\z"),
@@ -216,7 +222,9 @@ impl Tracer<'_> {
                 }
             }
             "match" => self.search(&pattern, first.site, object),
-            "matchAll" => self.pattern_method(&pattern, &first, "finditer", &Arguments::of([object.clone()]))?,
+            "matchAll" if pattern.flags.contains('g') => {
+                self.pattern_method(&pattern, &first, "finditer", &Arguments::of([object.clone()]))?
+            }
             "replace" | "replaceAll" => {
                 let all = !self.is_javascript() || name == "replaceAll" || pattern.flags.contains('g');
                 let with = if self.is_javascript() {
@@ -231,7 +239,7 @@ impl Tracer<'_> {
                 self.pattern_method(&pattern, &first, name, &Arguments::of([object.clone()]))?
             }
             // In JavaScript, the number is how many pieces are kept.
-            "split" | "rsplit" if !self.is_javascript() && arguments.named("maxsplit").is_none() => {
+            "split" | "rsplit" if !self.is_javascript() => {
                 let (text, separator) = (object.known()?, first.known().filter(|it| !it.is_empty())?);
                 let most = arguments.listed.get(1).map_or(Some(-1), Value::as_number)?;
                 let most = usize::try_from(most).map_or(usize::MAX, |splits| splits.saturating_add(1));

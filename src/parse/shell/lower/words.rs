@@ -192,6 +192,10 @@ impl Lower<'_> {
                 _ => Part::Opaque(vec![word]),
             }),
             ast::ParameterOp::Error => reference_to(reference, quoted),
+            ast::ParameterOp::ReplaceFirst { replacement_word_ast, .. }
+            | ast::ParameterOp::ReplaceAll { replacement_word_ast, .. } => {
+                Some(Part::Opaque(vec![self.word(*replacement_word_ast)]))
+            }
             _ => None,
         }
     }
