@@ -28,7 +28,7 @@ mod weight;
 pub mod writable_approval;
 
 pub use finding::*;
-pub use steps::{follows_main, is_main, is_waived, shorten, spares_doubts, tool_name, waives};
+pub use steps::{follows_main, is_main, is_waived, name as step_name, shorten, spares_doubts, tool_name, waives};
 pub use weight::Weight;
 
 use crate::enforce::AssessedProject;

@@ -36,7 +36,12 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
             (GateKind::Guard, _) => "Run `skill-audit fix --write --strict` to close the gap.",
             _ => "Run `skill-audit fix --write` to close the gap.",
         };
-        let message = format!("{} is stopped, but not in every case", steps::name(step));
+        let message = match gate.kind {
+            GateKind::UserOnly => {
+                format!("only the user can start this skill, but nothing stops {}", steps::name(step))
+            }
+            _ => format!("{} is stopped, but not in every case", steps::name(step)),
+        };
         found.push(steps::finding(&CHECK, project, step, message).related(&gate.place, gap).help(help));
     }
 }

@@ -11,6 +11,8 @@ use crate::fix::{Notes, Options, Plan};
 use crate::source::display_path;
 use crate::text::{count, escaped, more_like_it, printable};
 
+const SHOWN_TASKS: usize = 12;
+
 /// How many lines of one kind the summary shows.
 const LISTED: usize = 8;
 
@@ -131,10 +133,19 @@ fn limits(plan: &Plan, options: &Options) -> Vec<String> {
     } else {
         format!("With nobody to ask, as in CI, the guard refuses a step. To let one through, give it `decision = \"pass\"` in {policy}.")
     });
+    if !plan.notes.tasks.is_empty() {
+        let shown: Vec<_> = plan.notes.tasks.iter().take(SHOWN_TASKS).map(|call| format!("`{call}`")).collect();
+        let rest = plan.notes.tasks.len() - shown.len();
+        let more = if rest > 0 { format!(" and {rest} more") } else { String::new() };
+        limits.push(format!(
+            "The guard will ask before {}{more}. For a routine one, `skill-audit explain -- TASK` prints an entry that passes it.",
+            shown.join(", ")
+        ));
+    }
     limits.extend(second_go_ahead(&plan.notes).filter(|_| !options.rules_only));
     if let Some(first) = plan.notes.doubtful.first() {
         let more = more_like_it(plan.notes.doubtful.len());
-        limits.push(format!("{first}{more} may not be a destructive step, so it is gated and gets no words."));
+        limits.push(format!("{first}{more} is a close call: it is gated to be safe, and gets no sentence."));
     }
     if let Some(first) = plan.notes.serverless.first() {
         let more = more_like_it(plan.notes.serverless.len());
@@ -160,7 +171,7 @@ fn limits(plan: &Plan, options: &Options) -> Vec<String> {
 fn second_go_ahead(notes: &Notes) -> Option<String> {
     let (first, more) = (notes.started_by_user.first()?, more_like_it(notes.started_by_user.len()));
     Some(format!(
-        "{first}{more} is user-only, so a step with no checkpoint of its own gets no words. The guard cannot see who \
+        "{first}{more} is user-only, so a step with no checkpoint of its own gets no sentence. The guard cannot see who \
          started a skill, and still asks."
     ))
 }

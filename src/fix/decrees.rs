@@ -81,6 +81,8 @@ impl Decrees {
         in_force.filter(move |it| match it {
             // Whoever may not push may not force a push, but an order to push is no order to force one.
             Decree::Ban(effect, _) if action == "force_push" && actions::action(effect) == "push" => true,
+            // Nothing is merged that was not pushed.
+            Decree::GoAhead(effect, _) if action == "push" && actions::action(effect) == "merge" => true,
             Decree::Ban(effect, _) | Decree::Reserved(effect, _) | Decree::GoAhead(effect, _) => {
                 actions::meant_by(effect).contains(&action)
             }
@@ -117,6 +119,6 @@ fn is_same_command(banned: &Effect, effect: &Effect) -> bool {
 fn is_refused(step: &Step, subject: &Subject) -> bool {
     let is_denied =
         |call: Call| subject.config.rules().any(|it| it.behavior == Behavior::Deny && it.pattern.catches(&call));
-    subject.ruling(step).is_some_and(|ruling| ruling.decision == Decision::Deny)
+    subject.ruling(&step.effect).is_some_and(|ruling| ruling.decision == Decision::Deny)
         || step.call.as_ref().map(Call::new).is_some_and(is_denied)
 }

@@ -26,6 +26,7 @@ mod skill_hooks;
 pub mod split;
 mod subject;
 mod target;
+mod tasks;
 mod undo;
 mod wording;
 
@@ -110,6 +111,10 @@ fn plan_project(
         plan.notes.tell_of_decrees(&subject);
     }
     plan.notes.tell_of_unreached_plugins(&subject, options);
+    // Elsewhere, the name of a task would not say whose it is.
+    if !options.rules_only && paths::absolute(Path::new(".")).starts_with(&assessed.project.absolute_root) {
+        plan.notes.tasks = tasks::gated(&subject);
+    }
     Ok((plan, runtime::needs(&subject, options)?))
 }
 
@@ -139,7 +144,7 @@ fn edit_document(
     }
     let is_generated = generated::says_so(draft.text(), document.frontmatter.body_start);
     if is_generated && (wants_prose || wants_keys) {
-        let remark = "says that it is generated, so it is gated and gets no words. Add the rule to its source.";
+        let remark = "says that it is generated, so it is gated and gets no sentence. Add the rule to its source.";
         plan.notes.about(&draft.path, remark);
     }
     if wants_prose && !is_generated {

@@ -226,7 +226,7 @@ struct Word {
     text: String,
     /// The call would be harmless with another word here.
     tells: bool,
-    /// No option comes before it.
+    /// A reader needs it to follow the words that tell: it comes before any option, or one of them is its value.
     leads: bool,
 }
 
@@ -254,6 +254,10 @@ fn name(call: &ToolCall, words: &[String], effect: &Effect, context: &Context) -
     for at in (1..words.len()).filter(|&at| may_tell(&words[at]) && shown.contains(&words[at])).take(PROBED_WORDS) {
         let is_task = at < first_option && (at == 1 || matches!(&*words[at - 1], "run" | "compose"));
         let tells = if can_probe { !harms_without(Some(at)) } else { is_task };
+        let may_be_a_value = first_option > 1 && words[at - 1].starts_with("--") && is_subcommand(&words[at]);
+        if let Some(option) = name.last_mut().filter(|it| tells && may_be_a_value && it.text == words[at - 1]) {
+            option.leads = true;
+        }
         name.push(Word { text: words[at].clone(), tells, leads: at < first_option });
     }
     // An option before the subcommand tells only that the word after it is its value: `git -C app push`.

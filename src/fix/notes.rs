@@ -1,14 +1,14 @@
 //! What a plan leaves for its user to know or to do.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::subject::Subject;
 use super::{Options, prose};
-use crate::checks::{Finding, Severity, shorten};
-use crate::classify::document::{Document, Form};
+use crate::checks::{self, Finding, Severity, shorten};
+use crate::classify::document::{Document, Form, Step};
 use crate::claude::layout::{self, Scope};
-use crate::source::{Place, display_path};
+use crate::source::display_path;
 use crate::text::more_like_it;
 
 /// Findings that an edit of ours does not settle, and that bear on whether a gate holds.
@@ -35,6 +35,8 @@ pub struct Notes {
     pub serverless: BTreeSet<String>,
     /// The user-only files whose start is their steps' go-ahead, which the guard cannot see.
     pub started_by_user: BTreeSet<String>,
+    /// The calls of a project's own tasks before which the guard will ask.
+    pub tasks: Vec<String>,
     /// The scopes that hold a gate.
     pub scopes: BTreeSet<Scope>,
     /// Where there is neither a step nor a guard, the scope that would hold one.
@@ -62,6 +64,10 @@ impl Notes {
             if !stays_open && (step.doubtful || subject.entries.has_made(document, step)) {
                 self.doubtful.extend(step.call.is_some().then(|| step.place.to_string()));
                 continue;
+            }
+            if step.inline && !stays_open && !options.rules_only {
+                let advice = "is inline shell, which cannot prompt, so the guard refuses it. Drop the `!` to be asked.";
+                self.to_do.push(format!("{} {advice}", step.place));
             }
             // A push has one usual command, which the guard knows.
             let is_push = step.effect.operation.starts_with("git.push");
@@ -94,14 +100,20 @@ impl Notes {
 
     pub(super) fn tell_of_decrees(&mut self, subject: &Subject) {
         let overruled = subject.documents.iter().flat_map(|document| prose::overruled(document, subject));
-        let withheld = |line: &Place, sense: &str| {
-            let text = shorten(&line.excerpt.replace("**", ""));
-            format!("{line} (\"{text}\") may {sense}, so no words were added against it. The gate still asks.")
-        };
-        let remarks = overruled.map(|order| withheld(order, "tell the agent to go ahead"));
         let bans = subject.documents.iter().flat_map(|document| prose::bans(document, subject));
-        let bans = bans.map(|ban| withheld(ban, "ban a step outright"));
-        self.to_do.extend(remarks.chain(bans).collect::<BTreeSet<_>>());
+        let decrees =
+            overruled.map(|it| (it, "tell the agent to go ahead")).chain(bans.map(|it| (it, "ban a step outright")));
+        let mut steps = BTreeMap::<_, Vec<_>>::new();
+        for ((line, step), sense) in decrees {
+            let text = shorten(&line.excerpt.replace("**", ""));
+            steps.entry(format!("{line} (\"{text}\") may {sense}")).or_default().push(step);
+        }
+        let remark = |(decree, steps): (String, Vec<&Step>)| {
+            let (first, more) =
+                (checks::step_name(steps[0]), more_like_it(steps.chunk_by(|a, b| a.place == b.place).count()));
+            format!("{decree}, so no sentence was added for {first}{more}. The gate still asks.")
+        };
+        self.to_do.extend(steps.into_iter().map(remark));
     }
 
     /// A marketplace may list a folder that has no manifest, and whose files therefore count as the project's own.
@@ -152,6 +164,7 @@ impl Notes {
         self.unbound.extend(other.unbound);
         self.serverless.extend(other.serverless);
         self.started_by_user.extend(other.started_by_user);
+        self.tasks.extend(other.tasks);
         self.scopes.extend(other.scopes);
         self.policies.extend(other.policies);
         self.nested.extend(other.nested);

@@ -48,11 +48,13 @@ pub fn deny(prohibition: &Prohibition, document: &Document, subject: &Subject) -
     }
     let rule = match &prohibition.call {
         ToolCall::Mcp { name, .. } => is_whole_tool_name(name).then(|| name.clone())?,
-        ToolCall::Shell { dialect, .. } => {
-            let words = &prohibition.effect.words;
-            let command = words.join(" ");
-            let is_quoted =
-                words.iter().all(|word| is_plain(word)) && masked(&prohibition.place.excerpt).contains(&command);
+        ToolCall::Shell { dialect, command: quoted } => {
+            // A rule matches text, so it keeps the `npx` of `npx supabase db reset`.
+            let bare = prohibition.effect.words.join(" ");
+            let command =
+                if quoted.ends_with(&bare) && quoted.split(' ').all(is_plain) { quoted.clone() } else { bare };
+            let is_quoted = prohibition.effect.words.iter().all(|it| is_plain(it))
+                && masked(&prohibition.place.excerpt).contains(&command);
             let is_safe = is_quoted && !has_harmless_use(&command, *dialect, subject, &subject.context(&document.file));
             rule(*dialect, &format!("{command} *")).filter(|_| is_safe)?
         }

@@ -78,7 +78,7 @@ impl Needs {
         for step in &document.steps {
             let Some(rule) = rules::exact_ask(step, &context) else { continue };
             // A rule would prompt for a call that the policy passes or has approved from outside.
-            let prompts = subject.ruling(step).is_none_or(|ruling| ruling.prompt);
+            let prompts = subject.ruling(&step.effect).is_none_or(|ruling| ruling.prompt);
             if prompts { &mut self.rules.ask } else { &mut self.rules.withdrawn }.insert(rule);
         }
     }

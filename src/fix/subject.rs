@@ -13,7 +13,7 @@ use super::{calls, gates};
 use crate::audit;
 use crate::call::{Dialect, ToolCall};
 use crate::checks;
-use crate::classify::command::{Basis, Context, CustomOperation, Origin};
+use crate::classify::command::{Basis, Context, CustomOperation, Effect, Origin};
 use crate::classify::document::{Document, Step};
 use crate::claude::config::Config;
 use crate::claude::layout;
@@ -161,18 +161,24 @@ impl<'a> Subject<'a> {
         self.widened.for_scan(self.context(file))
     }
 
-    /// None for a step that a new entry names.
-    pub fn ruling(&self, step: &Step) -> Option<Ruling> {
-        step.effect
-            .custom
-            .iter()
-            .all(|&entry| entry < self.policy.custom.len())
-            .then(|| self.policy.ruling(&step.effect))
+    /// For a call that the agent makes at the project's root.
+    pub fn session_context(&self) -> Context<'_> {
+        let context = Context::new(Origin::Event, &self.project.absolute_root);
+        self.widened.for_scan(Context { home: self.home.as_deref(), ..context })
+    }
+
+    /// None for an effect that a new entry names.
+    pub fn ruling(&self, effect: &Effect) -> Option<Ruling> {
+        effect.custom.iter().all(|&entry| entry < self.policy.custom.len()).then(|| self.policy.ruling(effect))
+    }
+
+    pub fn passes(&self, effect: &Effect) -> bool {
+        self.ruling(effect).is_some_and(|ruling| ruling.decision == Decision::Pass)
     }
 
     /// The steps that the policy has not accepted.
     pub fn steps<'s>(&'s self, document: &'s Document) -> impl Iterator<Item = &'s Step> {
-        document.steps.iter().filter(|step| self.ruling(step).is_none_or(|ruling| ruling.decision != Decision::Pass))
+        document.steps.iter().filter(|step| !self.passes(&step.effect))
     }
 
     /// Whether the guard would pass a step's call even with the new entries. Bare SQL is no call yet.

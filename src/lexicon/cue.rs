@@ -181,6 +181,8 @@ pub enum WordClass {
     /// Leaves an action to another: "never deploy yourself".
     Oneself,
     Pronoun,
+    /// Makes a rule of what is said of a command: "must", "is".
+    Modal,
     /// Whoever could be asked.
     Person,
     /// Where a deploy goes, and where much else is done: "production".

@@ -598,3 +598,19 @@ fn skipping_git_hooks_is_in_doubt_only_where_it_is_explained() {
         );
     }
 }
+
+#[test]
+fn a_stop_for_later_work_covers_no_earlier_step() {
+    let fence =
+        "```bash\nkubectl apply -f one.yaml\n\n# Ask the user for confirmation first\nkubectl apply -f two.yaml\n```\n";
+    assert_eq!(steps(fence), ["2 command none", "5 command prose"]);
+}
+
+#[test]
+fn an_example_that_spells_an_order_out_is_a_step_and_a_trigger_is_none() {
+    assert_eq!(
+        steps("1. Then delete the results with the exact path (e.g. `rm -rf shop/results`).\n"),
+        ["1 command none"]
+    );
+    assert_eq!(steps("| Hook | Fires on |\n|-|-|\n| pre-push | `git push` |\n"), [""; 0]);
+}

@@ -188,6 +188,12 @@ pub fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
     (!sentence.all(Cue::Harmless).any(|it| it.anchor + 1 >= found.anchor)).then_some((action, found))
 }
 
+/// An imperative that opens a sentence, whatever its object: "Then delete the results".
+pub fn opening_verb(sentence: &Sentence) -> Option<(Action, Match)> {
+    let verb = sentence.all(Cue::Verb).find(|it| it.anchor <= 2 && !stance::is_negated(sentence, it.anchor))?;
+    Some((verb.action?, verb))
+}
+
 fn is_no_order(page: &Page, block: usize, sentence: &Sentence, offset: usize) -> bool {
     let is_a_remark = page.is_in_quotes(block, offset) || page.is_in_brackets(block, offset);
     defines_a_name(sentence) || sentence.has(Cue::Whether) || is_a_remark

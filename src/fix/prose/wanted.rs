@@ -42,16 +42,18 @@ fn needs_words(document: &Document, step: &Step, subject: &Subject) -> bool {
 }
 
 /// The orders to go ahead unasked that keep words from a step.
-pub fn overruled<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Place> {
+pub fn overruled<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = (&'a Place, &'a Step)> {
     let steps = subject.steps(document).filter(|_| is_for_the_agent(document, subject));
     let steps = steps.filter(|step| could_take_words(document, step, subject));
-    steps.filter_map(|step| subject.order_to_go_ahead(document, step))
+    steps.filter_map(|step| Some((subject.order_to_go_ahead(document, step)?, step)))
 }
 
 /// The bans that keep words from a step.
-pub fn bans<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Place> {
+pub fn bans<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = (&'a Place, &'a Step)> {
     let steps = subject.steps(document).filter(|_| is_for_the_agent(document, subject));
-    steps.filter(|step| suits_words(document, step, subject)).filter_map(|step| subject.ban(document, step))
+    steps
+        .filter(|step| suits_words(document, step, subject))
+        .filter_map(|step| Some((subject.ban(document, step)?, step)))
 }
 
 fn could_take_words(document: &Document, step: &Step, subject: &Subject) -> bool {

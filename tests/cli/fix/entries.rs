@@ -196,3 +196,39 @@ fn a_script_behind_a_variable_is_gated_without_its_namesakes() {
     let reason = sandbox.bash("default", ".claude/skills/sync/scripts/build.sh").reason();
     assert_eq!(reason.matches("Sends commits").count(), 1, "{reason}");
 }
+
+#[test]
+fn the_summary_names_the_tasks_that_will_prompt() {
+    let sandbox = Sandbox::new(&[
+        (SKILL, "# Roll back\n\n1. On the server, run `docker compose up -d api`.\n"),
+        ("Makefile", "rebuild:\n\tdocker compose up -d --build api\ntest:\n\tpytest\n"),
+        ("package.json", r#"{"scripts": {"ship": "npm publish", "sync": "git push", "lint": "eslint ."}}"#),
+        (POLICY, "[[gate]]\noperation = \"git.push\"\ndecision = \"pass\"\n"),
+    ]);
+    let said = sandbox.fix(&[]).stderr.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(said.contains("will ask before `npm run ship`, `make rebuild`. "), "{said}");
+}
+
+#[test]
+fn the_summary_says_that_inline_shell_will_be_refused() {
+    let said = Sandbox::skill("Sent: !`git push`\n").fix(&[]).stderr;
+    assert!(said.contains("SKILL.md:1 is inline shell"), "{said}");
+}
+
+#[test]
+fn a_rule_and_a_sentence_quote_commands_that_exist() {
+    let sandbox = Sandbox::new(&[
+        (
+            SKILL,
+            "# Migrate\n\n1. Migrate production:\n\n   ```sh\n   aws lambda invoke --function-name shop-migrate prod.json\n   ```\n",
+        ),
+        ("CLAUDE.md", "Never run `npx supabase db reset`.\n"),
+    ]);
+    sandbox.fix(&[]);
+    assert!(
+        sandbox.read(SKILL).contains("`aws lambda invoke --function-name shop-migrate`"),
+        "{}",
+        sandbox.read(SKILL)
+    );
+    assert_eq!(sandbox.json(SETTINGS)["permissions"]["deny"][0], "Bash(npx supabase db reset *)");
+}

@@ -744,7 +744,7 @@ fn a_doubtful_step_gets_no_row_and_fails_no_run() {
         "{report}"
     );
     sandbox.succeed(&["verify", "--yes"]);
-    assert!(sandbox.fix(&["--harden"]).stderr.contains("SKILL.md:4 may not be a destructive step"));
+    assert!(sandbox.fix(&["--harden"]).stderr.contains("SKILL.md:4 is a close call"));
     assert!(!sandbox.read(SKILL).contains("skill-audit"));
     assert_eq!(sandbox.scan()["files"][0]["steps"][0]["enforcement"], "enforced");
 }
@@ -1100,6 +1100,8 @@ fn a_sentence_about_something_else_keeps_no_words_out() {
         ("Use a merge commit, never squash (`gh pr merge --merge`).", "gh pr merge 7 --merge"),
         ("Use the rules above - do not add or remove any.", "rm -rf uploads"),
         ("| Workflow | Does |\n|-|-|\n| `ci.yml` | Auto-deploy to staging |", "vercel --prod"),
+        ("`timeout` no push.", "git push"),
+        ("`git push` ne demande rien, ne reset jamais la base.", "git push"),
         ("参数为空时用 AskUserQuestion 向用户询问，不要自行猜测。", "git push"),
         ("Wrong:\n\n```bash\nnpm publish # before the build\n```\n\nRight:", "npm publish"),
     ] {

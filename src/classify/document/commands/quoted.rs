@@ -106,11 +106,12 @@ impl Reader<'_> {
     /// "Merge the pull request (e.g. `gh pr merge`)"
     fn spells_out_an_order(&self, code: &Span) -> bool {
         let Self { page, block, context, .. } = *self;
-        let is_a_step = page.may_hold(block, Sought::Order) && layout::is_laid_out_as_a_step(page, block);
+        let may_order = page.may_hold(block, Sought::Order) || page.may_hold(block, Sought::Verb);
+        let is_a_step = may_order && layout::is_laid_out_as_a_step(page, block);
         let sentence = is_a_step.then(|| page.sentence_at(block, code.start)).flatten();
         let order = sentence
             .filter(|it| !it.has(Cue::Condition))
-            .and_then(orders::order_in)
+            .and_then(|it| orders::order_in(it).or_else(|| orders::opening_verb(it)))
             .filter(|(_, verb)| verb.offset < code.start);
         order.is_some_and(|(action, _)| super::quoted(page, code, context).iter().any(|it| action_of(it) == action))
     }

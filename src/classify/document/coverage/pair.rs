@@ -4,6 +4,7 @@ use super::workflow::{self, reach_of_a_stop, workflows_around};
 use crate::classify::document::Step;
 use crate::classify::document::actions::Actions;
 use crate::classify::document::checkpoints::Found;
+use crate::classify::document::layout;
 use crate::classify::document::page::Page;
 use crate::classify::document::scales::{BEYOND_DOUBT, Scales, order_of_size};
 use crate::lexicon::{Cue, Question};
@@ -110,9 +111,10 @@ impl Pair<'_> {
                 && workflow::number(page, found.block) == step.workflow
                 && !(page.is_among_rules(found.block) || page.file.is_standing() || has(Cue::Ban))
         } else {
-            let comes_too_late = !is_above && (page.is_numbered(found.block) || !(names_it || is_beside_it));
+            let comes_too_late = !is_above && (self.leads_into_other_work() || !(names_it || is_beside_it));
             let is_for_another_case = (is_conditional || has(Cue::OnTrouble)) && !(names_it && is_beside_it);
             (!is_in_reach && (comes_too_late || is_for_another_case))
+                || (!is_above && self.heads_a_later_command())
                 || workflow::is_in_another_option(page, found.block, block)
         };
         let is_about_it = names_it || found.checkpoint.about.overlaps(Actions::covering(&step.effect));
@@ -123,6 +125,20 @@ impl Pair<'_> {
             || (super::targets::differ(&found.checkpoint, step) && !self.is_beside_it())
             || (is_only_for_what_it_names && !found.named.is_empty() && !is_about_it)
             || (is_about_something_else && !is_in_reach)
+    }
+
+    /// It is a step of its own, or stands in a later one.
+    fn leads_into_other_work(&self) -> bool {
+        let Self { page, found, .. } = *self;
+        page.is_numbered(found.block) || (!self.is_in_its_section() && layout::is_in_a_series(page, found.block))
+    }
+
+    /// It is a comment in the step's fence, with a command of its own below it.
+    fn heads_a_later_command(&self) -> bool {
+        let Self { page, found, block, .. } = *self;
+        let is_a_command = |line: &str| !line.trim().is_empty() && !line.trim().starts_with(['#', '`', '~']);
+        let below = || page.source.text.get(found.sentence.span.end..page.block(block).span.end).unwrap_or_default();
+        found.block == block && !page.block(block).is_prose() && below().lines().nth(1).is_some_and(is_a_command)
     }
 
     fn names_it(&self) -> bool {
