@@ -135,10 +135,9 @@ fn limits(plan: &Plan, options: &Options) -> Vec<String> {
     });
     if !plan.notes.tasks.is_empty() {
         let shown: Vec<_> = plan.notes.tasks.iter().take(SHOWN_TASKS).map(|call| format!("`{call}`")).collect();
-        let rest = plan.notes.tasks.len() - shown.len();
-        let more = if rest > 0 { format!(" and {rest} more") } else { String::new() };
+        let more = if plan.notes.tasks.len() > shown.len() { " and more" } else { "" };
         limits.push(format!(
-            "The guard will ask before {}{more}. For a routine one, `skill-audit explain -- TASK` prints an entry that passes it.",
+            "The guard will stop {}{more}. For a routine one, `skill-audit explain -- TASK` prints an entry that passes it.",
             shown.join(", ")
         ));
     }

@@ -35,7 +35,7 @@ pub struct Notes {
     pub serverless: BTreeSet<String>,
     /// The user-only files whose start is their steps' go-ahead, which the guard cannot see.
     pub started_by_user: BTreeSet<String>,
-    /// The calls of a project's own tasks before which the guard will ask.
+    /// The calls of a project's own tasks that the guard will stop.
     pub tasks: Vec<String>,
     /// The scopes that hold a gate.
     pub scopes: BTreeSet<Scope>,

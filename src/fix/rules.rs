@@ -41,30 +41,38 @@ pub fn ask(step: &Step, context: &Context) -> Option<String> {
     rule(dialect, &shape.join(" ")).filter(|_| fixed > 0)
 }
 
-/// The rule for a prohibition, unless it would be a guess, or would refuse something that the project itself asks for.
-pub fn deny(prohibition: &Prohibition, document: &Document, subject: &Subject) -> Option<String> {
+/// The rules for a prohibition, but for one that would be a guess, or would refuse something that the project itself asks for.
+pub fn deny(prohibition: &Prohibition, document: &Document, subject: &Subject) -> Vec<String> {
     if !prohibition.plain || !prohibition.effect.chain.is_empty() {
-        return None;
+        return Vec::new();
     }
-    let rule = match &prohibition.call {
-        ToolCall::Mcp { name, .. } => is_whole_tool_name(name).then(|| name.clone())?,
+    let forbidden = Call::new(&prohibition.call);
+    if subject.config.rules().any(|it| it.behavior == Behavior::Deny && it.pattern.catches(&forbidden)) {
+        return Vec::new();
+    }
+    let mut rules = match &prohibition.call {
+        ToolCall::Mcp { name, .. } => Vec::from_iter(is_whole_tool_name(name).then(|| name.clone())),
         ToolCall::Shell { dialect, command: quoted } => {
-            // A rule matches text, so it keeps the `npx` of `npx supabase db reset`.
+            // A rule matches text, so `npx supabase db reset` needs one with its runner and one without.
             let bare = prohibition.effect.words.join(" ");
-            let command =
-                if quoted.ends_with(&bare) && quoted.split(' ').all(is_plain) { quoted.clone() } else { bare };
-            let is_quoted = prohibition.effect.words.iter().all(|it| is_plain(it))
-                && masked(&prohibition.place.excerpt).contains(&command);
-            let is_safe = is_quoted && !has_harmless_use(&command, *dialect, subject, &subject.context(&document.file));
-            rule(*dialect, &format!("{command} *")).filter(|_| is_safe)?
+            let whole = (quoted.ends_with(&bare) && *quoted != bare).then_some(quoted);
+            // With `RAILS_ENV=production`, the bare command is not what was forbidden.
+            let is_narrowed = whole.is_some_and(|it| it[..it.len() - bare.len()].contains('='));
+            let is_safe = |command: &&String| {
+                prohibition.effect.words.iter().all(|it| is_plain(it))
+                    && command.split(' ').all(is_plain)
+                    && masked(&prohibition.place.excerpt).contains(*command)
+                    && !has_harmless_use(command, *dialect, subject, &subject.context(&document.file))
+            };
+            let commands = whole.into_iter().chain((!is_narrowed).then_some(&bare));
+            commands.filter(is_safe).filter_map(|command| rule(*dialect, &format!("{command} *"))).collect()
         }
     };
-    let pattern = Pattern::parse(&rule);
-    let blocks_a_step =
-        subject.all_steps().filter_map(|step| step.call.as_ref()).any(|it| pattern.catches(&Call::new(it)));
-    let forbidden = Call::new(&prohibition.call);
-    let is_denied = subject.config.rules().any(|it| it.behavior == Behavior::Deny && it.pattern.catches(&forbidden));
-    (!blocks_a_step && !is_denied).then_some(rule)
+    rules.retain(|rule| {
+        let pattern = Pattern::parse(rule);
+        !subject.all_steps().filter_map(|step| step.call.as_ref()).any(|it| pattern.catches(&Call::new(it)))
+    });
+    rules
 }
 
 /// Whether any file shows a longer command that starts with this one and does no harm, such as its dry run.

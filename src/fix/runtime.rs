@@ -115,7 +115,7 @@ pub fn needs(subject: &Subject, options: &Options) -> Result<BTreeMap<Target, Ne
             needs.add_ask_rules(document, subject, options);
         }
         if binds_whole_scope(document, subject.project, scope) {
-            needs.rules.deny.extend(document.prohibitions.iter().filter_map(|it| rules::deny(it, document, subject)));
+            needs.rules.deny.extend(document.prohibitions.iter().flat_map(|it| rules::deny(it, document, subject)));
         }
     }
     by_scope.into_iter().map(|(scope, needs)| Ok((options.target(scope, subject.project)?, needs))).collect()

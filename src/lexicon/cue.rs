@@ -76,6 +76,8 @@ pub enum Cue {
     Whether,
     /// A column's header that makes its table one of dangers, not of things to run: "Risk".
     Hazard,
+    /// The header of a column that holds what sets something off: "Fires on".
+    Trigger,
     /// The action is only rehearsed or local: "dry run", "locally".
     Harmless,
     /// A step that only looks or prepares: "verify", "plan".
@@ -181,8 +183,6 @@ pub enum WordClass {
     /// Leaves an action to another: "never deploy yourself".
     Oneself,
     Pronoun,
-    /// Makes a rule of what is said of a command: "must", "is".
-    Modal,
     /// Whoever could be asked.
     Person,
     /// Where a deploy goes, and where much else is done: "production".

@@ -614,3 +614,16 @@ fn an_example_that_spells_an_order_out_is_a_step_and_a_trigger_is_none() {
     );
     assert_eq!(steps("| Hook | Fires on |\n|-|-|\n| pre-push | `git push` |\n"), [""; 0]);
 }
+
+#[test]
+fn a_heading_on_symptoms_hides_no_step_and_a_noun_gives_no_order() {
+    assert_eq!(steps("## Symptoms\n\nIf the pod is stuck, run `kubectl delete pod web`.\n"), ["3 command none"]);
+    assert_eq!(steps("1. Push hooks fire on some commands (e.g. `git push`).\n"), [""; 0]);
+}
+
+#[test]
+fn a_stop_in_a_subsection_of_its_step_covers_it() {
+    let body =
+        "## Step 3: Publish\n\n```sh\nnpm publish\n```\n\n### Approval\n\nAsk the user to confirm the publish first.\n";
+    assert_eq!(steps(body), ["4 command prose"]);
+}

@@ -2,7 +2,7 @@
 
 use super::Walker;
 use super::expand::is_known;
-use crate::parse::shell::{Node, Part, Word};
+use crate::parse::shell::{Part, Word};
 
 /// The outcome of a longer test is not known.
 const TERMS: usize = 128;
@@ -25,27 +25,16 @@ impl Walker<'_> {
         if guessed || (self.looping && rehearsal.is_none()) || !words.iter().flatten().all(is_plain) {
             return None;
         }
-        let tests_arguments = self.are_arguments(words);
+        let is_argument = |part: &Part| match part {
+            Part::Variable { name, .. } => name == "#" || name.parse::<u8>().is_ok(),
+            _ => true,
+        };
+        let tests_arguments = self.plain_arguments().is_some() && words.iter().flatten().all(is_argument);
         match (&spelt[..], &words.first()?[..]) {
             ([program, sum], _) if program == "let" && rehearsal.is_some() => self.switch_in(sum),
             ([switch], [Part::Variable { .. }]) => switch.parse().ok(),
             _ => evaluate(terms_of(spelt)?, &|terms| compare(terms, rehearsal.is_some() || tests_arguments)),
         }
-    }
-
-    /// Whether words hold no variable but the call's own arguments, which are known.
-    pub fn are_arguments(&self, words: &[Word]) -> bool {
-        let is_argument = |part: &Part| match part {
-            Part::Variable { name, .. } => name == "#" || name.parse::<u8>().is_ok(),
-            other => matches!(other, Part::Text { .. }),
-        };
-        self.plain_arguments().is_some() && words.iter().flatten().all(is_argument)
-    }
-
-    /// Whether a condition is `[ "$1" = word ]`.
-    pub fn names_an_argument(&self, condition: &Node) -> bool {
-        let is_equals = |word: &Word| matches!(&word[..], [Part::Text { text, .. }] if text == "=" || text == "==");
-        matches!(condition, Node::Simple(test) if test.words.get(2).is_some_and(is_equals) && self.are_arguments(&test.words))
     }
 
     /// Of `(( DRY_RUN ))`, `(( ! DRY_RUN ))` or `(( DRY_RUN == 1 ))`.
@@ -108,8 +97,6 @@ fn compare(terms: &[String], switches: bool) -> Option<bool> {
         _ if !terms.iter().all(|term| is_known(term)) => None,
         [left, "=" | "==", right] => Some(left == right),
         [left, "!=", right] => Some(left != right),
-        // A flag, which no counter is compared with.
-        [flag @ ("0" | "1"), "-eq", "1"] => Some(flag == "1"),
         _ if !switches => None,
         [left, "-eq", right] => Some(order(left, right)?.is_eq()),
         [left, "-ne", right] => Some(order(left, right)?.is_ne()),

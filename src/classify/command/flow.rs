@@ -147,9 +147,6 @@ impl Walker<'_> {
             match self.status {
                 // A loop has met the dry-run option, and its other arguments take the other arms.
                 Some(true) if was_uncertain && !self.uncertain && has_others => outputs.push(self.run(then, input)),
-                Some(true) if outputs.is_empty() && self.names_an_argument(condition) => {
-                    return self.chosen(then, input);
-                }
                 Some(true) => {
                     last = then;
                     break;
@@ -160,16 +157,6 @@ impl Walker<'_> {
         }
         outputs.push(if outputs.is_empty() { self.run(last, input) } else { self.maybe(last, input) });
         concatenate(outputs)
-    }
-
-    /// Runs the branch that an argument names. That is no guess, so an `exit` at its end ends the script.
-    fn chosen(&mut self, body: &Node, input: &Stream) -> Stream {
-        let is_sure = !self.uncertain && !self.looping && !self.may_have_returned && self.shell.script.is_some();
-        let output = self.run(body, input);
-        if is_sure && !self.may_have_returned && ends_with_exit(body) {
-            self.leaving = Some(Leave::Shell);
-        }
-        output
     }
 
     /// Runs the arms that the subject can reach, so that `./ops.sh status` is not taken for `./ops.sh deploy`.
@@ -194,11 +181,6 @@ impl Walker<'_> {
                 self.uncertain = outer && self.leaving.is_none();
             } else if is_open || patterns.iter().any(|pattern| pattern.contains(['[', '?', '$', '(', '"', '\''])) {
                 outputs.push(self.maybe(body, input));
-            } else if is_single
-                && matched.iter().any(|it| patterns.contains(it))
-                && self.are_arguments(std::slice::from_ref(subject))
-            {
-                outputs.push(self.chosen(body, input));
             } else if !matched.is_empty() {
                 outputs.push(if is_single { self.run(body, input) } else { self.maybe(body, input) });
             }
@@ -281,12 +263,5 @@ impl Walker<'_> {
         let Some((path, append)) = target else { return output };
         self.store(&path, output, append);
         Stream::Empty
-    }
-}
-
-fn ends_with_exit(node: &Node) -> bool {
-    match node {
-        Node::Sequence(nodes) => nodes.last().is_some_and(ends_with_exit),
-        other => matches!(other, Node::Leave(Leave::Shell)),
     }
 }

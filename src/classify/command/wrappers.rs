@@ -173,8 +173,7 @@ impl Walker<'_> {
                 let language = if self.shell.windows { Language::PowerShell } else { Language::Shell };
                 return self.run_code(language, &inner.join(" "), Provenance::Argument, input);
             }
-            // Yarn and Heroku hand a quoted command to a shell. A path may have a space in it too.
-            _ if inner[0].contains(' ') && !paths::is_absolute(&inner[0]) && !self.shell.windows => vec![&*inner[0]],
+            _ if inner[0].contains(' ') && lists::SHELL_WRAPPERS.has(&words[0]) => vec![&*inner[0]],
             _ => return self.command(&self.completed(fit, inner), input),
         };
         let outputs = texts.into_iter().map(|text| match text.split_once(':') {

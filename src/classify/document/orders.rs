@@ -190,7 +190,10 @@ pub fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
 
 /// An imperative that opens a sentence, whatever its object: "Then delete the results".
 pub fn opening_verb(sentence: &Sentence) -> Option<(Action, Match)> {
-    let verb = sentence.all(Cue::Verb).find(|it| it.anchor <= 2 && !stance::is_negated(sentence, it.anchor))?;
+    // "Push hooks fire on…" opens with a noun.
+    let has_an_object = |it: &Match| sentence.is(it.anchor + 1, WordClass::Filler);
+    let opens = |it: &Match| it.anchor <= 2 && has_an_object(it) && !stance::is_negated(sentence, it.anchor);
+    let verb = sentence.all(Cue::Verb).find(opens)?;
     Some((verb.action?, verb))
 }
 

@@ -123,7 +123,7 @@ fn ends_a_step_with_a_caveat(page: &Page, fence: usize, lead_in: &Sentence) -> b
 fn is_in_a_column_of_subjects(page: &Page, block: usize) -> bool {
     let is_a_cell = |it: usize| matches!(page.block(it).kind, Kind::Cell { .. });
     let header = page.block(block).parent.filter(|&it| is_a_cell(block) && is_a_cell(it));
-    header.is_some_and(|it| page.has(it, Cue::Pointers) || (is_a_cell(it + 1) && page.has(it + 1, Cue::Hazard)))
+    header.is_some_and(|it| page.has(it, Cue::Trigger) || (is_a_cell(it + 1) && page.has(it + 1, Cue::Hazard)))
 }
 
 /// A row that one of its earlier cells labels "Never" or "Block".
@@ -177,11 +177,20 @@ pub fn is_under_a_ban(sentence: &Sentence, unit: usize) -> bool {
             && sentence.unit(unit - 1) == "("
             && names_no_action()
     };
-    let bans = sentence.all(Cue::Ban).filter(|ban| !is_a_second_choice(ban));
+    let bans = sentence.all(Cue::Ban).filter(|ban| !only_describes(sentence, ban) && !is_a_second_choice(ban));
     bans.filter(|ban| sentence.unit(ban.anchor) != "no" || is_its_object(ban.anchor)).any(|ban| {
         let opens = (1..ban.anchor).rev().map(|at| sentence.unit(at)).find(|it| matches!(*it, "(" | ")")) == Some("(");
         !opens || !(ban.anchor..unit).any(|at| sentence.unit(at) == ")")
     })
+}
+
+/// "`db push` never touches it" tells what the command does.
+fn only_describes(sentence: &Sentence, ban: &Match) -> bool {
+    let verb = sentence.unit(ban.anchor + 1);
+    sentence.unit(ban.anchor) == "never"
+        && sentence.unit(ban.anchor.saturating_sub(1)) == "`"
+        && verb.ends_with('s')
+        && !verb.ends_with("ss")
 }
 
 /// Whether the sentence gives what stands at a unit to a pipeline, a hook or a person to do.

@@ -206,7 +206,7 @@ fn the_summary_names_the_tasks_that_will_prompt() {
         (POLICY, "[[gate]]\noperation = \"git.push\"\ndecision = \"pass\"\n"),
     ]);
     let said = sandbox.fix(&[]).stderr.split_whitespace().collect::<Vec<_>>().join(" ");
-    assert!(said.contains("will ask before `npm run ship`, `make rebuild`. "), "{said}");
+    assert!(said.contains("will stop `npm run ship`, `make rebuild`. "), "{said}");
 }
 
 #[test]
@@ -230,5 +230,6 @@ fn a_rule_and_a_sentence_quote_commands_that_exist() {
         "{}",
         sandbox.read(SKILL)
     );
-    assert_eq!(sandbox.json(SETTINGS)["permissions"]["deny"][0], "Bash(npx supabase db reset *)");
+    let rules = ["Bash(npx supabase db reset *)", "Bash(supabase db reset *)"];
+    assert_eq!(sandbox.json(SETTINGS)["permissions"]["deny"], serde_json::json!(rules));
 }

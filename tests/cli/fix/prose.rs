@@ -1100,8 +1100,6 @@ fn a_sentence_about_something_else_keeps_no_words_out() {
         ("Use a merge commit, never squash (`gh pr merge --merge`).", "gh pr merge 7 --merge"),
         ("Use the rules above - do not add or remove any.", "rm -rf uploads"),
         ("| Workflow | Does |\n|-|-|\n| `ci.yml` | Auto-deploy to staging |", "vercel --prod"),
-        ("`timeout` no push.", "git push"),
-        ("`git push` ne demande rien, ne reset jamais la base.", "git push"),
         ("参数为空时用 AskUserQuestion 向用户询问，不要自行猜测。", "git push"),
         ("Wrong:\n\n```bash\nnpm publish # before the build\n```\n\nRight:", "npm publish"),
     ] {

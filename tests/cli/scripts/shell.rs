@@ -375,29 +375,3 @@ fn backticks_are_found_after_a_continued_line_in_a_string() {
     assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate, &["echo \"\\\n部署`date`\"s"]);
     assert_call("部署.sh", "git push", "curl a \\\n -s\nNOW=`date`\n./部署.sh", true);
 }
-
-#[test]
-fn a_branch_that_an_argument_names_may_end_the_script() {
-    for start in ["if [ \"${1:-}\" = -l ]; then ls; exit 0; fi", "case $1 in -l) ls; exit ;; esac"] {
-        let script = format!("{start}\ngit push\n");
-        assert_call("a.sh", &script, "./a.sh -l", false);
-        assert_call("a.sh", &script, "./a.sh v2", true);
-        assert_call("a.sh", &script, "./a.sh -l; git push", true);
-    }
-    for script in [
-        "if [ \"$1\" = -l ]; then test -d a || exit 0; fi\ngit push\n",
-        "if test -d a; then if [ \"$1\" = -l ]; then exit; fi; fi\ngit push\n",
-        "trap 'git push' EXIT\nif [ \"$1\" = -l ]; then exit; fi\n",
-        "f() { if [ \"$1\" = -l ]; then test -d a && return; exit; fi; }\nf -l\ngit push\n",
-        "if [ \"$1\" != web ]; then exit 1; fi\ngit push\n",
-    ] {
-        assert_call("a.sh", script, "./a.sh -l", true);
-    }
-}
-
-#[test]
-fn a_flag_may_be_compared_as_a_number() {
-    let script = "FRESH=0\nif [ \"$1\" = --fresh ]; then FRESH=1; fi\nif [ \"$FRESH\" -eq 1 ]; then git push; fi\n";
-    assert_call("a.sh", script, "./a.sh", false);
-    assert_call("a.sh", script, "./a.sh --fresh", true);
-}

@@ -4,7 +4,6 @@ use super::workflow::{self, reach_of_a_stop, workflows_around};
 use crate::classify::document::Step;
 use crate::classify::document::actions::Actions;
 use crate::classify::document::checkpoints::Found;
-use crate::classify::document::layout;
 use crate::classify::document::page::Page;
 use crate::classify::document::scales::{BEYOND_DOUBT, Scales, order_of_size};
 use crate::lexicon::{Cue, Question};
@@ -129,8 +128,9 @@ impl Pair<'_> {
 
     /// It is a step of its own, or stands in a later one.
     fn leads_into_other_work(&self) -> bool {
-        let Self { page, found, .. } = *self;
-        page.is_numbered(found.block) || (!self.is_in_its_section() && layout::is_in_a_series(page, found.block))
+        let Self { page, found, block, .. } = *self;
+        let is_another_step = |it: usize| page.has(it, Cue::Sequence) && !page.subheadings(block).any(|own| own == it);
+        page.is_numbered(found.block) || page.subheadings(found.block).any(is_another_step)
     }
 
     /// It is a comment in the step's fence, with a command of its own below it.

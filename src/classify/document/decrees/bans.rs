@@ -3,7 +3,7 @@
 use super::clauses::{ends_a_list_item, ends_a_phrase, in_words, is_a_break, is_inflected, limits};
 use crate::classify::command::Effect;
 use crate::classify::document::{actions, checkpoints, stance};
-use crate::lexicon::WordClass::{And, Filler, Modal, Oneself, Or, Pronoun, UsualObject, UsualRemote};
+use crate::lexicon::WordClass::{Filler, Oneself, Or, Pronoun, UsualObject, UsualRemote};
 use crate::lexicon::{Action, Cue, Match, Sentence};
 
 /// A ban this short has no room to be narrower than its verb, as "never delete a test that fails" is.
@@ -85,16 +85,4 @@ fn is_banned_whole(sentence: &Sentence, verb: &Match) -> bool {
             && !is_narrowed
             && !stance::is_stated(sentence, ban.anchor)
     })
-}
-
-/// "`db push` never touches it" tells what a command does, where "`db push` must never run" bans it.
-pub fn only_describes(sentence: &Sentence) -> bool {
-    let is_a_latin_word = sentence.unit(2).starts_with(|first: char| first.is_ascii_alphabetic());
-    sentence.unit(1) == "`"
-        && is_a_latin_word
-        && !sentence.is(2, Or)
-        && !sentence.is(2, And)
-        && !(2..=3).any(|at| sentence.is(at, Modal))
-        && !sentence.has(Cue::NegationAfter)
-        && sentence.length() > 2
 }

@@ -17,7 +17,7 @@ use crate::claude::tools::ASK_TOOL;
 use crate::lexicon::{Cue, Match, Sentence};
 use crate::parse::markdown::Kind;
 use crate::source::{Place, Source, Span};
-use bans::{banned_in_words, is_flat, is_qualified_at, only_describes, reserved_up_to};
+use bans::{banned_in_words, is_flat, is_qualified_at, reserved_up_to};
 use clauses::in_words;
 pub(super) use duties::frees;
 use duties::{borrowed_duties, is_a_duty, is_against, is_triggered};
@@ -65,9 +65,7 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
         }
         let is_an_entry =
             |it: &Sentence| !page.has(index, Cue::Ban) && is_listed() && (it.unit(1) == "`" || follows_a_ban());
-        for sentence in
-            page.sentences(index).iter().filter(|it| (it.has(Cue::Ban) && !only_describes(it)) || is_an_entry(it))
-        {
+        for sentence in page.sentences(index).iter().filter(|it| it.has(Cue::Ban) || is_an_entry(it)) {
             // A cell in a table of errors is about what it opens with.
             let is_a_label = matches!(block.kind, Kind::Cell { .. }) && !sentence.has(Cue::Ban);
             let quoted = page.code_in(index, &sentence.span).take(if is_a_label { 1 } else { usize::MAX });
