@@ -15,8 +15,21 @@ impl Walker<'_> {
                 self.change_folder(operands.find(|word| *word != "/d").map_or("~", String::as_str));
             }
             "popd" | "pop-location" => self.change_folder("-"),
-            "eval" => return Some(self.run_text(&arguments.join(" "), Provenance::Argument, input)),
-            "trap" => self.traps.push((operands.next()?.clone(), self.span.clone(), self.chain.clone())),
+            "eval" => {
+                let output = self.run_text(&arguments.join(" "), Provenance::Argument, input);
+                if arguments.iter().any(|word| word.starts_with('$') || word.contains("$(")) {
+                    self.note_unread_settings();
+                }
+                return Some(output);
+            }
+            "trap" => {
+                self.traps.push((operands.next()?.clone(), self.span.clone(), self.chain.clone()));
+                // The script goes on after this one, with what it has set.
+                if operands.any(|signal| signal == "ERR") {
+                    self.doubt_flags();
+                }
+            }
+            "printf" if arguments.first().is_some_and(|first| first == "-v") => self.forget(operands.next()?),
             "alias" => {
                 for (name, text) in arguments.iter().filter_map(|word| word.split_once('=')) {
                     let body = crate::parse::shell::parse(&format!("{text} \"$@\""), false).tree;
@@ -45,7 +58,7 @@ impl Walker<'_> {
                     .for_each(|name| self.set(name, Vec::new()));
             }
             "set" if arguments.first().is_some_and(|first| first == "--") => {
-                self.shell.arguments = Some(arguments[1..].into())
+                self.shell.arguments = (!self.uncertain).then(|| arguments[1..].into())
             }
             "getopts" if self.shell.arguments.as_deref() == Some(&["-h".to_owned()]) => {
                 self.set(operands.nth(1)?, vec!["h".to_owned()]);
@@ -57,11 +70,18 @@ impl Walker<'_> {
                 };
                 // The line may be cut into fields, so no branch is ruled out by it.
                 self.guessed = true;
-                operands.for_each(|variable| self.set(variable, lines.clone()));
+                for variable in operands {
+                    if name == "unset" { self.forget(variable) } else { self.set(variable, lines.clone()) }
+                }
             }
             _ => return None,
         }
         Some(Stream::Empty)
+    }
+
+    /// The variable's value is no longer known. Its name may not be either.
+    fn forget(&mut self, name: &str) {
+        if is_known(name) { self.set(name, Vec::new()) } else { self.note_unread_settings() }
     }
 
     pub fn change_folder(&mut self, folder: &str) {

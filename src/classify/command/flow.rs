@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::expand::is_known;
+use super::rehearsal::looking_argument;
 use super::walker::{Provenance, concatenate};
 use super::{Stream, Walker};
 use crate::parse::shell::{Leave, Node, Redirect, Simple, Word};
@@ -80,6 +81,16 @@ impl Walker<'_> {
                 }
                 Stream::Empty
             }
+            Node::Local(names) => {
+                if self.spend(self.shell.locals.len()) {
+                    Rc::make_mut(&mut self.shell.locals).extend(names.iter().cloned());
+                }
+                Stream::Empty
+            }
+            Node::SetsUnnamed => {
+                self.note_unread_settings();
+                Stream::Empty
+            }
             Node::Redirected { body, redirects } => {
                 self.redirected(redirects, input, |walker, input| walker.run(body, input))
             }
@@ -91,10 +102,31 @@ impl Walker<'_> {
     }
 
     fn maybe(&mut self, node: &Node, input: &Stream) -> Stream {
+        match self.perhaps(|walker| walker.run(node, input)) {
+            // `$([ -n "$CHECK" ] && echo --dry-run)` excuses nothing.
+            Stream::Text(text) if text.starts_with('-') && looking_argument(&[text.trim().into()]).is_some() => {
+                Stream::Unknown
+            }
+            output => output,
+        }
+    }
+
+    /// One arm of several. A temp folder that it enters is no excuse for what comes after it.
+    fn arm(&mut self, node: &Node, input: &Stream) -> Stream {
+        let folder = self.shell.cwd.clone();
+        let output = self.maybe(node, input);
+        if self.shell.cwd != folder && self.is_disposable(".") {
+            self.shell.cwd = folder;
+        }
+        output
+    }
+
+    /// Follows what may not run.
+    pub fn perhaps(&mut self, body: impl FnOnce(&mut Self) -> Stream) -> Stream {
         let outer = std::mem::replace(&mut self.uncertain, true);
         self.scopes.push(BTreeMap::new());
         let earlier = self.leaving;
-        let output = self.run(node, input);
+        let output = body(self);
         self.doubt_scope();
         self.merge_scope();
         (self.uncertain, self.leaving) = (outer, earlier);
@@ -152,10 +184,10 @@ impl Walker<'_> {
                     break;
                 }
                 Some(false) => {}
-                None => outputs.push(self.maybe(then, input)),
+                None => outputs.push(self.arm(then, input)),
             }
         }
-        outputs.push(if outputs.is_empty() { self.run(last, input) } else { self.maybe(last, input) });
+        outputs.push(if outputs.is_empty() { self.run(last, input) } else { self.arm(last, input) });
         concatenate(outputs)
     }
 
@@ -180,9 +212,9 @@ impl Walker<'_> {
                 outputs.push(self.run(body, input));
                 self.uncertain = outer && self.leaving.is_none();
             } else if is_open || patterns.iter().any(|pattern| pattern.contains(['[', '?', '$', '(', '"', '\''])) {
-                outputs.push(self.maybe(body, input));
+                outputs.push(self.arm(body, input));
             } else if !matched.is_empty() {
-                outputs.push(if is_single { self.run(body, input) } else { self.maybe(body, input) });
+                outputs.push(if is_single { self.run(body, input) } else { self.arm(body, input) });
             }
         }
         concatenate(outputs)

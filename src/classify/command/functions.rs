@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::walker::Provenance;
+use super::walker::{Provenance, STEP_COST};
 use super::{Hop, Stream, Walker, dispatch};
 use crate::parse::shell::Node;
 
@@ -22,6 +22,16 @@ struct Function {
     provenance: Provenance,
     /// The file that defines it.
     file: Option<PathBuf>,
+    /// Its definition may not have run, and so the name may mean what it did before.
+    is_optional: bool,
+    earlier: Option<Rc<Function>>,
+}
+
+impl Function {
+    /// The latest first.
+    fn definitions(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |it| it.earlier.as_deref())
+    }
 }
 
 impl Functions {
@@ -37,8 +47,14 @@ impl Walker<'_> {
             self.definitions += 1;
             self.functions.edition = self.definitions;
             let file = self.chain.last().map(|hop| hop.path.clone());
-            Rc::make_mut(&mut self.functions.bodies)
-                .insert(name.to_owned(), Function { body, provenance, file }.into());
+            let earlier = self.functions.bodies.get(name).filter(|_| self.uncertain).cloned();
+            let known: Vec<_> = earlier.iter().flat_map(|it| it.definitions()).collect();
+            // A library is often read more than once.
+            if !self.spend(STEP_COST * known.len()) || known.iter().any(|it| Arc::ptr_eq(&it.body, &body)) {
+                return;
+            }
+            let function = Function { body, provenance, file, is_optional: self.uncertain, earlier };
+            Rc::make_mut(&mut self.functions.bodies).insert(name.to_owned(), function.into());
         }
     }
 
@@ -60,7 +76,18 @@ impl Walker<'_> {
             let outer_arguments = std::mem::replace(&mut walker.shell.arguments, arguments.map(Rc::from));
             let looping = std::mem::take(&mut walker.looping);
             let outer_returned = std::mem::take(&mut walker.may_have_returned);
-            let output = walker.run_body(&function, input);
+            let outer_locals = std::mem::take(&mut walker.shell.locals);
+            for earlier in function.definitions().skip(1) {
+                walker.perhaps(|walker| walker.run_body(earlier, input));
+            }
+            let output = match function.earlier {
+                Some(_) => walker.perhaps(|walker| walker.run_body(&function, input)),
+                None => walker.run_body(&function, input),
+            };
+            walker.status.take_if(|_| function.earlier.is_some());
+            for name in std::mem::replace(&mut walker.shell.locals, outer_locals).iter() {
+                walker.scopes.last_mut().expect("never empty").remove(name);
+            }
             if std::mem::replace(&mut walker.may_have_returned, outer_returned) {
                 // Nor is an `exit` further down sure to be reached.
                 (walker.status, walker.leaving) = (None, None);
@@ -86,7 +113,8 @@ impl Walker<'_> {
             }
             self.found.effects.extend(found);
         }
-        Some(output)
+        let may_be_the_program = dispatch::listed(name).is_some() && function.definitions().all(|it| it.is_optional);
+        (!may_be_the_program).then_some(output)
     }
 
     /// A function of another file takes the chain there.

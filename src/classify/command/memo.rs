@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::expand::Variable;
+use super::variables::Variable;
 use super::{Effect, Stream, Walker};
 use crate::parse::shell::Leave;
 
@@ -111,7 +111,7 @@ impl Walker<'_> {
     fn key_of(&self, call: &str) -> String {
         let shell = &self.shell;
         let place = (self.span.start, self.functions.edition, shell.machine, shell.live, shell.errand);
-        format!("{call}\0{}\0{place:?}{:?}", shell.cwd, (&shell.rehearsal, &shell.host))
+        format!("{call}\0{}\0{place:?}{:?}", shell.cwd, (&shell.rehearsal, &shell.host, &shell.task_settings))
     }
 
     fn record(&mut self, input: &Stream, body: impl FnOnce(&mut Self) -> Stream) -> Run {

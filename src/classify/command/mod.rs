@@ -35,6 +35,7 @@ mod strangers;
 mod summaries;
 mod task_files;
 mod tasks;
+mod variables;
 mod walker;
 mod words;
 mod workflows;

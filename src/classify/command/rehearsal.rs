@@ -26,8 +26,6 @@ const PARSING_SIGNS: [&str; 12] = [
 const HELPLESS_SIGNS: [&str; 4] = ["add_help=False", "add_help_option=False", ".help(false", ".helpOption(false"];
 /// How a script hands all of its arguments on.
 const HANDING_SIGNS: [&str; 5] = ["$@", "${@", "$*", "argv[1:]", "argv.slice(2)"];
-/// The commands that can set a variable whose name they are handed.
-const SETTERS: [&str; 8] = ["export", "declare", "typeset", "local", "readonly", "eval", "unset", "printf -v"];
 
 /// Stands for the option that a script needs not be given, since a dry run is its default.
 const BY_DEFAULT: &str = "(by default)";
@@ -54,7 +52,7 @@ impl Walker<'_> {
 
     /// Settings that are not read may turn a default dry run off.
     pub fn note_unread_settings(&mut self) {
-        self.doubt_defaults();
+        self.doubt_flags();
         self.doubts += usize::from(self.is_in_default_rehearsal());
     }
 
@@ -69,24 +67,11 @@ impl Walker<'_> {
 
 /// The variable by which a shell script starts out in a dry run: `MODE=dryrun`, `DRY_RUN=1` or `APPLY=false`.
 pub fn default_switch(text: &str) -> Option<&str> {
-    let switch = text.lines().find_map(|line| {
+    text.lines().find_map(|line| {
         let (name, value) = line.split([' ', ';']).next()?.split_once('=')?;
         let value = value.trim_matches(['"', '\'']);
         let value = value.strip_prefix("${1:-").and_then(|rest| rest.strip_suffix('}')).unwrap_or(value);
         means_dry_run(name, value).then_some(name)
-    });
-    switch.filter(|_| !sets_unknown_names(text))
-}
-
-/// Whether a script sets variables that it does not spell out: `export "$pair"`, or `eval "$(cat settings)"`.
-pub fn sets_unknown_names(text: &str) -> bool {
-    let has_unknown_name = |rest: &str| {
-        rest.split_whitespace().any(|word| word.split('=').next().is_some_and(|name| name.contains(['$', '`'])))
-    };
-    code_lines(text).any(|line| {
-        let commands = line.split([';', '&', '|']);
-        let mut rests = commands.flat_map(|command| SETTERS.iter().filter_map(|it| Some(command.split_once(it)?.1)));
-        rests.any(|rest| rest.starts_with([' ', '\t']) && has_unknown_name(rest))
     })
 }
 

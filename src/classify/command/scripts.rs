@@ -201,12 +201,12 @@ impl Walker<'_> {
         }
         let is_program = language.is_program();
         self.shell.live |= super::words::is_deployment(&path, &words[1..]);
-        if is_sourced && self.is_in_default_rehearsal() {
-            self.doubts += usize::from(rehearsal::sets_unknown_names(&text));
-        } else if let Some(option) = rehearsal::looking_argument(&words[1..]) {
-            self.shell.rehearsal = Some(option.as_str().into());
-        } else if (!is_sourced || self.chain.is_empty()) && self.is_set_to_rehearse() {
-            self.shell.rehearsal = Some("--dry-run".into());
+        if !(is_sourced && self.is_in_default_rehearsal()) {
+            if let Some(option) = rehearsal::looking_argument(&words[1..]) {
+                self.shell.rehearsal = Some(option.as_str().into());
+            } else if (!is_sourced || self.chain.is_empty()) && self.is_set_to_rehearse() {
+                self.shell.rehearsal = Some("--dry-run".into());
+            }
         }
         // A test that leaves the arguments out mostly wants to see the script refuse.
         if self.shell.errand.tests && words.len() == 1 && !is_sourced {

@@ -1,6 +1,7 @@
 //! Follows Make targets, package scripts, just recipes and other tasks.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::dispatch::{bare_name, listed};
 use super::scripts::{Language, has_script_extension, is_interpreter};
@@ -9,7 +10,7 @@ use super::walker::Provenance;
 use super::{InvocationKind, Stream, Walker, paths};
 use crate::catalog::{Args, Fit, Runs, Wrapper, lists};
 use crate::parse::shell::{Assignment, Part};
-use crate::parse::tasks::{self, STEM};
+use crate::parse::tasks::{self, Definition, Holds, STEM};
 use crate::wildcard::fits_any_case;
 
 const NX_TARGETS: &str = "-t --target --targets";
@@ -120,16 +121,11 @@ impl Walker<'_> {
         }
         let settings: Vec<_> = settings.iter().filter_map(|setting| setting.split_once('=')).collect();
         settings.iter().for_each(|(name, value)| self.set(name, vec![(*value).to_owned()]));
-        for (name, value) in files.iter().flat_map(|file| &file.tasks.variables) {
-            if !settings.iter().any(|(set, _)| set == name) {
-                self.assign(&Assignment {
-                    name: name.clone(),
-                    values: vec![template(value)],
-                    is_array: false,
-                    append: false,
-                });
-            }
+        if runs != Runs::Make {
+            self.shell.task_settings = Rc::default();
         }
+        Rc::make_mut(&mut self.shell.task_settings).extend(settings.iter().map(|(name, _)| (*name).to_owned()));
+        files.iter().for_each(|file| self.define_variables(&file.tasks.variables));
         self.set("CLI_ARGS", vec![arguments.join(" ")]);
         let mut done = BTreeSet::new();
         if runs.is_script() || matches!(runs, Runs::Workspace | Runs::Nx) {
@@ -143,6 +139,23 @@ impl Walker<'_> {
         let takes_none = matching(files, name).iter().all(|(_, _, task)| task.parameters.is_empty());
         for next in arguments.iter().filter(|_| runs == Runs::Just && takes_none) {
             self.run_task(files, next, &[], runs, &mut done);
+        }
+    }
+
+    fn define_variables(&mut self, definitions: &[Definition]) {
+        for Definition { name, value, holds } in definitions {
+            let is_preset = *holds == Holds::AsDefault && self.variable(name).is_some();
+            if self.shell.task_settings.contains(name) || (is_preset && self.chain.is_empty()) {
+                continue;
+            }
+            // A script's variable reaches the runner only if it is exported, which is not followed.
+            let is_optional = is_preset || *holds == Holds::Maybe;
+            let assign = |walker: &mut Self| {
+                let values = vec![template(value)];
+                walker.assign(&Assignment { name: name.clone(), values, is_array: false, append: false });
+                Stream::Empty
+            };
+            _ = if is_optional { self.perhaps(assign) } else { assign(self) };
         }
     }
 
@@ -164,6 +177,8 @@ impl Walker<'_> {
                 continue;
             }
             self.doubts += usize::from(file.tasks.is_code || task.is_a_template);
+            self.scopes.push(BTreeMap::new());
+            self.define_variables(&task.variables);
             for need in &task.needs {
                 let needs = self.expand_joined(&template(need)).concat();
                 for need in needs.split_whitespace() {
@@ -202,6 +217,7 @@ impl Walker<'_> {
                 }
                 Stream::Empty
             });
+            self.scopes.pop();
         }
     }
 }

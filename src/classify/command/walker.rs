@@ -7,13 +7,13 @@ use std::mem::replace;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::expand::Variable;
 use super::functions::Functions;
 use super::housekeeping::{Chores, Errand};
 use super::ignored::Ignored;
 use super::memo::Memo;
 use super::parses::Parses;
 use super::paths;
+use super::variables::Variable;
 use super::{Analysis, Basis, Context, Dialect, Effect, Hop, Origin};
 use crate::catalog::{Category, Operation, lists};
 use crate::limits;
@@ -60,6 +60,10 @@ pub struct Shell {
     pub windows: bool,
     /// The PowerShell functions in reach, in lower case. Each was judged by its body, where it is defined.
     pub declared: Rc<BTreeSet<String>>,
+    /// The variables that the present function has made its own.
+    pub locals: Rc<Vec<String>>,
+    /// The variables that a task runner was given, which it hands to those that it starts.
+    pub task_settings: Rc<BTreeSet<String>>,
     /// A variable that was set names a production system.
     pub live: bool,
     /// The option by which the present script was asked for a dry run.
@@ -149,6 +153,8 @@ impl<'a> Walker<'a> {
                 arguments: None,
                 windows: false,
                 declared: Rc::default(),
+                locals: Rc::default(),
+                task_settings: Rc::default(),
                 live: false,
                 rehearsal: None,
                 errand: Errand::default(),
@@ -247,6 +253,8 @@ impl<'a> Walker<'a> {
         let output = self.run_from(&parsed.tree, provenance, input);
         for (text, span, chain) in self.traps.split_off(earlier_traps) {
             let outer = (replace(&mut self.span, span), replace(&mut self.chain, chain), self.leaving.take());
+            // A failure may set it off before the flags have their last values.
+            self.doubt_flags();
             self.deeper(|walker| walker.run_text(&text, Provenance::Argument, &Stream::Empty));
             (self.span, self.chain, self.leaving) = outer;
         }

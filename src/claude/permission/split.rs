@@ -31,7 +31,7 @@ impl<'a> Splitter<'a> {
             | Node::While(body)
             | Node::Not(body)
             | Node::After { body, .. } => self.node(body),
-            Node::Leave(_) | Node::Declare(_) => {}
+            Node::Leave(_) | Node::Declare(_) | Node::Local(_) | Node::SetsUnnamed => {}
             Node::For { body, .. } | Node::Redirected { body, .. } => self.node(body),
             Node::Function { body, .. } => self.node(body),
             Node::If { arms, otherwise } => {

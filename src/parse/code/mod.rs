@@ -2,6 +2,7 @@
 //!
 //! Any text gives a result, with no control flow. Hooks need more, and are read by [`super::program`].
 
+mod branches;
 mod dry_run;
 mod library;
 mod lines;
@@ -15,6 +16,7 @@ mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use branches::Branches;
 pub use dry_run::stops_at;
 use loops::Loops;
 use subcommands::Outline;
@@ -95,6 +97,7 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
     let mut outer_chains = Vec::new();
     let mut after = None;
     let mut loops = Loops::default();
+    let mut branches = Branches::default();
     for (at, token) in tokens.iter().enumerate() {
         let before = at.checked_sub(1).map(|before| &tokens[before]);
         let rest = &tokens[at + 1..tokens.len().min(at + ARGUMENT_TOKENS)];
@@ -119,13 +122,13 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                         continue;
                     }
                     [Token::Mark(b'='), value @ ..] if !matches!(value, [Token::Mark(b'='), ..]) => {
-                        if outer_chains.is_empty() || matches!(before, Some(Token::Name("const" | "let" | "var"))) {
+                        let is_new = matches!(before, Some(Token::Name("const" | "let" | "var")));
+                        if outer_chains.is_empty() || is_new {
                             after = arrow_parameter(value)
                                 .map(|first_parameter| Definition { name, first_parameter })
                                 .or(after);
-                            let value = arguments(value, &constants, true).into_iter().next();
-                            program.note_sql_file(value.as_ref(), lines[at]);
-                            constants.insert(*name, value.unwrap_or_default());
+                            branches.assign(name, value, (lines[at], is_new), &program.outline, &mut constants);
+                            program.note_sql_file(constants.get(name), lines[at]);
                         }
                         continue;
                     }
@@ -137,6 +140,8 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                     _ => continue,
                 };
                 program.note_sql_file(arguments.first(), lines[at]);
+                let inside = rest.strip_prefix(&[Token::Mark(b'(')]).unwrap_or_default();
+                let others = branches.handed(inside, lines[at], &program.outline, &mut constants);
                 let mut add = |arguments| {
                     let names = chain.iter().map(|name| name.to_ascii_lowercase()).collect();
                     program.calls.push(Call { names, spelt: chain.join("."), arguments, line: lines[at], after });
@@ -148,6 +153,7 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                 if !is_whole {
                     add(arguments);
                 }
+                others.into_iter().for_each(add);
             }
         }
     }

@@ -73,15 +73,18 @@ impl<'a> Outline<'a> {
     }
 
     pub fn is_in_a_loop(&self, line: usize) -> bool {
-        let lines = self.lines();
-        let start = lines.binary_search_by_key(&line, |it| it.number).ok();
-        let around = std::iter::successors(start, |&at| lines[at].parent).take(NESTING);
-        around.map(|at| lines[at].code).any(|code| {
+        self.blocks_around(line).map(|at| self.lines()[at].code).any(|code| {
             matches!(names(code).next(), Some("for" | "while"))
                 || (code.len() <= TEST_BYTES
                     && code.contains("=>")
                     && (code.contains(".forEach(") || code.contains(".map(")))
         })
+    }
+
+    /// The indexes of a line, and of those that open the blocks around it.
+    pub(super) fn blocks_around(&self, line: usize) -> impl Iterator<Item = usize> {
+        let start = self.lines().binary_search_by_key(&line, |it| it.number).ok();
+        std::iter::successors(start, |&at| self.lines()[at].parent).take(NESTING)
     }
 
     fn links(&self) -> &Links<'a> {

@@ -50,6 +50,10 @@ pub enum Node {
     },
     /// The PowerShell functions that a text defines, in lower case. Their bodies stand where they are written.
     Declare(Vec<String>),
+    /// Variables that end with the present function.
+    Local(Vec<String>),
+    /// Sets variables whose names are not written out: `export $(cat .env)`.
+    SetsUnnamed,
     Redirected {
         body: Box<Node>,
         redirects: Vec<Redirect>,

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{STEM, Task, Tasks, variable_name, with_shell_variables};
+use super::{Definition, Holds, STEM, Task, Tasks, variable_name, with_shell_variables};
 
 /// Where manifests keep their table of tasks.
 const TABLES: [&str; 11] = [
@@ -76,8 +76,13 @@ pub fn taskfile(text: &str) -> Option<Tasks> {
     tasks.by_name.extend(
         patterns.into_iter().map(|(name, task)| (name.replace('*', "%"), Task { is_a_template: true, ..task })),
     );
-    for (_, command) in tasks.by_name.values_mut().flat_map(|task| &mut task.commands) {
-        *command = with_shell_variables(command);
+    for task in tasks.by_name.values_mut() {
+        let readings = |(line, command): (usize, String)| {
+            let branches = [true, false].into_iter().filter_map(|holds| with_conditions(&command, holds));
+            let texts: Vec<_> = branches.chain([command.clone()]).collect();
+            texts.into_iter().map(move |text| (line, with_shell_variables(&text)))
+        };
+        task.commands = std::mem::take(&mut task.commands).into_iter().flat_map(readings).collect();
     }
     for (index, (namespace, included)) in manifest["includes"].as_object().into_iter().flatten().enumerate() {
         let Some(path) = included.as_str().or(included["taskfile"].as_str()) else { continue };
@@ -87,12 +92,53 @@ pub fn taskfile(text: &str) -> Option<Tasks> {
         let includes = text.find("includes").unwrap_or(0);
         task.commands.push((line_at(text, key_of_task(text, includes, index, namespace)), command));
     }
-    let scopes =
-        std::iter::once(&manifest).chain(manifest["tasks"].as_object().into_iter().flat_map(|all| all.values()));
-    for (name, value) in scopes.filter_map(|scope| scope["vars"].as_object()).flatten() {
-        tasks.variables.extend(value.as_str().map(|value| (variable_name(name), with_shell_variables(value))));
+    tasks.variables = variables_of(&manifest, Holds::Always).collect();
+    for (name, definition) in manifest["tasks"].as_object().into_iter().flatten() {
+        let Some(task) = tasks.by_name.get_mut(&name.replace('*', "%")) else { continue };
+        // What it hands to one task that it calls is not told apart from what it hands to the next.
+        let calls = ["cmds", "deps"].into_iter().flat_map(|key| items(&definition[key]));
+        let handed = calls.flat_map(|call| variables_of(call, Holds::Maybe));
+        task.variables = variables_of(definition, Holds::Always).chain(handed).collect();
     }
     Some(tasks)
+}
+
+/// A template as it comes out if each `{{if}}` in it holds, or none does. None if it has none.
+fn with_conditions(template: &str, holds: bool) -> Option<String> {
+    let mut pieces = template.split("{{");
+    let mut text = pieces.next()?.to_owned();
+    // For each open block, whether it is an `if`, and whether its present part is left out.
+    let (mut open, mut hidden, mut has_any) = (Vec::new(), 0_usize, false);
+    for piece in pieces {
+        let (inside, rest) = piece.split_once("}}")?;
+        let kept = match inside.trim_matches(['-', ' ']).split(' ').next() {
+            Some("if") => {
+                has_any = true;
+                hidden += usize::from(!holds);
+                open.push((true, !holds));
+                rest
+            }
+            Some("else") if open.last()?.0 => {
+                hidden = hidden + usize::from(holds) - usize::from(std::mem::replace(&mut open.last_mut()?.1, holds));
+                rest
+            }
+            Some("end") => {
+                hidden -= usize::from(open.pop()?.1);
+                rest
+            }
+            other => {
+                open.extend(matches!(other, Some("range" | "with")).then_some((false, false)));
+                &format!("{{{{{piece}")
+            }
+        };
+        text.push_str(if hidden == 0 { kept } else { "" });
+    }
+    has_any.then_some(text)
+}
+
+fn variables_of(scope: &Value, holds: Holds) -> impl Iterator<Item = Definition> {
+    let texts = scope["vars"].as_object().into_iter().flatten().filter_map(|(name, it)| Some((name, it.as_str()?)));
+    texts.map(move |(name, value)| Definition { name: variable_name(name), value: with_shell_variables(value), holds })
 }
 
 fn from_tables(manifest: &Value, text: &str) -> Tasks {

@@ -23,8 +23,8 @@ pub struct Tasks {
     pub by_name: BTreeMap<String, Task>,
     /// What runs when no task is named.
     pub default: Option<String>,
-    /// Each name with its value as shell text, in the file's order. Commands refer to them as shell variables.
-    pub variables: Vec<(String, String)>,
+    /// In the file's order. Commands refer to them as shell variables.
+    pub variables: Vec<Definition>,
     /// A variable's text becomes part of a command before the shell reads it.
     pub pastes_variables: bool,
     /// Files with more tasks, from this one's folder. A name may have a `*`.
@@ -42,11 +42,30 @@ pub struct Task {
     pub needs: Vec<String>,
     /// The variables that take its arguments.
     pub parameters: Vec<String>,
+    /// They hold for its needs too.
+    pub variables: Vec<Definition>,
     /// Each with its line.
     pub commands: Vec<(usize, String)>,
     pub directory: Option<String>,
     /// Its commands may be put together from the name by which it is called.
     pub is_a_template: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Definition {
+    pub name: String,
+    /// As shell text.
+    pub value: String,
+    pub holds: Holds,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Holds {
+    Always,
+    /// Under a condition, which is not worked out.
+    Maybe,
+    /// Unless the variable has a value.
+    AsDefault,
 }
 
 /// Turns `{{name}}` and `{{.NAME}}` into shell variables.

@@ -1,5 +1,6 @@
 //! Calls that lead into scripts, tasks and programs.
 
+mod branches;
 mod databases;
 mod housekeeping;
 mod names;

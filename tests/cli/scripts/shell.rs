@@ -375,3 +375,8 @@ fn backticks_are_found_after_a_continued_line_in_a_string() {
     assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate, &["echo \"\\\n部署`date`\"s"]);
     assert_call("部署.sh", "git push", "curl a \\\n -s\nNOW=`date`\n./部署.sh", true);
 }
+
+#[test]
+fn a_wrapper_may_run_a_path_with_a_space() {
+    assert_call("my tools/run.sh", "git push", "timeout 60 './my tools/run.sh'", true);
+}

@@ -124,15 +124,26 @@ impl Lower<'_> {
 
     fn declaration(&self, clause: ast::DeclClause) -> Node {
         let mut simple = self.at(clause.span);
-        let mut others = Vec::new();
+        let mut is_local = matches!(&*clause.variant, "local" | "declare" | "typeset");
+        let (mut names, mut unnamed) = (Vec::new(), Vec::new());
         for operand in clause.operands {
             match operand {
                 ast::DeclOperand::Assignment(assignment) => simple.assignments.push(self.assignment(assignment)),
-                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => others.push(word),
-                ast::DeclOperand::Name(_) => {}
+                ast::DeclOperand::Flag(word) => is_local &= !word.span.slice(self.source).contains('g'),
+                ast::DeclOperand::Dynamic(word) => unnamed.push(word),
+                ast::DeclOperand::Name(variable) => names.push(variable.name.to_string()),
             }
         }
-        Node::Sequence(vec![self.expand(others), Node::Simple(simple)])
+        let mut nodes = Vec::new();
+        if !unnamed.is_empty() {
+            nodes.extend([self.expand(unnamed), Node::SetsUnnamed]);
+        }
+        if is_local {
+            names.extend(simple.assignments.iter().map(|it| it.name.clone()));
+            nodes.push(Node::Local(names));
+        }
+        nodes.push(Node::Simple(simple));
+        Node::Sequence(nodes)
     }
 
     fn compound(&self, compound: ast::CompoundCommand) -> Node {

@@ -1,0 +1,159 @@
+//! The other values that a variable may have, where a branch or a conditional expression assigns it.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::Argument;
+use super::lines::names;
+use super::subcommands::Outline;
+use super::tokens::Token;
+use super::values::{Constants, arguments};
+
+/// How many other values of one variable are kept.
+const OTHERS: usize = 4;
+const BRANCHES: [&str; 8] = ["if", "elif", "elsif", "else", "case", "when", "except", "catch"];
+
+#[derive(Default)]
+pub struct Branches<'a>(BTreeMap<&'a str, Others>);
+
+struct Others {
+    values: Vec<Argument>,
+    /// The index of the line that opens the branch, within which the latest value is the only one.
+    branch: Option<usize>,
+}
+
+impl<'a> Branches<'a> {
+    /// Gives a variable the value of an expression. `is_new` says that it is declared there.
+    pub fn assign(
+        &mut self,
+        name: &'a str,
+        expression: &[Token],
+        (line, is_new): (usize, bool),
+        outline: &Outline,
+        constants: &mut Constants<'a>,
+    ) {
+        let value_of = |tokens: &[Token]| arguments(tokens, constants, true).into_iter().next().unwrap_or_default();
+        let (first, value) = match sides(expression, true) {
+            Some([first, last]) => (Some(value_of(&first)), value_of(&last)),
+            None => (None, value_of(expression)),
+        };
+        let (earlier, others) = (constants.insert(name, value), self.0.remove(name));
+        let earlier = earlier.filter(|it| !is_new && it.items.iter().any(|text| !text.starts_with('$')));
+        let branch = earlier.as_ref().and_then(|_| branch_of(outline, line));
+        let kept = earlier.into_iter().chain(others.into_iter().flat_map(|it| it.values)).filter(|_| branch.is_some());
+        let branch = branch.filter(|_| first.is_none());
+        let values: Vec<_> = first.into_iter().chain(kept).take(OTHERS).collect();
+        self.0.extend((!values.is_empty()).then_some((name, Others { values, branch })));
+    }
+
+    /// What else the call on a line may be given, with `inside` after its bracket.
+    pub fn handed(
+        &self,
+        inside: &[Token<'a>],
+        line: usize,
+        outline: &Outline,
+        constants: &mut Constants<'a>,
+    ) -> Vec<Vec<Argument>> {
+        let mut all = self.with_other_values(inside, line, outline, constants);
+        all.extend(sides(inside, false).iter().flatten().map(|side| arguments(side, constants, false)));
+        all
+    }
+
+    fn with_other_values(
+        &self,
+        inside: &[Token<'a>],
+        line: usize,
+        outline: &Outline,
+        constants: &mut Constants<'a>,
+    ) -> Vec<Vec<Argument>> {
+        let mut first_argument = inside.iter().take_while(|it| !matches!(it, Token::Mark(b')' | b'\n' | b';')));
+        let others = |token: &Token<'a>| if let Token::Name(name) = token { self.0.get_key_value(name) } else { None };
+        let Some((name, others)) = first_argument.find_map(others) else { return Vec::new() };
+        if others.branch.is_some_and(|branch| outline.blocks_around(line).any(|at| at == branch)) {
+            return Vec::new();
+        }
+        let latest = constants[name].clone();
+        let with = |value: &Argument| {
+            constants.insert(name, value.clone());
+            arguments(inside, constants, false)
+        };
+        let all = others.values.iter().map(with).collect();
+        constants.insert(name, latest);
+        all
+    }
+}
+
+/// The index of the line that opens the branch in which a line stands directly.
+fn branch_of(outline: &Outline, line: usize) -> Option<usize> {
+    let opens_one = |&at: &usize| names(outline.lines()[at].code).next().is_some_and(|it| BRANCHES.contains(&it));
+    outline.blocks_around(line).take(2).find(opens_one)
+}
+
+/// An expression with the first value of each conditional in it, and with the second. None if it has no conditional.
+fn sides<'a>(tokens: &[Token<'a>], ends_with_line: bool) -> Option<[Vec<Token<'a>>; 2]> {
+    let mut depth = 0;
+    let ends = |token: &Token| {
+        depth += nesting(token);
+        depth < 0 || *token == Token::Mark(b';') || (depth == 0 && ends_with_line && *token == Token::Mark(b'\n'))
+    };
+    let tokens = &tokens[..tokens.iter().position(ends).unwrap_or(tokens.len())];
+    Conditional::first_in(tokens)?;
+    Some([0, 1].map(|side| {
+        let mut tokens = tokens.to_vec();
+        while let Some(Conditional { whole, values }) = Conditional::first_in(&tokens) {
+            let value = tokens[values[side].clone()].to_vec();
+            tokens.splice(whole, value);
+        }
+        tokens
+    }))
+}
+
+/// Where `a if test else b` or `test ? a : b` stands among tokens.
+struct Conditional {
+    whole: Range<usize>,
+    values: [Range<usize>; 2],
+}
+
+impl Conditional {
+    fn first_in(tokens: &[Token]) -> Option<Self> {
+        (1..tokens.len()).find_map(|at| Self::around(tokens, at))
+    }
+
+    fn around(tokens: &[Token], sign: usize) -> Option<Self> {
+        let middle = match &tokens[sign - 1..] {
+            // A statement, `a?.b`, `a ?? b` or `a?: Type`.
+            [Token::Mark(b'{' | b'}' | b'\n'), Token::Name("if"), ..]
+            | [_, Token::Mark(b'?'), Token::Mark(b'.' | b'?' | b':'), ..]
+            | [Token::Mark(b'?'), ..] => return None,
+            [_, Token::Name("if"), ..] => Token::Name("else"),
+            [_, Token::Mark(b'?'), ..] => Token::Mark(b':'),
+            _ => return None,
+        };
+        let is_a_bound = |token: &Token| matches!(token, Token::Mark(b','));
+        let start = sign - reach(tokens[..sign].iter().rev(), -1, is_a_bound);
+        let other = sign + 1 + reach(tokens[sign + 1..].iter(), 1, |it| *it == middle || is_a_bound(it));
+        tokens.get(other).filter(|it| **it == middle)?;
+        let end = other + 1 + reach(tokens[other + 1..].iter(), 1, is_a_bound);
+        let first = if middle == Token::Mark(b':') { sign + 1..other } else { start..sign };
+        Some(Self { whole: start..end, values: [first, other + 1..end] })
+    }
+}
+
+/// How many tokens come before a bound that no bracket hides, or before the bracket that encloses them all.
+fn reach<'t>(
+    tokens: impl Iterator<Item = &'t Token<'t>>,
+    direction: i32,
+    is_a_bound: impl Fn(&Token) -> bool,
+) -> usize {
+    let mut depth = 0;
+    let goes_on = |token: &&Token| {
+        depth += direction * nesting(token);
+        depth > 0 || (depth == 0 && !is_a_bound(token))
+    };
+    tokens.take_while(goes_on).count()
+}
+
+fn nesting(token: &Token) -> i32 {
+    i32::from(matches!(token, Token::Mark(b'(' | b'[' | b'{')))
+        - i32::from(matches!(token, Token::Mark(b')' | b']' | b'}')))
+}
