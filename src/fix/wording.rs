@@ -244,7 +244,11 @@ impl Wording {
 
     fn phrase(&self, key: &str, deeds: &[&Deed], always_named: bool) -> String {
         let words = self.words(key);
-        let Some(commands) = commands(deeds) else { return self.without_commands(key).clone() };
+        let Some(commands) = commands(deeds) else {
+            // Words alone do not show that it is files, or many, that are deleted.
+            let is_unsure = deeds.iter().all(|deed| deed.effect.operation == "prose.delete");
+            return self.without_commands(if is_unsure { "any" } else { key }).clone();
+        };
         let is_too_wide = actions::EVERYDAY.contains(&key) || deeds.iter().any(|it| actions::is_other_push(it.effect));
         let (sentence, between) = if actions::VAGUE.contains(&key) || deeds.iter().all(|deed| deed.is_tool) {
             (&self.run, &self.or)

@@ -78,6 +78,8 @@ pub enum Cue {
     Hazard,
     /// The header of a column that holds what sets something off: "Fires on".
     Trigger,
+    /// The word before where something is pushed.
+    Destination,
     /// The action is only rehearsed or local: "dry run", "locally".
     Harmless,
     /// A step that only looks or prepares: "verify", "plan".

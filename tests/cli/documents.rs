@@ -627,3 +627,10 @@ fn a_stop_in_a_subsection_of_its_step_covers_it() {
         "## Step 3: Publish\n\n```sh\nnpm publish\n```\n\n### Approval\n\nAsk the user to confirm the publish first.\n";
     assert_eq!(steps(body), ["4 command prose"]);
 }
+
+#[test]
+fn a_push_to_a_product_is_no_git_push() {
+    let operation = |order: &str| Sandbox::skill(order).scan()["files"][0]["steps"][0]["operation"].clone();
+    assert_eq!(operation("1. Push the changes back to Shopify\n"), "prose.deploy");
+    assert_eq!(operation("1. Push the changes to GitHub\n"), "git.push");
+}

@@ -55,7 +55,14 @@ impl Finder<'_> {
         if phrase.is_none() && is_gits && !is_near_git {
             return None;
         }
-        let effect = effect_in_words(action, Vec::new());
+        // "Push the changes to Shopify" is no `git push`.
+        let names_a_product = |to: Match| {
+            let after = page.source.text[to.offset..sentence.span.end].split_whitespace().nth(1);
+            after.is_some_and(|it| it.starts_with(char::is_uppercase) && it.contains(char::is_lowercase))
+        };
+        let is_elsewhere =
+            action == Action::Push && !is_near_git && sentence.all(Cue::Destination).any(names_a_product);
+        let effect = effect_in_words(if is_elsewhere { Action::Deploy } else { action }, Vec::new());
         let is_near_a_command = commands.are_nearby(page, block, action);
         let is_background = is_background(page, block);
         let has_its_command = introduces_code(page, block);

@@ -1100,6 +1100,7 @@ fn a_sentence_about_something_else_keeps_no_words_out() {
         ("Use a merge commit, never squash (`gh pr merge --merge`).", "gh pr merge 7 --merge"),
         ("Use the rules above - do not add or remove any.", "rm -rf uploads"),
         ("| Workflow | Does |\n|-|-|\n| `ci.yml` | Auto-deploy to staging |", "vercel --prod"),
+        ("If the build fails:\n\n- Do NOT commit or push code\n\n## Push", "git push"),
         ("参数为空时用 AskUserQuestion 向用户询问，不要自行猜测。", "git push"),
         ("Wrong:\n\n```bash\nnpm publish # before the build\n```\n\nRight:", "npm publish"),
     ] {
@@ -1141,4 +1142,11 @@ fn a_go_ahead_is_heard_beside_another_negation_and_as_a_description() {
         let skill = format!("# Ship\n\n{sentence}\n\n## Steps\n\n```bash\ngit push\n```\n");
         assert!(!fixed(&[(SKILL, &skill)]).contains(MARKER), "{sentence}");
     }
+}
+
+#[test]
+fn a_deletion_in_words_is_not_said_to_be_of_many_files() {
+    let sandbox = Sandbox::skill("# Remove\n\n1. Find the post.\n2. Permanently delete the post.\n");
+    sandbox.fix(&[]);
+    assert!(sandbox.read(SKILL).contains("Never take a destructive or irreversible action"), "{}", sandbox.read(SKILL));
 }

@@ -51,7 +51,10 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
                     .all(is_flat)
         };
         // "If nothing is approved, stop. Do not send anything." is for that case only.
-        let is_for_one_case = || layout::is_laid_out_as_a_step(&page, index) && page.has(index, Cue::Condition);
+        let is_for_one_case = || {
+            (layout::is_laid_out_as_a_step(&page, index) && page.has(index, Cue::Condition))
+                || page.lead_ins(index).any(|it| it.has(Cue::OnTrouble))
+        };
         // Beside a ban of its own an entry gives the remedy, and a whole sentence is banned only under "do not".
         let follows_a_ban = || {
             page.lead_ins(index).any(|it| it.has(Cue::Ban))
