@@ -1,7 +1,10 @@
 //! The commands that change the shell's state, or whose output can be worked out.
 
+use std::rc::Rc;
+
 use super::expand::{UNKNOWN, is_known};
 use super::housekeeping::MADE_TEMP;
+use super::variables::{Flags, Replaced};
 use super::walker::{Provenance, concatenate};
 use super::{Stream, Walker, paths};
 use crate::catalog::{Args, lists};
@@ -23,10 +26,11 @@ impl Walker<'_> {
                 return Some(output);
             }
             "trap" => {
-                self.traps.push((operands.next()?.clone(), self.span.clone(), self.chain.clone()));
+                let text = operands.next()?;
+                self.traps.push((text.clone(), self.span.clone(), self.chain.clone()));
                 // The script goes on after this one, with what it has set.
-                if operands.any(|signal| signal == "ERR") {
-                    self.doubt_flags();
+                if text.contains('=') && operands.any(|signal| signal == "ERR") {
+                    self.doubt_flags(Flags::All);
                 }
             }
             "printf" if arguments.first().is_some_and(|first| first == "-v") => self.forget(operands.next()?),
@@ -58,7 +62,9 @@ impl Walker<'_> {
                     .for_each(|name| self.set(name, Vec::new()));
             }
             "set" if arguments.first().is_some_and(|first| first == "--") => {
-                self.shell.arguments = (!self.uncertain).then(|| arguments[1..].into())
+                let new: Rc<[String]> = arguments[1..].into();
+                let earlier = self.shell.arguments.replace(new.clone());
+                self.shell.replaced_arguments = self.uncertain.then_some(Replaced { new, earlier });
             }
             "getopts" if self.shell.arguments.as_deref() == Some(&["-h".to_owned()]) => {
                 self.set(operands.nth(1)?, vec!["h".to_owned()]);

@@ -110,6 +110,10 @@ impl Walker<'_> {
             (Some(values), Some(default)) if *values == [""] || *values == [NO_ELEMENTS] => {
                 self.expand_joined(default).into()
             }
+            (Some(values), Some(default)) if self.variable(name).is_some_and(|it| it.guessed) => {
+                let others = self.expand_joined(default).into_iter().filter(|it| !values.contains(it));
+                values.iter().cloned().chain(others).collect()
+            }
             (Some(values), _) => values,
             (None, Some(default)) => {
                 self.guessed = true;

@@ -76,7 +76,7 @@ impl Walker<'_> {
             let outer_arguments = std::mem::replace(&mut walker.shell.arguments, arguments.map(Rc::from));
             let looping = std::mem::take(&mut walker.looping);
             let outer_returned = std::mem::take(&mut walker.may_have_returned);
-            let outer_locals = std::mem::take(&mut walker.shell.locals);
+            let (outer_locals, traps) = (std::mem::take(&mut walker.shell.locals), walker.traps.len());
             for earlier in function.definitions().skip(1) {
                 walker.perhaps(|walker| walker.run_body(earlier, input));
             }
@@ -85,7 +85,9 @@ impl Walker<'_> {
                 None => walker.run_body(&function, input),
             };
             walker.status.take_if(|_| function.earlier.is_some());
-            for name in std::mem::replace(&mut walker.shell.locals, outer_locals).iter() {
+            let locals = std::mem::replace(&mut walker.shell.locals, outer_locals);
+            // A trap that it has set still needs them.
+            for name in locals.iter().filter(|name| !walker.traps[traps..].iter().any(|it| it.0.contains(*name))) {
                 walker.scopes.last_mut().expect("never empty").remove(name);
             }
             if std::mem::replace(&mut walker.may_have_returned, outer_returned) {

@@ -1,6 +1,7 @@
 //! Whether a script heeds an argument that asks it to change nothing. A mention in a comment or a message is not enough.
 
 use super::scripts::Language;
+use super::variables::Flags;
 use super::words::only_reads;
 use super::{Stream, Walker};
 use crate::catalog::{Args, lists, name_tokens};
@@ -52,7 +53,7 @@ impl Walker<'_> {
 
     /// Settings that are not read may turn a default dry run off.
     pub fn note_unread_settings(&mut self) {
-        self.doubt_flags();
+        self.doubt_flags(Flags::Off);
         self.doubts += usize::from(self.is_in_default_rehearsal());
     }
 

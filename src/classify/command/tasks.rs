@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::dispatch::{bare_name, listed};
+use super::expand::is_known;
 use super::scripts::{Language, has_script_extension, is_interpreter};
 use super::task_files::TaskFile;
 use super::walker::Provenance;
 use super::{InvocationKind, Stream, Walker, paths};
 use crate::catalog::{Args, Fit, Runs, Wrapper, lists};
 use crate::parse::shell::{Assignment, Part};
-use crate::parse::tasks::{self, Definition, Holds, STEM};
+use crate::parse::tasks::{self, Condition, Definition, Holds, STEM};
 use crate::wildcard::fits_any_case;
 
 const NX_TARGETS: &str = "-t --target --targets";
@@ -143,13 +144,16 @@ impl Walker<'_> {
     }
 
     fn define_variables(&mut self, definitions: &[Definition]) {
-        for Definition { name, value, holds } in definitions {
-            let is_preset = *holds == Holds::AsDefault && self.variable(name).is_some();
-            if self.shell.task_settings.contains(name) || (is_preset && self.chain.is_empty()) {
+        for Definition { name, value, holds, conditions } in definitions {
+            let outcomes: Vec<_> = conditions.iter().map(|it| self.outcome_of(it)).collect();
+            let is_default = *holds == Holds::AsDefault;
+            // A script's variable reaches the runner only if it is exported, which is not followed.
+            let is_given = is_default && self.chain.is_empty() && self.sure_values(name).is_some();
+            if is_given || self.shell.task_settings.contains(name) || outcomes.contains(&Some(false)) {
                 continue;
             }
-            // A script's variable reaches the runner only if it is exported, which is not followed.
-            let is_optional = is_preset || *holds == Holds::Maybe;
+            let is_optional =
+                *holds == Holds::Maybe || outcomes.contains(&None) || (is_default && self.variable(name).is_some());
             let assign = |walker: &mut Self| {
                 let values = vec![template(value)];
                 walker.assign(&Assignment { name: name.clone(), values, is_array: false, append: false });
@@ -157,6 +161,14 @@ impl Walker<'_> {
             };
             _ = if is_optional { self.perhaps(assign) } else { assign(self) };
         }
+    }
+
+    fn outcome_of(&mut self, condition: &Condition) -> Option<bool> {
+        self.guessed = false;
+        let sides = condition.sides.as_ref()?.each_ref().map(|side| self.expand_joined(&template(side)));
+        let [[left], [right]] = sides.each_ref().map(Vec::as_slice) else { return None };
+        (is_known(left) && is_known(right) && !self.guessed)
+            .then(|| (left.trim() == right.trim()) == condition.are_equal)
     }
 
     fn run_task(
@@ -194,10 +206,9 @@ impl Walker<'_> {
                     walker.in_subshell(|walker| {
                         stem.iter().for_each(|stem| walker.set(STEM, vec![(*stem).to_owned()]));
                         task.directory.iter().for_each(|folder| walker.change_folder(folder));
-                        task.parameters
-                            .iter()
-                            .zip(arguments)
-                            .for_each(|(name, value)| walker.set(name, vec![value.clone()]));
+                        for (at, name) in task.parameters.iter().enumerate() {
+                            walker.set(name, Vec::from_iter(arguments.get(at).cloned()));
+                        }
                         walker.shell.arguments = Some(arguments.into());
                         let takes_arguments = runs != Runs::Just
                             && index + 1 == task.commands.len()
@@ -288,7 +299,8 @@ fn template(value: &str) -> Vec<Part> {
     let mut pieces = value.split("${");
     let mut word = vec![text(pieces.next().unwrap_or_default())];
     for (name, rest) in pieces.map(|piece| piece.split_once('}').unwrap_or((piece, ""))) {
-        word.extend([Part::Variable { name: name.to_owned(), default: None, quoted: true }, text(rest)]);
+        let (name, default) = name.split_once(":-").map_or((name, None), |(name, it)| (name, Some(vec![text(it)])));
+        word.extend([Part::Variable { name: name.to_owned(), default, quoted: true }, text(rest)]);
     }
     word
 }

@@ -16,9 +16,22 @@ const BUILT_UP_CHOICES: usize = 8;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Variable {
     values: Rc<[String]>,
-    guessed: bool,
+    pub guessed: bool,
     /// Set on reading a dry-run option, so no earlier value is left.
     is_sure: bool,
+}
+
+/// The arguments before and after a `set --` that may not have run.
+#[derive(Debug, Clone)]
+pub struct Replaced {
+    pub new: Rc<[String]>,
+    pub earlier: Option<Rc<[String]>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flags {
+    Off,
+    All,
 }
 
 impl Walker<'_> {
@@ -40,6 +53,20 @@ impl Walker<'_> {
             self.guessed |= variable.guessed;
             return Some(variable.values);
         }
+        let values = self.given_by_the_shell(name);
+        let is_current = |it: &Replaced| self.shell.arguments.as_ref().is_some_and(|now| Rc::ptr_eq(now, &it.new));
+        let Some(Replaced { new, earlier }) = self.shell.replaced_arguments.clone().filter(is_current) else {
+            return values;
+        };
+        self.shell.arguments = earlier;
+        let others = self.given_by_the_shell(name);
+        self.shell.arguments = Some(new);
+        let others = others.unwrap_or_else(|| [format!("${{{name}}}")].into());
+        values.map(|values| values.iter().chain(others.iter().filter(|it| !values.contains(it))).cloned().collect())
+    }
+
+    /// An argument, or a variable such as `PWD`.
+    fn given_by_the_shell(&self, name: &str) -> Option<Rc<[String]>> {
         let folder =
             |path: Option<&std::path::Path>| path.filter(|_| self.shell.machine == Machine::Local).map(paths::text_of);
         let value = match (name, name.parse::<usize>()) {
@@ -94,11 +121,18 @@ impl Walker<'_> {
         let is_blank = |value: &str| value == UNKNOWN || (value.starts_with('$') && !value.contains(' ') && is_temp());
         values.iter_mut().filter(|value| is_blank(value)).for_each(|value| *value = format!("${{{name}}}"));
         let earlier = assignment.append.then(|| self.lookup(name)).flatten().unwrap_or_default();
-        if let Some(start) = earlier.first().filter(|start| *start != NO_ELEMENTS && self.spend(start.len())) {
-            let is_array = assignment.is_array || start.contains(ELEMENT_BREAK) || start.is_empty();
-            for value in &mut values {
-                *value = if is_array { format!("{start}{ELEMENT_BREAK}{value}") } else { format!("{start}{value}") };
-            }
+        if !earlier.is_empty() && self.spend(values.len() * earlier.iter().map(String::len).sum::<usize>()) {
+            let after = |start: &String, value: &String| match &**start {
+                NO_ELEMENTS => value.clone(),
+                _ if assignment.is_array || start.contains(ELEMENT_BREAK) || start.is_empty() => {
+                    format!("{start}{ELEMENT_BREAK}{value}")
+                }
+                _ => format!("{start}{value}"),
+            };
+            // As in a word, each choice of one goes with a choice of the other.
+            let choice = |all: &[String], at: usize| all[at.min(all.len() - 1)].clone();
+            let choices = 0..earlier.len().max(values.len());
+            values = choices.map(|at| after(&choice(&earlier, at), &choice(&values, at))).collect();
         }
         self.set(name, values);
     }
@@ -164,17 +198,18 @@ impl Walker<'_> {
         flipped
     }
 
-    /// After something that is not followed, whatever was off may be on, and the reverse.
-    pub fn doubt_flags(&mut self) {
+    /// After something that is not followed, a flag may have been turned.
+    pub fn doubt_flags(&mut self, which: Flags) {
         let is_a_flag = |variable: &Variable| match &*variable.values {
-            [value] if matches!(&**value, "1" | "true" | "yes") => !variable.is_sure,
+            _ if variable.guessed => false,
+            [value] if matches!(&**value, "1" | "true" | "yes") => which == Flags::All && !variable.is_sure,
             [value] => matches!(&**value, "" | "0" | "false" | "no"),
             _ => false,
         };
-        if !self.spend(self.scopes.iter().map(|scope| scope.len()).sum()) {
+        if !self.spend(self.scopes.iter().map(|scope| 4 * scope.len()).sum()) {
             return;
         }
-        let flags = self.scopes.iter().flatten().filter(|(_, variable)| is_a_flag(variable));
+        let flags = self.scopes.iter().flatten().filter(|(name, it)| is_a_flag(it) && !is_rehearsing(name, it));
         for name in flags.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
             if let Some(variable) = self.variable(&name).filter(is_a_flag) {
                 self.scopes.last_mut().expect("never empty").insert(name, Variable { guessed: true, ..variable });
@@ -229,9 +264,14 @@ fn array(elements: &[String]) -> String {
     elements.join(ELEMENT_BREAK.encode_utf8(&mut [0; 4]))
 }
 
+/// A dry run that has been asked for stays one.
+fn is_rehearsing(name: &str, variable: &Variable) -> bool {
+    lists::DRY_RUN_OPTIONS.has(name) && matches!(&*variable.values[0], "1" | "true" | "yes")
+}
+
 /// Whether a command may do less with this value than without it: `--dry-run`, or an `echo` before it.
 fn may_hold_back(value: &str) -> bool {
     let mut words = value.split([' ', ELEMENT_BREAK]).filter(|word| !word.is_empty()).peekable();
-    words.peek().is_some_and(|first| matches!(*first, "echo" | "@echo" | "true" | ":"))
+    words.peek().is_some_and(|first| matches!(*first, "echo" | "@echo" | "/bin/echo" | "true" | ":"))
         || words.any(|word| word.starts_with('-'))
 }

@@ -13,7 +13,7 @@ use super::ignored::Ignored;
 use super::memo::Memo;
 use super::parses::Parses;
 use super::paths;
-use super::variables::Variable;
+use super::variables::{Flags, Replaced, Variable};
 use super::{Analysis, Basis, Context, Dialect, Effect, Hop, Origin};
 use crate::catalog::{Category, Operation, lists};
 use crate::limits;
@@ -56,6 +56,7 @@ pub struct Shell {
     pub script: Option<Rc<str>>,
     /// `$1` and the rest, when they are known.
     pub arguments: Option<Rc<[String]>>,
+    pub replaced_arguments: Option<Replaced>,
     /// Paths have backslashes, and `rm` is `Remove-Item`.
     pub windows: bool,
     /// The PowerShell functions in reach, in lower case. Each was judged by its body, where it is defined.
@@ -151,6 +152,7 @@ impl<'a> Walker<'a> {
                 host: None,
                 script: None,
                 arguments: None,
+                replaced_arguments: None,
                 windows: false,
                 declared: Rc::default(),
                 locals: Rc::default(),
@@ -254,7 +256,7 @@ impl<'a> Walker<'a> {
         for (text, span, chain) in self.traps.split_off(earlier_traps) {
             let outer = (replace(&mut self.span, span), replace(&mut self.chain, chain), self.leaving.take());
             // A failure may set it off before the flags have their last values.
-            self.doubt_flags();
+            self.doubt_flags(Flags::All);
             self.deeper(|walker| walker.run_text(&text, Provenance::Argument, &Stream::Empty));
             (self.span, self.chain, self.leaving) = outer;
         }

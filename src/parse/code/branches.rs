@@ -27,11 +27,13 @@ impl<'a> Branches<'a> {
     pub fn assign(
         &mut self,
         name: &'a str,
-        expression: &[Token],
+        expression: &[Token<'a>],
         (line, is_new): (usize, bool),
         outline: &Outline,
         constants: &mut Constants<'a>,
     ) {
+        let derived = self.with_other_values(expression, true, line, outline, constants);
+        let derived: Vec<_> = derived.into_iter().filter_map(|it| it.into_iter().next()).collect();
         let value_of = |tokens: &[Token]| arguments(tokens, constants, true).into_iter().next().unwrap_or_default();
         let (first, value) = match sides(expression, true) {
             Some([first, last]) => (Some(value_of(&first)), value_of(&last)),
@@ -41,8 +43,8 @@ impl<'a> Branches<'a> {
         let earlier = earlier.filter(|it| !is_new && it.items.iter().any(|text| !text.starts_with('$')));
         let branch = earlier.as_ref().and_then(|_| branch_of(outline, line));
         let kept = earlier.into_iter().chain(others.into_iter().flat_map(|it| it.values)).filter(|_| branch.is_some());
-        let branch = branch.filter(|_| first.is_none());
-        let values: Vec<_> = first.into_iter().chain(kept).take(OTHERS).collect();
+        let branch = branch.filter(|_| first.is_none() && derived.is_empty());
+        let values: Vec<_> = first.into_iter().chain(derived).chain(kept).take(OTHERS).collect();
         self.0.extend((!values.is_empty()).then_some((name, Others { values, branch })));
     }
 
@@ -54,7 +56,7 @@ impl<'a> Branches<'a> {
         outline: &Outline,
         constants: &mut Constants<'a>,
     ) -> Vec<Vec<Argument>> {
-        let mut all = self.with_other_values(inside, line, outline, constants);
+        let mut all = self.with_other_values(inside, false, line, outline, constants);
         all.extend(sides(inside, false).iter().flatten().map(|side| arguments(side, constants, false)));
         all
     }
@@ -62,20 +64,21 @@ impl<'a> Branches<'a> {
     fn with_other_values(
         &self,
         inside: &[Token<'a>],
+        ends_with_line: bool,
         line: usize,
         outline: &Outline,
         constants: &mut Constants<'a>,
     ) -> Vec<Vec<Argument>> {
-        let mut first_argument = inside.iter().take_while(|it| !matches!(it, Token::Mark(b')' | b'\n' | b';')));
+        let mut tokens = extent(inside, ends_with_line).iter();
         let others = |token: &Token<'a>| if let Token::Name(name) = token { self.0.get_key_value(name) } else { None };
-        let Some((name, others)) = first_argument.find_map(others) else { return Vec::new() };
+        let Some((name, others)) = tokens.find_map(others) else { return Vec::new() };
         if others.branch.is_some_and(|branch| outline.blocks_around(line).any(|at| at == branch)) {
             return Vec::new();
         }
         let latest = constants[name].clone();
         let with = |value: &Argument| {
             constants.insert(name, value.clone());
-            arguments(inside, constants, false)
+            arguments(inside, constants, ends_with_line)
         };
         let all = others.values.iter().map(with).collect();
         constants.insert(name, latest);
@@ -91,12 +94,7 @@ fn branch_of(outline: &Outline, line: usize) -> Option<usize> {
 
 /// An expression with the first value of each conditional in it, and with the second. None if it has no conditional.
 fn sides<'a>(tokens: &[Token<'a>], ends_with_line: bool) -> Option<[Vec<Token<'a>>; 2]> {
-    let mut depth = 0;
-    let ends = |token: &Token| {
-        depth += nesting(token);
-        depth < 0 || *token == Token::Mark(b';') || (depth == 0 && ends_with_line && *token == Token::Mark(b'\n'))
-    };
-    let tokens = &tokens[..tokens.iter().position(ends).unwrap_or(tokens.len())];
+    let tokens = extent(tokens, ends_with_line);
     Conditional::first_in(tokens)?;
     Some([0, 1].map(|side| {
         let mut tokens = tokens.to_vec();
@@ -104,8 +102,23 @@ fn sides<'a>(tokens: &[Token<'a>], ends_with_line: bool) -> Option<[Vec<Token<'a
             let value = tokens[values[side].clone()].to_vec();
             tokens.splice(whole, value);
         }
+        tokens.retain(|token| *token != Token::Mark(b'\n'));
         tokens
     }))
+}
+
+/// The tokens up to the end of an expression, or of a call's arguments.
+fn extent<'t, 'a>(tokens: &'t [Token<'a>], ends_with_line: bool) -> &'t [Token<'a>] {
+    let mut depth = 0;
+    let ends = |&at: &usize| {
+        depth += nesting(&tokens[at]);
+        match &tokens[at..] {
+            [Token::Mark(b'\n'), Token::Mark(b'?' | b':'), ..] => false,
+            [Token::Mark(b'\n'), ..] => depth == 0 && ends_with_line,
+            rest => depth < 0 || rest[0] == Token::Mark(b';'),
+        }
+    };
+    &tokens[..(0..tokens.len()).find(ends).unwrap_or(tokens.len())]
 }
 
 /// Where `a if test else b` or `test ? a : b` stands among tokens.
@@ -122,7 +135,7 @@ impl Conditional {
     fn around(tokens: &[Token], sign: usize) -> Option<Self> {
         let middle = match &tokens[sign - 1..] {
             // A statement, `a?.b`, `a ?? b` or `a?: Type`.
-            [Token::Mark(b'{' | b'}' | b'\n'), Token::Name("if"), ..]
+            [Token::Mark(b'{' | b'}' | b'\n'), Token::Name("if"), Token::Mark(b'('), ..]
             | [_, Token::Mark(b'?'), Token::Mark(b'.' | b'?' | b':'), ..]
             | [Token::Mark(b'?'), ..] => return None,
             [_, Token::Name("if"), ..] => Token::Name("else"),

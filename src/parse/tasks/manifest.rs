@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Definition, Holds, STEM, Task, Tasks, variable_name, with_shell_variables};
+use super::{Definition, Holds, STEM, Task, Tasks, with_shell_variables};
 
 /// Where manifests keep their table of tasks.
 const TABLES: [&str; 11] = [
@@ -138,7 +138,11 @@ fn with_conditions(template: &str, holds: bool) -> Option<String> {
 
 fn variables_of(scope: &Value, holds: Holds) -> impl Iterator<Item = Definition> {
     let texts = scope["vars"].as_object().into_iter().flatten().filter_map(|(name, it)| Some((name, it.as_str()?)));
-    texts.map(move |(name, value)| Definition { name: variable_name(name), value: with_shell_variables(value), holds })
+    texts.flat_map(move |(name, value)| {
+        let first = with_conditions(value, true).unwrap_or_else(|| value.to_owned());
+        let readings = [(first, holds)].into_iter().chain(with_conditions(value, false).map(|it| (it, Holds::Maybe)));
+        readings.map(|(text, holds)| Definition::new(name, with_shell_variables(&text), holds))
+    })
 }
 
 fn from_tables(manifest: &Value, text: &str) -> Tasks {

@@ -1,5 +1,6 @@
 //! Task files of every format, as named lists of shell commands.
 
+mod conditionals;
 mod lanes;
 mod manifest;
 mod python;
@@ -57,12 +58,27 @@ pub struct Definition {
     /// As shell text.
     pub value: String,
     pub holds: Holds,
+    /// Make's conditionals around it.
+    pub conditions: Vec<Condition>,
+}
+
+impl Definition {
+    fn new(name: &str, value: String, holds: Holds) -> Self {
+        Self { name: variable_name(name), value, holds, conditions: Vec::new() }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Condition {
+    /// What it compares, as shell text, if that could be read.
+    pub sides: Option<[String; 2]>,
+    pub are_equal: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Holds {
     Always,
-    /// Under a condition, which is not worked out.
+    /// Beside whatever other value the variable has.
     Maybe,
     /// Unless the variable has a value.
     AsDefault,
@@ -75,7 +91,10 @@ fn with_shell_variables(template: &str) -> String {
     for piece in pieces {
         let (inside, rest) = piece.split_once("}}").unwrap_or(("", piece));
         let name = inside.trim().trim_start_matches('.');
-        text.extend(["${", &variable_name(name), "}", rest]);
+        match name.split_once("| default \"").and_then(|(name, value)| Some((name.trim(), value.strip_suffix('"')?))) {
+            Some((name, default)) => text.extend(["${", &variable_name(name), ":-", default, "}", rest]),
+            None => text.extend(["${", &variable_name(name), "}", rest]),
+        }
     }
     text
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::conditionals::Conditionals;
 use super::{Definition, Holds, STEM, Tasks, variable_name, with_shell_variables};
 
 /// How many targets of one rule get its recipe.
@@ -17,13 +18,17 @@ pub fn make(text: &str) -> Tasks {
     let mut targets: Vec<String> = Vec::new();
     let mut definition: Option<(String, String)> = None;
     let mut functions = Functions::new();
-    let mut conditions = 0_usize;
+    let mut conditionals = Conditionals::default();
     for (number, line) in joined_lines(text) {
-        let holds = if conditions > 0 { Holds::Maybe } else { Holds::Always };
         if let Some((name, mut body)) = definition.take() {
             if line.trim() == "endef" {
                 functions.insert(name.clone(), body.trim_end().to_owned());
-                tasks.variables.push(Definition { name, value: body, holds });
+                tasks.variables.push(Definition {
+                    name,
+                    value: body,
+                    holds: Holds::Always,
+                    conditions: conditionals.all(),
+                });
             } else {
                 body.extend([&*make_command(&line, &functions), "\n"]);
                 definition = Some((name, body));
@@ -34,12 +39,10 @@ pub fn make(text: &str) -> Tasks {
         let mut recipe = None;
         // A recipe may have been saved with spaces for its tab, and a conditional's lines are often indented by them.
         let is_an_assignment = || code.split(' ').nth(1).is_some_and(|it| matches!(it, "=" | ":=" | "?=" | "+="));
-        let is_indented = line.starts_with('\t') || (line.starts_with(' ') && !(conditions > 0 && is_an_assignment()));
-        let keyword = code.split([' ', '(']).next().filter(|_| !line.starts_with('\t'));
-        if let Some("ifeq" | "ifneq" | "ifdef" | "ifndef") = keyword {
-            conditions += 1;
-        } else if keyword == Some("endif") {
-            conditions = conditions.saturating_sub(1);
+        let is_indented =
+            line.starts_with('\t') || (line.starts_with(' ') && !(conditionals.is_open() && is_an_assignment()));
+        if !line.starts_with('\t') && conditionals.read(code, |side| make_references(side, &functions)) {
+            continue;
         } else if is_indented && !targets.is_empty() {
             recipe = Some(line.as_str());
         } else if let Some(name) = code.strip_prefix("define ") {
@@ -49,7 +52,7 @@ pub fn make(text: &str) -> Tasks {
         } else if let Some((name, value)) =
             code.split_once('=').filter(|(name, _)| !name.trim_end_matches(':').contains(':'))
         {
-            let variable = assignment(name, value, holds, &functions);
+            let variable = assignment(name, value, &conditionals, &functions);
             // The call may give another value to one that is only a default, so that is run too.
             let other = if name.ends_with('?') { format!("; ${{{}}}", variable.name) } else { String::new() };
             functions.insert(variable.name.clone(), variable.value.clone() + &other);
@@ -59,7 +62,7 @@ pub fn make(text: &str) -> Tasks {
             tasks.variables.push(variable);
         } else if let Some((names, rest)) = code.split_once(':') {
             let (needs, inline) = rest.trim_start_matches(':').split_once(';').unwrap_or((rest, ""));
-            let own = needs.split_once('=').map(|(name, value)| assignment(name, value, holds, &functions));
+            let own = needs.split_once('=').map(|(name, value)| assignment(name, value, &conditionals, &functions));
             recipe = Some(inline);
             targets = names.split_whitespace().take(TARGETS_A_RULE).map(str::to_owned).collect();
             declare(&mut tasks, &targets, if own.is_some() { "" } else { needs }, own);
@@ -75,12 +78,17 @@ pub fn make(text: &str) -> Tasks {
 }
 
 /// `name` still ends in the first half of its operator, as in `+=`.
-fn assignment(name: &str, value: &str, holds: Holds, functions: &Functions) -> Definition {
-    let (appends, is_default) = (name.ends_with('+'), name.ends_with('?') && holds == Holds::Always);
+fn assignment(name: &str, value: &str, conditionals: &Conditionals, functions: &Functions) -> Definition {
+    let (appends, is_default) = (name.ends_with('+'), name.ends_with('?'));
     let name = variable_name(name.trim_end_matches([':', '?', '+', '!']).split_whitespace().last().unwrap_or_default());
     let earlier = if appends { format!("${{{name}}} ") } else { String::new() };
     let value = earlier + &make_references(value.trim(), functions);
-    Definition { name, value, holds: if is_default { Holds::AsDefault } else { holds } }
+    Definition {
+        name,
+        value,
+        holds: if is_default { Holds::AsDefault } else { Holds::Always },
+        conditions: conditionals.all(),
+    }
 }
 
 fn declare(tasks: &mut Tasks, targets: &[String], needs: &str, variable: Option<Definition>) {
@@ -186,11 +194,7 @@ pub fn just(text: &str) -> Tasks {
             if name.starts_with("alias ") {
                 tasks.by_name.entry(last.to_owned()).or_default().needs.push(value.to_owned());
             } else if let Some(text) = string_literal(value) {
-                tasks.variables.push(Definition {
-                    name: variable_name(last),
-                    value: text.into(),
-                    holds: Holds::Always,
-                });
+                tasks.variables.push(Definition::new(last, text.into(), Holds::Always));
             }
         } else if let Some((header, needs)) = code.split(" #").next().and_then(|code| code.rsplit_once(':')) {
             let mut words = header.trim_start_matches('@').split_whitespace();
@@ -200,11 +204,6 @@ pub fn just(text: &str) -> Tasks {
             let parameter = |word: &str| {
                 variable_name(word.trim_start_matches(['*', '+', '$']).split('=').next().unwrap_or_default())
             };
-            let default = |word: &str| {
-                let value = string_literal(word.split_once('=')?.1)?.to_owned();
-                Some(Definition { name: parameter(word), value, holds: Holds::Always })
-            };
-            task.variables = words.clone().filter_map(default).collect();
             task.parameters = words.map(parameter).collect();
             let needs = needs
                 .split([' ', '(', ')'])

@@ -15,6 +15,9 @@ fn a_variable_that_one_branch_sets_may_be_unset() {
         "[ -n \"$CHECK\" ] && RUN=echo\n$RUN git push\n",
         "git push $([ -n \"$CHECK\" ] && echo --dry-run)\n",
         "[ -n \"$CHECK\" ] && set -- status\ncase $1 in status) ls ;; *) git push ;; esac\n",
+        "[ -n \"$CI\" ] && set -- git push\n\"$@\"\n",
+        "cmd=(git push)\n[ -n \"$CHECK\" ] && cmd+=(--dry-run)\ncmd+=(origin)\n\"${cmd[@]}\"\n",
+        "[ -n \"$CHECK\" ] && D=/tmp/a\nrm -rf \"${D:-/srv/data}\"\n",
     ];
     let pass = ["F=--dry-run\ngit push $F\n", "if test -d a; then D=build; else D=dist; fi\nrm -rf $D/*\n"];
     assert_scripts("a.sh", "./a.sh", &gate, &pass);
@@ -54,6 +57,9 @@ fn a_flag_may_change_out_of_sight() {
     assert_call("a.sh", &script("F=0; export A=b; f() { local F=1; }; f"), "./a.sh", false);
     let trap = "undo() { if [ \"$F\" = 1 ]; then git reset --hard; fi; }\ntrap undo EXIT\nF=1\nmake\nF=0\n";
     assert_call("a.sh", trap, "./a.sh", true);
+    let rehearsed = "source venv/bin/activate\ntrap 'echo failed' ERR\n[ \"$DRY_RUN\" = 1 ] || git push\n";
+    assert_call("a.sh", rehearsed, "DRY_RUN=1 ./a.sh", false);
+    assert_call("a.sh", "f() { local d; d=$(mktemp -d); trap 'rm -rf \"$d\"' EXIT; }\nf\n", "./a.sh", false);
 }
 
 #[test]
@@ -61,6 +67,10 @@ fn a_makefile_may_give_a_variable_another_value() {
     for (start, call, gates) in [
         ("ifdef CHECK\nF = --dry-run\nendif", "make x", true),
         ("a:\n\tls\nifeq ($(GO),1)\n  F :=\nelse\n  F := --dry-run\nendif", "make x", true),
+        ("ifdef CHECK\nF = --dry-run\nendif", "make x CHECK=1", false),
+        ("ifeq ($(E),a)\nF =\nelse ifeq ($(E),b)\nF = --dry-run\nelse\nF =\nendif", "make x E=b", false),
+        ("ifeq ($(E),a)\nF = --dry-run\nelse ifeq ($(E),b)\nF = --dry-run\nendif", "make x E=c", true),
+        ("ifdef CHECK\nF = --dry-run\nendif\nF ?= --tags", "make x", true),
         ("F ?= --dry-run", "make x", false),
         ("F ?= --dry-run", "F= make x", true),
         ("F = --dry-run\ngo: F =\ngo: x", "make go", true),
@@ -83,10 +93,14 @@ tasks:
   call: {cmds: [{task: plan, vars: {F: --tags}}]}
   either: {cmds: ["git push {{if .CHECK}} --dry-run {{end}}"]}
   other: {cmds: ["{{if .CHECK}}ls{{else}}git push{{end}}"]}
+  default: {cmds: ['git {{.VERB | default "push"}}']}
+  chosen: {vars: {V: "{{if .CHECK}}status{{else}}push{{end}}"}, cmds: ["git {{.V}}"]}
 "#;
-    for (task, gates) in [("go", true), ("plan", false), ("call", true), ("either", true), ("other", true)] {
-        assert_call("Taskfile.yml", taskfile, &format!("task {task}"), gates);
+    for task in ["go", "call", "either", "other", "default", "chosen"] {
+        assert_call("Taskfile.yml", taskfile, &format!("task {task}"), true);
     }
+    assert_call("Taskfile.yml", taskfile, "task plan", false);
+    assert_call("justfile", "x f=\"--dry-run\":\n  git push {{f}}\ngo: (x \"\")\n", "just go", true);
     assert_call("justfile", "f := \"--dry-run\"\nx f=\"--tags\":\n  git push {{f}}\n", "just x", true);
 }
 
@@ -96,6 +110,7 @@ fn a_program_may_hand_a_call_either_value() {
         "import os\nif go:\n    cmd = 'git push'\nelse:\n    cmd = 'git status'\nos.system(cmd)\n",
         "import shutil\nd = '/tmp/a' if check else '/srv/data'\nshutil.rmtree(d)\n",
         "import os\nos.system('git status' if check else 'git push')\n",
+        "import subprocess\nverb = 'push' if go else 'status'\ncmd = ['git', verb]\nsubprocess.run(\n    cmd,\n)\n",
     ];
     let pass = [
         "import os\ncmd = 'git push'\ncmd = 'git status'\nos.system(cmd)\n",
@@ -105,6 +120,7 @@ fn a_program_may_hand_a_call_either_value() {
     let gate = [
         "execSync('npm publish' + (check ? ' --dry-run' : ''))\n",
         "execSync(check ? 'git status' : 'git push')\n",
+        "const cmd = check\n  ? 'npm publish --dry-run'\n  : 'npm publish';\nexecSync(cmd)\n",
         "const d = check ? '/tmp/a' : '/srv/data';\nfs.rmSync(d, { recursive: true })\n",
     ];
     assert_scripts("a.js", "node a.js", &gate, &["execSync(a?.b ? 'git status' : 'git log')\n"]);
