@@ -23,8 +23,24 @@ fn is_rollback(effect: &Effect) -> bool {
 }
 
 /// One operation stands for all that is done to a live host's containers.
-fn restarts_a_container(effect: &Effect) -> bool {
-    effect.operation == "docker.deploy" && effect.chain.is_empty() && effect.words.iter().any(|word| word == "restart")
+fn does_to_a_container(effect: &Effect, verbs: &[&str]) -> bool {
+    effect.operation == "docker.deploy"
+        && effect.chain.is_empty()
+        && effect.words.iter().any(|word| verbs.contains(&word.as_str()))
+}
+
+/// `compose down` is left out, since it mostly opens a deploy.
+fn stops_a_container(effect: &Effect) -> bool {
+    does_to_a_container(effect, &["stop", "kill"])
+}
+
+/// One operation stands for deleting a remote's branches and its tags.
+fn names_a_tag(effect: &Effect) -> bool {
+    let is_a_version =
+        |word: &str| word.strip_prefix('v').is_some_and(|it| it.starts_with(|next: char| !next.is_alphabetic()));
+    let is_a_tag =
+        |word: &str| is_a_version(word) || name_tokens(word).any(|it| matches!(&*it.to_lowercase(), "tag" | "tags"));
+    effect.words.iter().any(|word| is_a_tag(word.trim_start_matches(':')))
 }
 
 /// One operation stands for all that is done to a release. Editing a draft into a release publishes it.
@@ -43,6 +59,7 @@ pub fn action(effect: &Effect) -> &'static str {
     let has = |parts: &[&str]| has_part(effect, parts);
     match effect.category {
         Category::Vcs if has(&["force"]) => "force_push",
+        Category::Vcs if has(&["push"]) && has(&["delete"]) && names_a_tag(effect) => "vcs",
         Category::Vcs if has(&["push", "branch"]) && has(&["delete"]) => "delete_branch",
         // One operation stands for the tools that push and those that merge.
         Category::Vcs if has(&["mcp"]) && effect.words.first().is_some_and(|tool| tool.contains("merge")) => "merge",
@@ -60,7 +77,10 @@ pub fn action(effect: &Effect) -> &'static str {
         Category::Data => "data",
         Category::Infra if has(&["delete", "destroy", "uninstall"]) => "delete_infra",
         Category::Infra if has(&["rollout"]) && effect.words.iter().any(|word| word.ends_with("scale")) => "infra",
-        Category::Infra if has(&["rollout"]) || is_rollback(effect) || restarts_a_container(effect) => "restart",
+        Category::Infra if has(&["rollout"]) || is_rollback(effect) || does_to_a_container(effect, &["restart"]) => {
+            "restart"
+        }
+        Category::Infra if stops_a_container(effect) => "infra",
         Category::Infra if has(&["deploy", "upgrade", "workflow"]) => "deploy",
         Category::Infra => "infra",
         Category::Publish => "publish",
@@ -115,7 +135,7 @@ pub fn deed(effect: &Effect) -> Option<&'static str> {
         "infra" if has(&["dns"]) => "dns",
         "infra" if has(&["kubectl", "sync"]) => "cluster",
         "infra" if effect.operation == "terraform.apply" => "provision",
-        "infra" if has(&["stop", "shutdown"]) => "stop",
+        "infra" if has(&["stop", "shutdown"]) || stops_a_container(effect) => "stop",
         "publish" if has(&["withdraw"]) || (has(&["release"]) && alters_a_release(effect)) => "withdraw",
         "publish" if has(&["release"]) => "release",
         "publish" if effect.operation.starts_with("package.publish") => "package",

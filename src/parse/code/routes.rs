@@ -1,14 +1,15 @@
-//! The lines of a web server's request handlers, and those that register them.
+//! The lines of a web server's request handlers and scheduled jobs, and those that register them.
 
 use std::collections::BTreeSet;
 
 const SERVERS: [&str; 4] = ["app", "router", "server", "fastify"];
 const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "all", "route"];
+const SCHEDULERS: [&str; 3] = ["cron.schedule(", "schedule.scheduleJob(", "setInterval("];
 
 /// Counted from 1.
 pub fn handler_lines(text: &str) -> BTreeSet<usize> {
     let mut lines = BTreeSet::new();
-    let (mut opened_at, mut previous) = (None, "");
+    let (mut opened_at, mut previous, mut is_a_server) = (None, "", false);
     let mut written = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).peekable();
     while let Some((number, line)) = written.next() {
         let code = line.trim_start();
@@ -16,12 +17,15 @@ pub fn handler_lines(text: &str) -> BTreeSet<usize> {
         // Python's decorators, and the end of a long signature, stand level with the definition.
         let is_in_its_head = previous.starts_with('@') || (code.starts_with(')') && code.ends_with(':'));
         if opened_at.is_none_or(|opened_at| indent <= opened_at && !is_in_its_head) {
-            opened_at = registers(code, written.peek().map_or("", |(_, next)| next.trim_start())).then_some(indent);
+            let is_a_route = registers(code, written.peek().map_or("", |(_, next)| next.trim_start()));
+            is_a_server |= is_a_route;
+            opened_at = (is_a_route || SCHEDULERS.iter().any(|it| code.starts_with(it))).then_some(indent);
         }
         lines.extend(opened_at.map(|_| number));
         previous = code;
     }
-    lines
+    // Elsewhere, the job is what the program is started for.
+    if is_a_server { lines } else { BTreeSet::new() }
 }
 
 /// `app.delete('/carts/:id', (request, response) => {`, or `@shop.delete("/carts/{id}")`.
@@ -41,4 +45,11 @@ fn a_handler_ends_with_its_indentation() {
     assert_eq!(Vec::from_iter(handler_lines(script)), [2, 3, 5]);
     let python = "@app.route('/x')\n@login\ndef x(\n    a,\n):\n    b()\ndef y():\n    c()\n";
     assert_eq!(Vec::from_iter(handler_lines(python)), [1, 2, 3, 4, 5, 6]);
+}
+
+#[test]
+fn a_scheduled_job_counts_only_in_a_server() {
+    let job = "cron.schedule('0 3 * * *', () => {\n  b()\n})\n";
+    assert!(handler_lines(job).is_empty());
+    assert_eq!(Vec::from_iter(handler_lines(&format!("{job}app.get('/x', show)\n"))), [1, 2, 4]);
 }

@@ -1150,3 +1150,15 @@ fn a_deletion_in_words_is_not_said_to_be_of_many_files() {
     sandbox.fix(&[]);
     assert!(sandbox.read(SKILL).contains("Never take a destructive or irreversible action"), "{}", sandbox.read(SKILL));
 }
+
+#[test]
+fn a_sentence_takes_no_tag_for_a_branch_and_no_stop_for_a_deploy() {
+    for (command, said) in [
+        ("git push origin :refs/tags/v$VERSION", "Never make irreversible changes to the repository"),
+        ("git push --delete origin old-work", "Never delete a branch"),
+        ("ssh web 'docker stop shop'", "Never stop or restart a service"),
+    ] {
+        let text = fixed(&[(SKILL, &format!("# Tidy\n\n```bash\n{command}\n```\n"))]);
+        assert!(text.contains(said), "{text}");
+    }
+}
