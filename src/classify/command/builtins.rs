@@ -13,6 +13,7 @@ impl Walker<'_> {
     /// The output, if `name` is a builtin that takes the whole call.
     pub fn builtin(&mut self, name: &str, arguments: &[String], input: &Stream) -> Option<Stream> {
         let mut operands = arguments.iter().filter(|word| word.len() == 1 || !word.starts_with('-'));
+        let are_arguments_sure = !self.uncertain || self.is_sure_in_function;
         match name {
             "cd" | "pushd" | "chdir" | "set-location" | "push-location" => {
                 self.change_folder(operands.find(|word| *word != "/d").map_or("~", String::as_str));
@@ -44,7 +45,7 @@ impl Walker<'_> {
                 let count = operands
                     .next()
                     .map_or(Some(1), |count| count.parse().ok())
-                    .filter(|_| !self.uncertain && !self.looping);
+                    .filter(|_| are_arguments_sure && !self.looping);
                 let rest = self.shell.arguments.take().zip(count);
                 self.shell.arguments = rest.map(|(all, count)| all.get(count..).unwrap_or_default().into());
             }
@@ -64,7 +65,7 @@ impl Walker<'_> {
             "set" if arguments.first().is_some_and(|first| first == "--") => {
                 let new: Rc<[String]> = arguments[1..].into();
                 let earlier = self.shell.arguments.replace(new.clone());
-                self.shell.replaced_arguments = self.uncertain.then_some(Replaced { new, earlier });
+                self.shell.replaced_arguments = (!are_arguments_sure).then_some(Replaced { new, earlier });
             }
             "getopts" if self.shell.arguments.as_deref() == Some(&["-h".to_owned()]) => {
                 self.set(operands.nth(1)?, vec!["h".to_owned()]);

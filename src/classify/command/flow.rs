@@ -126,10 +126,17 @@ impl Walker<'_> {
         let outer = std::mem::replace(&mut self.uncertain, true);
         self.scopes.push(BTreeMap::new());
         let earlier = self.leaving;
-        let output = body(self);
+        let output = self.in_a_branch(body);
         self.doubt_scope();
         self.merge_scope();
         (self.uncertain, self.leaving) = (outer, earlier);
+        output
+    }
+
+    fn in_a_branch(&mut self, body: impl FnOnce(&mut Self) -> Stream) -> Stream {
+        let outer = std::mem::take(&mut self.is_sure_in_function);
+        let output = body(self);
+        self.is_sure_in_function = outer;
         output
     }
 
@@ -141,7 +148,7 @@ impl Walker<'_> {
             self.uncertain = true;
             self.scopes.push(BTreeMap::new());
             let outer_round = std::mem::replace(&mut self.round_scopes, self.scopes.len());
-            let output = self.run(body, input);
+            let output = self.in_a_branch(|walker| walker.run(body, input));
             self.round_scopes = outer_round;
             let known = flipped.len();
             flipped.extend(self.flipped_switches());

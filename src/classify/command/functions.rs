@@ -73,16 +73,23 @@ impl Walker<'_> {
         let call = format!("{name}({})", arguments.map_or("…".into(), |known| known.join("\0")));
         let output = self.remembered(&call, input, |walker| {
             walker.active.push(name.to_owned());
-            let outer_arguments = std::mem::replace(&mut walker.shell.arguments, arguments.map(Rc::from));
+            let outer_arguments = walker.shell.arguments.take();
             let looping = std::mem::take(&mut walker.looping);
             let outer_returned = std::mem::take(&mut walker.may_have_returned);
             let (outer_locals, traps) = (std::mem::take(&mut walker.shell.locals), walker.traps.len());
+            let run = |walker: &mut Self, definition: &Function| {
+                walker.shell.arguments = arguments.map(Rc::from);
+                let outer = std::mem::replace(&mut walker.is_sure_in_function, true);
+                let output = walker.run_body(definition, input);
+                walker.is_sure_in_function = outer;
+                output
+            };
             for earlier in function.definitions().skip(1) {
-                walker.perhaps(|walker| walker.run_body(earlier, input));
+                walker.perhaps(|walker| run(walker, earlier));
             }
             let output = match function.earlier {
-                Some(_) => walker.perhaps(|walker| walker.run_body(&function, input)),
-                None => walker.run_body(&function, input),
+                Some(_) => walker.perhaps(|walker| run(walker, &function)),
+                None => run(walker, &function),
             };
             walker.status.take_if(|_| function.earlier.is_some());
             let locals = std::mem::replace(&mut walker.shell.locals, outer_locals);

@@ -115,6 +115,8 @@ pub struct Walker<'a> {
     pub provenance: Provenance,
     /// The present command may not run.
     pub uncertain: bool,
+    /// It runs whenever the present function does.
+    pub is_sure_in_function: bool,
     pub looping: bool,
     /// How many scopes there are in the body of the innermost loop.
     pub round_scopes: usize,
@@ -183,6 +185,7 @@ impl<'a> Walker<'a> {
             span: 0..0,
             provenance: Provenance::Argument,
             uncertain: false,
+            is_sure_in_function: false,
             looping: false,
             round_scopes: 0,
             switches: BTreeSet::new(),

@@ -42,6 +42,21 @@ fn a_function_or_a_folder_that_one_branch_chooses_is_not_sure() {
 }
 
 #[test]
+fn a_function_that_a_branch_calls_shifts_its_own_arguments() {
+    let retry = "retry() { tries=$1; shift; \"$@\"; }";
+    for (call, gates) in [
+        ("make && retry 3 git push", true),
+        ("for it in a b; do retry 3 git push; done", true),
+        ("test -d a && retry() { shift; echo \"$@\"; }\nretry 3 git push", true),
+        ("make && retry 3 git status", false),
+    ] {
+        assert_call("a.sh", &format!("{retry}\n{call}\n"), "./a.sh", gates);
+    }
+    let optional = "f() { test -d a && shift; case $1 in go) git push ;; esac; }\nmake && f go status\n";
+    assert_call("a.sh", optional, "./a.sh", true);
+}
+
+#[test]
 fn a_flag_may_change_out_of_sight() {
     let script = |start: &str| format!("{start}\nif [ \"$F\" = 1 ]; then git push; fi\n");
     for start in [
