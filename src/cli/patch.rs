@@ -11,8 +11,8 @@ use crate::fix::{Notes, Options, Plan};
 use crate::source::display_path;
 use crate::text::{count, escaped, more_like_it, printable};
 
+/// How many tasks the summary names.
 const SHOWN_TASKS: usize = 12;
-
 /// How many lines of one kind the summary shows.
 const LISTED: usize = 8;
 

@@ -8,7 +8,7 @@ use super::{Walker, paths};
 use crate::catalog::lists;
 use crate::parse::shell::{Assignment, Part};
 
-/// Of long values, such as reports, fewer are.
+/// Of long values, such as reports, fewer than [`CHOICES`] are told apart.
 const CHOICE_BYTES: usize = 4096;
 const FEWEST_CHOICES: usize = 3;
 const BUILT_UP_CHOICES: usize = 8;
@@ -53,40 +53,31 @@ impl Walker<'_> {
             self.guessed |= variable.guessed;
             return Some(variable.values);
         }
-        let values = self.given_by_the_shell(name);
-        let is_current = |it: &Replaced| self.shell.arguments.as_ref().is_some_and(|now| Rc::ptr_eq(now, &it.new));
-        let Some(Replaced { new, earlier }) = self.shell.replaced_arguments.clone().filter(is_current) else {
-            return values;
-        };
-        self.shell.arguments = earlier;
-        let others = self.given_by_the_shell(name);
-        self.shell.arguments = Some(new);
+        let values = self.given_by_the_shell(name, self.shell.arguments.as_ref());
+        let is_current = |it: &&Replaced| self.shell.arguments.as_ref().is_some_and(|now| Rc::ptr_eq(now, &it.new));
+        let Some(replaced) = self.shell.replaced_arguments.as_ref().filter(is_current) else { return values };
+        let others = self.given_by_the_shell(name, replaced.earlier.as_ref());
         let others = others.unwrap_or_else(|| [format!("${{{name}}}")].into());
         values.map(|values| values.iter().chain(others.iter().filter(|it| !values.contains(it))).cloned().collect())
     }
 
     /// An argument, or a variable such as `PWD`.
-    fn given_by_the_shell(&self, name: &str) -> Option<Rc<[String]>> {
+    fn given_by_the_shell(&self, name: &str, arguments: Option<&Rc<[String]>>) -> Option<Rc<[String]>> {
         let folder =
             |path: Option<&std::path::Path>| path.filter(|_| self.shell.machine == Machine::Local).map(paths::text_of);
+        let rehearses_with_none = self.shell.rehearsal.is_some() && arguments.is_some_and(|all| all.is_empty());
         let value = match (name, name.parse::<usize>()) {
             ("0" | "BASH_SOURCE", _) => self.shell.script.as_deref()?.to_owned(),
             ("PSSCRIPTROOT", _) => paths::parent(self.shell.script.as_deref()?).to_owned(),
-            ("@" | "*" | "ARGS", _) => array(self.shell.arguments.as_ref()?),
-            ("#", _) if self.shell.rehearsal.is_some() && self.shell.arguments.as_deref() == Some(&[]) => {
-                "0".to_owned()
-            }
-            ("#", _) if !self.looping => self.plain_arguments()?.len().to_string(),
-            (_, Ok(1)) if self.shell.rehearsal.is_some() && self.shell.arguments.as_deref() == Some(&[]) => {
-                String::new()
-            }
+            ("@" | "*" | "ARGS", _) => array(arguments?),
+            ("#", _) if rehearses_with_none => "0".to_owned(),
+            ("#", _) if !self.looping => arguments.filter(|all| are_plain(all))?.len().to_string(),
+            (_, Ok(1)) if rehearses_with_none => String::new(),
             // A loop that shifts sees each argument in turn.
             (_, Ok(1)) if self.looping => {
-                return self.shell.arguments.clone().filter(|all| (1..=CHOICES).contains(&all.len()));
+                return arguments.cloned().filter(|all| (1..=CHOICES).contains(&all.len()));
             }
-            (_, Ok(position @ 1..)) if !self.looping => {
-                self.shell.arguments.as_ref()?.get(position - 1).cloned().unwrap_or_default()
-            }
+            (_, Ok(position @ 1..)) if !self.looping => arguments?.get(position - 1).cloned().unwrap_or_default(),
             ("PWD" | "CURDIR", _) => self.shell.cwd.to_string(),
             ("HOME" | "USERPROFILE", _) => folder(self.context.home)?,
             ("RM", _) => "rm -f".to_owned(),
@@ -101,9 +92,7 @@ impl Walker<'_> {
 
     /// The arguments, if there are some and each is known. A document often leaves them all out.
     pub fn plain_arguments(&self) -> Option<&[String]> {
-        self.shell.arguments.as_deref().filter(|all| {
-            !all.is_empty() && all.iter().all(|word| !word.is_empty() && is_known(word) && !word.contains('*'))
-        })
+        self.shell.arguments.as_deref().filter(|all| are_plain(all))
     }
 
     pub fn assign(&mut self, assignment: &Assignment) {
@@ -202,7 +191,7 @@ impl Walker<'_> {
     pub fn doubt_flags(&mut self, which: Flags) {
         let is_a_flag = |variable: &Variable| match &*variable.values {
             _ if variable.guessed => false,
-            [value] if matches!(&**value, "1" | "true" | "yes") => which == Flags::All && !variable.is_sure,
+            [value] if is_on(value) => which == Flags::All && !variable.is_sure,
             [value] => matches!(&**value, "" | "0" | "false" | "no"),
             _ => false,
         };
@@ -264,9 +253,17 @@ fn array(elements: &[String]) -> String {
     elements.join(ELEMENT_BREAK.encode_utf8(&mut [0; 4]))
 }
 
+fn are_plain(arguments: &[String]) -> bool {
+    !arguments.is_empty() && arguments.iter().all(|word| !word.is_empty() && is_known(word) && !word.contains('*'))
+}
+
+fn is_on(value: &str) -> bool {
+    matches!(value, "1" | "true" | "yes")
+}
+
 /// A dry run that has been asked for stays one.
 fn is_rehearsing(name: &str, variable: &Variable) -> bool {
-    lists::DRY_RUN_OPTIONS.has(name) && matches!(&*variable.values[0], "1" | "true" | "yes")
+    lists::DRY_RUN_OPTIONS.has(name) && is_on(&variable.values[0])
 }
 
 /// Whether a command may do less with this value than without it: `--dry-run`, or an `echo` before it.

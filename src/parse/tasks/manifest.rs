@@ -54,6 +54,7 @@ pub fn nx_project(text: &str) -> Option<Tasks> {
 pub fn entry_points(text: &str) -> Option<Tasks> {
     let manifest: Value = ::toml::from_str(text).ok()?;
     let mut tasks = Tasks { stays_in_place: true, ..Tasks::default() };
+    let start = table_start(text);
     let tables = ["/project/scripts", "/tool/poetry/scripts"].map(|table| manifest.pointer(table)?.as_object());
     for (index, (name, function)) in tables.into_iter().flatten().flatten().enumerate() {
         let is_main = |(_, function): &(&str, &str)| {
@@ -61,8 +62,7 @@ pub fn entry_points(text: &str) -> Option<Tasks> {
                 || ["main", "cli", "entry"].iter().any(|it| function.contains(it))
         };
         if let Some((module, _)) = function.as_str().and_then(|it| it.split_once(':')).filter(is_main) {
-            let command =
-                (line_at(text, key_of_task(text, table_start(text), index, name)), format!("python -m {module}"));
+            let command = (line_at(text, key_of_task(text, start, index, name)), format!("python -m {module}"));
             tasks.by_name.entry(name.clone()).or_default().commands.push(command);
         }
     }
