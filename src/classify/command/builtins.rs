@@ -1,13 +1,15 @@
 //! The commands that change the shell's state, or whose output can be worked out.
 
-use std::rc::Rc;
-
+use super::arguments::Arguments;
 use super::expand::{UNKNOWN, is_known};
 use super::housekeeping::MADE_TEMP;
-use super::variables::{Flags, Replaced};
+use super::variables::Flags;
 use super::walker::{Provenance, concatenate};
 use super::{Stream, Walker, paths};
 use crate::catalog::{Args, lists};
+
+/// How many lines of input to `read` are looked at.
+const READ_LINES: usize = 64;
 
 impl Walker<'_> {
     /// The output, if `name` is a builtin that takes the whole call.
@@ -42,12 +44,12 @@ impl Walker<'_> {
                 }
             }
             "shift" => {
-                let count = operands
-                    .next()
-                    .map_or(Some(1), |count| count.parse().ok())
-                    .filter(|_| are_arguments_sure && !self.looping);
-                let rest = self.shell.arguments.take().zip(count);
-                self.shell.arguments = rest.map(|(all, count)| all.get(count..).unwrap_or_default().into());
+                let count = operands.next().map_or(Some(1), |count| count.parse().ok());
+                self.shell.arguments = match count.filter(|_| are_arguments_sure && !self.looping) {
+                    Some(count) => self.shell.arguments.shifted(count),
+                    None => self.shell.arguments.tails(),
+                };
+                self.spend(self.shell.arguments.lists().iter().flatten().flat_map(|it| &**it).map(String::len).sum());
             }
             // Sums are not worked out, so whatever one may change is no longer known.
             "let" => {
@@ -63,27 +65,47 @@ impl Walker<'_> {
                     .for_each(|name| self.set(name, Vec::new()));
             }
             "set" if arguments.first().is_some_and(|first| first == "--") => {
-                let new: Rc<[String]> = arguments[1..].into();
-                let earlier = self.shell.arguments.replace(new.clone());
-                self.shell.replaced_arguments = (!are_arguments_sure).then_some(Replaced { new, earlier });
+                let new = Arguments::from(&arguments[1..]);
+                self.shell.arguments = if are_arguments_sure { new } else { new.or(&self.shell.arguments) };
             }
-            "getopts" if self.shell.arguments.as_deref() == Some(&["-h".to_owned()]) => {
+            "getopts" if self.shell.arguments.sure() == Some(&["-h".to_owned()]) => {
                 self.set(operands.nth(1)?, vec!["h".to_owned()]);
             }
-            "read" | "mapfile" | "readarray" | "getopts" | "unset" => {
-                let lines = match input {
-                    Stream::Text(text) if name == "read" => text.lines().take(64).map(str::to_owned).collect(),
-                    _ => Vec::new(),
-                };
-                // The line may be cut into fields, so no branch is ruled out by it.
-                self.guessed = true;
-                for variable in operands {
-                    if name == "unset" { self.forget(variable) } else { self.set(variable, lines.clone()) }
-                }
+            "unset" if arguments.first().is_some_and(|first| first == "-f") && !self.uncertain => {
+                self.undefine(|name| arguments.iter().any(|it| it == name));
             }
+            "read" => self.read_line(&operands.collect::<Vec<_>>(), arguments, input),
+            "mapfile" | "readarray" | "getopts" | "unset" => operands.for_each(|variable| self.forget(variable)),
             _ => return None,
         }
         Some(Stream::Empty)
+    }
+
+    /// Each line may be the one that is read. Its last variable takes what the others leave.
+    fn read_line(&mut self, variables: &[&String], arguments: &[String], input: &Stream) {
+        let text = if let Stream::Text(text) = input { &**text } else { "" };
+        let separators = self.sure_values("IFS").map_or(" \t".to_owned(), |values| values[0].clone());
+        // Other options take values, which stand among the variables.
+        let is_plain = arguments.iter().all(|word| !word.starts_with('-') || word == "-r");
+        let count = if is_plain { variables.len() } else { 1 };
+        let field = |line: &str, at: usize| {
+            let line = if separators.contains(' ') {
+                line.split_whitespace().collect::<Vec<_>>().join(" ")
+            } else {
+                line.into()
+            };
+            line.splitn(count, |next| separators.contains(next)).nth(at.min(count - 1)).map(str::to_owned)
+        };
+        // No branch is ruled out by what is read.
+        self.guessed = true;
+        for (at, variable) in variables.iter().enumerate() {
+            if !self.spend(text.len()) {
+                return;
+            }
+            let lines = text.lines().take(READ_LINES);
+            let values = lines.map(|line| field(line, at).unwrap_or_else(|| format!("${{{variable}}}"))).collect();
+            self.set(variable, values);
+        }
     }
 
     /// The variable's value is no longer known. Its name may not be either.

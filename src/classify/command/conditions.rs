@@ -13,6 +13,7 @@ impl Walker<'_> {
         let rehearsal = self.shell.rehearsal.clone();
         let finds_option = |terms: &[String]| finds(terms, rehearsal.as_deref()?).then_some(true);
         if rehearsal.is_some()
+            && (self.round_scopes > 0 || spellings.len() == 1)
             && spellings.iter().filter_map(|words| terms_of(words)).any(|it| evaluate(it, &finds_option) == Some(true))
         {
             // A loop over the arguments is sure to come to this one.
@@ -29,7 +30,7 @@ impl Walker<'_> {
             Part::Variable { name, .. } => name == "#" || name.parse::<u8>().is_ok(),
             _ => true,
         };
-        let tests_arguments = self.plain_arguments().is_some() && words.iter().flatten().all(is_argument);
+        let tests_arguments = self.shell.arguments.plain().is_some() && words.iter().flatten().all(is_argument);
         match (&spelt[..], &words.first()?[..]) {
             ([program, sum], _) if program == "let" && rehearsal.is_some() => self.switch_in(sum),
             ([switch], [Part::Variable { .. }]) => switch.parse().ok(),

@@ -6,8 +6,9 @@
 use std::rc::Rc;
 
 use super::paths;
+use super::variables::may_hold_back;
 use super::{Stream, Walker};
-use crate::parse::shell::{Part, Word};
+use crate::parse::shell::{Node, Part, Word};
 
 pub const UNKNOWN: &str = "$(…)";
 /// Stands between the elements of an array.
@@ -16,12 +17,18 @@ pub const ELEMENT_BREAK: char = '\x1f';
 pub const NO_ELEMENTS: &str = "\x1e";
 /// How many values of one variable, or spellings of one brace list, are told apart. The rest count as unknown.
 pub const CHOICES: usize = 32;
+/// With more mixtures of its variables' values than this, a command has only their first values, their second, and so on.
+const MIXTURES: usize = 16;
+/// Longer output is taken as a whole, even where branches print it.
+const BRANCH_LINES: usize = 6;
 
 /// A part of a word: its possible values, and what the shell still does to it.
 struct Piece<'a> {
     values: Values<'a>,
     splits: bool,
     has_braces: bool,
+    /// Which of a command's choices picks its value. Pieces with the same values are taken to be one variable.
+    chooser: usize,
 }
 
 enum Values<'a> {
@@ -34,16 +41,23 @@ pub fn is_known(text: &str) -> bool {
     !text.contains(['$', '<', '{'])
 }
 
+/// Without repeats, in their order.
+pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    items.into_iter().for_each(|item| kept.extend((!kept.contains(&item)).then_some(item)));
+    kept
+}
+
 impl Walker<'_> {
     /// The possible argument lists. There is at least one.
     pub fn expand(&mut self, words: &[Word]) -> Vec<Vec<String>> {
-        let words: Vec<_> = words.iter().map(|word| self.pieces(word)).collect();
-        let choices = words.iter().flatten().map(|piece| piece.values().len()).max().unwrap_or(1);
-        let bytes = |choice| words.iter().flatten().map(|piece| piece.value(choice).len() + 1).sum::<usize>();
-        if !self.spend((0..choices).map(bytes).sum()) {
+        let mut words: Vec<_> = words.iter().map(|word| self.pieces(word)).collect();
+        let mixtures = mixtures(&mut words, !self.is_weary());
+        let bytes = |picks: &Vec<_>| words.iter().flatten().map(|piece| piece.value(picks).len() + 1).sum::<usize>();
+        if !self.spend(mixtures.iter().map(bytes).sum()) {
             return vec![Vec::new()];
         }
-        (0..choices).map(|choice| words.iter().flat_map(|pieces| fields(pieces, choice)).collect()).collect()
+        mixtures.iter().map(|picks| words.iter().flat_map(|pieces| fields(pieces, picks)).collect()).collect()
     }
 
     /// The possible values of a word that is not split. There is at least one.
@@ -66,16 +80,16 @@ impl Walker<'_> {
                         values: Values::Written(text),
                         splits: false,
                         has_braces: !quoted && text.contains('{'),
+                        chooser: 0,
                     };
                 }
                 Part::Variable { name, default, quoted } => (self.value_of(name, default.as_ref()), !quoted),
-                Part::Substitution { body, quoted } => {
-                    let outputs = self.in_subshell(|walker| walker.possible_outputs(body));
-                    let mut texts: Vec<_> = outputs.into_iter().map(|output| self.substitution_text(output)).collect();
-                    texts.dedup();
-                    // The lines may come from branches of which only one runs.
-                    self.guessed |= texts.iter().any(|text| text.contains('\n'));
-                    (texts.into(), !quoted)
+                Part::Substitution { body, quoted } => (self.printed_by(body).into(), !quoted),
+                Part::Assigning(assignment) => {
+                    let guessed = self.guessed;
+                    self.assign(assignment);
+                    self.guessed |= guessed;
+                    ([NO_ELEMENTS.to_owned()].into(), false)
                 }
                 Part::Process(body) => {
                     let output = self.in_subshell(|walker| walker.run(body, &Stream::Empty));
@@ -88,9 +102,24 @@ impl Walker<'_> {
                     ([UNKNOWN.to_owned()].into(), false)
                 }
             };
-            Piece { values: Values::Expanded(values), splits, has_braces: false }
+            Piece { values: Values::Expanded(values), splits, has_braces: false, chooser: 0 }
         });
         pieces.collect()
+    }
+
+    fn printed_by(&mut self, body: &Node) -> Vec<String> {
+        let before = self.memo.branch_outputs;
+        let outputs = self.in_subshell(|walker| walker.possible_outputs(body));
+        let is_by_branch = std::mem::replace(&mut self.memo.branch_outputs, before) > before;
+        let mut texts: Vec<_> = outputs.into_iter().map(|output| self.substitution_text(output)).collect();
+        // But `$(cd "$folder" && pwd)` is expected to print.
+        let is_optional = |text: &&String| is_by_branch && !paths::is_absolute(text) && *text != UNKNOWN;
+        self.guessed |= texts.iter().any(|text| is_optional(&text) || text.contains('\n'));
+        let short = texts.iter().filter(is_optional).filter(|text| text.lines().nth(BRANCH_LINES).is_none());
+        let lines: Vec<_> = short.flat_map(|text| text.lines()).map(str::to_owned).collect();
+        // `$([ -n "$CHECK" ] && echo --dry-run)` excuses nothing.
+        texts.extend(lines.iter().any(|line| may_hold_back(line)).then(String::new));
+        distinct(texts.into_iter().chain(lines))
     }
 
     fn substitution_text(&mut self, output: Stream) -> String {
@@ -107,14 +136,18 @@ impl Walker<'_> {
 
     fn value_of(&mut self, name: &str, default: Option<&Word>) -> Rc<[String]> {
         match (self.lookup(name), default) {
-            (Some(values), Some(default)) if *values == [""] || *values == [NO_ELEMENTS] => {
-                self.expand_joined(default).into()
+            (Some(values), Some(default)) => {
+                let is_set = |value: &&String| !matches!(value.as_str(), "" | NO_ELEMENTS);
+                let is_argument = name.parse::<usize>().is_ok();
+                let may_be_unset =
+                    !values.iter().all(|value| is_set(&value) && !(is_argument && *value == format!("${{{name}}}")))
+                        || self.variable(name).is_some_and(|it| it.guessed);
+                if !may_be_unset {
+                    return values;
+                }
+                distinct(values.iter().filter(is_set).cloned().chain(self.expand_joined(default))).into()
             }
-            (Some(values), Some(default)) if self.variable(name).is_some_and(|it| it.guessed) => {
-                let others = self.expand_joined(default).into_iter().filter(|it| !values.contains(it));
-                values.iter().cloned().chain(others).collect()
-            }
-            (Some(values), _) => values,
+            (Some(values), None) => values,
             (None, Some(default)) => {
                 self.guessed = true;
                 let values = self.expand_joined(default);
@@ -142,17 +175,43 @@ impl Piece<'_> {
         }
     }
 
-    fn value(&self, choice: usize) -> &str {
-        &self.values()[choice.min(self.values().len() - 1)]
+    fn value(&self, picks: &[usize]) -> &str {
+        &self.values()[picks[self.chooser.min(picks.len() - 1)].min(self.values().len() - 1)]
     }
 }
 
-fn fields(pieces: &[Piece], choice: usize) -> Vec<String> {
+/// Gives each piece its chooser, and lists what the choosers may pick. Values that one branch has set come first.
+fn mixtures(words: &mut [Vec<Piece>], may_mix: bool) -> Vec<Vec<usize>> {
+    let count = words.iter().flatten().map(|piece| piece.values().len()).max().unwrap_or(1);
+    let mut all: Vec<_> = (0..count).map(|pick| vec![pick]).collect();
+    let mut choices: Vec<&[String]> = Vec::new();
+    for Piece { values, chooser, .. } in words.iter_mut().flatten() {
+        let Values::Expanded(values) = &*values else { continue };
+        if values.len() > 1 {
+            *chooser = choices.iter().position(|it| *it == &**values).unwrap_or(choices.len());
+            choices.extend((*chooser == choices.len()).then_some(&**values));
+            if !may_mix || choices.iter().map(|it| it.len()).product::<usize>() > MIXTURES {
+                return all;
+            }
+        }
+    }
+    let mixed = choices.iter().fold(vec![Vec::new()], |starts: Vec<Vec<usize>>, values| {
+        starts.iter().flat_map(|start| (0..values.len()).map(move |pick| [&start[..], &[pick]].concat())).collect()
+    });
+    let is_listed = |picks: &Vec<usize>| {
+        let last = picks.iter().max().copied().unwrap_or(0);
+        picks.iter().zip(&choices).all(|(&pick, values)| pick == last.min(values.len() - 1))
+    };
+    all.extend(mixed.into_iter().filter(|picks| !is_listed(picks)));
+    all
+}
+
+fn fields(pieces: &[Piece], picks: &[usize]) -> Vec<String> {
     let mut fields = Vec::new();
     let mut open: Option<String> = None;
     let is_space = |character: char| character.is_ascii_whitespace();
-    for piece in pieces.iter().filter(|piece| piece.value(choice) != NO_ELEMENTS) {
-        let parts = piece.value(choice).split(ELEMENT_BREAK);
+    for piece in pieces.iter().filter(|piece| piece.value(picks) != NO_ELEMENTS) {
+        let parts = piece.value(picks).split(ELEMENT_BREAK);
         let parts = parts.flat_map(|part| part.splitn(if piece.splits { usize::MAX } else { 1 }, is_space));
         for (index, text) in parts.enumerate() {
             if index > 0 {

@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::rc::Rc;
 
-use super::expand::is_known;
-use super::rehearsal::looking_argument;
+use super::dispatch::listed;
+use super::expand::{distinct, is_known};
 use super::walker::{Provenance, concatenate};
 use super::{Stream, Walker};
-use crate::parse::shell::{Leave, Node, Redirect, Simple, Word};
+use crate::catalog::Program;
+use crate::parse::shell::{Leave, Node, Part, Redirect, Simple, Word};
 use crate::wildcard::{fits, fits_any_case};
 
 impl Walker<'_> {
@@ -38,11 +40,11 @@ impl Walker<'_> {
     fn step(&mut self, node: &Node, input: &Stream) -> Stream {
         match node {
             Node::Simple(simple) => self.simple(simple, input),
-            Node::Sequence(nodes) => concatenate(nodes.iter().map(|node| self.run(node, input)).collect()),
+            Node::Sequence(nodes) => self.sequence(nodes, input),
             Node::Pipeline(stages) => {
                 stages.iter().fold(input.clone(), |piped, stage| self.in_subshell(|walker| walker.run(stage, &piped)))
             }
-            Node::Subshell(body) => self.in_subshell(|walker| walker.run(body, input)),
+            Node::Subshell(body) => self.apart(|walker| walker.run(body, input)),
             Node::Maybe(body) => self.maybe(body, input),
             Node::After { success, body } => self.after(*success, body, input),
             Node::Not(body) => {
@@ -102,23 +104,36 @@ impl Walker<'_> {
     }
 
     fn maybe(&mut self, node: &Node, input: &Stream) -> Stream {
-        match self.perhaps(|walker| walker.run(node, input)) {
-            // `$([ -n "$CHECK" ] && echo --dry-run)` excuses nothing.
-            Stream::Text(text) if text.starts_with('-') && looking_argument(&[text.trim().into()]).is_some() => {
-                Stream::Unknown
-            }
-            output => output,
-        }
+        let output = self.perhaps(|walker| walker.run(node, input));
+        self.memo.branch_outputs += usize::from(matches!(output, Stream::Text(_)));
+        output
     }
 
-    /// One arm of several. A temp folder that it enters is no excuse for what comes after it.
+    /// One arm of several.
     fn arm(&mut self, node: &Node, input: &Stream) -> Stream {
+        self.leaving_temp_folder(|walker| walker.maybe(node, input))
+    }
+
+    /// A temp folder that a branch enters is no excuse for what comes after it.
+    fn leaving_temp_folder(&mut self, branch: impl FnOnce(&mut Self) -> Stream) -> Stream {
         let folder = self.shell.cwd.clone();
-        let output = self.maybe(node, input);
+        let output = branch(self);
         if self.shell.cwd != folder && self.is_disposable(".") {
             self.shell.cwd = folder;
         }
         output
+    }
+
+    fn sequence(&mut self, nodes: &[Node], input: &Stream) -> Stream {
+        let run = |walker: &mut Self| concatenate(nodes.iter().map(|node| walker.run(node, input)).collect());
+        // What follows a test is a branch, where what follows `mkdir` is expected to run.
+        let is_test = |word: &Word| matches!(&word[..], [Part::Text { text, .. }] if text == "[" || text == "test");
+        match nodes {
+            [Node::Simple(first), Node::After { .. }, ..] if first.words.first().is_some_and(is_test) => {
+                self.leaving_temp_folder(run)
+            }
+            _ => run(self),
+        }
     }
 
     /// Follows what may not run.
@@ -182,7 +197,7 @@ impl Walker<'_> {
         for (condition, then) in arms {
             let was_uncertain = self.uncertain;
             self.run(condition, input);
-            let has_others = self.shell.arguments.as_ref().is_none_or(|all| all.len() > 1);
+            let has_others = self.shell.arguments.sure().is_none_or(|all| all.len() > 1);
             match self.status {
                 // A loop has met the dry-run option, and its other arguments take the other arms.
                 Some(true) if was_uncertain && !self.uncertain && has_others => outputs.push(self.run(then, input)),
@@ -230,33 +245,51 @@ impl Walker<'_> {
     fn simple(&mut self, simple: &Simple, input: &Stream) -> Stream {
         self.locate(self.provenance, simple.span.clone(), simple.line);
         self.guessed = false;
-        let mut commands = self.expand(&simple.words);
-        commands.dedup();
+        let commands = distinct(self.expand(&simple.words));
         let (guessed, is_sure) = (self.guessed, commands.len() == 1);
         self.status = None;
         let output = self.redirected(&simple.redirects, input, |walker, input| {
-            let run = |walker: &mut Self| {
+            if simple.words.is_empty() {
                 simple.assignments.iter().for_each(|assignment| walker.assign(assignment));
-                let outputs = commands.iter().map(|words| {
-                    walker.locate(walker.provenance, simple.span.clone(), simple.line);
-                    let output = walker.command(words, input);
-                    walker.leaving.take_if(|_| !is_sure);
-                    output
-                });
-                concatenate(outputs.collect())
-            };
-            // `NAME=value command` sets the variable for that command alone.
-            if simple.words.is_empty() || simple.assignments.is_empty() { run(walker) } else { walker.in_subshell(run) }
+                return Stream::Empty;
+            }
+            walker.with_assignments(&simple.assignments, |walker| walker.spellings(simple, &commands, input))
         });
         // A function has the status of its last command.
         let is_function = is_sure && commands[0].first().is_some_and(|name| self.functions.has(name));
         if !is_function {
             self.status = self.outcome(&simple.words, &commands, guessed);
-            if self.status.is_some() {
+            // A later round may hand the program other words.
+            let may_matter =
+                |words: &Vec<String>| words.first().and_then(|it| listed(it)).is_some_and(Program::can_matter);
+            if self.status.is_some() || (self.round_scopes > 0 && commands.iter().any(may_matter)) {
                 self.note_switches(simple.words.iter().flatten());
             }
         }
         output
+    }
+
+    /// Runs each way in which a command may be spelt. What one of them changes is not sure.
+    fn spellings(&mut self, simple: &Simple, commands: &[Vec<String>], input: &Stream) -> Stream {
+        let run = |walker: &mut Self, words: &[String]| {
+            walker.locate(walker.provenance, simple.span.clone(), simple.line);
+            walker.command(words, input)
+        };
+        if let [words] = commands {
+            return run(self, words);
+        }
+        let (start, mut folders, mut outputs) = (self.shell.cwd.clone(), Vec::new(), Vec::new());
+        for words in commands {
+            let rehearses = words.iter().any(|word| self.shell.rehearsal.as_deref() == Some(word));
+            let may_assign = !rehearses && words.first().is_some_and(|name| self.functions.has(name));
+            outputs.push(if may_assign { self.perhaps(|walker| run(walker, words)) } else { run(self, words) });
+            self.leaving = None;
+            folders.push(std::mem::replace(&mut self.shell.cwd, start.clone()));
+        }
+        // One folder stands for all: that in which most can be lost, and read.
+        let rank = |folder: &Rc<str>| (self.is_disposable(folder), !Path::new(&**folder).is_dir());
+        self.shell.cwd = folders.into_iter().filter(|folder| *folder != start).min_by_key(rank).unwrap_or(start);
+        concatenate(outputs)
     }
 
     /// How many lines of a document's call stand before the present command's heredoc.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::walker::{Provenance, STEP_COST};
 use super::{Hop, Stream, Walker, dispatch};
+use crate::catalog::Program;
 use crate::parse::shell::Node;
 
 /// Those in reach.
@@ -58,6 +59,33 @@ impl Walker<'_> {
         }
     }
 
+    pub fn undefine(&mut self, is_gone: impl Fn(&str) -> bool) {
+        let count = self.functions.bodies.len();
+        if self.spend(count) && self.functions.bodies.keys().any(|name| is_gone(name)) && self.spend(32 * count) {
+            self.definitions += 1;
+            self.functions.edition = self.definitions;
+            Rc::make_mut(&mut self.functions.bodies).retain(|name, _| !is_gone(name));
+        }
+    }
+
+    /// A subshell, with the functions that it defines.
+    pub fn apart(&mut self, body: impl FnOnce(&mut Self) -> Stream) -> Stream {
+        let functions = self.functions.clone();
+        let output = self.in_subshell(body);
+        self.functions = functions;
+        output
+    }
+
+    /// In another process, `git` is the program though a function has that name. Only a test exports such stubs.
+    pub fn in_new_process(&mut self, body: impl FnOnce(&mut Self) -> Stream) -> Stream {
+        self.apart(|walker| {
+            if !walker.shell.errand.tests {
+                walker.undefine(|name| dispatch::listed(name).is_some_and(Program::can_matter));
+            }
+            body(walker)
+        })
+    }
+
     pub fn call_function(&mut self, name: &str, arguments: &[String], input: &Stream) -> Option<Stream> {
         let function = self.functions.bodies.get(name)?.clone();
         let (given, caller, before) = (arguments, self.chain.last().map(|hop| hop.line), self.found.effects.len());
@@ -73,12 +101,12 @@ impl Walker<'_> {
         let call = format!("{name}({})", arguments.map_or("…".into(), |known| known.join("\0")));
         let output = self.remembered(&call, input, |walker| {
             walker.active.push(name.to_owned());
-            let outer_arguments = walker.shell.arguments.take();
+            let outer_arguments = std::mem::take(&mut walker.shell.arguments);
             let looping = std::mem::take(&mut walker.looping);
             let outer_returned = std::mem::take(&mut walker.may_have_returned);
             let (outer_locals, traps) = (std::mem::take(&mut walker.shell.locals), walker.traps.len());
             let run = |walker: &mut Self, definition: &Function| {
-                walker.shell.arguments = arguments.map(Rc::from);
+                walker.shell.arguments = arguments.map(Into::into).unwrap_or_default();
                 let outer = std::mem::replace(&mut walker.is_sure_in_function, true);
                 let output = walker.run_body(definition, input);
                 walker.is_sure_in_function = outer;

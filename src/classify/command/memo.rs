@@ -19,6 +19,8 @@ pub struct Memo {
     revision: usize,
     /// How often a file has been given content, by a run or a repeat of one.
     stores: usize,
+    /// How often text has been printed by a branch that may not run.
+    pub branch_outputs: usize,
 }
 
 /// The variables that a run has taken from its callers, with their values if they had any.
@@ -37,6 +39,7 @@ struct Run {
     effects: Vec<Effect>,
     doubts: usize,
     stores: bool,
+    prints_by_branch: bool,
     output: Stream,
     status: Option<bool>,
     leaving: Option<Leave>,
@@ -88,6 +91,7 @@ impl Walker<'_> {
         earlier.iter().flat_map(|run| &run.effects).for_each(|effect| self.repeat(effect));
         self.doubts += earlier.as_ref().map_or(0, |run| run.doubts.min(1));
         self.memo.stores += usize::from(earlier.as_ref().is_some_and(|run| run.stores));
+        self.memo.branch_outputs += usize::from(earlier.as_ref().is_some_and(|run| run.prints_by_branch));
         let run = earlier.unwrap_or_else(|| {
             let revision = self.memo.revision;
             let run = Rc::new(self.record(input, body));
@@ -116,6 +120,7 @@ impl Walker<'_> {
 
     fn record(&mut self, input: &Stream, body: impl FnOnce(&mut Self) -> Stream) -> Run {
         let (before, doubts, stores) = (self.found.effects.len(), self.doubts, self.memo.stores);
+        let branch_outputs = self.memo.branch_outputs;
         self.memo.running.push(Inputs { outer_scopes: self.scopes.len(), values: BTreeMap::new() });
         self.scopes.push(BTreeMap::new());
         let output = body(self);
@@ -129,6 +134,7 @@ impl Walker<'_> {
             assigned: self.scopes.pop().expect("pushed above"),
             doubts: self.doubts - doubts,
             stores: self.memo.stores > stores,
+            prints_by_branch: self.memo.branch_outputs > branch_outputs && matches!(output, Stream::Text(_)),
             output,
             status: self.status,
             leaving: self.leaving.filter(|leave| *leave == Leave::Shell),

@@ -3,6 +3,7 @@
 //! A [`Walker`] steps through the call as a shell would, running nothing. It keeps what can be known (variables, the
 //! folder, text in pipes, files just written) and asks the catalog about each command that it reaches.
 
+mod arguments;
 mod builtins;
 mod code;
 mod conditions;

@@ -111,12 +111,7 @@ pub fn is_interpreter(name: &str) -> bool {
 impl Walker<'_> {
     /// `words` are the script's path and its arguments.
     pub fn script(&mut self, words: &[String], language: Option<Language>, input: &Stream) -> Stream {
-        let run = |walker: &mut Self| {
-            let functions = walker.functions.clone();
-            let output = walker.in_subshell(|walker| walker.run_file(words, language, false, input));
-            walker.functions = functions;
-            output
-        };
+        let run = |walker: &mut Self| walker.in_new_process(|walker| walker.run_file(words, language, false, input));
         // The call's own commands are each noted where they stand.
         if self.chain.is_empty() { run(self) } else { self.remembered(&words.join("\0"), input, run) }
     }
@@ -218,8 +213,10 @@ impl Walker<'_> {
         let arguments = (!is_restart).then(|| &words[1..]);
         // A file that is sourced with no arguments sees those of its caller.
         let inherits = is_sourced && is_helper && words.len() == 1 && language == Language::Shell;
-        let given = if inherits { self.shell.arguments.clone() } else { arguments.map(Rc::from) };
-        (self.shell.script, self.shell.arguments) = (Some(path.as_str().into()), given);
+        if !inherits {
+            self.shell.arguments = arguments.map(Into::into).unwrap_or_default();
+        }
+        self.shell.script = Some(path.as_str().into());
         let key = format!("{path} {}", arguments.map_or("…".into(), |known| known.join(" ")));
         let looping = std::mem::take(&mut self.looping);
         let run = |walker: &mut Walker| {

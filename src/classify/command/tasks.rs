@@ -19,6 +19,10 @@ const NX_TARGETS: &str = "-t --target --targets";
 impl Walker<'_> {
     pub fn tasks(&mut self, fit: &Fit<Wrapper>, words: &[String], input: &Stream) -> Stream {
         let (runs, args) = (fit.entry.runs, &fit.args);
+        let option = words.iter().position(|word| word == "--set").filter(|_| runs == Runs::Just);
+        if let Some((start, [_, name, value, rest @ ..])) = option.map(|at| words.split_at(at)) {
+            return self.command(&[start, &[format!("{name}={value}")], rest].concat(), input);
+        }
         let is_script = runs.is_script();
         let own_end = args.dashes.unwrap_or(args.words.len());
         let own = args
@@ -126,7 +130,10 @@ impl Walker<'_> {
             self.shell.task_settings = Rc::default();
         }
         Rc::make_mut(&mut self.shell.task_settings).extend(settings.iter().map(|(name, _)| (*name).to_owned()));
-        files.iter().for_each(|file| self.define_variables(&file.tasks.variables));
+        let own = &files[0].tasks;
+        let (before, after) = own.variables.split_at(own.variables_before_includes.unwrap_or(own.variables.len()));
+        let included = files[1..].iter().map(|file| &file.tasks.variables[..]);
+        std::iter::once(before).chain(included).chain([after]).for_each(|part| self.define_variables(part));
         self.set("CLI_ARGS", vec![arguments.join(" ")]);
         let mut done = BTreeSet::new();
         if runs.is_script() || matches!(runs, Runs::Workspace | Runs::Nx) {
@@ -144,7 +151,7 @@ impl Walker<'_> {
     }
 
     fn define_variables(&mut self, definitions: &[Definition]) {
-        for Definition { name, value, holds, conditions } in definitions {
+        for Definition { name, value, holds, conditions, deferred } in definitions {
             let outcomes: Vec<_> = conditions.iter().map(|it| self.outcome_of(it)).collect();
             let is_default = *holds == Holds::AsDefault;
             // A script's variable reaches the runner only if it is exported, which is not followed.
@@ -155,7 +162,7 @@ impl Walker<'_> {
             let is_optional =
                 *holds == Holds::Maybe || outcomes.contains(&None) || (is_default && self.variable(name).is_some());
             let assign = |walker: &mut Self| {
-                let values = vec![template(value)];
+                let values = vec![template(value, deferred)];
                 walker.assign(&Assignment { name: name.clone(), values, is_array: false, append: false });
                 Stream::Empty
             };
@@ -165,7 +172,7 @@ impl Walker<'_> {
 
     fn outcome_of(&mut self, condition: &Condition) -> Option<bool> {
         self.guessed = false;
-        let sides = condition.sides.as_ref()?.each_ref().map(|side| self.expand_joined(&template(side)));
+        let sides = condition.sides.as_ref()?.each_ref().map(|side| self.expand_joined(&template(side, &[])));
         let [[left], [right]] = sides.each_ref().map(Vec::as_slice) else { return None };
         (is_known(left) && is_known(right) && !self.guessed)
             .then(|| (left.trim() == right.trim()) == condition.are_equal)
@@ -192,7 +199,7 @@ impl Walker<'_> {
             self.scopes.push(BTreeMap::new());
             self.define_variables(&task.variables);
             for need in &task.needs {
-                let needs = self.expand_joined(&template(need)).concat();
+                let needs = self.expand_joined(&template(need, &[])).join(" ");
                 for need in needs.split_whitespace() {
                     self.deeper(|walker| {
                         walker.run_task(files, need, &[], runs, done);
@@ -209,7 +216,7 @@ impl Walker<'_> {
                         for (at, name) in task.parameters.iter().enumerate() {
                             walker.set(name, Vec::from_iter(arguments.get(at).cloned()));
                         }
-                        walker.shell.arguments = Some(arguments.into());
+                        walker.shell.arguments = arguments.into();
                         let takes_arguments = runs != Runs::Just
                             && index + 1 == task.commands.len()
                             && !arguments.is_empty()
@@ -289,8 +296,8 @@ fn matching<'a>(files: &'a [TaskFile], name: &str) -> Vec<(&'a TaskFile, &'a Str
     .collect()
 }
 
-/// A task file's value as a word: its `${NAME}` references are expanded, and nothing in it is run.
-fn template(value: &str) -> Vec<Part> {
+/// A task file's value as a word: its `${NAME}` references are expanded, but for the `deferred`, and nothing in it is run.
+fn template(value: &str, deferred: &[String]) -> Vec<Part> {
     let text = |text: &str| Part::Text { text: text.to_owned(), quoted: true };
     let value = match value.find("$(").zip(value.rfind(')')).filter(|(start, end)| start < end) {
         Some((start, end)) => &[&value[..start], super::expand::UNKNOWN, &value[end + 1..]].concat(),
@@ -300,7 +307,11 @@ fn template(value: &str) -> Vec<Part> {
     let mut word = vec![text(pieces.next().unwrap_or_default())];
     for (name, rest) in pieces.map(|piece| piece.split_once('}').unwrap_or((piece, ""))) {
         let (name, default) = name.split_once(":-").map_or((name, None), |(name, it)| (name, Some(vec![text(it)])));
-        word.extend([Part::Variable { name: name.to_owned(), default, quoted: true }, text(rest)]);
+        let variable = match deferred.iter().any(|it| it == name) {
+            true => text(&format!("${{{name}}}")),
+            false => Part::Variable { name: name.to_owned(), default, quoted: true },
+        };
+        word.extend([variable, text(rest)]);
     }
     word
 }

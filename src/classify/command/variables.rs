@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::expand::{CHOICES, ELEMENT_BREAK, NO_ELEMENTS, UNKNOWN, is_known};
+use super::arguments::are_plain;
+use super::expand::{CHOICES, ELEMENT_BREAK, NO_ELEMENTS, UNKNOWN, distinct, is_known};
 use super::walker::Machine;
 use super::{Walker, paths};
 use crate::catalog::lists;
@@ -19,13 +20,6 @@ pub struct Variable {
     pub guessed: bool,
     /// Set on reading a dry-run option, so no earlier value is left.
     is_sure: bool,
-}
-
-/// The arguments before and after a `set --` that may not have run.
-#[derive(Debug, Clone)]
-pub struct Replaced {
-    pub new: Rc<[String]>,
-    pub earlier: Option<Rc<[String]>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,12 +47,13 @@ impl Walker<'_> {
             self.guessed |= variable.guessed;
             return Some(variable.values);
         }
-        let values = self.given_by_the_shell(name, self.shell.arguments.as_ref());
-        let is_current = |it: &&Replaced| self.shell.arguments.as_ref().is_some_and(|now| Rc::ptr_eq(now, &it.new));
-        let Some(replaced) = self.shell.replaced_arguments.as_ref().filter(is_current) else { return values };
-        let others = self.given_by_the_shell(name, replaced.earlier.as_ref());
-        let others = others.unwrap_or_else(|| [format!("${{{name}}}")].into());
-        values.map(|values| values.iter().chain(others.iter().filter(|it| !values.contains(it))).cloned().collect())
+        let lists = self.shell.arguments.lists();
+        if lists.len() == 1 || !(name.parse::<usize>().is_ok() || matches!(name, "@" | "*" | "#")) {
+            return self.given_by_the_shell(name, lists[0].as_ref());
+        }
+        let of_list = |list: &Option<_>| self.given_by_the_shell(name, list.as_ref());
+        let values = lists.iter().flat_map(|list| of_list(list).map_or(vec![format!("${{{name}}}")], |it| it.to_vec()));
+        Some(distinct(values).into())
     }
 
     /// An argument, or a variable such as `PWD`.
@@ -90,11 +85,6 @@ impl Walker<'_> {
         Some([value].into())
     }
 
-    /// The arguments, if there are some and each is known. A document often leaves them all out.
-    pub fn plain_arguments(&self) -> Option<&[String]> {
-        self.shell.arguments.as_deref().filter(|all| are_plain(all))
-    }
-
     pub fn assign(&mut self, assignment: &Assignment) {
         self.guessed = false;
         let name = &assignment.name;
@@ -124,6 +114,23 @@ impl Walker<'_> {
             values = choices.map(|at| after(&choice(&earlier, at), &choice(&values, at))).collect();
         }
         self.set(name, values);
+    }
+
+    /// `NAME=value command` sets the variable for that command alone.
+    pub fn with_assignments<T>(&mut self, assignments: &[Assignment], command: impl FnOnce(&mut Self) -> T) -> T {
+        let scope = self.scopes.last().expect("never empty");
+        let earlier: Vec<_> = assignments.iter().map(|it| (&it.name, scope.get(&it.name).cloned())).collect();
+        let was_live = self.shell.live;
+        assignments.iter().for_each(|assignment| self.assign(assignment));
+        let makes_live = self.shell.live && !was_live;
+        let result = command(self);
+        self.shell.live &= !makes_live;
+        let scope = self.scopes.last_mut().expect("never empty");
+        for (name, variable) in earlier {
+            scope.remove(name);
+            scope.extend(variable.map(|it| (name.clone(), it)));
+        }
+        result
     }
 
     /// What a dry-run option has set is not sure where the code that reads the option may not run.
@@ -222,8 +229,7 @@ impl Walker<'_> {
             let count = values.len();
             values.retain(|value| !is_vague(value));
             values.extend((values.len() < count).then(|| format!("${{{name}}}")));
-            let mut seen = std::collections::BTreeSet::new();
-            values.retain(|value| seen.insert(value.clone()));
+            values = distinct(values);
         }
         values.dedup();
         let mut bytes = 0;
@@ -253,10 +259,6 @@ fn array(elements: &[String]) -> String {
     elements.join(ELEMENT_BREAK.encode_utf8(&mut [0; 4]))
 }
 
-fn are_plain(arguments: &[String]) -> bool {
-    !arguments.is_empty() && arguments.iter().all(|word| !word.is_empty() && is_known(word) && !word.contains('*'))
-}
-
 fn is_on(value: &str) -> bool {
     matches!(value, "1" | "true" | "yes")
 }
@@ -267,7 +269,7 @@ fn is_rehearsing(name: &str, variable: &Variable) -> bool {
 }
 
 /// Whether a command may do less with this value than without it: `--dry-run`, or an `echo` before it.
-fn may_hold_back(value: &str) -> bool {
+pub fn may_hold_back(value: &str) -> bool {
     let mut words = value.split([' ', ELEMENT_BREAK]).filter(|word| !word.is_empty()).peekable();
     words.peek().is_some_and(|first| matches!(*first, "echo" | "@echo" | "/bin/echo" | "true" | ":"))
         || words.any(|word| word.starts_with('-'))

@@ -7,13 +7,14 @@ use std::mem::replace;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::arguments::Arguments;
 use super::functions::Functions;
 use super::housekeeping::{Chores, Errand};
 use super::ignored::Ignored;
 use super::memo::Memo;
 use super::parses::Parses;
 use super::paths;
-use super::variables::{Flags, Replaced, Variable};
+use super::variables::{Flags, Variable};
 use super::{Analysis, Basis, Context, Dialect, Effect, Hop, Origin};
 use crate::catalog::{Category, Operation, lists};
 use crate::limits;
@@ -54,9 +55,7 @@ pub struct Shell {
     pub host: Option<Rc<str>>,
     /// `$0`, when it is known.
     pub script: Option<Rc<str>>,
-    /// `$1` and the rest, when they are known.
-    pub arguments: Option<Rc<[String]>>,
-    pub replaced_arguments: Option<Replaced>,
+    pub arguments: Arguments,
     /// Paths have backslashes, and `rm` is `Remove-Item`.
     pub windows: bool,
     /// The PowerShell functions in reach, in lower case. Each was judged by its body, where it is defined.
@@ -153,8 +152,7 @@ impl<'a> Walker<'a> {
                 machine: Machine::Local,
                 host: None,
                 script: None,
-                arguments: None,
-                replaced_arguments: None,
+                arguments: Arguments::default(),
                 windows: false,
                 declared: Rc::default(),
                 locals: Rc::default(),

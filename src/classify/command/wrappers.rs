@@ -59,7 +59,7 @@ impl<'a> Fit<'a, Wrapper> {
 
 impl Walker<'_> {
     pub fn wrapped(&mut self, fit: &Fit<Wrapper>, words: &[String], input: &Stream) -> Stream {
-        self.in_subshell(|walker| {
+        self.in_new_process(|walker| {
             let wrapper = fit.entry;
             if wrapper.remote || (wrapper.container && walker.shell.machine == Machine::Local) {
                 walker.shell.machine = if wrapper.remote { Machine::Remote } else { Machine::Container };
@@ -282,7 +282,7 @@ impl Walker<'_> {
                 None => self.command(&module, input),
             };
         } else if let Some(text) = inline {
-            self.shell.arguments = Some(inner.get(2..).unwrap_or_default().into());
+            self.shell.arguments = inner.get(2..).unwrap_or_default().into();
             if language != Language::Shell {
                 self.note_invocation(words, InvocationKind::Known);
                 // Code may write the files that it is handed, as `perl -i` does.
@@ -299,7 +299,7 @@ impl Walker<'_> {
             return self.named_script(inner, language, input);
         }
         self.note_invocation(words, InvocationKind::Known);
-        self.shell.arguments = Some(inner.iter().filter(|word| *word != "-").cloned().collect());
+        self.shell.arguments = inner.iter().filter(|word| *word != "-").cloned().collect::<Vec<_>>()[..].into();
         if matches!((language, input), (Language::Python | Language::JavaScript, Stream::Text(text)) if self.may_write(text))
         {
             inner.iter().skip(1).for_each(|path| self.note_write(path));

@@ -68,6 +68,10 @@ impl<'a> Splitter<'a> {
                 return self.variables.get(name.as_str()).cloned().unwrap_or_else(|| format!("${name}"));
             }
             Part::Substitution { body, .. } | Part::Process(body) => self.node(body),
+            Part::Assigning(assignment) => {
+                self.words(&assignment.values);
+                return String::new();
+            }
             Part::Opaque(words) => drop(self.words(words)),
         }
         "$(…)".into()

@@ -7,11 +7,13 @@ use super::Argument;
 use super::lines::names;
 use super::subcommands::Outline;
 use super::tokens::Token;
-use super::values::{Constants, arguments};
+use super::values::{Constants, arguments, leading_slots};
 
 /// How many other values of one variable are kept.
 const OTHERS: usize = 4;
-const BRANCHES: [&str; 8] = ["if", "elif", "elsif", "else", "case", "when", "except", "catch"];
+/// A longer value is no part of a command's name.
+const WORD_BYTES: usize = 80;
+const BRANCHES: [&str; 11] = ["if", "elif", "elsif", "else", "case", "when", "try", "except", "catch", "for", "while"];
 
 #[derive(Default)]
 pub struct Branches<'a>(BTreeMap<&'a str, Others>);
@@ -37,10 +39,11 @@ impl<'a> Branches<'a> {
         let value_of = |tokens: &[Token]| arguments(tokens, constants, true).into_iter().next().unwrap_or_default();
         let (first, value) = match sides(expression, true) {
             Some([first, last]) => (Some(value_of(&first)), value_of(&last)),
-            None => (None, value_of(expression)),
+            None => (fallback(expression).map(value_of), value_of(expression)),
         };
         let (earlier, others) = (constants.insert(name, value), self.0.remove(name));
-        let earlier = earlier.filter(|it| !is_new && it.items.iter().any(|text| !text.starts_with('$')));
+        let earlier =
+            earlier.filter(|it| !is_new && (it.items.is_empty() || it.items.iter().any(|text| !text.starts_with('$'))));
         let branch = earlier.as_ref().and_then(|_| branch_of(outline, line));
         let kept = earlier.into_iter().chain(others.into_iter().flat_map(|it| it.values)).filter(|_| branch.is_some());
         let branch = branch.filter(|_| first.is_none() && derived.is_empty());
@@ -59,6 +62,31 @@ impl<'a> Branches<'a> {
         let mut all = self.with_other_values(inside, false, line, outline, constants);
         all.extend(sides(inside, false).iter().flatten().map(|side| arguments(side, constants, false)));
         all
+    }
+
+    /// The same arguments with a variable's values in its place, where that may be a command's program or its verb.
+    pub fn filled(&self, arguments: &[Argument], constants: &Constants) -> Vec<Vec<Argument>> {
+        let Some(Argument { items, is_list: false, .. }) = arguments.first() else { return Vec::new() };
+        let mut texts = vec![items[0].clone()];
+        for (slot, name) in leading_slots(&items[0]).filter(|_| items[0].contains(' ')) {
+            let others = self.0.get(name).into_iter().flat_map(|it| &it.values);
+            let values = constants.get(name).into_iter().chain(others).filter(|it| !it.is_list);
+            let words: Vec<_> = values.flat_map(|it| &it.items).filter(|it| is_a_word(it)).collect();
+            let filled = texts.iter().flat_map(|text| words.iter().map(move |word| text.replacen(slot, word, 1)));
+            texts = Some(filled.take(2 * OTHERS).collect::<Vec<_>>()).filter(|it| !it.is_empty()).unwrap_or(texts);
+        }
+        // What is joined to a verb, as in `publish${options}`, begins with a space or is empty.
+        let verb = items[0].split_once(' ').filter(|(program, _)| !program.contains(['$', '{']));
+        let joint = verb.and_then(|(program, rest)| {
+            Some((program, rest.split_at(rest.find(|it: char| !it.is_ascii_lowercase())?)))
+        });
+        if let Some((program, (verb, rest))) =
+            joint.filter(|(_, (verb, rest))| !verb.is_empty() && rest.starts_with(['$', '{']))
+        {
+            texts.push(format!("{program} {verb} {rest}"));
+        }
+        let with = |text| [&[Argument { items: vec![text], ..arguments[0].clone() }], &arguments[1..]].concat();
+        texts.into_iter().filter(|text| *text != items[0]).map(with).collect()
     }
 
     fn with_other_values(
@@ -86,6 +114,10 @@ impl<'a> Branches<'a> {
     }
 }
 
+fn is_a_word(text: &str) -> bool {
+    text.len() < WORD_BYTES && text.starts_with(|first: char| first.is_ascii_lowercase() || first == '-')
+}
+
 /// The index of the line that opens the branch in which a line stands directly.
 fn branch_of(outline: &Outline, line: usize) -> Option<usize> {
     let opens_one = |&at: &usize| names(outline.lines()[at].code).next().is_some_and(|it| BRANCHES.contains(&it));
@@ -107,8 +139,19 @@ fn sides<'a>(tokens: &[Token<'a>], ends_with_line: bool) -> Option<[Vec<Token<'a
     }))
 }
 
+/// What follows the `or`, `||` or `??` of an expression, if it begins with a string or a list.
+fn fallback<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let tokens = extent(tokens, true);
+    let start = reach(tokens.iter(), 1, |token| matches!(token, Token::Name("or") | Token::Mark(b'|' | b'?')));
+    let ([Token::Name(_), value @ ..] | [Token::Mark(_), Token::Mark(b'|' | b'?'), value @ ..]) = &tokens[start..]
+    else {
+        return None;
+    };
+    matches!(value, [Token::Text(_) | Token::Mark(b'['), ..]).then_some(value)
+}
+
 /// The tokens up to the end of an expression, or of a call's arguments.
-fn extent<'t, 'a>(tokens: &'t [Token<'a>], ends_with_line: bool) -> &'t [Token<'a>] {
+pub fn extent<'t, 'a>(tokens: &'t [Token<'a>], ends_with_line: bool) -> &'t [Token<'a>] {
     let mut depth = 0;
     let ends = |&at: &usize| {
         depth += nesting(&tokens[at]);

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::tokens::Token::{self, Mark, Name};
+use super::branches::extent;
+use super::tokens::Token::{self, Mark, Name, Text};
 use super::values::{Constants, arguments};
 use super::{ARGUMENT_TOKENS, Argument};
 
@@ -62,16 +63,30 @@ impl<'a> Loops<'a> {
         }
     }
 
-    /// What the call at `at` is handed as its first argument in turn, and whether that is all.
-    pub fn handed(&self, at: usize, rest: &[Token]) -> (&[Argument], bool) {
-        match (&self.last, rest) {
-            (Some(last), [Mark(b'('), Name(first), Mark(b',' | b')'), ..])
-                if *first == last.variable && at - last.start < ARGUMENT_TOKENS =>
-            {
-                (&last.elements, last.sure_call == Some(at))
-            }
-            _ => (&[], false),
+    /// The arguments of the call at `at` for each element, and whether those are all. `inside` follows its bracket.
+    pub fn handed(&self, at: usize, inside: &[Token], constants: &mut Constants<'a>) -> (Vec<Vec<Argument>>, bool) {
+        let Some(last) = self.last.as_ref().filter(|last| at - last.start < ARGUMENT_TOKENS) else {
+            return (Vec::new(), false);
+        };
+        let inside = extent(inside, false);
+        let slots = [format!("${{{}}}", last.variable), format!("{{{}}}", last.variable)];
+        let is_in_text = |token: &Token| matches!(token, Text(text) if text.contains(&slots[1]));
+        if !inside.iter().any(|token| *token == Name(last.variable) || is_in_text(token)) {
+            return (Vec::new(), false);
         }
+        let earlier = constants.remove(last.variable);
+        let with = |element: &Argument| {
+            let value = element.items.join(" ");
+            let fill = |text: &String| slots.iter().fold(text.clone(), |text, slot| text.replacen(slot, &value, 1));
+            let tokens =
+                inside.iter().map(|token| if let Text(text) = token { Text(fill(text)) } else { token.clone() });
+            constants.insert(last.variable, element.clone());
+            arguments(&tokens.collect::<Vec<_>>(), constants, false)
+        };
+        let all = last.elements.iter().map(with).collect();
+        constants.remove(last.variable);
+        constants.extend(earlier.map(|value| (last.variable, value)));
+        (all, last.sure_call == Some(at) && !last.elements.is_empty())
     }
 }
 
@@ -84,7 +99,12 @@ fn elements_of<'t, 'a>(tokens: &'t [Token<'a>], constants: &Constants) -> Option
         depth == 0
     })?;
     let hides = |token: &Token| matches!(token, Mark(b'{' | b'?' | b'|') | Name("for" | "if" | "or"));
-    let elements = (!inside[..end].iter().any(hides)).then(|| arguments(&inside[..end], constants, false))?;
+    // An empty element would be passed over.
+    let has_empty = inside[..=end].windows(2).any(|pair| {
+        pair == [Mark(b'['), Mark(b']')] || matches!(pair, [Text(text), Mark(b',' | b']')] if text.is_empty())
+    });
+    let elements =
+        (!has_empty && !inside[..end].iter().any(hides)).then(|| arguments(&inside[..end], constants, false))?;
     let bytes: usize = elements.iter().flat_map(|element| &element.items).map(String::len).sum();
     (bytes <= LIST_BYTES).then(|| (elements.into(), &inside[end + 1..]))
 }

@@ -8,6 +8,7 @@ mod library;
 mod lines;
 mod links;
 mod loops;
+mod plain_forms;
 mod routes;
 mod subcommands;
 mod switches;
@@ -90,7 +91,8 @@ pub struct Argument {
 
 /// `hash_comments` tells Python, Ruby and Perl, where backticks run a command, from the C family.
 pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
-    let (tokens, lines): (Vec<_>, Vec<_>) = tokenize(text, hash_comments).into_iter().unzip();
+    let (tokens, lines) = tokenize(text, hash_comments).into_iter().unzip();
+    let (tokens, lines) = plain_forms::rewritten(tokens, lines);
     let mut program = Program { outline: Outline::of(text), ..Program::default() };
     let mut constants = BTreeMap::new();
     let mut chain: Vec<&str> = Vec::new();
@@ -141,19 +143,14 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                 };
                 program.note_sql_file(arguments.first(), lines[at]);
                 let inside = rest.strip_prefix(&[Token::Mark(b'(')]).unwrap_or_default();
-                let others = branches.handed(inside, lines[at], &program.outline, &mut constants);
-                let mut add = |arguments| {
+                let (mut readings, is_whole) = loops.handed(at, inside, &mut constants);
+                readings.extend((!is_whole).then_some(arguments));
+                readings.extend(branches.handed(inside, lines[at], &program.outline, &mut constants));
+                let filled: Vec<_> = readings.iter().flat_map(|it| branches.filled(it, &constants)).collect();
+                for arguments in readings.into_iter().chain(filled) {
                     let names = chain.iter().map(|name| name.to_ascii_lowercase()).collect();
                     program.calls.push(Call { names, spelt: chain.join("."), arguments, line: lines[at], after });
-                };
-                let (elements, is_whole) = loops.handed(at, rest);
-                for element in elements {
-                    add(std::iter::once(element).chain(arguments.iter().skip(1)).cloned().collect());
                 }
-                if !is_whole {
-                    add(arguments);
-                }
-                others.into_iter().for_each(add);
             }
         }
     }

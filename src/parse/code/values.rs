@@ -36,6 +36,7 @@ const WRAPPING: [&str; 22] = [
 /// Among the open brackets, that of `dirname(`.
 const DIRNAME: u8 = b'd';
 const VALUE_BYTES: usize = 4096;
+const LEADING_WORDS: usize = 4;
 
 pub type Constants<'a> = BTreeMap<&'a str, Argument>;
 
@@ -123,6 +124,13 @@ fn with_constant_start(text: &str, constants: &Constants) -> Option<String> {
     let (name, rest) = text.trim_start_matches('$').strip_prefix('{')?.split_once('}')?;
     let value = constants.get(name)?.items.first()?;
     (value.starts_with("https://") || value.starts_with(OWN_FOLDER)).then(|| format!("{value}{rest}"))
+}
+
+/// The variables that are whole words near the start of a command's text, as in `terraform {verb}`.
+pub fn leading_slots(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.split(' ')
+        .take(LEADING_WORDS)
+        .filter_map(|word| Some((word, word.trim_start_matches(['$', '#']).strip_prefix('{')?.strip_suffix('}')?)))
 }
 
 /// Makes a path that starts from the program's file lead so many folders up. Nothing is known of another's parents.

@@ -121,6 +121,8 @@ pub enum Part {
         body: Node,
         quoted: bool,
     },
+    /// What `${NAME:=value}` or `$((count++))` does beside giving its value. It adds nothing to the word.
+    Assigning(Assignment),
     /// `<(…)`: the name of a file that holds the output.
     Process(Node),
     /// A value that is not worked out, and the words expanded on the way to it.

@@ -25,14 +25,14 @@ impl Conditionals {
     }
 
     /// Takes in a line, and tells whether it opens, turns or closes a block.
-    pub fn read(&mut self, code: &str, as_shell: impl Fn(&str) -> String) -> bool {
-        if let Some(opened) = condition(code, &as_shell) {
+    pub fn read(&mut self, code: &str, mut as_shell: impl FnMut(&str) -> String) -> bool {
+        if let Some(opened) = condition(code, &mut as_shell) {
             self.starts.push(self.conditions.len());
             self.conditions.push(opened);
         } else if code == "endif" && self.is_open() {
             self.conditions.truncate(self.starts.pop().unwrap_or_default());
         } else if let Some(rest) = code.strip_prefix("else").filter(|_| self.is_open()) {
-            let next = condition(rest.trim_start(), &as_shell);
+            let next = condition(rest.trim_start(), &mut as_shell);
             if next.is_none() && !rest.is_empty() {
                 return false;
             }
@@ -45,12 +45,12 @@ impl Conditionals {
     }
 }
 
-fn condition(code: &str, as_shell: impl Fn(&str) -> String) -> Option<Condition> {
+fn condition(code: &str, mut as_shell: impl FnMut(&str) -> String) -> Option<Condition> {
     let (keyword, rest) = code.split_at(code.find([' ', '\t', '('])?);
-    let compared = || {
+    let mut compared = || {
         let (left, right) = rest.trim().strip_prefix('(')?.strip_suffix(')')?.split_once(',')?;
         // With more commas, some are a function's.
-        (!right.contains(',')).then(|| [left, right].map(&as_shell))
+        (!right.contains(',')).then(|| [left, right].map(&mut as_shell))
     };
     let sides = match keyword {
         "ifeq" | "ifneq" => compared(),

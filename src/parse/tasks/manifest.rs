@@ -37,6 +37,8 @@ const LOCATED_TASKS: usize = 500;
 /// How many of a task's commands do, and how far below its name.
 const LOCATED_COMMANDS: usize = 32;
 const TASK_BYTES: usize = 4096;
+/// How many `else if` arms of a template are read.
+const ARMS: usize = 8;
 
 pub fn json(text: &str) -> Option<Tasks> {
     Some(from_tables(&serde_json::from_str(text).ok()?, text))
@@ -78,9 +80,7 @@ pub fn taskfile(text: &str) -> Option<Tasks> {
     );
     for task in tasks.by_name.values_mut() {
         let readings = |(line, command): (usize, String)| {
-            let branches = [true, false].into_iter().filter_map(|holds| with_conditions(&command, holds));
-            let texts: Vec<_> = branches.chain([command.clone()]).collect();
-            texts.into_iter().map(move |text| (line, with_shell_variables(&text)))
+            readings_of(&command).into_iter().map(move |text| (line, with_shell_variables(&text)))
         };
         task.commands = std::mem::take(&mut task.commands).into_iter().flat_map(readings).collect();
     }
@@ -103,34 +103,38 @@ pub fn taskfile(text: &str) -> Option<Tasks> {
     Some(tasks)
 }
 
-/// A template as it comes out if each `{{if}}` in it holds, or none does. None if it has none.
-fn with_conditions(template: &str, holds: bool) -> Option<String> {
+/// The ways in which a template may come out. There is at least one.
+fn readings_of(template: &str) -> Vec<String> {
+    let arms = 0..=template.matches("else if ").count().min(ARMS) + 1;
+    let mut readings: Vec<_> = arms.filter_map(|arm| with_arm(template, arm)).collect();
+    readings.extend(readings.is_empty().then(|| template.to_owned()));
+    readings
+}
+
+/// A template as it comes out if each `{{if}}` in it takes the arm at this index, or its `else`. None if it has none.
+fn with_arm(template: &str, chosen: usize) -> Option<String> {
     let mut pieces = template.split("{{");
     let mut text = pieces.next()?.to_owned();
-    // For each open block, whether it is an `if`, and whether its present part is left out.
-    let (mut open, mut hidden, mut has_any) = (Vec::new(), 0_usize, false);
+    // For each open block, the index of its present arm if it is an `if`, and whether that part is left out.
+    let (mut open, mut hidden, mut has_any) = (Vec::<(Option<usize>, bool)>::new(), 0_usize, false);
     for piece in pieces {
         let (inside, rest) = piece.split_once("}}")?;
-        let kept = match inside.trim_matches(['-', ' ']).split(' ').next() {
-            Some("if") => {
-                has_any = true;
-                hidden += usize::from(!holds);
-                open.push((true, !holds));
-                rest
+        let inside = inside.trim_matches(['-', ' ']);
+        let (closes, opened, kept) = match inside.split(' ').next() {
+            Some("if") => (false, Some((Some(0), chosen != 0)), rest),
+            Some("else") if open.last()?.0.is_some() => {
+                let arm = open.last()?.0? + 1;
+                (true, Some((Some(arm), arm > chosen || (arm < chosen && inside != "else"))), rest)
             }
-            Some("else") if open.last()?.0 => {
-                hidden = hidden + usize::from(holds) - usize::from(std::mem::replace(&mut open.last_mut()?.1, holds));
-                rest
-            }
-            Some("end") => {
-                hidden -= usize::from(open.pop()?.1);
-                rest
-            }
+            Some("end") => (true, None, rest),
             other => {
-                open.extend(matches!(other, Some("range" | "with")).then_some((false, false)));
-                &format!("{{{{{piece}")
+                (false, matches!(other, Some("range" | "with")).then_some((None, false)), &*format!("{{{{{piece}"))
             }
         };
+        has_any |= matches!(opened, Some((Some(_), _)));
+        hidden -= usize::from(closes && open.pop()?.1);
+        hidden += usize::from(opened.is_some_and(|(_, is_hidden)| is_hidden));
+        open.extend(opened);
         text.push_str(if hidden == 0 { kept } else { "" });
     }
     has_any.then_some(text)
@@ -139,8 +143,8 @@ fn with_conditions(template: &str, holds: bool) -> Option<String> {
 fn variables_of(scope: &Value, holds: Holds) -> impl Iterator<Item = Definition> {
     let texts = scope["vars"].as_object().into_iter().flatten().filter_map(|(name, it)| Some((name, it.as_str()?)));
     texts.flat_map(move |(name, value)| {
-        let first = with_conditions(value, true).unwrap_or_else(|| value.to_owned());
-        let readings = [(first, holds)].into_iter().chain(with_conditions(value, false).map(|it| (it, Holds::Maybe)));
+        let readings =
+            readings_of(value).into_iter().zip(std::iter::once(holds).chain(std::iter::repeat(Holds::Maybe)));
         readings.map(|(text, holds)| Definition::new(name, with_shell_variables(&text), holds))
     })
 }

@@ -1,20 +1,23 @@
 //! Task files of every format, as named lists of shell commands.
 
 mod conditionals;
+mod just;
 mod lanes;
+mod make;
 mod manifest;
 mod python;
 mod rake;
-mod recipes;
+mod references;
 pub mod workflow;
 
 use std::collections::BTreeMap;
 
+pub use just::just;
 pub use lanes::fastfile;
+pub use make::make;
 pub use manifest::{entry_points, json, nx_project, taskfile, toml};
 pub use python::python;
 pub use rake::rakefile;
-pub use recipes::{just, make};
 
 /// The variable that holds what the `%` in a task's name stood for.
 pub const STEM: &str = "STEM";
@@ -30,6 +33,8 @@ pub struct Tasks {
     pub pastes_variables: bool,
     /// Files with more tasks, from this one's folder. A name may have a `*`.
     pub includes: Vec<String>,
+    /// How many of its variables are defined before those files' own, if not all.
+    pub variables_before_includes: Option<usize>,
     /// The name by which a workspace knows the file's package.
     pub package: Option<String>,
     /// Its tasks are code that may do more than can be read.
@@ -60,11 +65,13 @@ pub struct Definition {
     pub holds: Holds,
     /// Make's conditionals around it.
     pub conditions: Vec<Condition>,
+    /// The variables in its value that are filled in only where it is used.
+    pub deferred: Vec<String>,
 }
 
 impl Definition {
     fn new(name: &str, value: String, holds: Holds) -> Self {
-        Self { name: variable_name(name), value, holds, conditions: Vec::new() }
+        Self { name: variable_name(name), value, holds, conditions: Vec::new(), deferred: Vec::new() }
     }
 }
 
@@ -103,4 +110,19 @@ fn with_shell_variables(template: &str) -> String {
 fn variable_name(name: &str) -> String {
     let legal = name.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
     if legal.starts_with(|first: char| !first.is_ascii_digit()) { legal } else { format!("_{legal}") }
+}
+
+/// Lines with their continuations, each with its number.
+fn joined_lines(text: &str) -> Vec<(usize, String)> {
+    let mut lines: Vec<(usize, String)> = Vec::new();
+    for (index, line) in text.lines().enumerate() {
+        match lines.last_mut() {
+            Some((_, last)) if last.ends_with('\\') => {
+                last.pop();
+                last.extend([" ", line.trim_start()]);
+            }
+            _ => lines.push((index + 1, line.to_owned())),
+        }
+    }
+    lines
 }

@@ -1,6 +1,10 @@
 //! What only one branch sets is no excuse for a command that runs either way.
 
+use skill_audit::classify::command::Dialect;
+
 use super::assert_call;
+use crate::commands::{assert_judged, event};
+use crate::sandbox::Sandbox;
 
 fn assert_scripts(path: &str, call: &str, gate: &[&str], pass: &[&str]) {
     gate.iter().for_each(|text| assert_call(path, text, call, true));
@@ -139,4 +143,124 @@ fn a_program_may_hand_a_call_either_value() {
         "const d = check ? '/tmp/a' : '/srv/data';\nfs.rmSync(d, { recursive: true })\n",
     ];
     assert_scripts("a.js", "node a.js", &gate, &["execSync(a?.b ? 'git status' : 'git log')\n"]);
+}
+
+#[test]
+fn every_mixture_of_a_commands_values_is_judged() {
+    let start = "V=status; F=\ntest -d a && V=push\n";
+    for end in ["test -d b || F=--dry-run\ngit $V $F", "F=--dry-run\ntest -d b && F=\ngit $V $F"] {
+        assert_call("a.sh", &format!("{start}{end}\n"), "./a.sh", true);
+    }
+    let gate = [
+        "V=status; test -d a && V=push\nkeep() { X=$1; }\nkeep $V\ngit $X\n",
+        "V=push; test -d a && V=status\nkeep() { X=$1; }\nkeep $V\ngit $X\n",
+        "D=/tmp/a; test -d a && D=/srv/shop\ncd $D\nrm -rf data\n",
+        "F=--dry-run\nfor pass in 1 2; do git push $F; F=; done\n",
+    ];
+    assert_scripts("a.sh", "./a.sh", &gate, &["for d in a b; do cd /tmp/$d; rm -rf data; done\n"]);
+}
+
+#[test]
+fn a_value_may_come_from_a_default_a_branch_or_a_line() {
+    let gate = [
+        ": \"${V:=push}\"\ngit $V\n",
+        "V=$(if test -d a; then echo status; else echo push; fi)\ngit $V\n",
+        "pick() { case $E in a) echo status ;; *) echo push ;; esac; }\npick\ngit $(pick)\n",
+        "R=$(test -d a && echo echo)\n$R git push\n",
+        "V=$(test -d a && echo status)\ngit ${V:-push}\n",
+        "test -d a && set -- status\ngit \"${1:-push}\"\n",
+        "V=status\nIFS= read -r V <<< push\ngit $V\n",
+        "echo 'a:push' | while IFS=: read -r name verb; do git $verb; done\n",
+        "N=0\n: $((N++))\nif [ $N = 1 ]; then git push; fi\n",
+        "F=0; on() { F=1; }\nA=b on\nif [ $F = 1 ]; then git push; fi\n",
+        "case a in a) ls ;& b) git push ;; esac\n",
+        "echo \"${A:?$(git push)}\"\n",
+        "[ -n \"$CHECK\" ] && cd /tmp/a\nrm -rf data\n",
+    ];
+    let pass = [
+        "V=status\n: \"${V:=push}\"\ngit $V\n",
+        "echo 'push status' | while read -r name verb; do git $verb; done\n",
+        "V=status\nV=push ls\ngit $V\n",
+        "cd \"$(CDPATH= cd /tmp/a && pwd)\"\nrm -rf data\n",
+        "[ -d /tmp/a ] && cd /tmp/a && rm -rf data\n",
+    ];
+    assert_scripts("a.sh", "./a.sh", &gate, &pass);
+}
+
+#[test]
+fn arguments_outlast_a_loop_or_a_branch_that_shifts() {
+    for start in ["while [[ $1 == -* ]]; do shift; done", "test -d a && shift"] {
+        let script = format!("{start}\ngit \"$@\"\n");
+        assert_call("a.sh", &script, "./a.sh -v push", true);
+        assert_call("a.sh", &script, "./a.sh -v status", false);
+    }
+    let parsed = "parse() { case $1 in --dry-run) F=$1 ;; esac; }\nfor it in \"$@\"; do parse \"$it\"; done\n";
+    assert_call("a.sh", &format!("{parsed}git push $F\n"), "./a.sh main", true);
+    let late = "while [ $# -gt 0 ]; do shift; done\n[ \"$1\" = --dry-run ] && exit\ngit push\n";
+    assert_call("a.sh", late, "./a.sh --dry-run", true);
+}
+
+#[test]
+fn a_function_hides_a_program_only_in_its_own_shell() {
+    for call in ["command git push", "echo a | xargs git push", "sudo git push", "unset -f git; git push"] {
+        assert_call("a.sh", &format!("git() {{ echo \"$@\"; }}\n{call}\n"), "./a.sh", true);
+    }
+    assert_scripts("a.sh", "./a.sh", &["(git() { :; })\ngit push\n"], &["git() { echo \"$@\"; }\ngit push\n"]);
+}
+
+#[test]
+fn the_functions_of_make_are_read() {
+    for (text, call, gates) in [
+        ("x:\n\t$(if $(CHECK),@echo skipped,@git push)", "make x", true),
+        ("x:\n\t$(if $(CHECK),@echo skipped,@git push)", "make x CHECK=1", false),
+        ("x:\n\tgit push $(if $(CHECK),--dry-run)", "make x CHECK=1", false),
+        ("V := $(or $(VERB),push)\nx:\n\tgit $(strip $(V))", "make x", true),
+        ("x:\n\t$(foreach it,$(REMOTES),git push $(it);)", "make x", true),
+        ("GO =\nF = $(if $(GO),,--dry-run)\nx: GO = 1\nx:\n\tgit push $(F)", "make x", true),
+        ("F = --dry-run\nC = git push $(F)\nx: F =\nx:\n\t$(C)", "make x", true),
+        ("F = --dry-run\nC = git push $(F)\ngo: F =\nx:\n\t$(C)", "make x", false),
+        ("V = status\nC = git $(V)\nV = push\nx:\n\t$(C)", "make x", true),
+    ] {
+        assert_call("Makefile", &format!("{text}\n"), call, gates);
+    }
+    let nested = format!("x:\n\tgit push {}a{}\n", "$(if $(A),".repeat(5000), ")".repeat(5000));
+    assert_call("Makefile", &nested, "make x", true);
+    let files = [("Makefile", "include a.mk\nF =\nx:\n\tgit push $(F)\n"), ("a.mk", "F = --dry-run\n")];
+    assert_judged(&event(&Sandbox::new(&files)), Dialect::Posix, &["make x"], &[]);
+}
+
+#[test]
+fn a_task_is_reached_past_its_settings_and_in_each_arm() {
+    let justfile = "v := \"status\"\nx:\n  git {{v}}\ngo:\n  git push\n";
+    for (call, gates) in [("just --set v push x", true), ("just --set v log go", true), ("just --set v log x", false)] {
+        assert_call("justfile", justfile, call, gates);
+    }
+    let taskfile = "version: 3\ntasks:\n  x: {cmds: ['git {{if .A}}log{{else if .B}}push{{else}}status{{end}}']}\n";
+    assert_call("Taskfile.yml", taskfile, "task x", true);
+}
+
+#[test]
+fn a_programs_command_is_read_however_it_is_put_together() {
+    let gate = [
+        "verb = 'push'\nos.system(f'git {verb}')\n",
+        "verb = 'push'\nos.system('git %s' % verb)\n",
+        "verb = 'push'\nos.system('git {} {}'.format(verb, remote))\n",
+        "os.system(f'git push{options}')\n",
+        "words: list[str] = ['git', 'push']\nsubprocess.run(words)\n",
+        "words = ['git', 'push']\nos.system(' '.join(words))\n",
+        "verb = chosen or 'push'\nsubprocess.run(['git', verb])\n",
+        "for verb in ['status', 'push']:\n    subprocess.run(['git', verb])\n",
+        "for end in ['', ' --dry-run']:\n    os.system('git push' + end)\n",
+        "flags = []\nif check:\n    flags = ['--dry-run']\nsubprocess.run(['git', 'push', *flags])\n",
+    ];
+    let pass = [
+        "verb = 'status'\nos.system(f'git {verb}')\n",
+        "for name in ['dist', 'build']:\n    shutil.rmtree(os.path.join('web', name))\n",
+    ];
+    assert_scripts("a.py", "python3 a.py", &gate, &pass);
+    let gate = [
+        "execSync(`npm publish${check ? ' --dry-run' : ''}`)\n",
+        "const command: string = process.env.COMMAND || 'git push';\nexecSync(command)\n",
+    ];
+    assert_scripts("a.ts", "npx tsx a.ts", &gate, &[]);
 }

@@ -36,7 +36,7 @@ impl Walker<'_> {
         if !self.spend(text.len() / 8) {
             return;
         }
-        let arguments = self.shell.arguments.clone().unwrap_or_default();
+        let arguments = self.shell.arguments.sure().unwrap_or_default().to_vec();
         // In `--env build`, the word is no subcommand.
         let args = Args::unlisted(&arguments);
         let is_value = |position: usize| {
@@ -113,7 +113,7 @@ impl Walker<'_> {
 
     /// The program's options, if no unknown word could be another. A document often leaves them all out.
     fn plain_options(&self) -> Option<Vec<&str>> {
-        let arguments = self.shell.arguments.as_deref().filter(|all| all.len() <= OPTIONS)?;
+        let arguments = self.shell.arguments.sure().filter(|all| all.len() <= OPTIONS)?;
         let may_be_option = |word: &String| word.starts_with('$');
         let options = arguments.iter().filter(|word| word.starts_with('-')).filter_map(|word| word.split('=').next());
         let options: Vec<_> = options.collect();

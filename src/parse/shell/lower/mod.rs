@@ -169,12 +169,16 @@ impl Lower<'_> {
             Compound::While(command) => Node::While(Box::new(both(command.condition, command.body))),
             Compound::Until(command) => Node::While(Box::new(both(command.condition, command.body))),
             Compound::Case(command) => {
+                // Where an arm goes on into the next, the subject rules none out.
+                let goes_on = command.cases.iter().any(|arm| !matches!(arm.terminator, ast::CaseTerminator::Break));
+                let subject = self.word(command.word);
+                let subject = if goes_on { vec![Part::Opaque(vec![subject])] } else { subject };
                 let arms = command.cases.into_iter().map(|arm| {
                     let patterns =
                         arm.patterns.iter().map(|pattern| escapes::resolve(&pattern.render(self.source))).collect();
                     (patterns, self.sequence(arm.body))
                 });
-                Node::Case { subject: self.word(command.word), arms: arms.collect() }
+                Node::Case { subject, arms: arms.collect() }
             }
             Compound::Subshell(body) => Node::Subshell(boxed(body)),
             Compound::BraceGroup(body) => self.sequence(body),

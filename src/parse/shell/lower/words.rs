@@ -3,7 +3,7 @@
 use shuck_ast as ast;
 
 use super::{Lower, parse};
-use crate::parse::shell::{self, Node, Part, Word, escapes};
+use crate::parse::shell::{self, Assignment, Node, Part, Word, escapes};
 
 const HEREDOC_ESCAPES: &str = "$`\\\n";
 const STRING_ESCAPES: &str = "$`\"\\\n";
@@ -18,12 +18,13 @@ impl Lower<'_> {
         parts.collect()
     }
 
-    /// The shell words within arithmetic.
+    /// The shell words within arithmetic, and what it assigns.
     pub(super) fn sum(&self, expression: Option<ast::ArithmeticExprNode>) -> Vec<Word> {
         use ast::ArithmeticExpr as Sum;
         let mut words = Vec::new();
         let mut pending = Vec::from_iter(expression);
         while let Some(node) = pending.pop() {
+            words.extend(changed_by(&node.kind).map(|name| vec![assigning(name, Part::Opaque(Vec::new()))]));
             match node.kind {
                 Sum::Number(_) | Sum::Variable(_) => {}
                 Sum::ShellWord(word) => words.push(self.word(word)),
@@ -44,15 +45,19 @@ impl Lower<'_> {
     pub(super) fn heredoc(&self, body: ast::HeredocBody) -> Word {
         use ast::HeredocBodyPart as Body;
         let expands = body.mode == ast::HeredocBodyMode::Expanding;
-        let parts = body.parts.into_iter().map(|part| match part.kind {
-            Body::Literal(text) if expands => self.unescaped(&text, part.span, HEREDOC_ESCAPES, true),
-            Body::Literal(text) => literal(text.as_str(self.source, part.span), true),
-            Body::Variable(name) => variable(&name, true),
+        let parts = body.parts.into_iter().flat_map(|part| match part.kind {
+            Body::Literal(text) if expands => vec![self.unescaped(&text, part.span, HEREDOC_ESCAPES, true)],
+            Body::Literal(text) => vec![literal(text.as_str(self.source, part.span), true)],
+            Body::Variable(name) => vec![variable(&name, true)],
             Body::CommandSubstitution { body, .. } => {
-                Part::Substitution { body: self.substitution(body, part.span, false), quoted: true }
+                vec![Part::Substitution { body: self.substitution(body, part.span, false), quoted: true }]
             }
-            Body::ArithmeticExpansion { expression_ast, .. } => Part::Opaque(self.sum(expression_ast.map(|sum| *sum))),
-            Body::Parameter(parameter) => self.parameter(*parameter, true).unwrap_or_else(|| self.opaque(part.span)),
+            Body::ArithmeticExpansion { expression_ast, .. } => {
+                vec![Part::Opaque(self.sum(expression_ast.map(|sum| *sum)))]
+            }
+            Body::Parameter(parameter) => {
+                self.parameter(*parameter, true).unwrap_or_else(|| vec![self.opaque(part.span)])
+            }
         });
         parts.collect()
     }
@@ -135,9 +140,14 @@ impl Lower<'_> {
                 Piece::ArithmeticExpansion { expression_ast, .. } => {
                     Part::Opaque(self.sum(expression_ast.map(|sum| *sum)))
                 }
-                Piece::Parameter(parameter) => self.parameter(*parameter, quoted).unwrap_or_else(opaque),
+                Piece::Parameter(parameter) => {
+                    word.extend(self.parameter(*parameter, quoted).unwrap_or_else(|| vec![opaque()]));
+                    continue;
+                }
                 Piece::ParameterExpansion { reference, operator, operand_word_ast, .. } => {
-                    self.operation(&reference, *operator, operand_word_ast, quoted).unwrap_or_else(opaque)
+                    let parts = self.operation(&reference, *operator, operand_word_ast, quoted);
+                    word.extend(parts.unwrap_or_else(|| vec![opaque()]));
+                    continue;
                 }
                 _ => opaque(),
             });
@@ -161,10 +171,10 @@ impl Lower<'_> {
         Part::Opaque(commands().unwrap_or_default())
     }
 
-    fn parameter(&self, parameter: ast::ParameterExpansion, quoted: bool) -> Option<Part> {
+    fn parameter(&self, parameter: ast::ParameterExpansion, quoted: bool) -> Option<Word> {
         use ast::{BourneParameterExpansion as Bourne, ParameterExpansionSyntax as Syntax};
         match parameter.syntax {
-            Syntax::Bourne(Bourne::Access { reference }) => reference_to(&reference, quoted),
+            Syntax::Bourne(Bourne::Access { reference }) => Some(vec![reference_to(&reference, quoted)?]),
             Syntax::Bourne(Bourne::Operation { reference, operator, operand_word_ast, .. }) => {
                 self.operation(&reference, *operator, operand_word_ast, quoted)
             }
@@ -178,23 +188,27 @@ impl Lower<'_> {
         operator: ast::ParameterOp,
         operand: Option<Box<ast::Word>>,
         quoted: bool,
-    ) -> Option<Part> {
+    ) -> Option<Word> {
         let operand = || operand.map(|word| self.parts(word.parts, quoted));
+        let name = reference.name.as_str();
+        let with_default = |default, quoted| Part::Variable { name: name.to_owned(), default, quoted };
         match operator {
-            ast::ParameterOp::UseDefault | ast::ParameterOp::AssignDefault => {
-                Some(Part::Variable { name: reference.name.to_string(), default: operand(), quoted })
+            ast::ParameterOp::UseDefault => Some(vec![with_default(operand(), quoted)]),
+            ast::ParameterOp::AssignDefault => {
+                Some(vec![assigning(name, with_default(operand(), true)), variable(name, quoted)])
             }
             // `${A[@]+"${A[@]}"}` is how an array that may be empty is expanded under `set -u`.
             ast::ParameterOp::UseReplacement => operand().map(|word| match &word[..] {
-                [Part::Variable { name, default: None, quoted }] if name == reference.name.as_str() => {
-                    variable(name, *quoted)
-                }
-                _ => Part::Opaque(vec![word]),
+                [Part::Variable { name: inner, default: None, .. }] if inner == name => word,
+                _ => vec![Part::Opaque(vec![word])],
             }),
-            ast::ParameterOp::Error => reference_to(reference, quoted),
+            // Its message is expanded too.
+            ast::ParameterOp::Error => {
+                Some(vec![assigning("_", Part::Opaque(Vec::from_iter(operand()))), reference_to(reference, quoted)?])
+            }
             ast::ParameterOp::ReplaceFirst { replacement_word_ast, .. }
             | ast::ParameterOp::ReplaceAll { replacement_word_ast, .. } => {
-                Some(Part::Opaque(vec![self.word(*replacement_word_ast)]))
+                Some(vec![Part::Opaque(vec![self.word(*replacement_word_ast)])])
             }
             _ => None,
         }
@@ -211,6 +225,25 @@ fn resolved(text: &str, quoted: bool) -> Part {
 
 fn variable(name: &str, quoted: bool) -> Part {
     Part::Variable { name: name.to_owned(), default: None, quoted }
+}
+
+fn changed_by(sum: &ast::ArithmeticExpr) -> Option<&str> {
+    use ast::{ArithmeticExpr as Sum, ArithmeticUnaryOp as Sign};
+    match sum {
+        Sum::Assignment { target: ast::ArithmeticLvalue::Variable(name), .. } => Some(name),
+        Sum::Postfix { expr, .. } | Sum::Unary { op: Sign::PreIncrement | Sign::PreDecrement, expr } => {
+            if let Sum::Variable(name) = &expr.kind {
+                Some(name)
+            } else {
+                None
+            }
+        }
+        _ => None,
+    }
+}
+
+fn assigning(name: &str, value: Part) -> Part {
+    Part::Assigning(Assignment { name: name.to_owned(), values: vec![vec![value]], is_array: false, append: false })
 }
 
 fn reference_to(reference: &ast::VarRef, quoted: bool) -> Option<Part> {

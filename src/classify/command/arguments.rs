@@ -1,0 +1,72 @@
+//! What `$1` and the rest may be, as `shift` and `set --` change them.
+
+use std::rc::Rc;
+
+use super::expand::is_known;
+
+/// How many lists are told apart. The rest count as unknown.
+const LISTS: usize = 8;
+
+/// Each possible list, or None for one that is not known. There is at least one.
+#[derive(Debug, Clone)]
+pub struct Arguments(Rc<[Option<Rc<[String]>>]>);
+
+impl Default for Arguments {
+    fn default() -> Self {
+        Self([None].into())
+    }
+}
+
+impl From<&[String]> for Arguments {
+    fn from(words: &[String]) -> Self {
+        Self([Some(words.into())].into())
+    }
+}
+
+impl Arguments {
+    pub fn lists(&self) -> &[Option<Rc<[String]>>] {
+        &self.0
+    }
+
+    /// The list, if only one is possible.
+    pub fn sure(&self) -> Option<&[String]> {
+        if let [only] = &*self.0 { only.as_deref() } else { None }
+    }
+
+    /// The same, if there are some and each is known. A document often leaves them all out.
+    pub fn plain(&self) -> Option<&[String]> {
+        self.sure().filter(|all| are_plain(all))
+    }
+
+    /// Either these or the `others`.
+    pub fn or(&self, others: &Self) -> Self {
+        Self::any_of(self.0.iter().chain(&*others.0).cloned())
+    }
+
+    pub fn shifted(&self, count: usize) -> Self {
+        Self::any_of(self.0.iter().map(|list| Some(list.as_ref()?.get(count..).unwrap_or_default().into())))
+    }
+
+    /// After any number of shifts.
+    pub fn tails(&self) -> Self {
+        let tails = self.0.iter().flatten().flat_map(|all| (0..=all.len()).map(|at| Some(all[at..].into())));
+        Self::any_of(std::iter::once(None).chain(tails).take(LISTS * LISTS))
+    }
+
+    fn any_of(lists: impl Iterator<Item = Option<Rc<[String]>>>) -> Self {
+        let mut distinct = Vec::new();
+        for list in lists {
+            let is_one_too_many = distinct.len() == LISTS;
+            let list = list.filter(|_| !is_one_too_many);
+            distinct.extend((!distinct.contains(&list)).then_some(list));
+            if is_one_too_many {
+                break;
+            }
+        }
+        Self(distinct.into())
+    }
+}
+
+pub fn are_plain(arguments: &[String]) -> bool {
+    !arguments.is_empty() && arguments.iter().all(|word| !word.is_empty() && is_known(word) && !word.contains('*'))
+}
