@@ -318,3 +318,43 @@ fn a_comment_hands_on_no_dry_run() {
         "import argparse\nargs = p.parse_args()\nrun(\n    ['git', 'push'],\n    check=True,  # also in dry_run\n)\n";
     assert_calls(&[("go.py", script, "python go.py --dry-run", true)]);
 }
+
+#[test]
+fn a_program_that_waits_for_an_option_is_judged_by_what_it_is_given() {
+    let push = "execSync('git push')";
+    for text in [
+        format!("const GO = process.argv.includes('--apply');\nif (GO) {{\n  {push};\n}}\n"),
+        format!("const GO = process.argv.includes('--apply');\nif (GO && ready) {push};\n"),
+        format!(
+            "const args = process.argv.slice(2);\nconst dry = !args.includes('--apply');\nif (dry) {{\n  process.exit(0);\n}}\n{push};\n"
+        ),
+        "import { db } from './db';\nif (process.argv.includes('--apply')) {\n  db.purge();\n}\n".to_owned(),
+    ] {
+        for (end, gates) in [("", false), (" --verbose", false), (" --apply", true), (" $OPTIONS", true)] {
+            assert_call("delete-users.js", &text, &format!("node delete-users.js{end}"), gates);
+        }
+    }
+    let argparse = "p.add_argument('--go', action='store_true')\ndef main():\n    if not args.go:\n        return\n    os.system('git push')\nmain()\n";
+    assert_call("a.py", argparse, "python3 a.py", false);
+    assert_call("a.py", argparse, "python3 a.py --go", true);
+    let skipping = format!("const skip = process.argv.includes('--no-push');\nif (!skip) {push};\n");
+    assert_call("a.js", &skipping, "node a.js --no-push", false);
+    assert_call("a.js", &skipping, "node a.js --no-push=1", true);
+}
+
+#[test]
+fn a_switch_that_something_else_may_set_rules_nothing_out() {
+    let (start, end) = ("go = '--go' in sys.argv", "if go:\n    os.system('git push')");
+    assert_call("a.py", &format!("{start}\n{end}\n"), "python3 a.py", false);
+    for text in [
+        format!("{start}\nif ci:\n    go = True\n{end}\n"),
+        format!("{start}\nif ci: go = True\n{end}\n"),
+        format!("{start}\ngo, other = choose()\n{end}\n"),
+        format!("{start} or ci\n{end}\n"),
+        format!("sys.argv.append('--go')\n{start}\n{end}\n"),
+        format!("{start}\ndef run(go):\n    if go:\n        os.system('git push')\nrun(True)\n"),
+        format!("{start}\nif go or ci:\n    os.system('git push')\n"),
+    ] {
+        assert_call("a.py", &text, "python3 a.py", true);
+    }
+}

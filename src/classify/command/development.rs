@@ -2,7 +2,7 @@
 
 use super::walker::Machine;
 use super::{Effect, Walker};
-use crate::catalog::{Args, Operation};
+use crate::catalog::{Args, Operation, lists};
 
 impl Walker<'_> {
     /// Nothing says that what is started serves anybody else.
@@ -16,6 +16,15 @@ impl Walker<'_> {
             && self.is_at_home()
             && operation.id.get() == "service.stop.managed"
             && !args.operands_from(0).any(|word| word == "all" || word == "kill")
+    }
+
+    /// To delete from one still loses its data.
+    pub fn updates_a_local_cluster(&self, operation: &Operation, args: &Args) -> bool {
+        let contexts: Vec<_> = args.values("--context --kube-context").collect();
+        matches!(operation.id.get(), "kubectl.apply" | "kubectl.rollout" | "helm.upgrade")
+            && self.is_at_home()
+            && matches!(contexts[..], [name] if lists::LOCAL_CLUSTERS.has(name) && !lists::LIVE.has_word_of(name))
+            && !args.has("-s --server --cluster --kube-apiserver --prune --force")
     }
 
     /// What a server does for its clients is not done by starting it. Takes back such effects, from `first` on.

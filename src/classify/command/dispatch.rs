@@ -139,6 +139,7 @@ impl Walker<'_> {
                 && !self.is_in_own_repository(operation, &args)
                 && !self.is_on_test_database(operation)
                 && !self.stops_a_development_server(operation, &args)
+                && !self.updates_a_local_cluster(operation, &args)
                 && !self.migrates_own_file(program, operation, &args)
             {
                 self.report(operation, Basis::Catalog, words);

@@ -91,11 +91,14 @@ impl Walker<'_> {
                 && (lists::OUTPUT_FOLDERS.has(part) || (at + 1 == parts.len() && output_from == 0 && is_leaf(part)))
                 && !is_source(at)
         };
+        let regenerates = (self.shell.errand.builds || self.shell.errand.cleans)
+            && in_project.is_some_and(|path| !lists::DATA_NAMES.has_word_of(path));
         parts.iter().enumerate().any(|(at, part)| {
             let part = part.strip_suffix('*').map_or(*part, |stem| stem.trim_end_matches(['-', '_', '.']));
             lists::REGENERABLE.has(part)
                 || (lists::CACHES.has(part) && !is_source(at))
                 || is_output(at, part)
+                || (regenerates && lists::GENERATED_FOLDERS.has(part))
                 || ((self.in_document() || !self.chain.is_empty()) && is_temp_placeholder(part))
         }) || parts.last().is_some_and(|name| lists::REGENERABLE_FILES.has(name))
             || parts.windows(2).any(|pair| lists::REGENERABLE.has(&pair.join("/")))

@@ -72,6 +72,7 @@ fn is_muddled(word: &str) -> bool {
     // A setting that is not known has left a hole.
     word.is_empty()
         || word.ends_with('@')
+        || (word.contains("//") && !word.contains("://"))
         || ["@:", "…", "}${", "${1}", "${2}", "___", "\\033", "\\e[", "/dev/fd/"].iter().any(|sign| word.contains(sign))
 }
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::arguments::Arguments;
 use super::dispatch::listed;
 use super::expand::{UNKNOWN, is_known};
 use super::scripts::{Language, has_script_extension, is_interpreter};
@@ -282,7 +283,9 @@ impl Walker<'_> {
                 None => self.command(&module, input),
             };
         } else if let Some(text) = inline {
-            self.shell.arguments = inner.get(2..).unwrap_or_default().into();
+            let are_known = !language.is_program() || words.last() == Some(&text);
+            self.shell.arguments =
+                if are_known { inner.get(2..).unwrap_or_default().into() } else { Arguments::default() };
             if language != Language::Shell {
                 self.note_invocation(words, InvocationKind::Known);
                 // Code may write the files that it is handed, as `perl -i` does.

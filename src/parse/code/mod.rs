@@ -2,6 +2,7 @@
 //!
 //! Any text gives a result, with no control flow. Hooks need more, and are read by [`super::program`].
 
+mod arms;
 mod branches;
 mod dry_run;
 mod library;
@@ -22,7 +23,7 @@ pub use dry_run::stops_at;
 use loops::Loops;
 use subcommands::Outline;
 pub use subcommands::Start;
-pub use switches::left_off;
+pub use switches::has_switches;
 use tokens::{Token, tokenize};
 pub use values::OWN_FOLDER;
 use values::arguments;

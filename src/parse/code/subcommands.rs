@@ -5,13 +5,11 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use super::dry_run;
 use super::lines::{LIBRARY, Line, TEST_BYTES, Test, names, outline};
 use super::links::Links;
-use super::switches::{keeps_its_options, option_needed_by};
+use super::switches::Switches;
+use super::{arms, dry_run};
 
-/// What programs call the options that argparse has parsed.
-const PARSED: [&str; 5] = ["args", "a", "opts", "options", "ns"];
 /// How Python's libraries make a group of subcommands, and put one into another.
 const GROUP_SIGNS: [&str; 5] = ["Typer(", ".group(", ".group\n", "Group(", "add_subparsers("];
 const GROUP_LINKS: [&str; 2] = ["add_typer(", "add_command("];
@@ -19,12 +17,12 @@ const GROUP_LINKS: [&str; 2] = ["add_typer(", "add_command("];
 const NESTING: usize = 16;
 
 /// What a program is started with.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone, Copy)]
 pub struct Start<'a> {
     /// Each if it is known.
     pub operands: &'a [Option<&'a str>],
-    /// Its switches that are off.
-    pub off: BTreeSet<String>,
+    /// Its options, if it may have switches and no unknown word could be one.
+    pub options: Option<&'a [&'a str]>,
     /// The option that asks it to change nothing.
     pub rehearsal: Option<&'a str>,
 }
@@ -92,9 +90,9 @@ impl<'a> Outline<'a> {
     }
 
     /// The lines whose calls are not made. They count from 1.
-    pub fn unreached_lines(&self, Start { operands, off, rehearsal }: &Start) -> BTreeSet<usize> {
+    pub fn unreached_lines(&self, Start { operands, options, rehearsal }: &Start) -> BTreeSet<usize> {
         let text = self.text;
-        if operands.is_empty() && off.is_empty() && rehearsal.is_none() {
+        if operands.is_empty() && options.is_none() && rehearsal.is_none() {
             return BTreeSet::new();
         }
         let given: BTreeSet<_> = operands.iter().flatten().map(|operand| operand.replace('-', "_")).collect();
@@ -123,7 +121,9 @@ impl<'a> Outline<'a> {
         for line in lines.iter().filter(|line| line.code.starts_with("for")) {
             names(line.code).take_while(|name| !matches!(*name, "in" | "of")).for_each(|name| _ = decided.remove(name));
         }
-        if decided.is_empty() && off.is_empty() && rehearsal.is_none() {
+        let switches = options.map(|options| Switches::of(text, lines, &self.names, options));
+        let switched_off = switches.map(|it| arms::skipped(lines, &|term| it.outcome(term))).unwrap_or_default();
+        if decided.is_empty() && switched_off.is_empty() && rehearsal.is_none() {
             return BTreeSet::new();
         }
         let links @ Links { methods, chosen, .. } = self.links();
@@ -132,32 +132,15 @@ impl<'a> Outline<'a> {
         let fails = |test: &Test| {
             decided.contains(test.subject) && !test.words.iter().any(|word| is_given(word) || chosen.contains(word))
         };
-        let by_key = !off.is_empty() && keeps_its_options(text);
-        let is_switched_off = |line: &Line| {
-            let tested = line.code.trim_start_matches("el").strip_prefix("if ").and_then(|rest| rest.strip_suffix(':'));
-            tested.and_then(|it| option_read_by(it, by_key)).is_some_and(|name| off.contains(name))
-                || (!off.is_empty() && option_needed_by(line.code).is_some_and(|option| off.contains(option)))
-        };
         let skipped = rehearsal.map(|option| dry_run::skipped(lines, option)).unwrap_or_default();
         let is_ruled_out = |at: usize| {
             let line = &lines[at];
-            (line.tests.iter().any(fails) && !is_called(line)) || is_switched_off(line) || skipped.contains(&at)
+            (line.tests.iter().any(fails) && !is_called(line)) || switched_off.contains(&at) || skipped.contains(&at)
         };
         let reached = links.reach(lines, is_ruled_out, |at| !lines[at].tests.is_empty());
         let unreached = lines.iter().zip(reached).filter(|(_, reached)| !reached).map(|(line, _)| line.number);
         unreached.chain(rehearsal.iter().flat_map(|option| dry_run::handed_on(lines, &skipped, option))).collect()
     }
-}
-
-/// The name in `args.name` or, `by_key`, in `options["name"]` or `options.get("name")`.
-fn option_read_by(expression: &str, by_key: bool) -> Option<&str> {
-    let (owner, rest) = expression.split_at(expression.find(['.', '['])?);
-    let key = rest.strip_prefix('[').and_then(|it| it.strip_suffix(']'));
-    let key = key.or_else(|| rest.strip_prefix(".get(")?.strip_suffix(')'));
-    key.filter(|_| by_key && owner == "options")
-        .map(|it| it.trim_matches(['"', '\'']))
-        .or(rest.strip_prefix('.'))
-        .filter(|_| PARSED.contains(&owner))
 }
 
 /// Whether a subcommand may have subcommands of its own. Only of Python's libraries is it known that they do not.

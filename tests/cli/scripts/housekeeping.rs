@@ -261,3 +261,10 @@ fn find_is_not_given_the_root_by_an_empty_variable() {
 fn a_variable_with_an_empty_default_may_name_a_folder() {
     assert_scripts(&[("./a.sh", "DIR=\"${DATA_DIR:-}\"\nrm -rf \"$DIR\"\n")], &[("./b.sh", "DIR=\nrm -rf \"$DIR\"\n")]);
 }
+
+#[test]
+fn generated_code_is_output_only_to_a_script_that_builds_or_cleans() {
+    let clear = "rm -rf ui/src/gen/api\n";
+    let gate = [("tools/tidy.sh", clear), ("tools/build-db.sh", "rm -rf src/gen/migrations\n")];
+    assert_scripts(&gate, &[("tools/generate-api.sh", clear), ("tools/clean.sh", clear)]);
+}

@@ -50,9 +50,14 @@ impl Walker<'_> {
         let operands: Vec<_> =
             operands.map(|word| is_known(word).then(|| if is_held(word) { word } else { "" })).collect();
         let operands = if operands.iter().flatten().all(|word| word.is_empty()) { &[] } else { &operands[..] };
-        let off = self.plain_options().map(|options| code::left_off(text, &options)).unwrap_or_default();
+        let options = self
+            .shell
+            .arguments
+            .sure()
+            .and_then(|_| self.plain_options(&arguments))
+            .filter(|_| code::has_switches(text));
         let rehearsal = looking_argument(&arguments).map(String::as_str).filter(|word| word.starts_with('-'));
-        let start = Start { operands, off, rehearsal };
+        let start = Start { operands, options: options.as_deref(), rehearsal };
         let read = |walker: &mut Self| {
             walker.run_program(text, hash_comments, Role::Main(&start), provenance);
             Stream::Unknown
@@ -74,6 +79,7 @@ impl Walker<'_> {
                 Role::Main(start) => program.outline.unreached_lines(start),
                 Role::Module(wanted) => program.lines_outside(wanted),
             };
+            let doubts = self.doubts;
             let is_main = matches!(role, Role::Main(_));
             let libraries = libraries_of(program);
             if program.calls.iter().any(|call| !unreached.contains(&call.line)) {
@@ -86,6 +92,9 @@ impl Walker<'_> {
             let may_unlink = (self.shell.errand.discards || self.shell.live)
                 && program.names.iter().any(|name| lists::UNLINKING_NAMES.has(name));
             self.doubts += usize::from(has_imports || may_unlink || !libraries.is_empty());
+            if matches!(role, Role::Main(start) if waits_to_be_told(program, start, &unreached)) {
+                self.doubts = doubts;
+            }
         });
     }
 
@@ -112,12 +121,11 @@ impl Walker<'_> {
     }
 
     /// The program's options, if no unknown word could be another. A document often leaves them all out.
-    fn plain_options(&self) -> Option<Vec<&str>> {
-        let arguments = self.shell.arguments.sure().filter(|all| all.len() <= OPTIONS)?;
-        let may_be_option = |word: &String| word.starts_with('$');
-        let options = arguments.iter().filter(|word| word.starts_with('-')).filter_map(|word| word.split('=').next());
-        let options: Vec<_> = options.collect();
-        let may_have_more = (options.is_empty() && self.in_document()) || arguments.iter().any(may_be_option);
+    fn plain_options<'w>(&self, arguments: &'w [String]) -> Option<Vec<&'w str>> {
+        let options: Vec<_> = arguments.iter().map(String::as_str).filter(|word| word.starts_with('-')).collect();
+        let may_be_one = |word: &String| word.trim_start_matches('-').starts_with('$');
+        let may_have_more =
+            (options.is_empty() && self.in_document()) || arguments.len() > OPTIONS || arguments.iter().any(may_be_one);
         (!may_have_more).then_some(options)
     }
 
@@ -200,6 +208,16 @@ impl Walker<'_> {
             self.judge_as("code:", &[command.to_owned(), "db".to_owned()], &shown);
         }
     }
+}
+
+/// Whether a program only rehearses, since it keeps some of its calls for an option such as `--apply`.
+fn waits_to_be_told(program: &Program, start: &Start, unreached: &BTreeSet<usize>) -> bool {
+    let Some(options) = start.options.filter(|_| !unreached.is_empty()) else { return false };
+    let insists = |text: &&String| text.strip_prefix("--").is_some_and(|name| lists::INSISTING_OPTIONS.has(name));
+    program.strings.iter().find(insists).is_some_and(|option| {
+        let told = Start { options: Some(&[options, &[option.as_str()]].concat()), ..*start };
+        !unreached.is_subset(&program.outline.unreached_lines(&told))
+    })
 }
 
 /// The SQL that a call may run. It may follow a connection or a context, or be a field.
