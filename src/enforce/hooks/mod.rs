@@ -147,13 +147,21 @@ impl Reader {
                     },
                 }
             }
-            _ if ends().any(|end| end.marks.has(Marks::UNREAD)) => {
-                unknown("it hands the call to a program that could not be read")
-            }
-            _ if ends().any(|end| end.marks.has(Marks::FILTERED)) => {
-                unknown("it passes the call through a filter, such as an `awk` program, that was not followed")
-            }
-            _ => unknown("its answer depends on what it finds when it runs, or on a step that was not followed"),
+            _ => unknown(&self.why_unsettled(trace)),
+        }
+    }
+
+    /// What led to the endings that may stop the call, or failing that to any.
+    fn why_unsettled(&self, trace: &Trace) -> String {
+        let (statuses, outputs) = (trace.status.alternatives(), trace.stdout.alternatives());
+        let stopping = statuses.iter().filter(|status| self.status_stops(status) != Some(false));
+        let stopping = stopping.chain(outputs.iter().filter(|output| self.output_stops(output) != Some(false)));
+        match [Marks::of(stopping), Marks::of(statuses.iter().chain(outputs))]
+            .into_iter()
+            .find_map(|marks| trace.cause_of(marks))
+        {
+            Some((cause, site)) => cause.describe(&self.scripts.place(*site)),
+            None => "its answer could not be worked out by reading".into(),
         }
     }
 

@@ -439,3 +439,27 @@ fn a_hook_that_stops_a_call_is_never_said_to_let_it_through() {
         assert_ne!(hook.stops(FORCED), Some(false));
     }
 }
+
+#[test]
+fn an_unknown_answer_gives_its_own_cause_and_line() {
+    let noise = "now=$(date); [ -f log ] && echo \"$now\" >> log\n";
+    for (hook, cause, line) in [
+        (Hook::bash(&format!("{noise}[ \"$STAGE\" = live ] && exit 2; exit 0")), "the variable `STAGE`", "gate.sh:3"),
+        (Hook::bash(&format!("[ -f frozen ] && exit 2\n{noise}exit 0")), "the file `frozen`", "gate.sh:2"),
+        (Hook::bash("b=$(git branch --show-current)\n[ \"$b\" = main ] && exit 2; exit 0"), "on `git`", "gate.sh:2"),
+        (Hook::bash("echo \"$c\" | policy-agent"), "hands the call to `policy-agent`", "gate.sh:2"),
+        (Hook::bash(". \"$GATE_LIBRARY\""), "path is in `GATE_LIBRARY`", "gate.sh:2"),
+        (Hook::python("r = subprocess.run(['make', 'check'])\nif r.returncode: sys.exit(2)"), "on `make`", "gate.py:4"),
+        (Hook::python("d = c.swapcase()\nif 'PUSH' in d: sys.exit(2)"), "not followed", "gate.py:4"),
+        (
+            Hook::node(
+                "if (process.env.STAGE)\n  console.log(JSON.stringify({decision: 'block', reason: `at ${Date.now()}`}))",
+            ),
+            "the variable `STAGE`",
+            "gate.js:4",
+        ),
+    ] {
+        let answer = hook.reading.answer(&call(FORCED));
+        assert!(matches!(&answer, Answer::Unknown { why } if why.contains(cause) && why.contains(line)), "{answer:?}");
+    }
+}

@@ -4,7 +4,7 @@ use super::scripts::{self, PROJECT};
 use super::shell::{ARGUMENTS, EXIT_ON_ERROR, PIPE_FAILURE};
 use super::value::{Data, HOLE, Marks, Status, Value};
 use super::world::WORKING_DIRECTORY;
-use super::{Note, Tracer};
+use super::{Cause, Note, Tracer};
 use crate::parse::program::{Language, Leave, Operator};
 use crate::paths::file_name;
 
@@ -152,7 +152,8 @@ impl Tracer<'_> {
         if is_there != Some(false) {
             self.print(&if is_there.is_some() { tool.clone() } else { Value::unknown() });
         }
-        Value::success(is_there)
+        let cause = if is_there.is_none() { self.cause(Cause::Program(name.to_string())) } else { Marks::NONE };
+        Value::success(is_there).marked(cause)
     }
 
     fn read(&mut self, builtin: &str, args: &[Value]) -> Value {

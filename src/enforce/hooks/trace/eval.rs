@@ -22,7 +22,7 @@ impl Tracer<'_> {
         let value = self.eval_kind(node);
         self.spend(value.cost());
         self.depth -= 1;
-        value
+        self.accounted_for(value, node.at)
     }
 
     fn eval_kind(&mut self, node: &Node) -> Value {
@@ -166,7 +166,9 @@ impl Tracer<'_> {
 
     pub(super) fn member(&mut self, object: &Value, key: &Value) -> Value {
         let unknown = Value::unknown().marked(object.marks | key.marks);
-        object.each(|object| match (&object.data, key.known()) {
+        // Which of several objects it is has a cause, which their fields do not carry.
+        let choice = if object.alternatives().len() > 1 { object.marks.only(Marks::CAUSE) } else { Marks::NONE };
+        let member = object.each(|object| match (&object.data, key.known()) {
             (Data::Library(path), Some(name)) => self.global(&format!("{path}.{name}")),
             (Data::Map(_), Some(name)) => self.field(object, &name).unwrap_or_else(|| {
                 // A class may inherit what it does not define.
@@ -188,7 +190,8 @@ impl Tracer<'_> {
             }
             (Data::Null, _) => Value::null(),
             _ => unknown.clone(),
-        })
+        });
+        member.marked(choice)
     }
 
     pub(super) fn assign(&mut self, target: &Node, value: Value, declares: bool) {

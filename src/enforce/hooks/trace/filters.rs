@@ -1,9 +1,9 @@
 //! The text filters that hooks pass the event through: grep, sed, tr and their like.
 
-use super::Tracer;
 use super::builtins::unescape;
 use super::pattern::{Pattern, Syntax};
 use super::value::{self, HOLE, Marks, Value};
+use super::{Cause, Tracer};
 
 /// A filter's arguments, sorted.
 #[derive(Default)]
@@ -85,11 +85,11 @@ impl Tracer<'_> {
             _ => input.known().and_then(|text| simple_filter(name, &usage, &programs, &text)).map(Value::text),
         };
         let is_program = matches!(name, "awk" | "perl") && output.is_none();
-        let hides_call = output.is_none() && input.marks.has(Marks::CALL) && input.known().is_some();
-        let filtered = if hides_call { Marks::FILTERED } else { Marks::NONE };
+        let is_lost = output.is_none() && input.known().is_some();
+        let filtered = if is_lost { self.cause(Cause::Filter(name.into())) } else { Marks::NONE };
         self.print(&output.unwrap_or_default().marked(input.marks | filtered));
         let exits = is_program && args.iter().any(|arg| arg.shown().contains("exit"));
-        Some(if exits { Value::status(value::Status::Any).marked(input.marks) } else { Value::code(0) })
+        Some(if exits { Value::status(value::Status::Any).marked(input.marks | filtered) } else { Value::code(0) })
     }
 
     pub(super) fn input(&mut self, files: &[Value]) -> Value {

@@ -1,9 +1,9 @@
 //! The part of jq that hooks use: paths into the event, fallbacks, and building a decision.
 
-use super::Tracer;
 use super::methods::joined;
 use super::pattern::{Pattern, Syntax};
 use super::value::{Data, HOLE, Marks, Status, Value};
+use super::{Cause, Tracer};
 use crate::claude::reply::DECISION_STEM;
 use crate::limits;
 use crate::parse::program::{Language, Token, tokenize};
@@ -99,10 +99,10 @@ impl Tracer<'_> {
         let results = self.jq_outputs(&mut filter, &input).filter(|_| filter.tokens.is_empty());
         let Some(results) = results else {
             let unread = if program.contains(DECISION_STEM) { Marks::UNREAD } else { Marks::NONE };
-            let filtered = if input.marks.has(Marks::CALL) { Marks::FILTERED } else { Marks::NONE };
+            let filtered = if text.known().is_some() { self.cause(Cause::Filter("jq".into())) } else { Marks::NONE };
             self.print(&Value::unknown().marked(input.marks | Marks::of(args) | unread | filtered));
             return Value::status(if program.contains("halt_error") { Status::Any } else { Status::Ordinary })
-                .marked(input.marks);
+                .marked(input.marks | filtered);
         };
         for result in &results {
             self.print(&result.each(|one| match &one.data {

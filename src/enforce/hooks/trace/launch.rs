@@ -6,7 +6,7 @@ use super::scripts::{self, HOME, PLUGIN, PROJECT};
 use super::shell::ARGUMENTS;
 use super::value::{HOLE, Marks, Status, Value};
 use super::world::WORKING_DIRECTORY;
-use super::{Absence, Frame, Note, Tracer};
+use super::{Absence, Cause, Frame, Note, Tracer};
 use crate::classify::command::has_script_extension;
 use crate::limits;
 use crate::parse::program::{Language, Leave};
@@ -81,15 +81,15 @@ impl Tracer<'_> {
         }
         let is_among = |list: &str| list.split(' ').any(|known| known == name);
         if is_among(SILENT) {
-            return Value::status(Status::Ordinary);
+            return Value::status(Status::Ordinary).marked(self.cause(Cause::Program(name.into())));
         }
         if is_among(BYSTANDERS) || is_among(BUILD_TOOLS) {
-            let marks = Marks::of(words).only(Marks::CALL | Marks::PHANTOM);
+            let marks = Marks::of(words).only(Marks::CALL | Marks::PHANTOM) | self.cause(Cause::Program(name.into()));
             self.print(&Value::unknown().marked(marks));
             return Value::status(if is_among(BYSTANDERS) { Status::Ordinary } else { Status::Any }).marked(marks);
         }
         if !shown.contains('/') {
-            return self.unread_program(words);
+            return self.unread_program(name, words);
         }
         match self.open(program, None, true) {
             Ok(script) => {
@@ -107,9 +107,12 @@ impl Tracer<'_> {
     }
 
     /// A program whose code is not at hand. Given the event, it may answer anything.
-    fn unread_program(&mut self, words: &[Value]) -> Value {
+    fn unread_program(&mut self, name: &str, words: &[Value]) -> Value {
         let marks = (Marks::of(words) | self.state.stdin.marks).only(Marks::CALL);
-        let marks = if marks.has(Marks::CALL) { marks | Marks::UNREAD } else { marks };
+        let marks = match marks.has(Marks::CALL) {
+            true => marks | Marks::UNREAD | self.cause(Cause::UnreadProgram(name.into())),
+            false => self.cause(Cause::Program(name.into())),
+        };
         self.print(&Value::unknown().marked(marks));
         Value::status(Status::Any).marked(marks)
     }
@@ -124,8 +127,8 @@ impl Tracer<'_> {
             match &*arg.shown() {
                 "-" => break self.take_stdin(),
                 "run" if language == Language::JavaScript => {}
-                "-m" | "-p" => return self.unread_program(args),
-                "test" | "x" if name == "bun" => return self.unread_program(args),
+                "-m" | "-p" => return self.unread_program(name, args),
+                "test" | "x" if name == "bun" => return self.unread_program(name, args),
                 "-o" | "-W" | "-X" | "--import" | "--loader" => rest = rest.get(1..).unwrap_or_default(),
                 flag if flag.starts_with('-') && !flag.starts_with("--") && flag.ends_with(inline_flag) => {
                     let code = rest.first().cloned().unwrap_or_default();
@@ -133,7 +136,7 @@ impl Tracer<'_> {
                     break code;
                 }
                 flag if flag.starts_with('-') => {}
-                path if name == "bun" && !has_script_extension(path) => return self.unread_program(args),
+                path if name == "bun" && !has_script_extension(path) => return self.unread_program(name, args),
                 _ => {
                     return self
                         .open(arg, Some(language), false)
@@ -143,7 +146,7 @@ impl Tracer<'_> {
         };
         // Text pasted into code has holes only in its strings, or the code does not parse.
         match code.shown() {
-            text if text.starts_with(HOLE) => self.unread_program(args),
+            text if text.starts_with(HOLE) => self.unread_program(name, args),
             text => {
                 let script = self.scripts.inline(language, &text, self.site());
                 self.process(script, is_posix, rest)
@@ -156,7 +159,12 @@ impl Tracer<'_> {
         let text = written.shown();
         let text = text.strip_prefix("~/").map_or_else(|| text.to_string(), |rest| format!("{HOME}/{rest}"));
         if text.starts_with(HOLE) && !text.contains('/') {
-            let doubt = self.doubt_here("runs a script whose path is not known");
+            let doubt = match self.trace.cause_of(written.marks) {
+                Some((Cause::Variable(name), _)) => {
+                    self.doubt_here(&format!("runs a script whose path is in `{name}`"))
+                }
+                _ => self.doubt_here("runs a script whose path is not known"),
+            };
             return Err(self.unread_status(&doubt));
         }
         if text.contains([':', '\\', '%']) {

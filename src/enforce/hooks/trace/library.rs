@@ -9,7 +9,7 @@ use super::pattern::{self, Pattern, Syntax};
 use super::scripts::{self, HOME};
 use super::shell::ARGUMENTS;
 use super::value::{self, Data, HOLE, Marks, Value};
-use super::{Phantom, Tracer};
+use super::{Cause, Phantom, Tracer};
 use crate::limits;
 use crate::parse::program::CLASS;
 use crate::paths::file_name;
@@ -111,8 +111,12 @@ impl Tracer<'_> {
                 // Another program that is handed the event may be the real gate.
                 let input =
                     arguments.named("input").or(arguments.listed.last().and_then(|options| options.field("input")));
-                let marks =
-                    if input.is_some_and(|input| input.marks.has(Marks::CALL)) { Marks::UNREAD } else { Marks::NONE };
+                let command = first.items().and_then(<[Value]>::first).unwrap_or(&first).shown();
+                let program = file_name(command.split_whitespace().next().unwrap_or(HOLE)).to_owned();
+                let marks = match input.is_some_and(|input| input.marks.has(Marks::CALL)) {
+                    true => Marks::UNREAD | self.cause(Cause::UnreadProgram(program)),
+                    false => self.cause(Cause::Program(program)),
+                };
                 self.may_throw(marks);
                 return Some(self.unknown_call(arguments).marked(marks));
             }

@@ -3,6 +3,7 @@
 
 mod builtins;
 mod calls;
+mod causes;
 mod eval;
 mod expansion;
 mod filters;
@@ -21,6 +22,7 @@ mod value;
 mod variables;
 mod world;
 
+use causes::Cause;
 use flow::{Departure, State};
 pub use scripts::{PROJECT, Scripts, Surroundings};
 pub use value::{Data, HOLE, Marks, Site, Status, Value, agreed};
@@ -58,6 +60,7 @@ pub struct Trace {
     pub notes: Vec<(Note, Site)>,
     /// What each of [`Marks::approval`] stands for.
     pub approvals: Vec<(Approval, Site)>,
+    causes: Vec<(Cause, Site)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -156,6 +159,10 @@ pub fn trace(scripts: &mut Scripts, event: &Event) -> Trace {
         depth: 0,
         trace: Trace::default(),
     };
+    if event.json.contains(HOLE) {
+        let omitted = tracer.cause(Cause::OmittedArguments);
+        tracer.state.stdin.marks |= omitted;
+    }
     let status = tracer.run_handler();
     Trace { status, stdout: tracer.state.stdout, ..tracer.trace }
 }
@@ -205,6 +212,11 @@ impl Tracer<'_> {
         self.hear(text, Marks::DECIDED);
         let is_decision = text.alternatives().iter().any(|one| Reply::of(&one.shown()) != Reply::Nothing);
         let (site, path) = if is_decision { (Some(self.site()), self.state.path) } else { (None, Marks::NONE) };
+        let mut text = text.clone();
+        if is_decision && text.alternatives().len() == 1 && Reply::of(&text.shown()).stops() {
+            // What is not known of its wording has no bearing on a refusal.
+            text.marks = text.marks.without(Marks::CAUSE);
+        }
         self.state.stdout = self.state.stdout.followed_by(&text.each(|one| one.clone().sited(site).marked(path)));
     }
 

@@ -3,7 +3,7 @@
 use super::pattern::Pattern;
 use super::scripts::{self, HOME, PLUGIN, PROJECT};
 use super::value::{Data, HOLE, Marks, Site, Value};
-use super::{Approval, Note, Tracer};
+use super::{Approval, Cause, Note, Tracer};
 use crate::classify::command::has_script_extension;
 use crate::enforce::hooks::words;
 
@@ -56,7 +56,7 @@ impl Tracer<'_> {
             {
                 None
             }
-            _ => Some(Value::unknown()),
+            _ => Some(Value::unknown().marked(self.cause(Cause::Variable(name.into())))),
         }
     }
 
@@ -86,6 +86,10 @@ impl Tracer<'_> {
             None if is_event && (words::names_call(key) || key == "path") => {
                 self.phantom(Phantom::Field(key.into()))?
             }
+            // Only the event has further keys with no cause of their own.
+            None if !map.field(HOLE)?.marks.has(Marks::CAUSE) && map.marks.has(Marks::CALL) => {
+                Value::unknown().marked(map.field(HOLE)?.marks | self.cause(Cause::OmittedArguments))
+            }
             None => Value::unknown().marked(map.field(HOLE)?.marks),
         };
         let is_about_call = !is_event || !matches!(key, "cwd" | "session_id" | "transcript_path");
@@ -107,8 +111,8 @@ impl Tracer<'_> {
         let is_named_so =
             words::names_approval(&shown) || (words::names_marker(&shown) && words::names_approval(script));
         let is_approval = is_writable && is_named_so && !has_script_extension(&shown);
-        let marks = if is_approval { self.approval(Approval::File(shown)) } else { Marks::NONE };
-        Value::unknown().marked(marks | path.marks.only(Marks::CALL | Marks::PHANTOM))
+        let marks = if is_approval { self.approval(Approval::File(shown.clone())) } else { Marks::NONE };
+        Value::unknown().marked(marks | self.cause(Cause::File(shown)) | path.marks.only(Marks::CALL | Marks::PHANTOM))
     }
 
     /// None where it certainly cannot be read.
