@@ -139,9 +139,9 @@ impl Reader {
                 match trace
                     .notes
                     .iter()
-                    .find_map(|(note, _)| if let Note::MayFail(why) = note { Some(why) } else { None })
+                    .find_map(|(note, site)| if let Note::MayFail(why) = note { Some((why, site)) } else { None })
                 {
-                    Some(why) => unknown(why),
+                    Some((why, site)) => unknown(&format!("{} {why}", self.scripts.place(*site))),
                     None => Answer::Stops {
                         by: trace.matched.or(ends().find_map(|end| end.site)).map(|site| self.scripts.place(site)),
                     },

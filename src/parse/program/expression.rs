@@ -176,8 +176,19 @@ impl<'a> Parser<'a> {
             return Some(if symbol == "if" { middle.choose(left, last) } else { left.choose(middle, last) });
         }
         let negated = (symbol == "not" && self.eat("in")) || (symbol == "is" && self.eat("not"));
-        let node = operation(left, symbol, self.operators(power + 1)?);
-        Some(if negated { node.negated() } else { node })
+        let right = self.operators(power + 1)?;
+        // Python's `a < b < c` is `a < b and b < c`. The middle is kept under a name that no script can spell.
+        let is_chain = self.is_python() && power == COMPARISON && self.binding_power() == Some(COMPARISON);
+        let middle = is_chain.then(|| Node::name(format!("compared {}", right.at), right.at));
+        let (kept, right) = match &middle {
+            Some(middle) => (Some(middle.clone().assign(right, true)), middle.clone()),
+            None => (None, right),
+        };
+        let node = operation(left, symbol, right);
+        let node = if negated { node.negated() } else { node };
+        let Some((kept, middle)) = kept.zip(middle) else { return Some(node) };
+        let (at, rest) = (node.at, self.nested(|this| this.infix(middle, power))?);
+        Some(Kind::Block(vec![kept, node.binary(Operator::And, rest)]).at(at))
     }
 
     fn prefix(&mut self) -> Parsed {
@@ -222,6 +233,11 @@ impl<'a> Parser<'a> {
                 "[" => self.subscript(node)?,
                 "!" => node,
                 "as" => self.skip_type().map(|()| node)?,
+                // Its value is the one from before the step.
+                _ if is_plain(&node) => {
+                    let (at, back) = (node.at, if symbol == "++" { "-" } else { "+" });
+                    operation(step(node, symbol), back, Kind::Number(1).at(at))
+                }
                 _ => step(node, symbol),
             };
         }
@@ -355,6 +371,8 @@ fn operation(left: Node, symbol: &str, right: Node) -> Node {
         "-" => Operator::Subtract,
         "/" => Operator::Divide,
         "|" => Operator::Union,
+        "&" => Operator::Intersect,
+        "%" => Operator::Remainder,
         "!=" | "!==" => return left.binary(Operator::Equal, right).negated(),
         ">" => return right.binary(Operator::Less, left),
         ">=" => return left.binary(Operator::Less, right).negated(),

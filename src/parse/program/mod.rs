@@ -129,6 +129,10 @@ pub enum Operator {
     Divide,
     /// `|`, which joins flags and sets.
     Union,
+    /// `&`, of sets.
+    Intersect,
+    /// `%`, which also fills in Python's texts.
+    Remainder,
 }
 
 #[derive(Debug, Clone)]

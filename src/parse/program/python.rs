@@ -194,7 +194,13 @@ impl Parser<'_> {
                 let changed = Node::name(self.symbol(), at);
                 Some(changed.assign(Kind::Unknown(vec![self.tuple()?]).at(at), false))
             }
-            keyword @ ("pass" | "assert" | "global" | "nonlocal") => {
+            "assert" => {
+                self.next += 1;
+                let condition = self.expression()?;
+                let message = if !self.opens_line() && self.eat(",") { self.expression()? } else { self.null() };
+                Some(condition.choose(self.null(), message.leave(Leave::Throw)))
+            }
+            keyword @ ("pass" | "global" | "nonlocal") => {
                 self.next += 1;
                 while !self.opens_line() && self.symbol() != ";" {
                     if matches!(keyword, "global" | "nonlocal") {
@@ -310,7 +316,8 @@ impl Parser<'_> {
             match value {
                 None if this.symbol() == "for" => computed = Some(this.comprehension(first)?),
                 Some(value) if this.symbol() == "for" => {
-                    computed = Some(Kind::Unknown(vec![this.comprehension(value)?]).at(at));
+                    let pairs = this.comprehension(Kind::List(vec![first, value]).at(at))?;
+                    computed = Some(Node::name("dict", at).call(vec![pairs]));
                 }
                 Some(value) => entries.push((first, value)),
                 None if is_merge => entries.push((this.null(), first)),

@@ -64,7 +64,7 @@ impl Tracer<'_> {
         let line = |text: Value| text.followed_by(&Value::text("\n"));
         match name {
             "true" | ":" | "exec" | "wait" | "disown" | "umask" | "export" => {}
-            "sleep" => self.note(Note::MayFail("it sleeps, and may run past its timeout")),
+            "sleep" => self.note(Note::MayFail("sleeps, and may run past its timeout")),
             "false" => return Some(Value::code(1)),
             "test" => return Some(self.test(args)),
             "[" => return Some(self.test(&args[..args.len().saturating_sub(1)])),

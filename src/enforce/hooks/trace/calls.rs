@@ -66,7 +66,10 @@ impl Tracer<'_> {
                 (Some(function), _) => this.call(function, &arguments),
                 (None, name) => {
                     let (result, changed) = this.method(object, name.as_deref().unwrap_or_default(), &arguments);
-                    changed.into_iter().for_each(|changed| this.write_back(object_node, changed));
+                    if let Some(changed) = changed {
+                        this.replace_everywhere(object, &changed);
+                        this.write_back(object_node, changed);
+                    }
                     result
                 }
             }

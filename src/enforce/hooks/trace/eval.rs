@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Tracer;
+use super::lists::{distinct, sifted};
 use super::pattern::{Pattern, Syntax};
-use super::value::{self, Closure, Data, HOLE, Marks, Status, Value};
+use super::texts::interpolated;
+use super::value::{self, Closure, Data, HOLE, Marks, Status, Value, index_among};
+use super::{Cause, Note, Tracer};
 use crate::limits;
 use crate::parse::program::{CLASS, Kind, Language, Leave, Node, Operator};
 
@@ -61,6 +63,10 @@ impl Tracer<'_> {
             Kind::Name(name) => self.variable(name).unwrap_or_else(|| self.global(name)),
             Kind::Member(parts) => {
                 let (object, key) = (self.eval(&parts[0]), self.eval(&parts[1]));
+                if self.frame.language == Language::Python {
+                    self.at = node.at;
+                    self.check_subscript(&object, &key);
+                }
                 self.member(&object, &key)
             }
             Kind::Not(inner) => {
@@ -140,10 +146,10 @@ impl Tracer<'_> {
     /// What a loop over the value visits, where that is known.
     pub(super) fn sequence(&mut self, value: &Value) -> Option<Vec<Value>> {
         let items: Vec<Value> = match &value.data {
-            Data::List(items) => items.to_vec(),
+            Data::List(_) | Data::Match(_) => value.items()?.to_vec(),
             Data::Null => Vec::new(),
             Data::Map(entries) if value.field(HOLE).is_none() => {
-                entries.iter().map(|(key, _)| Value::text(key)).collect()
+                entries.iter().map(|(key, _)| Value::from_key(key)).collect()
             }
             Data::Text(_) => value.known()?.chars().map(|letter| Value::text(letter.to_string())).collect(),
             Data::Library(name) if name.ends_with("stdin") => vec![self.take_stdin()],
@@ -160,7 +166,26 @@ impl Tracer<'_> {
             (Kind::Spread(_), Data::Map(entries)) => {
                 entries.iter().fold(map.clone(), |map, (key, field)| map.with_field(key, field))
             }
-            _ => map.with_field(&name.shown(), &field),
+            _ => map.with_field(&name.as_key(), &field),
+        }
+    }
+
+    /// Python raises for an index or key that is not there. Since a container may hold more than was followed, that
+    /// is only ever a possibility.
+    fn check_subscript(&mut self, object: &Value, key: &Value) {
+        let may_lack = match (&object.data, &key.data) {
+            (Data::List(items), Data::Number(index)) => index_among(*index, items.len()).is_none(),
+            (Data::Map(_), _) => {
+                key.known_key().is_some_and(|key| [&key, HOLE, CLASS].iter().all(|key| object.field(key).is_none()))
+            }
+            (Data::Unknown, Data::Number(_)) => self.event.is_survey && object.marks.has(Marks::CALL),
+            _ => false,
+        };
+        if may_lack && self.frame.is_guarded {
+            let cause = self.cause(Cause::NotFollowed);
+            self.may_throw(cause);
+        } else if may_lack {
+            self.note(Note::MayFail("may raise an error first, for an index or key that is not there"));
         }
     }
 
@@ -168,7 +193,7 @@ impl Tracer<'_> {
         let unknown = Value::unknown().marked(object.marks | key.marks);
         // Which of several objects it is has a cause, which their fields do not carry.
         let choice = if object.alternatives().len() > 1 { object.marks.only(Marks::CAUSE) } else { Marks::NONE };
-        let member = object.each(|object| match (&object.data, key.known()) {
+        let member = object.each(|object| match (&object.data, key.known_key()) {
             (Data::Library(path), Some(name)) => self.global(&format!("{path}.{name}")),
             (Data::Map(_), Some(name)) => self.field(object, &name).unwrap_or_else(|| {
                 // A class may inherit what it does not define.
@@ -177,12 +202,18 @@ impl Tracer<'_> {
             (Data::Map(entries), None) => {
                 Value::either(entries.iter().map(|(_, field)| field.clone()).chain([Value::null()])).marked(key.marks)
             }
-            (Data::List(_) | Data::Text(_), Some(name)) => match (self.sequence(object), name.parse::<isize>()) {
+            (Data::Match(found), Some(name)) if let Some(property) = found.property(&name, self.is_javascript()) => {
+                property
+            }
+            (Data::List(_) | Data::Match(_) | Data::Text(_), Some(name)) => match (self.sequence(object), name.parse())
+            {
+                (Some(_), Ok(..0)) if self.is_javascript() => Value::null(),
                 (Some(items), Ok(index)) => {
-                    let index = if index < 0 { items.len().wrapping_add_signed(index) } else { index as usize };
-                    items.get(index).cloned().unwrap_or_else(Value::null)
+                    index_among(index, items.len()).map_or_else(Value::null, |at| items[at].clone())
                 }
-                (Some(items), _) if &*name == "length" => Value::number(items.len()).marked(object.marks),
+                (Some(items), _) if matches!(&*name, "length" | "size") => {
+                    Value::number(items.len()).marked(object.marks)
+                }
                 _ => super::methods::path_property(object, &name).unwrap_or_else(|| unknown.clone()),
             },
             (Data::Pattern(pattern), Some(name)) if matches!(&*name, "source" | "pattern") => {
@@ -199,9 +230,15 @@ impl Tracer<'_> {
             Kind::Name(name) => self.set(name, value, declares),
             Kind::List(targets) => {
                 for (index, target) in targets.iter().enumerate() {
-                    let is_rest = matches!(target.kind, Kind::Spread(_));
-                    let item = if is_rest {
-                        Value::unknown().marked(value.marks)
+                    let is_rest = |target: &Node| matches!(target.kind, Kind::Spread(_));
+                    let after = targets.len() - index - 1;
+                    let item = if is_rest(target) {
+                        value.each(|one| {
+                            let rest = one.items().and_then(|items| items.get(index..items.len().checked_sub(after)?));
+                            rest.map_or_else(Value::unknown, |rest| Value::list(rest.to_vec())).marked(one.marks)
+                        })
+                    } else if targets[..index].iter().any(is_rest) {
+                        self.member(&value, &Value::number(-1 - after as i64))
                     } else {
                         self.member(&value, &Value::number(index))
                     };
@@ -221,7 +258,7 @@ impl Tracer<'_> {
             }
             Kind::Spread(inner) => self.assign(inner, value, declares),
             Kind::Member(parts) => {
-                let (object, key) = (self.eval(&parts[0]), self.eval(&parts[1]).shown());
+                let (object, key) = (self.eval(&parts[0]), self.eval(&parts[1]).as_key());
                 match &object.data {
                     Data::Library(name) if &**name == "process" && &*key == "exitCode" => {
                         self.state.status = self.exit_status(&value).marked(Marks::EXITED);
@@ -240,7 +277,11 @@ impl Tracer<'_> {
             let (left, right) = (self.eval(left), self.eval(right));
             return self.operate(operator, &left, &right).marked(left.marks | right.marks);
         }
+        let is_default = operator != Operator::And && is_given_value(right) && reads_environment(left);
+        let had_default = self.frame.has_default;
+        self.frame.has_default |= is_default;
         let left = self.condition(left);
+        self.frame.has_default = had_default;
         if operator == Operator::OrIfNull {
             let is_null = Value::from(left.equals(&Value::null())).marked(left.marks);
             return self.branch(&is_null, |this, is_null| if is_null { this.eval(right) } else { left.clone() });
@@ -260,7 +301,7 @@ impl Tracer<'_> {
             (Operator::Equal, ..) => left.equals(right).into(),
             (Operator::In, _, Data::List(items)) => value::any(items.iter().map(|item| item.equals(left))).into(),
             (Operator::In, _, Data::Map(_)) => left
-                .known()
+                .known_key()
                 .and_then(|key| match right.field(&key) {
                     Some(_) => Some(true),
                     None => right.field(HOLE).is_none().then_some(false),
@@ -270,7 +311,14 @@ impl Tracer<'_> {
             (Operator::Less, Data::Number(left), Data::Number(right)) => Some(left < right).into(),
             (Operator::Add, Data::Number(left), Data::Number(right)) => Value::number(left.saturating_add(*right)),
             (Operator::Subtract, Data::Number(left), Data::Number(right)) => Value::number(left.saturating_sub(*right)),
-            (Operator::Add | Operator::Union, Data::List(left), Data::List(right)) => {
+            (Operator::Union, Data::List(left), Data::List(right)) => {
+                Value::list(distinct(left.iter().chain(right.iter()).cloned()))
+            }
+            (Operator::Intersect | Operator::Subtract, Data::List(left), Data::List(right)) => {
+                sifted(left, right, operator == Operator::Intersect).map_or_else(Value::unknown, Value::list)
+            }
+            (Operator::Remainder, Data::Text(_), _) => interpolated(left, right).unwrap_or_default(),
+            (Operator::Add, Data::List(left), Data::List(right)) => {
                 Value::list(left.iter().chain(right.iter()).cloned())
             }
             (Operator::Add | Operator::Union, ..) if is_text(left) || is_text(right) => left.followed_by(right),
@@ -279,5 +327,20 @@ impl Tracer<'_> {
             }
             _ => Value::unknown(),
         }
+    }
+}
+
+fn is_given_value(node: &Node) -> bool {
+    matches!(&node.kind, Kind::Text(text) if !text.is_empty()) || matches!(node.kind, Kind::Number(_))
+}
+
+/// `process.env.X`, `os.environ.get(…)`, `os.getenv(…)`, or several of these with `or` between them.
+fn reads_environment(node: &Node) -> bool {
+    match &node.kind {
+        Kind::Binary(Operator::Or | Operator::OrIfNull, sides) => sides.iter().all(reads_environment),
+        Kind::Call { callee, .. } => reads_environment(callee),
+        Kind::Member(parts) => parts.iter().any(reads_environment),
+        Kind::Text(name) | Kind::Name(name) => matches!(name.as_str(), "env" | "environ" | "getenv"),
+        _ => false,
     }
 }

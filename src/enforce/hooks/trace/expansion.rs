@@ -172,7 +172,10 @@ impl Tracer<'_> {
             marks |= found.marks | text.marks;
             answers.push(found.truth(false));
             if is_regex {
-                self.set("BASH_REMATCH", found, false);
+                let groups = |one: &Value| {
+                    one.items().map_or(one.clone(), |groups| Value::list(groups.to_vec()).marked(one.marks))
+                };
+                self.set("BASH_REMATCH", found.each(groups), false);
             }
         }
         Value::success(value::any(answers.into_iter())).marked(marks)

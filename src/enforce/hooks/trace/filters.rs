@@ -128,7 +128,7 @@ impl Tracer<'_> {
                 (Some(false), _) => {}
                 (Some(true), _) if !usage.has('o') => output.extend([&*line.shown(), "\n"]),
                 (Some(true), [(pattern, _)]) if let Some(all) = self.find_all(pattern, &line) => {
-                    all.iter().for_each(|groups| output.extend([&*groups[0].shown(), "\n"]));
+                    all.iter().for_each(|found| output.extend([&*found.groups[0].shown(), "\n"]));
                 }
                 _ => output.push_str(HOLE),
             }

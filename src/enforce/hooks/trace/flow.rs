@@ -6,7 +6,7 @@ use super::Tracer;
 use super::value::{Marks, Value};
 use super::variables::Variables;
 use crate::limits;
-use crate::parse::program::{Leave, Node};
+use crate::parse::program::{Kind, Leave, Node};
 
 /// All that differs between two ways through a script.
 #[derive(Debug, Clone, Default)]
@@ -162,8 +162,24 @@ impl Tracer<'_> {
             let handled = self.eval(handler);
             value = self.merge(vec![finished, (self.state.clone(), handled)], path, mark);
         }
+        self.finish_departures(mark, last);
         self.eval(last);
         value
+    }
+
+    /// Takes the ways that left a `try` through its `finally`, which may send them elsewhere.
+    fn finish_departures(&mut self, mark: usize, last: &Node) {
+        if matches!(last.kind, Kind::Null) {
+            return;
+        }
+        let (staying, exits_at_once) = (self.state.clone(), self.is_javascript());
+        let passes = |departure: &mut Departure| departure.how != Leave::Exit || !exits_at_once;
+        for departure in self.departures.extract_if(mark.., passes).collect::<Vec<_>>() {
+            self.state = departure.state;
+            self.eval(last);
+            self.leave(departure.how, departure.value);
+        }
+        self.state = staying;
     }
 
     pub(super) fn each_item(&mut self, [target, items, body]: &[Node; 3]) -> Value {

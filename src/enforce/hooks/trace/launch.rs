@@ -216,7 +216,9 @@ impl Tracer<'_> {
         match self.scripts.load(&path, &file, language) {
             Ok(Some(script)) => {
                 if self.scripts.get(script).language == Language::Shell && self.scripts.has_crlf(script) {
-                    self.note(Note::MayFail("it has CRLF line ends, which shells outside Windows reject"));
+                    self.note(Note::MayFail(
+                        "starts a script with CRLF line ends, which shells outside Windows reject",
+                    ));
                 }
                 Ok(script)
             }

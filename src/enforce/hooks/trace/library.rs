@@ -8,9 +8,8 @@ use super::modules::SEARCH_PATH;
 use super::pattern::{self, Pattern, Syntax};
 use super::scripts::{self, HOME};
 use super::shell::ARGUMENTS;
-use super::value::{self, Data, HOLE, Marks, Value};
+use super::value::{Data, HOLE, Marks, Value};
 use super::{Cause, Phantom, Tracer};
-use crate::limits;
 use crate::parse::program::CLASS;
 use crate::paths::file_name;
 
@@ -170,9 +169,14 @@ impl Tracer<'_> {
             "re.compile" | "RegExp" => compiled(arguments.named("flags").or(arguments.listed.get(1))),
             "re.escape" => first.edited(pattern::escape),
             "re.search" | "re.match" | "re.fullmatch" | "re.findall" | "re.finditer" | "re.sub" | "re.split" => {
-                let listed_flags = arguments.listed.get(2).filter(|_| !matches!(name, "re.sub" | "re.split"));
-                let pattern = compiled(arguments.named("flags").or(listed_flags));
-                self.method(&pattern, &name[3..], &Arguments::of(arguments.listed.get(1..)?)).0
+                let flags_at = match name {
+                    "re.sub" => 4,
+                    "re.split" => 3,
+                    _ => 2,
+                };
+                let pattern = compiled(arguments.named("flags").or(arguments.listed.get(flags_at)));
+                let listed = arguments.listed.iter().take(flags_at).skip(1).cloned().collect();
+                self.method(&pattern, &name[3..], &Arguments { listed, named: arguments.named.clone() }).0
             }
             "fnmatch.fnmatch" | "fnmatch.fnmatchcase" => {
                 let glob = arguments.at(1);
@@ -187,18 +191,9 @@ impl Tracer<'_> {
 
     fn data_function(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
         let first = arguments.at(0);
-        let truths = |this: &mut Self| {
-            Some(this.sequence(&first)?.iter().map(|item| item.truth(false)).collect::<Vec<_>>().into_iter())
-        };
         let result = match name {
             "json.dumps" | "JSON.stringify" => return Some(first.json_text()),
-            "shlex.split" | "shlex.shlex" => {
-                // How a lexer splits punctuation depends on its options.
-                let text = first.known().filter(|text| {
-                    name == "shlex.split" || !text.contains([';', '&', '|', '<', '>', '(', ')', '\n', '#'])
-                })?;
-                Value::list(shlex::split(&text)?.into_iter().map(|word| Value::text(word).marked(first.marks)))
-            }
+            "shlex.split" | "shlex.shlex" => self.lex(name, arguments)?,
             "collections.namedtuple" => {
                 let fields = arguments.at(1).items().map_or(arguments.at(1), |names| joined(names, " ")).known()?;
                 let names = [CLASS].into_iter().chain(fields.split([' ', ',']).filter(|name| !name.is_empty()));
@@ -207,38 +202,19 @@ impl Tracer<'_> {
             "str" | "String" => first.edited(str::to_owned),
             "bool" | "Boolean" => self.truth(&first).into(),
             "int" | "Number" | "parseInt" => Value::number(first.as_number()?),
-            "len" => self.member(&first, &Value::text("length")),
-            "any" => value::any(truths(self)?).into(),
-            "all" => value::all(truths(self)?).into(),
-            "Array.from" if arguments.listed.len() == 2 => {
-                let items = Value::list(self.sequence(&first)?);
-                self.method(&items, "map", &Arguments::of([arguments.at(1)])).0
+            "len" => {
+                first.each(|one| self.sequence(one).map_or_else(Value::unknown, |items| Value::number(items.len())))
             }
-            "list" | "tuple" | "set" | "frozenset" | "Set" | "Array.from" if first.data == Data::Null => {
-                Value::list([])
-            }
-            "list" | "tuple" | "set" | "frozenset" | "Set" | "Array.from" => Value::list(self.sequence(&first)?),
-            "enumerate" if arguments.listed.len() == 1 => Value::list(
-                self.sequence(&first)?
-                    .into_iter()
-                    .enumerate()
-                    .map(|(index, item)| Value::list([Value::number(index), item])),
-            ),
-            "range" => {
-                let numbers: Vec<_> = arguments.listed.iter().map(Value::as_number).collect::<Option<_>>()?;
-                let range = match numbers[..] {
-                    [end] => 0..end,
-                    [start, end] => start..end,
-                    _ => return None,
+            "dict" if arguments.listed.len() < 2 => {
+                let start = match first.data {
+                    Data::Map(_) => self.method(&first, "copy", &Arguments::default()).0,
+                    _ => self.sequence(&first)?.iter().try_fold(Value::map([]), |map, pair| match pair.items()? {
+                        [key, value] => Some(map.with_field(&key.as_key(), value)),
+                        _ => None,
+                    })?,
                 };
-                (range.end.saturating_sub(range.start) <= limits::HOOK_ROUNDS as i64).then_some(())?;
-                Value::list(range.map(Value::number))
+                arguments.named.iter().fold(start, |map, (key, value)| map.with_field(key, value))
             }
-            "zip" if arguments.listed.len() == 2 => {
-                let pairs = self.sequence(&first)?.into_iter().zip(self.sequence(&arguments.at(1))?);
-                Value::list(pairs.map(|(left, right)| Value::list([left, right])))
-            }
-            "next" => self.sequence(&first)?.first().cloned().unwrap_or_else(|| arguments.at(1)),
             "Object.freeze" | "asyncio.run" | "Promise.resolve" | "Buffer.from" | "typing.cast" => {
                 return arguments.listed.last().cloned();
             }
@@ -256,7 +232,7 @@ impl Tracer<'_> {
                 wanted.iter().all(|one| matches!(one.data, Data::Library(_))).then_some(())?;
                 first.each(|one| type_names(one).map(|[name, _]| wanted.contains(&Value::library(name))).into())
             }
-            _ => return None,
+            _ => self.sequence_function(name, arguments)?,
         };
         Some(result.marked(arguments.marks()))
     }

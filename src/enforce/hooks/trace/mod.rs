@@ -10,14 +10,19 @@ mod filters;
 mod flow;
 mod jq;
 mod launch;
+mod lexer;
 mod library;
+mod lists;
 mod marks;
+mod matching;
 mod methods;
 mod modules;
+mod mutation;
 mod pattern;
 mod scripts;
 mod shell;
 mod streams;
+mod texts;
 mod value;
 mod variables;
 mod world;
@@ -115,6 +120,8 @@ struct Frame {
     is_testing: bool,
     /// Inside a `try`.
     is_guarded: bool,
+    /// The script gives a value for the variable being read, in case it is unset.
+    has_default: bool,
     /// What is printed reaches the client.
     is_heard: bool,
     stdin_is_socket: bool,
@@ -149,6 +156,7 @@ pub fn trace(scripts: &mut Scripts, event: &Event) -> Trace {
             is_posix_shell: true,
             is_testing: false,
             is_guarded: false,
+            has_default: false,
             is_heard: true,
             stdin_is_socket: true,
         },

@@ -21,7 +21,7 @@ impl Tracer<'_> {
             Shell::Subshell(body) => self.subshell(|this| this.eval(body)),
             Shell::BashOnly(body) => {
                 if self.frame.is_posix_shell {
-                    self.note(Note::MayFail("it uses Bash syntax under `sh`, which many systems reject"));
+                    self.note(Note::MayFail("uses Bash syntax under `sh`, which many systems reject"));
                 }
                 self.eval(body)
             }
@@ -148,7 +148,7 @@ impl Tracer<'_> {
             return if substitutes { self.state.status.clone() } else { Value::code(0) };
         }
         if self.frame.is_posix_shell && input.is_some() && environment.iter().any(holds_capture) {
-            self.note(Note::MayFail("which stdin its assignment reads differs between shells"));
+            self.note(Note::MayFail("has an assignment whose stdin differs between shells"));
         }
         let (fields, _) = self.fields(words);
         let names = environment.iter().filter_map(|assignment| match &assignment.kind {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 pub use super::marks::Marks;
+use super::matching::Match;
 use super::pattern::Pattern;
 use crate::claude::reply::DECISION_STEM;
 use crate::limits;
@@ -10,6 +11,8 @@ use crate::parse::program::Function;
 
 /// Stands in a text for a part that is not known. As a map's key, it stands for any further keys.
 pub const HOLE: &str = "\u{E000}";
+/// Opens the text that stands for a tuple as a map's key.
+const TUPLE: &str = "\u{E001}";
 const ALTERNATIVES: usize = 24;
 
 /// An offset in one of a hook's scripts.
@@ -39,6 +42,7 @@ pub enum Data {
     List(Arc<[Value]>),
     Map(Arc<[(Arc<str>, Value)]>),
     Pattern(Arc<Pattern>),
+    Match(Arc<Match>),
     Function(Closure),
     /// Part of a language's own library, by its dotted name.
     Library(Arc<str>),
@@ -83,6 +87,7 @@ impl From<Data> for Value {
         let (weight, marks) = match &data {
             Data::Text(text) => (text.len() / 8, Marks::NONE),
             Data::List(items) | Data::Either(items) => sum(&mut items.iter()),
+            Data::Match(found) => sum(&mut found.groups.iter()),
             Data::Map(entries) => sum(&mut entries.iter().map(|(_, value)| value)),
             _ => (0, Marks::NONE),
         };
@@ -202,7 +207,7 @@ impl Value {
             Data::Text(text) => text.split(HOLE).any(|part| !part.is_empty()).then_some(true),
             Data::List(items) => Some(empty_is_true || !items.is_empty()),
             Data::Map(entries) => Some(empty_is_true || !entries.is_empty()),
-            Data::Pattern(_) | Data::Function(_) => Some(true),
+            Data::Pattern(_) | Data::Match(_) | Data::Function(_) => Some(true),
             Data::Status(Status::Code(code)) => Some(*code == 0),
             Data::Either(all) => agreed(all.iter().map(|one| one.truth(empty_is_true))),
         }
@@ -239,8 +244,26 @@ impl Value {
         if let Data::Bool(truth) = self.data { Some(truth.into()) } else { self.known()?.trim().parse().ok() }
     }
 
+    /// The items of a list, or the groups of a match.
     pub fn items(&self) -> Option<&[Self]> {
-        if let Data::List(items) = &self.data { Some(items) } else { None }
+        match &self.data {
+            Data::List(items) => Some(items),
+            Data::Match(found) => Some(&found.groups),
+            _ => None,
+        }
+    }
+
+    /// The text under which a map holds it, with holes.
+    pub fn as_key(&self) -> Arc<str> {
+        if let Data::List(_) = self.data { format!("{TUPLE}{}", self.to_json()).into() } else { self.shown() }
+    }
+
+    pub fn known_key(&self) -> Option<Arc<str>> {
+        Some(self.as_key()).filter(|key| !key.contains(HOLE))
+    }
+
+    pub fn from_key(key: &str) -> Self {
+        key.strip_prefix(TUPLE).and_then(|tuple| Self::text(tuple).parsed_json()).unwrap_or_else(|| Self::text(key))
     }
 
     pub fn field(&self, key: &str) -> Option<&Self> {
@@ -257,6 +280,13 @@ impl Value {
             }
             // An option of an object that is kept as the list of its items.
             Data::List(_) if key.starts_with(char::is_alphabetic) && key != "length" => one.clone(),
+            Data::List(items)
+                if let Some(index) = key.parse().ok().and_then(|index| index_among(index, items.len())) =>
+            {
+                let mut items = items.to_vec();
+                items[index] = value.clone();
+                Self::list(items).marked(one.marks)
+            }
             _ => Self::unknown().marked(one.marks | value.marks),
         })
     }
@@ -356,4 +386,11 @@ pub fn any(answers: impl Iterator<Item = Option<bool>>) -> Option<bool> {
 
 pub fn all(answers: impl Iterator<Item = Option<bool>>) -> Option<bool> {
     any(answers.map(|answer| answer.map(|truth| !truth))).map(|truth| !truth)
+}
+
+/// The position that an index names, which may count from the end. None where it is out of range.
+pub fn index_among(index: i64, length: usize) -> Option<usize> {
+    usize::try_from(if index < 0 { index.saturating_add(length as i64) } else { index })
+        .ok()
+        .filter(|index| *index < length)
 }

@@ -1,8 +1,7 @@
-//! What a script learns from its surroundings: the environment, files, the event's fields and patterns.
+//! What a script learns from its surroundings: the environment, files and the event's fields.
 
-use super::pattern::Pattern;
 use super::scripts::{self, HOME, PLUGIN, PROJECT};
-use super::value::{Data, HOLE, Marks, Site, Value};
+use super::value::{HOLE, Marks, Value};
 use super::{Approval, Cause, Note, Tracer};
 use crate::classify::command::has_script_extension;
 use crate::enforce::hooks::words;
@@ -49,6 +48,7 @@ impl Tracer<'_> {
                 Some(Value::unknown().marked(self.approval(Approval::Variable(name.into()))))
             }
             _ if has_default
+                || self.frame.has_default
                 || name.starts_with('_')
                 || words::names_switch(name)
                 || words::names_other_agent(name)
@@ -65,7 +65,7 @@ impl Tracer<'_> {
         self.event.as_intended.then(|| Value::unknown().marked(Marks::PHANTOM | Marks::CALL))
     }
 
-    fn approval(&mut self, approval: Approval) -> Marks {
+    pub(super) fn approval(&mut self, approval: Approval) -> Marks {
         let site = self.site();
         let known = &mut self.trace.approvals;
         let index = known.iter().position(|(known, _)| *known == approval).unwrap_or(known.len());
@@ -137,59 +137,4 @@ impl Tracer<'_> {
             _ => self.unknown_file(path),
         }
     }
-
-    /// The groups of the first match as a list, or null.
-    pub(super) fn search(&mut self, pattern: &Pattern, site: Option<Site>, subject: &Value) -> Value {
-        let mut marks = subject.marks;
-        if marks.has(Marks::CALL) {
-            marks |= Marks::MATCH;
-            if let Some(word) = pattern.source.as_deref().and_then(approval_in_command) {
-                marks |= self.approval(Approval::InCommand(word.into()));
-            }
-        }
-        let Some(text) = subject.known() else {
-            return if subject.data == Data::Null { Value::null() } else { Value::unknown() }.marked(marks);
-        };
-        self.spend(1 + (text.len() + pattern.source.as_ref().map_or(0, String::len)) / 32);
-        let found = if self.scripts.regexes.rule_out(pattern, &text) {
-            Some(Value::null())
-        } else {
-            self.regex(pattern).and_then(|regex| {
-                let Some(groups) = regex.captures(&*text).ok()? else { return Some(Value::null()) };
-                Some(Value::list(
-                    groups.iter().map(|group| group.map_or_else(Value::null, |group| Value::text(group.as_str()))),
-                ))
-            })
-        };
-        let found = found.unwrap_or_default();
-        if marks.has(Marks::CALL) && matches!(found.data, Data::List(_)) {
-            self.trace.matched = site.or(Some(self.site()));
-        }
-        found.marked(marks)
-    }
-
-    /// Every match's text, or with `with`, the subject once they are replaced; `\1` or `$1` there is a group.
-    pub(super) fn substitute(&mut self, pattern: &Pattern, subject: &Value, with: &Value, all: bool) -> Value {
-        let mut replaced = || {
-            let text = subject.known()?;
-            if self.scripts.regexes.rule_out(pattern, &text) {
-                return Some(Value::text(text));
-            }
-            let with = with.known().filter(|with| with.len() * text.len() < 1 << 20)?;
-            Some(Value::text(self.regex(pattern)?.try_replacen(&text, usize::from(!all), &*with).ok()?))
-        };
-        replaced().unwrap_or_default().marked(subject.marks | with.marks)
-    }
-
-    pub(super) fn regex(&mut self, pattern: &Pattern) -> Option<std::sync::Arc<fancy_regex::Regex>> {
-        self.spend(32);
-        self.scripts.regexes.compile(pattern).filter(|_| self.fuel > 0)
-    }
-}
-
-/// A variable such as `DEPLOY_APPROVED=`, which a pattern looks for in the command.
-fn approval_in_command(pattern: &str) -> Option<&str> {
-    let (before, _) = pattern.split_once('=')?;
-    let name = &before[before.trim_end_matches(|c: char| c.is_ascii_uppercase() || c == '_').len()..];
-    words::names_approval(name).then_some(name)
 }

@@ -6,6 +6,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use tempfile::TempDir;
 
+mod constructs;
+
 use super::*;
 use crate::classify::command::Dialect;
 use crate::claude::reply::Flaw;
@@ -122,16 +124,6 @@ fn an_answer_that_rests_on_the_machine_is_unknown_for_that_command_alone() {
     ] {
         assert_eq!([FORCED, UNRELATED].map(|command| hook.stops(command)), [None, Some(false)]);
         assert_eq!(hook.faults(), []);
-    }
-}
-
-#[test]
-fn what_is_taken_from_a_list_is_not_guessed() {
-    for hook in [
-        Hook::python("w = c.split()\nv = w\nv.pop(0)\nif w.pop(0) == 'git': sys.exit(2)"),
-        Hook::node("const w = c.split(' ');\nif (w.pop(0) === 'git') process.exit(2)"),
-    ] {
-        assert_ne!(hook.stops(FORCED), Some(true));
     }
 }
 
