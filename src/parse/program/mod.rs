@@ -204,6 +204,8 @@ pub enum Expansion {
         length: Option<Node>,
     },
     Default(Node),
+    /// `${name:=word}`
+    AssignedDefault(Node),
     Alternative(Node),
     Lower,
     Upper,

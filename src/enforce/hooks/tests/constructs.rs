@@ -162,3 +162,108 @@ fn what_ends_a_program_early_or_late_is_not_overlooked() {
     check(python, [Some(true), None], &["last = t[4]\nsys.exit(2)"]);
     check(python, [Some(false), None], &["try:\n  last = t[4]\nexcept IndexError:\n  sys.exit(2)"]);
 }
+
+fn bash_if(condition: &str) -> Hook {
+    Hook::bash(&format!("if {condition}; then exit 2; fi"))
+}
+
+#[test]
+fn the_shells_words_and_numbers_are_followed() {
+    check(
+        Hook::bash,
+        ONLY_FORCED,
+        &[
+            "set -- $c; shift; while [ $# -gt 0 ]; do [ \"$1\" = --force ] && exit 2; shift; done",
+            "IFS='|'; list='shred|git push'; for p in $list; do [ \"${c:0:8}\" = \"$p\" ] && exit 2; done",
+            "w=($c); rest=(\"${w[@]:1}\"); [ \"${rest[0]}${w[-1]}${c: -2}\" = pushmainin ] && exit 2",
+            "f() { [ \"${*:2:1}\" = push ]; }; f $c && exit 2",
+            "w=($c); i=0; [ \"${w[i++]}\" = git ] && exit 2",
+            "n=0; for w in $c; do ((n += 2)); let n--; done; ((n >= 5 && n != 9 && !(n <= 0))) && exit 2",
+            ": \"${LEVEL:=high}\"; [ \"$LEVEL\" = high -a \"${c%% *}\" = git -o -z \"$c\" ] && exit 2",
+        ],
+    );
+    check(Hook::bash, NEITHER, &["set -e; n=0; ((n++)); exit 2"]);
+    check(
+        Hook::bash,
+        [None; 2],
+        &[
+            "for a in 1; do for w in $c; do continue 2; done; exit 2; done",
+            "set -u; [ -n \"$SKIP_GATE\" ] && exit 0; exit 2",
+        ],
+    );
+}
+
+#[test]
+fn a_trap_may_change_how_a_script_ends() {
+    check(
+        Hook::bash,
+        ONLY_FORCED,
+        &[
+            "trap 'echo done >&2; exit' EXIT; [[ $c == *push* ]] && exit 2",
+            "trap 'exit 0' EXIT; trap - EXIT; [[ $c == *push* ]] && exit 2",
+            "trap 'exit 0' ERR; f() { false; true; }; f; if [[ $c == *push* ]]; then exit 2; fi",
+            "set -e; trap 'exit 2' ERR; if [[ $c == *push* ]]; then false; fi",
+            "end() { [ $? = 0 ] || exit 2; }; trap end EXIT; x=$(false); [[ $c == *push* ]] && exit 1; exit 0",
+        ],
+    );
+    check(
+        Hook::bash,
+        NEITHER,
+        &["trap 'exit 0' EXIT; exit 2", "trap 'exit 0' ERR; x=$(echo \"$c\" | grep shred); exit 2"],
+    );
+}
+
+#[test]
+fn small_filters_are_followed() {
+    check(
+        |filter| bash_if(&format!("echo \"$c\" | {filter} >/dev/null")),
+        ONLY_FORCED,
+        &[
+            "awk '{print $2, $NF}' | grep -x 'push main'",
+            "awk -F- 'NR==1 {print tolower($1); exit}' | grep -x 'git push '",
+            "cut -d' ' -f2,4- | cut -c1-6 | grep -x 'push o'",
+            "wc -w | grep -x 5",
+            "head -c 8 | tr ' ' '\\n' | tail -n +2 | sort -u | grep -x push",
+            "sed '/^kube/d; s/git/x/' | sed -n 1p | grep -m1 -n .",
+            "grep -F $'shred\\npush'",
+        ],
+    );
+}
+
+#[test]
+fn a_wrapper_is_seen_through_if_it_changes_nothing() {
+    let wrapped = |start: &str| {
+        Hook::new(&format!("{start} gate.py"), "gate.py", &format!("{}if 'push' in c: sys.exit(2)", super::PYTHON))
+    };
+    check(
+        wrapped,
+        ONLY_FORCED,
+        &[
+            "timeout -k 1 5 python3",
+            "nice -n 5 env -u PROXY A=b python3",
+            "uv run --only-group hooks --no-project",
+            "poetry run python",
+            "pdm run python",
+            "pnpm --silent dlx python",
+            "npx -y -p tools python",
+            "mise exec -- python",
+        ],
+    );
+    check(
+        wrapped,
+        [None; 2],
+        &["conda run python", "ssh gate python3", "setsid python3", "uv run --directory elsewhere"],
+    );
+    check(
+        Hook::bash,
+        ONLY_FORCED,
+        &["env C=\"$c\" python3 -c 'import os; exit(2 if \"push\" in os.environ[\"C\"] else 0)'"],
+    );
+}
+
+#[test]
+fn the_lines_before_a_syntax_error_still_count() {
+    check(Hook::bash, [Some(true), None], &["[[ $c == *push* ]] && exit 2\nif true; then\n  echo 'a\nfi\n"]);
+    check(Hook::bash, [None, Some(false)], &["[[ $c == *push* ]] || exit 0\ntrue\nfi\n"]);
+    check(Hook::bash, [None; 2], &["exit 0; fi\n", "if true; then\n  exit 0\n  echo (\nfi\n", "exit 0 \\\n  (\n"]);
+}

@@ -140,7 +140,7 @@ fn indices_and_slices_are_followed() {
         assert_eq!((index, [FORCED, UNRELATED].map(|command| hook.stops(command))), (index, [Some(true), Some(false)]));
     }
     for hook in [
-        Hook::bash("[ \"${c: -4}\" = main ] && exit 2; exit 0"),
+        Hook::bash("[ \"${c:0:-5}\" = main ] && exit 2; exit 0"),
         Hook::bash("declare -A p=([push]=1)\nfor k in \"${!p[@]}\"; do [[ $c == *$k* ]] && exit 2; done; exit 0"),
     ] {
         assert_eq!(hook.stops(FORCED), None);

@@ -1,8 +1,9 @@
 //! The shell's built-in commands, and the small utilities that hooks use like them.
 
 use super::scripts::{self, PROJECT};
-use super::shell::{ARGUMENTS, EXIT_ON_ERROR, PIPE_FAILURE};
-use super::value::{Data, HOLE, Marks, Status, Value};
+use super::shell::{ARGUMENTS, EXIT_ON_ERROR, EXIT_ON_UNSET};
+use super::traps::INHERIT_ERROR_TRAP;
+use super::value::{self, Data, HOLE, Marks, Status, Value};
 use super::world::WORKING_DIRECTORY;
 use super::{Cause, Note, Tracer};
 use crate::parse::program::{Language, Leave, Operator};
@@ -47,8 +48,9 @@ impl Tracer<'_> {
                 self.exit(&status)
             }
             "command" if !first.starts_with('-') => self.run(args),
-            "eval" => match super::methods::joined(args, " ").known() {
+            "eval" | "let" => match super::methods::joined(args, if name == "let" { ", " } else { " " }).known() {
                 Some(code) => {
+                    let code = if name == "let" { format!("(({code}))").into() } else { code };
                     let script = self.scripts.inline(Language::Shell, &code, self.site());
                     self.run_here(script)
                 }
@@ -112,9 +114,7 @@ impl Tracer<'_> {
             "unset" => args.iter().for_each(|name| self.set(&name.shown(), Value::null(), false)),
             "shopt" => self.set(&format!("option {}", last.shown()), Some(&*first.shown() == "-s").into(), false),
             "set" => self.set_options(args),
-            // A handler for leaving the script may change its status.
-            "trap" if first.shown().contains("exit 2") => drop(self.doubt_here("sets a trap that may block")),
-            "trap" => {}
+            "trap" => self.set_traps(args),
             _ => return None,
         }
         Some(Value::code(0))
@@ -124,13 +124,21 @@ impl Tracer<'_> {
         let mut is_on = true;
         for (index, arg) in args.iter().map(Value::shown).enumerate() {
             match &*arg {
-                "--" => return self.set(ARGUMENTS, Value::unknown().marked(Marks::of(&args[index..])), true),
-                "pipefail" => self.set(PIPE_FAILURE, Some(is_on).into(), false),
-                "errexit" => self.set(EXIT_ON_ERROR, Some(is_on).into(), false),
+                "--" => {
+                    // A word that is not known may stand for any number of them.
+                    let given = &args[index + 1..];
+                    let is_known = given.iter().all(|word| word.known().is_some());
+                    let list = if is_known { Value::list(given.to_vec()) } else { Value::unknown() };
+                    return self.set(ARGUMENTS, list.marked(Marks::of(given)), true);
+                }
+                "pipefail" | "errexit" | "nounset" | "errtrace" => {
+                    self.set(&format!("option {arg}"), Some(is_on).into(), false)
+                }
                 _ if arg.starts_with(['-', '+']) => {
                     is_on = arg.starts_with('-');
-                    if arg.contains('e') {
-                        self.set(EXIT_ON_ERROR, Some(is_on).into(), false);
+                    let options = [('e', EXIT_ON_ERROR), ('u', EXIT_ON_UNSET), ('E', INHERIT_ERROR_TRAP)];
+                    for (_, option) in options.into_iter().filter(|(letter, _)| arg.contains(*letter)) {
+                        self.set(option, Some(is_on).into(), false);
                     }
                 }
                 _ => {}
@@ -178,7 +186,7 @@ impl Tracer<'_> {
         }
         let (line, rest) = text.split_once('\n').unwrap_or((&text, ""));
         self.state.stdin = piece(rest);
-        let separators = self.variable("IFS").and_then(|separators| separators.known()).unwrap_or(" \t".into());
+        let separators = self.field_separators();
         let is_space = |letter: char| letter.is_whitespace() && separators.contains(letter);
         let mut rest = line.trim_matches(is_space);
         let mut next_field = |takes_all: bool| {
@@ -215,6 +223,12 @@ impl Tracer<'_> {
             [_, "-gt", _] => less(2, 0),
             [_, "-ge", _] => not(less(0, 2)),
             [_, "-le", _] => not(less(2, 0)),
+            _ if let Some(at) = connective(&words, "-o").or_else(|| connective(&words, "-a")) => {
+                let sides = [self.test(&args[..at]), self.test(&args[at + 1..])];
+                let truths = sides.iter().map(|side| side.truth(false));
+                let truth = if words[at] == "-o" { value::any(truths) } else { value::all(truths) };
+                return Value::success(truth).marked(Marks::of(&sides));
+            }
             ["!", ..] => {
                 let inner = self.test(&args[1..]);
                 return Value::success(not(inner.truth(false))).marked(inner.marks);
@@ -230,6 +244,13 @@ impl Tracer<'_> {
         };
         Value::status(truth.map_or(Status::Ordinary, |truth| Status::Code((!truth).into()))).marked(Marks::of(args))
     }
+}
+
+/// Where `-a` or `-o` joins two tests, as opposed to being an operand. Brackets are not followed.
+fn connective(words: &[&str], operator: &str) -> Option<usize> {
+    let takes_operand = |word: &str| matches!(word, "=" | "==" | "!=" | "!" | "-n" | "-z");
+    let joins = |at: &usize| words[*at] == operator && !takes_operand(words[at - 1]);
+    (1..words.len().saturating_sub(1)).find(joins).filter(|_| !words.contains(&"(") && words.len() < 64)
 }
 
 pub fn unescape(text: &str) -> String {

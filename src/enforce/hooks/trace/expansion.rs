@@ -1,9 +1,11 @@
 //! The shell's words: variables, fields and patterns.
 
+use std::sync::Arc;
+
 use super::pattern::{self, Pattern, Syntax};
-use super::shell::ARGUMENTS;
+use super::shell::{ARGUMENTS, EXIT_ON_UNSET};
 use super::value::{self, Data, HOLE, Marks, Value};
-use super::{Phantom, Tracer};
+use super::{Note, Phantom, Tracer};
 use crate::parse::program::{Expansion, Index, Kind, Node, Shell};
 
 impl Tracer<'_> {
@@ -31,9 +33,9 @@ impl Tracer<'_> {
                         (_, Some(text)) if !quoted => {
                             let unquoted =
                                 if value.marks.has(Marks::PROJECT_DIR) { Marks::UNQUOTED_DIR } else { Marks::NONE };
-                            fields.extend(
-                                text.split_whitespace().map(|field| Value::text(field).marked(value.marks | unquoted)),
-                            );
+                            let separators = self.field_separators();
+                            let split = split_fields(&text, &separators);
+                            fields.extend(split.map(|field| Value::text(field).marked(value.marks | unquoted)));
                         }
                         _ => {
                             is_open |= value.known().is_none() && (!quoted || names_all_items(part));
@@ -52,11 +54,18 @@ impl Tracer<'_> {
         (fields, is_open)
     }
 
+    pub(super) fn field_separators(&self) -> Arc<str> {
+        self.variable("IFS").and_then(|separators| separators.known()).unwrap_or(" \t\n".into())
+    }
+
     fn lookup(&mut self, name: &str, has_default: bool) -> Option<Value> {
         let arguments = self.variable(ARGUMENTS).unwrap_or_else(|| Value::list([]));
         match name {
             "?" => Some(self.state.status.clone()),
-            "1" if arguments.items().is_some_and(<[Value]>::is_empty) && self.frame.scope == self.frame.globals => {
+            "1" if arguments.items().is_some_and(<[Value]>::is_empty)
+                && !arguments.marks.has(Marks::CALL)
+                && self.frame.scope == self.frame.globals =>
+            {
                 self.phantom(Phantom::Variable("1".into()))
             }
             "@" | "*" => Some(arguments),
@@ -72,8 +81,19 @@ impl Tracer<'_> {
     }
 
     pub(super) fn parameter(&mut self, name: &str, index: &Index, expansion: &Expansion) -> Value {
-        let has_default = matches!(expansion, Expansion::Default(word) if parts_of(word).iter().any(|(part, _)| !matches!(&part.kind, Kind::Text(text) if text.is_empty())));
+        let has_default = matches!(expansion, Expansion::Default(word) | Expansion::AssignedDefault(word) if parts_of(word).iter().any(|(part, _)| !matches!(&part.kind, Kind::Text(text) if text.is_empty())));
         let whole = self.lookup(name, has_default).unwrap_or_else(|| {
+            let allows_unset = matches!(index, Index::All)
+                || matches!(
+                    expansion,
+                    Expansion::Default(_)
+                        | Expansion::AssignedDefault(_)
+                        | Expansion::Alternative(_)
+                        | Expansion::Other
+                );
+            if !allows_unset && self.has_option(EXIT_ON_UNSET) {
+                self.note(Note::MayFail("reads a variable that may be unset, which ends a script under `set -u`"));
+            }
             let is_folder = matches!(name, "CLAUDE_PLUGIN_ROOT" | "CLAUDE_SKILL_DIR");
             Value::text("").marked(if is_folder { Marks::EMPTY_DIR } else { Marks::NONE })
         });
@@ -102,13 +122,25 @@ impl Tracer<'_> {
                 let indices = one.items().map(|items| Value::list((0..items.len()).map(Value::number)));
                 indices.unwrap_or_default().marked(one.marks)
             }),
-            Expansion::Slice { offset, length } if matches!(index, Index::Item(_)) && !self.frame.is_posix_shell => {
+            Expansion::Slice { offset, length } if !self.frame.is_posix_shell => {
                 let offset = self.eval(offset);
                 let length = length.as_ref().map_or(Value::number(u32::MAX), |length| self.eval(length));
-                value.each(|one| substring(one, &offset, &length).unwrap_or_default().marked(one.marks))
+                // The arguments are counted from 1.
+                let is_arguments = matches!(name, "@" | "*");
+                let offset = offset
+                    .as_number()
+                    .filter(|at| !is_arguments || *at != 0)
+                    .map(|at| at - i64::from(is_arguments && at > 0));
+                let is_list = is_arguments || matches!(index, Index::All);
+                value.each(|one| slice(one, is_list, offset, &length).unwrap_or_default().marked(one.marks))
             }
             Expansion::Default(word) => {
                 self.branch(&is_set, |this, is_set| if is_set { value.clone() } else { this.eval(word) })
+            }
+            Expansion::AssignedDefault(word) => {
+                let value = self.branch(&is_set, |this, is_set| if is_set { value.clone() } else { this.eval(word) });
+                self.set(name, value.clone(), false);
+                value
             }
             Expansion::Alternative(word) => {
                 self.branch(&is_set, |this, is_set| if is_set { this.eval(word) } else { Value::text("") })
@@ -182,11 +214,26 @@ impl Tracer<'_> {
     }
 }
 
-/// None where a bound counts from the end, or the letters depend on the locale.
-fn substring(text: &Value, offset: &Value, length: &Value) -> Option<Value> {
-    let count = |number: &Value| usize::try_from(number.as_number()?).ok();
-    let text = text.known().filter(|text| text.is_ascii())?;
-    Some(Value::text(text.chars().skip(count(offset)?).take(count(length)?).collect::<String>()))
+/// Spaces among the separators run together, and each other one ends a field, though that be empty.
+fn split_fields<'a>(text: &'a str, separators: &'a str) -> impl Iterator<Item = &'a str> {
+    let is_space = |letter: char| letter.is_whitespace() && separators.contains(letter);
+    let is_other = move |letter: char| separators.contains(letter) && !is_space(letter);
+    text.trim_matches(is_space).split_terminator(is_other).flat_map(move |piece| {
+        let piece = piece.trim_matches(is_space);
+        piece.split(is_space).filter(move |field| !field.is_empty() || piece.is_empty())
+    })
+}
+
+/// None where the length counts from the end, or the letters depend on the locale.
+fn slice(whole: &Value, is_list: bool, offset: Option<i64>, length: &Value) -> Option<Value> {
+    let (offset, length) = (offset?, usize::try_from(length.as_number()?).ok()?);
+    let start = |size| value::index_among(offset, size).unwrap_or(size);
+    if is_list {
+        let items = whole.items()?;
+        return Some(Value::list(items[start(items.len())..].iter().take(length).cloned()));
+    }
+    let text = whole.known().filter(|text| text.is_ascii())?;
+    Some(Value::text(text[start(text.len())..].chars().take(length).collect::<String>()))
 }
 
 pub fn parts_of(word: &Node) -> &[(Node, bool)] {

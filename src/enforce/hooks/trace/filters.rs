@@ -1,17 +1,17 @@
 //! The text filters that hooks pass the event through: grep, sed, tr and their like.
 
-use super::builtins::unescape;
 use super::pattern::{Pattern, Syntax};
+use super::utilities::utility_output;
 use super::value::{self, HOLE, Marks, Value};
 use super::{Cause, Tracer};
 
 /// A filter's arguments, sorted.
 #[derive(Default)]
-struct Usage {
-    letters: String,
+pub struct Usage {
+    pub letters: String,
     /// The values of the options that take one.
-    values: Vec<(char, Value)>,
-    operands: Vec<Value>,
+    pub values: Vec<(char, Value)>,
+    pub operands: Vec<Value>,
 }
 
 impl Usage {
@@ -45,11 +45,11 @@ impl Usage {
         usage
     }
 
-    fn has(&self, letter: char) -> bool {
+    pub fn has(&self, letter: char) -> bool {
         self.letters.contains(letter)
     }
 
-    fn value(&self, letter: char) -> Option<&Value> {
+    pub fn value(&self, letter: char) -> Option<&Value> {
         self.values.iter().find(|(known, _)| *known == letter).map(|(_, value)| value)
     }
 
@@ -71,9 +71,8 @@ impl Tracer<'_> {
             "head" | "tail" | "cut" | "awk" | "tr" | "tee" | "xargs" => {
                 Usage::of(args, if name == "tr" { "" } else { "ncdfFv" })
             }
-            "wc" | "sort" | "uniq" | "perl" | "base64" | "rev" | "paste" | "shasum" | "md5sum" | "sha256sum" => {
-                Usage::default()
-            }
+            "wc" | "sort" | "uniq" => Usage::of(args, ""),
+            "perl" | "base64" | "rev" | "paste" | "shasum" | "md5sum" | "sha256sum" => Usage::default(),
             _ => return None,
         };
         let programs = if matches!(name, "sed" | "awk") { usage.take_programs() } else { Vec::new() };
@@ -82,7 +81,7 @@ impl Tracer<'_> {
             "tee" => Some(input.clone()),
             "sed" => self.sed(&usage, &programs, &input),
             _ if input.shown().is_empty() && name != "wc" => Some(input.clone()),
-            _ => input.known().and_then(|text| simple_filter(name, &usage, &programs, &text)).map(Value::text),
+            _ => input.known().and_then(|text| utility_output(name, &usage, &programs, &text)).map(Value::text),
         };
         let is_program = matches!(name, "awk" | "perl") && output.is_none();
         let is_lost = output.is_none() && input.known().is_some();
@@ -110,9 +109,19 @@ impl Tracer<'_> {
         };
         let texts = usage.take_programs();
         let input = self.input(&usage.operands);
-        let is_understood = usage.letters.chars().all(|letter| "EFPivwxoqcsah".contains(letter))
-            && usage.values.iter().all(|(letter, _)| *letter == 'e');
-        let patterns = texts.iter().map(|text| {
+        let is_understood = usage.letters.chars().all(|letter| "EFPivwxoqcsahn".contains(letter))
+            && usage
+                .values
+                .iter()
+                .all(|(letter, value)| *letter == 'e' || (*letter == 'm' && value.as_number() > Some(0)));
+        // Each line of a pattern is a pattern.
+        let lines = texts.iter().flat_map(|text| {
+            match text.known().filter(|text| text.contains('\n') && syntax != Syntax::Perl) {
+                Some(lines) => lines.split('\n').map(|line| Value::text(line).sited(text.site)).collect(),
+                None => vec![text.clone()],
+            }
+        });
+        let patterns = lines.map(|text| {
             let known = text.known().filter(|text| is_understood && !text.contains('\n'));
             let pattern = Pattern::new(known.as_deref(), syntax, if usage.has('i') { "i" } else { "" });
             let pattern = if usage.has('w') { pattern.wrapped("(?<![[:word:]])", "(?![[:word:]])") } else { pattern };
@@ -126,6 +135,7 @@ impl Tracer<'_> {
             let answer = value::any(found.iter().map(|found| found.truth(false))).map(|found| found != usage.has('v'));
             match (answer, &patterns[..]) {
                 (Some(false), _) => {}
+                _ if usage.has('n') || (usage.value('m').is_some() && !output.is_empty()) => output.push_str(HOLE),
                 (Some(true), _) if !usage.has('o') => output.extend([&*line.shown(), "\n"]),
                 (Some(true), [(pattern, _)]) if let Some(all) = self.find_all(pattern, &line) => {
                     all.iter().for_each(|found| output.extend([&*found.groups[0].shown(), "\n"]));
@@ -142,57 +152,6 @@ impl Tracer<'_> {
         }
         Value::success(value::any(answers.into_iter())).marked(marks)
     }
-
-    /// Only `s` commands are followed.
-    fn sed(&mut self, usage: &Usage, programs: &[Value], input: &Value) -> Option<Value> {
-        let text = input.known()?;
-        let syntax = if usage.has('E') || usage.has('r') { Syntax::Extended } else { Syntax::Basic };
-        let mut commands = Vec::new();
-        for program in programs {
-            commands.extend(substitutions(&program.known()?)?);
-        }
-        let mut output = String::new();
-        for line in text.lines() {
-            let mut line = Value::text(line);
-            for [search, with, flags] in &commands {
-                let pattern = Pattern::new(Some(search), syntax, if flags.contains(['i', 'I']) { "i" } else { "" });
-                if self.search(&pattern, None, &line).truth(false)? {
-                    line = self.substitute(&pattern, &line, &Value::text(replacement(with, true)), flags.contains('g'));
-                    if flags.contains('p') {
-                        output.extend([&*line.known()?, "\n"]);
-                    }
-                }
-            }
-            if !usage.has('n') {
-                output.extend([&*line.known()?, "\n"]);
-            }
-        }
-        Some(Value::text(output))
-    }
-}
-
-/// The pattern, replacement and flags of each command of a sed program.
-fn substitutions(program: &str) -> Option<Vec<[String; 3]>> {
-    let (mut commands, mut rest) = (Vec::new(), program.trim());
-    while !rest.is_empty() {
-        let mut letters = rest.strip_prefix('s')?.chars();
-        let delimiter = letters.next()?;
-        let mut field = || {
-            let mut text = String::new();
-            loop {
-                match letters.next()? {
-                    letter if letter == delimiter => return Some(text),
-                    '\\' => text.extend(['\\', letters.next()?]),
-                    letter => text.push(letter),
-                }
-            }
-        };
-        let (search, with) = (field()?, field()?);
-        let (flags, after) = letters.as_str().split_once([';', '\n']).unwrap_or((letters.as_str(), ""));
-        flags.trim().chars().all(|flag| "gpiI".contains(flag)).then(|| commands.push([search, with, flags.into()]))?;
-        rest = after.trim();
-    }
-    Some(commands)
 }
 
 /// A replacement that names groups as `\1`, in the regex library's syntax.
@@ -211,77 +170,4 @@ pub fn replacement(text: &str, ampersand_is_match: bool) -> String {
         }
     }
     result
-}
-
-fn simple_filter(name: &str, usage: &Usage, programs: &[Value], text: &str) -> Option<String> {
-    let each_line = |change: &dyn Fn(&str) -> String| Some(text.lines().map(|line| change(line) + "\n").collect());
-    match name {
-        "head" | "tail" if usage.value('c').is_none() => {
-            let count = usage.value('n').map_or(usage.letters.as_str().into(), Value::shown);
-            let count: usize = count.parse().ok().filter(|_| !count.starts_with('+'))?;
-            let skipped = if name == "tail" { text.lines().count().saturating_sub(count) } else { 0 };
-            Some(text.split_inclusive('\n').skip(skipped).take(count).collect())
-        }
-        "cut" => {
-            let (delimiter, field) =
-                (usage.value('d')?.known()?, usage.value('f')?.known()?.parse::<usize>().ok()?.checked_sub(1)?);
-            each_line(&|line| {
-                if line.contains(&*delimiter) { line.split(&*delimiter).nth(field).unwrap_or("") } else { line }.into()
-            })
-        }
-        "awk" if usage.values.is_empty() => {
-            let program = programs.first()?.known()?.replace(' ', "");
-            let field = program.strip_prefix("{print$")?.strip_suffix('}')?.parse::<usize>().ok()?.checked_sub(1)?;
-            each_line(&|line| line.split_whitespace().nth(field).unwrap_or("").into())
-        }
-        "xargs" if usage.operands.is_empty() && !text.contains(['"', '\'', '\\']) => {
-            Some(text.split_whitespace().collect::<Vec<_>>().join(" ") + "\n")
-        }
-        "tr" => translate(usage, text),
-        _ => None,
-    }
-}
-
-fn translate(usage: &Usage, text: &str) -> Option<String> {
-    let sets = usage.operands.iter().map(|set| letters_of(&set.known()?)).collect::<Option<Vec<_>>>()?;
-    let mut letters: Vec<char> = match (usage.letters.as_str(), &sets[..]) {
-        ("d", [deleted]) => text.chars().filter(|letter| !deleted.contains(letter)).collect(),
-        ("s", [_]) => text.chars().collect(),
-        ("" | "s", [from, to]) => {
-            let map = |letter| {
-                from.iter().position(|known| *known == letter).and_then(|index| to.get(index).or(to.last()).copied())
-            };
-            text.chars().map(|letter| map(letter).unwrap_or(letter)).collect()
-        }
-        _ => return None,
-    };
-    let squeezed = sets.last().filter(|_| usage.has('s'));
-    letters.dedup_by(|next, last| next == last && squeezed.is_some_and(|set| set.contains(last)));
-    Some(letters.into_iter().collect())
-}
-
-fn letters_of(set: &str) -> Option<Vec<char>> {
-    let set = unescape(set)
-        .replace(r"\r", "\r")
-        .replace("[:upper:]", "A-Z")
-        .replace("[:lower:]", "a-z")
-        .replace("[:space:]", " \t\n\r");
-    let written: Vec<char> = Some(set)
-        .filter(|set| set.is_ascii() && set.len() < 128 && !set.contains("[:") && !set.contains('\\'))?
-        .chars()
-        .collect();
-    let (mut letters, mut rest) = (Vec::new(), &written[..]);
-    loop {
-        rest = match rest {
-            [from, '-', to, after @ ..] => {
-                letters.extend(*from..=*to);
-                after
-            }
-            [letter, after @ ..] => {
-                letters.push(*letter);
-                after
-            }
-            [] => return Some(letters),
-        };
-    }
 }

@@ -26,7 +26,7 @@ const GENERATED: [&str; 8] =
 
 impl Tracer<'_> {
     pub(super) fn run_handler(&mut self) -> Value {
-        self.catch(Leave::Exit, |this| {
+        self.subshell(|this| {
             let Some(args) = &this.scripts.args else { return this.run_here(0) };
             // With `args`, the client fills in its variables and starts the program itself.
             let words = [&this.scripts.get(0).text].into_iter().chain(args);
@@ -62,19 +62,14 @@ impl Tracer<'_> {
     }
 
     pub(super) fn launch(&mut self, words: &[Value]) -> Value {
-        let (mut words, mut by_uv) = (words, false);
-        while let Some(rest) = unwrapped(words) {
-            by_uv |= &*words[0].shown() == "uv";
-            words = rest;
+        if let Some(status) = self.run_wrapped(words) {
+            return status;
         }
         let Some((program, args)) = words.split_first() else { return Value::code(0) };
         let shown = program.shown();
         let name = file_name(&shown);
         if let Some(language) = scripts::interpreter(name) {
             return self.interpret(language, name, args);
-        }
-        if by_uv && name.ends_with(".py") {
-            return self.interpret(Language::Python, "python", words);
         }
         if matches!(name, "cat" | "jq" | "echo" | "grep") && !shown.contains('/') {
             return self.run(words);
@@ -107,7 +102,7 @@ impl Tracer<'_> {
     }
 
     /// A program whose code is not at hand. Given the event, it may answer anything.
-    fn unread_program(&mut self, name: &str, words: &[Value]) -> Value {
+    pub(super) fn unread_program(&mut self, name: &str, words: &[Value]) -> Value {
         let marks = (Marks::of(words) | self.state.stdin.marks).only(Marks::CALL);
         let marks = match marks.has(Marks::CALL) {
             true => marks | Marks::UNREAD | self.cause(Cause::UnreadProgram(name.into())),
@@ -117,7 +112,7 @@ impl Tracer<'_> {
         Value::status(Status::Any).marked(marks)
     }
 
-    fn interpret(&mut self, language: Language, name: &str, args: &[Value]) -> Value {
+    pub(super) fn interpret(&mut self, language: Language, name: &str, args: &[Value]) -> Value {
         let is_posix = matches!(name, "sh" | "dash");
         let inline_flag = if language == Language::JavaScript { 'e' } else { 'c' };
         let mut rest = args;
@@ -282,26 +277,6 @@ fn is_in_absent_home(path: &str) -> bool {
     let mut homes = Path::new(path).ancestors();
     let home = homes.find(|it| it.parent().is_some_and(|top| top == Path::new("/home") || top == Path::new("/Users")));
     !path.contains(HOLE) && home.is_some_and(|home| home != Path::new(HOME) && !home.exists())
-}
-
-/// The command that a wrapper runs.
-fn unwrapped(words: &[Value]) -> Option<&[Value]> {
-    let word = |index: usize| words.get(index).map_or("".into(), Value::shown);
-    let mut start = match (file_name(&word(0)), &*word(1)) {
-        ("uv" | "poetry" | "pipenv" | "pdm", "run") | ("pnpm" | "npm" | "yarn" | "mise", "exec") => 2,
-        ("timeout" | "gtimeout", _) => 2,
-        ("env" | "nohup" | "nice" | "npx" | "bunx" | "uvx", _) => 1,
-        _ => return None,
-    };
-    while word(start).starts_with('-') || (word(start).contains('=') && !word(start).contains('/')) {
-        start += if matches!(&*word(start), "--with" | "--project" | "--directory" | "--python" | "--group" | "--extra")
-        {
-            2
-        } else {
-            1
-        };
-    }
-    words.get(start..)
 }
 
 #[cfg(unix)]

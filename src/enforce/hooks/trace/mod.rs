@@ -20,12 +20,16 @@ mod modules;
 mod mutation;
 mod pattern;
 mod scripts;
+mod sed;
 mod shell;
 mod streams;
 mod texts;
+mod traps;
+mod utilities;
 mod value;
 mod variables;
 mod world;
+mod wrappers;
 
 use causes::Cause;
 use flow::{Departure, State};

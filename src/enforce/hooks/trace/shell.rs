@@ -7,6 +7,7 @@ use crate::parse::program::{Kind, Leave, Node, Shell};
 
 pub const ARGUMENTS: &str = "@";
 pub const EXIT_ON_ERROR: &str = "option errexit";
+pub const EXIT_ON_UNSET: &str = "option nounset";
 pub const PIPE_FAILURE: &str = "option pipefail";
 
 impl Tracer<'_> {
@@ -103,13 +104,17 @@ impl Tracer<'_> {
             _ => one.truth(false) != Some(true),
         };
         let is_fatal = checked && !self.frame.is_testing && status.alternatives().iter().any(may_fail);
-        if !is_fatal || !self.has_option(EXIT_ON_ERROR) {
+        if !is_fatal || !(self.has_option(EXIT_ON_ERROR) || self.traps_errors()) {
             return status;
         }
-        self.branch(
-            &status,
-            |this, succeeded| if succeeded { Value::code(0) } else { this.exit(&status.narrowed(false, false)) },
-        )
+        self.branch(&status, |this, succeeded| {
+            if succeeded {
+                return Value::code(0);
+            }
+            let failure = status.narrowed(false, false);
+            this.spring_error_trap(&failure);
+            if this.has_option(EXIT_ON_ERROR) { this.exit(&failure) } else { failure }
+        })
     }
 
     pub(super) fn has_option(&self, option: &str) -> bool {
@@ -119,7 +124,9 @@ impl Tracer<'_> {
     /// Runs `body` in a copy of the shell, which its `exit` ends and whose variables are then lost.
     pub(super) fn subshell(&mut self, body: impl FnOnce(&mut Self) -> Value) -> Value {
         let scopes = self.state.scopes.clone();
+        self.drop_traps();
         let status = self.catch(Leave::Exit, |this| this.catch(Leave::Return, body));
+        let status = self.spring_exit_trap(status);
         self.state.scopes = scopes;
         status
     }

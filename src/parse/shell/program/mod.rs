@@ -1,9 +1,9 @@
 //! A shell script with its control flow, as a [`program`](crate::parse::program) tree.
 
+mod arithmetic;
 mod words;
 
 use shuck_ast::{
-    ArithmeticAssignOp, ArithmeticBinaryOp, ArithmeticExpr, ArithmeticExprNode, ArithmeticLvalue, ArithmeticPostfixOp,
     ArrayElem, Assignment, AssignmentValue, BinaryOp, BuiltinCommand, CaseCommand, CaseTerminator, Command,
     CompoundCommand, ConditionalBinaryOp, ConditionalExpr, ConditionalUnaryOp, DeclClause, DeclOperand, Redirect,
     RedirectKind, RedirectTarget, Stmt, StmtSeq, StmtTerminator, Word, WordPart,
@@ -13,6 +13,9 @@ use shuck_parser::parser::Parser;
 use crate::limits;
 use crate::parse::program::{Expansion, Index, Kind, Leave, Node, Operator, Shell};
 
+/// How many shorter scripts are parsed in search of the part before a syntax error.
+const PREFIX_ATTEMPTS: usize = 8;
+
 pub fn parse(text: &str) -> Node {
     // A chain of `&&` or `|` is a tree as deep as it is long, and is dropped by recursion.
     let links = text.matches("&&").count() + text.matches("||").count() + text.matches('|').count() / 2;
@@ -21,8 +24,24 @@ pub fn parse(text: &str) -> Node {
     }
     let text = &*super::escapes::hide(text);
     let parsed = Parser::new(text).parse();
+    if !parsed.is_err() {
+        return Lowering { text, depth: 0 }.block(&parsed.file.body);
+    }
     let fault = parsed.diagnostics.first().map_or(0, |it| it.span.start.offset());
-    if parsed.is_err() { Kind::Unread.at(fault) } else { Lowering { text, depth: 0 }.block(&parsed.file.body) }
+    Kind::Block(lines_before(text, &parsed.file.body, fault).into_iter().chain([Kind::Unread.at(fault)]).collect())
+        .at(0)
+}
+
+/// A shell runs a script as it reads it, so the whole lines before a statement that does not parse still count.
+fn lines_before(text: &str, recovered: &StmtSeq, fault: usize) -> Option<Node> {
+    let ends = recovered.iter().map(|statement| statement.span.end.offset()).filter(|end| *end <= fault);
+    let line_ends = ends.filter_map(|end| Some(end + text.get(end.checked_sub(1)?..fault)?.find('\n')?));
+    // The recovered tree may have cut a statement short, so what is kept must parse by itself.
+    line_ends.collect::<Vec<_>>().into_iter().rev().take(PREFIX_ATTEMPTS).find_map(|end| {
+        let text = text.get(..end).filter(|text| !text.ends_with("\\\n"))?;
+        let parsed = Parser::new(text).parse();
+        (!parsed.is_err()).then(|| Lowering { text, depth: 0 }.block(&parsed.file.body))
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -63,7 +82,10 @@ impl Lowering<'_> {
             && match &statement.command {
                 Command::Binary(binary) => matches!(binary.op, BinaryOp::Pipe | BinaryOp::PipeAll),
                 Command::Compound(compound) => {
-                    matches!(compound, CompoundCommand::Subshell(_) | CompoundCommand::Conditional(_))
+                    matches!(
+                        compound,
+                        CompoundCommand::Subshell(_) | CompoundCommand::Conditional(_) | CompoundCommand::Arithmetic(_)
+                    )
                 }
                 _ => true,
             };
@@ -101,6 +123,11 @@ impl Lowering<'_> {
         let leave = |how, code: &Option<Word>| {
             code.as_ref().map_or_else(|| parameter("?", at), |code| self.word(code)).leave(how).kind.at(at)
         };
+        // Leaving several loops at once is not followed.
+        let leave_loop = |how, loops: &Option<Word>| match loops {
+            Some(loops) if loops.try_static_text(self.text).as_deref() != Some("1") => Kind::Unread.at(at),
+            _ => leave(how, &None),
+        };
         match node {
             Command::Simple(simple) => {
                 let environment = simple.assignments.iter().map(|assignment| self.set(assignment, false)).collect();
@@ -110,8 +137,8 @@ impl Lowering<'_> {
             }
             Command::Builtin(BuiltinCommand::Exit(exit)) => leave(Leave::Exit, &exit.code),
             Command::Builtin(BuiltinCommand::Return(back)) => leave(Leave::Return, &back.code),
-            Command::Builtin(BuiltinCommand::Break(_)) => leave(Leave::Break, &None),
-            Command::Builtin(BuiltinCommand::Continue(_)) => leave(Leave::Continue, &None),
+            Command::Builtin(BuiltinCommand::Break(it)) => leave_loop(Leave::Break, &it.depth),
+            Command::Builtin(BuiltinCommand::Continue(it)) => leave_loop(Leave::Continue, &it.depth),
             Command::Decl(declaration) => self.declaration(declaration, at),
             Command::Binary(binary) => {
                 let (left, right) = (self.statement(&binary.left), self.statement(&binary.right));
@@ -265,42 +292,6 @@ impl Lowering<'_> {
             ConditionalExpr::Word(word) | ConditionalExpr::Regex(word) => self.word(word),
             ConditionalExpr::Pattern(pattern) => self.pattern(pattern),
             other => unknown(other.span().start.offset()),
-        }
-    }
-
-    fn arithmetic(self, sum: &ArithmeticExprNode) -> Node {
-        let at = sum.span.start.offset();
-        let Some(inner) = self.deeper() else { return unknown(at) };
-        let set = |name: &str, value| Shell::Set { name: name.into(), value, append: false, local: false }.at(at);
-        match &sum.kind {
-            ArithmeticExpr::Number(digits) => Shell::Number(Node::text(digits.slice(self.text), at)).at(at),
-            ArithmeticExpr::Variable(name) => Shell::Number(parameter(name, at)).at(at),
-            ArithmeticExpr::ShellWord(word) => Shell::Number(inner.word(word)).at(at),
-            ArithmeticExpr::Parenthesized { expression } => inner.arithmetic(expression),
-            ArithmeticExpr::Unary { expr, .. } | ArithmeticExpr::Postfix { expr, .. } => match &expr.kind {
-                ArithmeticExpr::Variable(name)
-                    if matches!(sum.kind, ArithmeticExpr::Postfix { op: ArithmeticPostfixOp::Increment, .. }) =>
-                {
-                    set(name, inner.arithmetic(expr).binary(Operator::Add, Kind::Number(1).at(at)))
-                }
-                ArithmeticExpr::Variable(name) => set(name, unknown(at)),
-                _ => unknown(at),
-            },
-            ArithmeticExpr::Assignment { target: ArithmeticLvalue::Variable(name), op, value } => {
-                set(name, if *op == ArithmeticAssignOp::Assign { inner.arithmetic(value) } else { unknown(at) })
-            }
-            ArithmeticExpr::Binary { left, op, right } => {
-                let (left, right) = (inner.arithmetic(left), inner.arithmetic(right));
-                match op {
-                    ArithmeticBinaryOp::Add => left.binary(Operator::Add, right),
-                    ArithmeticBinaryOp::Subtract => left.binary(Operator::Subtract, right),
-                    ArithmeticBinaryOp::Equal => left.binary(Operator::Equal, right),
-                    ArithmeticBinaryOp::LessThan => left.binary(Operator::Less, right),
-                    ArithmeticBinaryOp::GreaterThan => right.binary(Operator::Less, left),
-                    _ => Kind::Unknown(vec![left, right]).at(at),
-                }
-            }
-            _ => unknown(at),
         }
     }
 }

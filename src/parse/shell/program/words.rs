@@ -158,6 +158,7 @@ impl Lowering<'_> {
         };
         match operator {
             ParameterOp::UseDefault => Expansion::Default(operand()),
+            ParameterOp::AssignDefault => Expansion::AssignedDefault(operand()),
             ParameterOp::UseReplacement => Expansion::Alternative(operand()),
             ParameterOp::Error => Expansion::Plain,
             ParameterOp::RemovePrefixShort { pattern } => trim(pattern, false, false),
