@@ -201,6 +201,12 @@ impl Reader {
             && meant.iter().any(|refusal| {
                 refusal.marks.has(Marks::PHANTOM) && working.iter().all(|other| other.site != refusal.site)
             });
+        // A gate need not refuse in so many words: it may leave that to a checker's status, or to code that is unread.
+        never_sees_call |= was_misled
+            && !is_gate
+            && self.answer(&actual) == super::Answer::LetsThrough
+            && self.answer(&intended) != super::Answer::LetsThrough
+            && self.scripts.texts().any(|text| words::declares_gate(text) || text.contains("exit 2"));
 
         let mut faults = Vec::new();
         for (note, site) in &actual.notes {
@@ -227,12 +233,15 @@ impl Reader {
             };
             faults.push((fault, *site));
         }
+        let works_as_meant = meant.iter().any(Refusal::works);
         faults.extend(meant.into_iter().filter_map(|refusal| Some((refusal.fault?, refusal.site?))));
         if is_gate && actual.stdout.alternatives().iter().any(|output| Reply::of(&output.shown()) == Reply::Allow) {
             faults.extend(self.closing_allow(sees_bash).map(|site| (Fault::ClosingAllow, site)));
         }
         // What would break a working gate is beside the point for one that does not work.
-        faults.retain(|(fault, _)| !fault.is_conditional() || working.iter().any(Refusal::works));
+        let works_off_linux =
+            works_as_meant && faults.iter().any(|(fault, _)| *fault == Fault::PhantomInput(Phantom::StdinByPath));
+        faults.retain(|(fault, _)| !fault.is_conditional() || works_off_linux || working.iter().any(Refusal::works));
         faults.sort_by_key(|(fault, site)| (fault.rank(), site.script, site.at));
         faults.dedup();
         faults

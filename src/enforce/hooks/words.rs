@@ -51,6 +51,21 @@ pub fn forbids(message: &str) -> bool {
     is_denial || names_approval(message) || refuses(&message.replace("\"block\"", ""))
 }
 
+/// Whether a script's opening comment says that it is there to stop something.
+pub fn declares_gate(script: &str) -> bool {
+    let lines = script.lines().map(str::trim).filter(|line| !line.is_empty());
+    let header = lines.take_while(|line| line.starts_with(['#', '/', '*', '"'])).collect::<Vec<_>>().join(" ");
+    let header = header.to_lowercase();
+    let words: Vec<_> = header.split(|it: char| !it.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    let stops = |at: &usize| {
+        matches!(words[*at], "block" | "blocks" | "deny" | "denies" | "refuse" | "refuses" | "reject" | "rejects")
+    };
+    let is_negated =
+        |at: usize| words[at.saturating_sub(2)..at].iter().any(|word| matches!(*word, "never" | "not" | "t" | "no"));
+    let mut verbs = (0..words.len()).filter(stops).peekable();
+    verbs.peek().is_some() && !verbs.any(is_negated) && refuses(&header)
+}
+
 pub fn advises(message: &str) -> bool {
     has(ADVICE, message)
 }
@@ -64,6 +79,11 @@ pub fn names_marker(path: &str) -> bool {
     let turns_a_mode_on =
         has(&["dry-run", "dry_run", "dryrun", "freeze", "maintenance", "readonly", "read-only"], path);
     has(&["marker", "sentinel", "flag", "token", ".ok", "unlock", "reviewed", "allow"], path) && !turns_a_mode_on
+}
+
+/// A variable that lets through what a gate otherwise stops.
+pub fn names_permission(variable: &str) -> bool {
+    variable.split('_').any(|word| word == "ALLOW")
 }
 
 pub fn names_gate(path: &str) -> bool {

@@ -267,3 +267,26 @@ fn the_lines_before_a_syntax_error_still_count() {
     check(Hook::bash, [None, Some(false)], &["[[ $c == *push* ]] || exit 0\ntrue\nfi\n"]);
     check(Hook::bash, [None; 2], &["exit 0; fi\n", "if true; then\n  exit 0\n  echo (\nfi\n", "exit 0 \\\n  (\n"]);
 }
+
+#[test]
+fn conditions_and_pasted_values_in_jq_are_followed() {
+    let holds = |filter: &str| Hook::shell(&format!("if jq -e '{filter}' >/dev/null; then exit 2; fi"));
+    check(
+        holds,
+        ONLY_FORCED,
+        &[
+            r#".tool_name == "Bash" and (.tool_input.command | test("PUSH"; "i"))"#,
+            r#".tool_name != "Bash" or (.["tool_input"].command | test("apply") | not)"#,
+            r#"if .tool_name == "Edit" then true elif .cwd then .tool_input.command | split(" ")[1] == "push" else . end"#,
+            r#""\(.tool_name): \(.tool_input.command | strings)" | startswith("Bash: git")"#,
+        ],
+    );
+    check(
+        Hook::shell,
+        ONLY_FORCED,
+        &[
+            r#"eval "$(jq -r '@sh "c=\(.tool_input.command)"')"; [[ $c == git\ push* ]] && exit 2"#,
+            r#"jq 'if .tool_input.command | test("push") then {decision: "block", reason: "at \(now | todate)"} else empty end'"#,
+        ],
+    );
+}

@@ -455,3 +455,41 @@ fn an_unknown_answer_gives_its_own_cause_and_line() {
         assert!(matches!(&answer, Answer::Unknown { why } if why.contains(cause) && why.contains(line)), "{answer:?}");
     }
 }
+
+#[test]
+fn a_gate_that_leaves_its_refusal_to_other_code_is_still_a_gate() {
+    let checker =
+        |header: &str| Hook::shell(&format!("# {header}\nset -e\n[[ $TOOL_INPUT == *commit* ]] || exit 0\nnpx tsc\n"));
+    assert_eq!(
+        checker("Blocks a commit with type errors, by a non-zero status.").faults(),
+        [Fault::PhantomInput(Phantom::Variable("TOOL_INPUT".into()))]
+    );
+    for header in ["Shows type errors.", "Shows type errors, and never blocks.", "Checks each code block."] {
+        assert_eq!(checker(header).faults(), []);
+    }
+    let broken =
+        Hook::shell("c=$(jq -r '.command // empty')\n[ -z \"$c\" ] && exit 0\ngrep -q 'push <<<$c && exit 2\n");
+    assert_eq!(
+        (broken.stops(FORCED), broken.faults()),
+        (Some(false), vec![Fault::PhantomInput(Phantom::Field("command".into()))])
+    );
+}
+
+#[test]
+fn a_fault_on_linux_does_not_hide_one_that_other_systems_have() {
+    let hook = Hook::new("bash g.sh", "g.sh", "e=$(cat /dev/stdin)\n[[ $e == *push* ]] && exit 2");
+    assert_eq!(hook.faults(), [Fault::PhantomInput(Phantom::StdinByPath), Fault::RelativePath { path: "g.sh".into() }]);
+}
+
+#[test]
+fn a_switch_is_an_approval_where_the_script_says_so() {
+    let approvals = |message: &str| {
+        let hook = Hook::python(&format!(
+            "if 'push' in c and os.getenv('ALLOW_PUSH') != '1':\n  print('{message}')\n  sys.exit(2)"
+        ));
+        assert_eq!(hook.stops(FORCED), Some(true));
+        hook.reading.approvals().into_iter().map(|(approval, _)| approval).collect::<Vec<_>>()
+    };
+    assert_eq!(approvals("Needs approval"), [Approval::Variable("ALLOW_PUSH".into())]);
+    assert_eq!(approvals("Open a pull request"), []);
+}

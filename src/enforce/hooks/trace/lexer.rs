@@ -28,9 +28,7 @@ impl Tracer<'_> {
             let joins_words = !punctuation.is_empty() && "~-./*?=".contains(letter);
             letter.is_ascii_alphanumeric() || " _".contains(letter) || joins_words || punctuation.contains(letter)
         };
-        let splits_at_spaces =
-            self.scripts.mention("whitespace_split = True") || self.scripts.mention("whitespace_split=True");
-        let is_settled = is_split || text.chars().all(is_plain) || (splits_at_spaces && !text.contains('\n'));
+        let is_settled = is_split || text.chars().all(is_plain) || (!text.contains('\n') && self.splits_at_spaces());
         if keeps_quotes || drops_comment || !is_settled {
             return None;
         }
@@ -39,6 +37,12 @@ impl Tracer<'_> {
             // A lexer raises only once it is read.
             None => is_split.then(|| self.leave(Leave::Throw, Value::unknown())),
         }
+    }
+
+    fn splits_at_spaces(&mut self) -> bool {
+        self.spend(self.scripts.get(self.frame.script).text.len() / 256);
+        let script = &self.scripts.get(self.frame.script).text;
+        ["whitespace_split = True", "whitespace_split=True"].iter().any(|setting| script.contains(setting))
     }
 }
 

@@ -81,7 +81,11 @@ impl Scripts {
     }
 
     pub fn mention(&self, text: &str) -> bool {
-        self.all.iter().any(|script| script.text.contains(text))
+        self.texts().any(|script| script.contains(text))
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().map(|script| script.text.as_str())
     }
 
     fn add(&mut self, path: &str, language: Language, text: &str, origin: Origin) -> u32 {

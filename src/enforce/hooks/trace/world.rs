@@ -44,7 +44,7 @@ impl Tracer<'_> {
             "PWD" => Some(Value::text(self.absolute("."))),
             _ if from_settings.is_some() && !words::names_approval(name) => from_settings,
             _ if words::names_call(name) => self.phantom(Phantom::Variable(name.into())),
-            _ if self.event.is_survey && words::names_approval(name) => {
+            _ if self.event.is_survey && self.holds_approval(name) => {
                 Some(Value::unknown().marked(self.approval(Approval::Variable(name.into()))))
             }
             _ if has_default
@@ -58,6 +58,17 @@ impl Tracer<'_> {
             }
             _ => Some(Value::unknown().marked(self.cause(Cause::Variable(name.into())))),
         }
+    }
+
+    /// By its own name, or because the lines around it speak of approval.
+    fn holds_approval(&mut self, variable: &str) -> bool {
+        if !words::names_permission(variable) || words::names_approval(variable) {
+            return words::names_approval(variable);
+        }
+        self.spend(self.scripts.get(self.frame.script).text.len() / 256);
+        let lines: Vec<_> = self.scripts.get(self.frame.script).text.lines().collect();
+        let mut mentions = lines.windows(3).filter(|near| near.iter().any(|line| line.contains(variable)));
+        mentions.any(|near| near.iter().any(|line| words::names_approval(line)))
     }
 
     pub(super) fn phantom(&mut self, input: Phantom) -> Option<Value> {

@@ -1,10 +1,9 @@
-//! The part of jq that hooks use: paths into the event, fallbacks, and building a decision.
+//! The part of jq's language that hooks use: paths into the event, conditions, and building a decision.
 
-use super::methods::joined;
-use super::pattern::{Pattern, Syntax};
-use super::value::{Data, HOLE, Marks, Status, Value};
-use super::{Cause, Tracer};
-use crate::claude::reply::DECISION_STEM;
+use crate::enforce::hooks::trace::Tracer;
+use crate::enforce::hooks::trace::methods::joined;
+use crate::enforce::hooks::trace::pattern::{Pattern, Syntax};
+use crate::enforce::hooks::trace::value::{self, Data, Marks, Value};
 use crate::limits;
 use crate::parse::program::{Language, Token, tokenize};
 
@@ -28,9 +27,17 @@ impl Filter<'_> {
         self.eat(symbol).then_some(())
     }
 
+    fn nested(&mut self, read: impl FnOnce(&mut Self) -> Option<Value>) -> Option<Value> {
+        self.depth = Some(self.depth + 1).filter(|depth| *depth < limits::HOOK_NESTING)?;
+        let value = read(self);
+        self.depth -= 1;
+        value
+    }
+
     /// A name or a string, as the key of a path or of an object.
     fn key(&mut self) -> Option<String> {
         let key = match self.tokens.first()? {
+            Token::Symbol("and" | "or" | "then" | "elif" | "else" | "end") => return None,
             Token::Symbol(name) if name.starts_with(|c: char| c.is_alphabetic() || c == '_') => (*name).to_owned(),
             Token::Text(pieces) => pieces.first()?.0.clone(),
             _ => return None,
@@ -40,8 +47,13 @@ impl Filter<'_> {
     }
 }
 
-fn is_empty(value: &Value) -> bool {
+pub fn is_empty(value: &Value) -> bool {
     matches!(&value.data, Data::Library(name) if &**name == EMPTY)
+}
+
+/// None where there may be no value at all, which makes the whole expression give none.
+fn present(value: &Value) -> Option<&Value> {
+    (!value.alternatives().iter().any(is_empty)).then_some(value)
 }
 
 fn cell(item: &Value) -> Value {
@@ -49,7 +61,7 @@ fn cell(item: &Value) -> Value {
 }
 
 /// To jq, only null and false are false.
-fn truth(value: &Value) -> Value {
+pub fn truth(value: &Value) -> Value {
     let truth = value.each(|one| match &one.data {
         Data::Null | Data::Bool(false) => Some(false).into(),
         Data::Unknown => Value::unknown(),
@@ -59,64 +71,18 @@ fn truth(value: &Value) -> Value {
 }
 
 impl Tracer<'_> {
-    pub(super) fn jq(&mut self, args: &[Value]) -> Value {
-        let (mut letters, mut variables, mut operands, mut rest) = (String::new(), Vec::new(), Vec::new(), args.iter());
-        while let Some(arg) = rest.next() {
-            match &*arg.shown() {
-                option @ ("--arg" | "--argjson") => {
-                    let (Some(name), Some(value)) = (rest.next(), rest.next()) else { return Value::code(2) };
-                    let value = if option == "--arg" {
-                        value.edited(str::to_owned)
-                    } else {
-                        value.parsed_json().unwrap_or_default()
-                    };
-                    variables.push((format!("${}", name.shown()), value));
-                }
-                "--raw-output" => letters.push('r'),
-                "--null-input" => letters.push('n'),
-                "--exit-status" => letters.push('e'),
-                option if option.starts_with("--") => {}
-                option if option.starts_with('-') => letters.push_str(option),
-                _ => operands.push(arg.clone()),
-            }
-        }
-        let program = operands.first().map_or(".".into(), Value::shown);
-        let text =
-            if letters.contains('n') { Value::text("null") } else { self.input(operands.get(1..).unwrap_or_default()) };
-        let input = match () {
-            _ if letters.contains('R') => text.clone(),
-            _ if text.shown().trim().is_empty() => return Value::code(if letters.contains('e') { 4 } else { 0 }),
-            _ => match text.parsed_json() {
-                Some(input) => input,
-                None => return Value::code(5),
-            },
-        };
-        // jq's strings, names and comments are Python's, but for interpolation, which is left unknown.
-        let program = without_interpolation(&program);
-        let tokens: Vec<_> = tokenize(Language::Python, &program).into_iter().map(|lexeme| lexeme.token).collect();
+    /// The values that a program gives. None where it is not followed.
+    pub(super) fn jq_program(
+        &mut self,
+        program: &str,
+        variables: &[(String, Value)],
+        input: &Value,
+    ) -> Option<Vec<Value>> {
+        // Without interpolation, jq's strings, names and comments are Python's.
+        let tokens: Vec<_> = tokenize(Language::Python, program).into_iter().map(|lexeme| lexeme.token).collect();
         self.spend(tokens.len());
-        let mut filter = Filter { tokens: &tokens, variables: &variables, depth: 0 };
-        let results = self.jq_outputs(&mut filter, &input).filter(|_| filter.tokens.is_empty());
-        let Some(results) = results else {
-            let unread = if program.contains(DECISION_STEM) { Marks::UNREAD } else { Marks::NONE };
-            let filtered = if text.known().is_some() { self.cause(Cause::Filter("jq".into())) } else { Marks::NONE };
-            self.print(&Value::unknown().marked(input.marks | Marks::of(args) | unread | filtered));
-            return Value::status(if program.contains("halt_error") { Status::Any } else { Status::Ordinary })
-                .marked(input.marks | filtered);
-        };
-        for result in &results {
-            self.print(&result.each(|one| match &one.data {
-                _ if is_empty(one) => Value::text(""),
-                Data::Text(_) if letters.contains(['r', 'j']) => one.followed_by(&Value::text("\n")),
-                _ => one.json_text().followed_by(&Value::text("\n")),
-            }));
-        }
-        let result = &results[results.len() - 1];
-        if letters.contains('e') {
-            Value::success(truth(result).truth(false)).marked(result.marks)
-        } else {
-            Value::code(0)
-        }
+        let mut filter = Filter { tokens: &tokens, variables, depth: 0 };
+        self.jq_outputs(&mut filter, input).filter(|_| filter.tokens.is_empty())
     }
 
     /// Filters with commas between them. A comma binds tighter than a pipe, and the two together are not followed.
@@ -149,23 +115,69 @@ impl Tracer<'_> {
     }
 
     fn jq_operators(&mut self, filter: &mut Filter, input: &Value) -> Option<Value> {
+        let value = self.jq_logic(filter, input, "or")?;
+        if !filter.eat("//") {
+            return Some(value);
+        }
+        let fallback = filter.nested(|filter| self.jq_operators(filter, input))?;
+        Some(self.branch(&truth(&value), |_, is_true| if is_true { value.clone() } else { fallback.clone() }))
+    }
+
+    /// Operands with `or` between them, or with `and`, which binds tighter.
+    fn jq_logic(&mut self, filter: &mut Filter, input: &Value, operator: &str) -> Option<Value> {
+        let mut operands = Vec::new();
+        while operands.is_empty() || filter.eat(operator) {
+            operands.push(if operator == "or" {
+                self.jq_logic(filter, input, "and")
+            } else {
+                self.jq_comparison(filter, input)
+            }?);
+        }
+        if operands.len() == 1 {
+            return operands.pop();
+        }
+        let truths =
+            operands.iter().map(|operand| Some(truth(present(operand)?).truth(false))).collect::<Option<Vec<_>>>()?;
+        let truth = if operator == "or" { value::any(truths.into_iter()) } else { value::all(truths.into_iter()) };
+        Some(Value::from(truth).marked(Marks::of(&operands)))
+    }
+
+    fn jq_comparison(&mut self, filter: &mut Filter, input: &Value) -> Option<Value> {
+        let left = self.jq_sum(filter, input)?;
+        let is_equality = filter.eat("==");
+        if !is_equality && !filter.eat("!=") {
+            return Some(left);
+        }
+        let right = self.jq_sum(filter, input)?;
+        Some(Value::from(left.equals(&right).map(|equal| equal == is_equality)).marked(left.marks | right.marks))
+    }
+
+    fn jq_sum(&mut self, filter: &mut Filter, input: &Value) -> Option<Value> {
         let mut value = self.jq_term(filter, input)?;
         while filter.eat("+") {
             let right = self.jq_term(filter, input)?;
-            value = [&value, &right]
-                .iter()
-                .all(|side| !matches!(side.data, Data::Map(_) | Data::List(_)))
-                .then(|| value.followed_by(&right))?;
-        }
-        if filter.eat("==") {
-            value = Value::from(value.equals(&self.jq_term(filter, input)?)).marked(value.marks);
-        }
-        if filter.eat("//") {
-            filter.depth = Some(filter.depth + 1).filter(|depth| *depth < limits::HOOK_NESTING)?;
-            let fallback = self.jq_operators(filter, input)?;
-            value = self.branch(&truth(&value), |_, is_true| if is_true { value.clone() } else { fallback.clone() });
+            let is_textual = |side: &Value| !matches!(side.data, Data::Map(_) | Data::List(_) | Data::Number(_));
+            value = (is_textual(&value) && is_textual(&right)).then(|| cell(&value).followed_by(&cell(&right)))?;
         }
         Some(value)
+    }
+
+    /// What follows `if` or `elif`, up to and including `end`.
+    fn jq_conditional(&mut self, filter: &mut Filter, input: &Value) -> Option<Value> {
+        let condition = self.jq_pipe(filter, input).filter(|_| filter.eat("then"))?;
+        let then = self.jq_pipe(filter, input)?;
+        let otherwise = if filter.eat("elif") {
+            filter.nested(|filter| self.jq_conditional(filter, input))?
+        } else {
+            if filter.eat("else") { self.jq_pipe(filter, input) } else { Some(input.clone()) }
+                .filter(|_| filter.eat("end"))?
+        };
+        Some(
+            self.branch(
+                &truth(present(&condition)?),
+                |_, is_true| if is_true { then.clone() } else { otherwise.clone() },
+            ),
+        )
     }
 
     fn jq_term(&mut self, filter: &mut Filter, input: &Value) -> Option<Value> {
@@ -193,15 +205,38 @@ impl Tracer<'_> {
                 let separator = self.jq_pipe(filter, input).filter(|_| filter.eat(")"))?;
                 joined(&input.items()?.iter().map(cell).collect::<Vec<_>>(), &separator.shown())
             }
+            Token::Symbol("@") if filter.eat("sh") => {
+                let is_scalar = matches!(input.data, Data::Text(_) | Data::Unknown);
+                is_scalar.then(|| input.edited(|text| format!("'{}'", text.replace('\'', r"'\''"))))?
+            }
+            Token::Symbol("split") if filter.eat("(") => {
+                let separator =
+                    self.jq_pipe(filter, input).filter(|_| filter.eat(")"))?.known().filter(|it| !it.is_empty())?;
+                let text = input.known().filter(|text| !text.is_empty())?;
+                Value::list(text.split(&*separator).map(|piece| Value::text(piece).marked(input.marks)))
+            }
+            Token::Symbol("if") => self.jq_conditional(filter, input)?,
+            Token::Symbol("not") => Value::from(truth(input).truth(false).map(|truth| !truth)).marked(input.marks),
+            Token::Symbol("tostring") => present(input)?
+                .each(|one| if matches!(one.data, Data::Text(_)) { one.clone() } else { one.json_text() }),
+            Token::Symbol("strings") if matches!(input.data, Data::Text(_)) => input.clone(),
             Token::Symbol("empty") => Value::library(EMPTY),
             Token::Symbol("null") => Value::null(),
             Token::Symbol(truth @ ("true" | "false")) => Some(*truth == "true").into(),
             Token::Symbol("ascii_downcase") => input.edited(str::to_lowercase),
             Token::Symbol(name @ ("test" | "contains" | "startswith" | "select")) => {
                 filter.expect("(")?;
-                let argument = self.jq_pipe(filter, input).filter(|_| filter.eat(")"))?;
+                let argument = self.jq_pipe(filter, input)?;
+                let flags = if filter.eat(";") {
+                    self.jq_pipe(filter, input)?.known().filter(|it| &**it == "i")?
+                } else {
+                    "".into()
+                };
+                filter.expect(")")?;
                 let found = match *name {
-                    "test" => self.search(&Pattern::new(argument.known().as_deref(), Syntax::Perl, ""), None, input),
+                    "test" => {
+                        self.search(&Pattern::new(argument.known().as_deref(), Syntax::Perl, &flags), None, input)
+                    }
                     "select" => truth(&argument),
                     _ => self.holds_text(input, &argument, if *name == "contains" { "" } else { "^" }, ""),
                 };
@@ -218,6 +253,9 @@ impl Tracer<'_> {
         loop {
             if filter.eat(".") || filter.eat("?.") {
                 value = self.member(&value, &Value::text(filter.key()?));
+            } else if filter.eat("[") {
+                let key = self.jq_pipe(filter, input).filter(|_| filter.eat("]"))?;
+                value = self.member(&value, &key);
             } else if !filter.eat("?") {
                 filter.depth -= 1;
                 return Some(value);
@@ -235,22 +273,4 @@ impl Tracer<'_> {
         }
         Some(object)
     }
-}
-
-fn without_interpolation(program: &str) -> String {
-    let (mut result, mut letters) = (String::new(), program.chars());
-    while let Some(letter) = letters.next() {
-        match (letter, if letter == '\\' { letters.next() } else { None }) {
-            (_, Some('(')) => {
-                let mut depth = 1;
-                letters.find(|letter| {
-                    depth += i32::from(*letter == '(') - i32::from(*letter == ')');
-                    depth == 0
-                });
-                result.push_str(HOLE);
-            }
-            (_, escaped) => result.extend([letter].into_iter().chain(escaped)),
-        }
-    }
-    result
 }
