@@ -19,6 +19,8 @@ pub(super) struct Parser<'a> {
     fuel: usize,
     /// The names that the current Python function declares `global` or `nonlocal`.
     pub outer_names: Vec<&'a str>,
+    /// The names that the current JavaScript block or loop declares with `let` or `const`.
+    pub block_names: Vec<String>,
 }
 
 const CONDITIONAL: u8 = 2;
@@ -30,7 +32,17 @@ const UNARY: u8 = 10;
 impl<'a> Parser<'a> {
     pub fn new(language: Language, text: &'a str, base: usize, depth: usize) -> Self {
         let lexemes = tokenize(language, text);
-        Self { language, text, base, fuel: lexemes.len() * 16 + 16, lexemes, next: 0, depth, outer_names: Vec::new() }
+        Self {
+            language,
+            text,
+            base,
+            fuel: lexemes.len() * 16 + 16,
+            lexemes,
+            next: 0,
+            depth,
+            outer_names: Vec::new(),
+            block_names: Vec::new(),
+        }
     }
 
     pub fn program(mut self) -> Node {

@@ -32,8 +32,15 @@ impl Parser<'_> {
 
     fn braces(&mut self) -> Parsed {
         self.expect("{")?;
-        let body = self.javascript_block();
+        let body = self.scoped(|this| Some(this.javascript_block()))?;
         self.expect("}").map(|()| body)
+    }
+
+    fn scoped(&mut self, read: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
+        let (at, outer) = (self.at(), std::mem::take(&mut self.block_names));
+        let body = read(self);
+        let names = std::mem::replace(&mut self.block_names, outer);
+        if names.is_empty() { body } else { Some(Kind::Shadowing(names, Box::new(body?)).at(at)) }
     }
 
     fn parenthesized(&mut self) -> Parsed {
@@ -86,7 +93,7 @@ impl Parser<'_> {
                 let (condition, then) = (self.parenthesized()?, self.statement()?);
                 Some(condition.choose(then, if self.eat("else") { self.statement()? } else { self.null() }))
             }
-            "for" => self.for_loop(at),
+            "for" => self.scoped(|this| this.for_loop(at)),
             "while" => Some(Kind::While(Box::new([self.parenthesized()?, self.statement()?, self.null()])).at(at)),
             "try" => {
                 let body = self.braces()?;
@@ -107,10 +114,11 @@ impl Parser<'_> {
     }
 
     fn declaration(&mut self) -> Parsed {
-        let (at, mut bindings) = (self.at(), Vec::new());
+        let (at, mut bindings, is_scoped) = (self.at(), Vec::new(), self.symbol() != "var");
         self.next += 1;
         while bindings.is_empty() || self.eat(",") {
             let target = self.operators(ABOVE_COMPARISON)?;
+            self.block_names.extend(bound_names(&target).into_iter().filter(|_| is_scoped));
             self.skip_annotation()?;
             bindings.push(target.assign(if self.eat("=") { self.expression()? } else { self.null() }, true));
         }
@@ -121,11 +129,13 @@ impl Parser<'_> {
         self.eat("await");
         self.expect("(")?;
         let start = self.next;
-        self.next += usize::from(matches!(self.symbol(), "const" | "let" | "var"));
+        let is_scoped = matches!(self.symbol(), "const" | "let");
+        self.next += usize::from(is_scoped || self.symbol() == "var");
         if let Some(target) = self.operators(ABOVE_COMPARISON)
             && let kind @ ("of" | "in") = self.symbol()
         {
             self.next += 1;
+            self.block_names.extend(bound_names(&target).into_iter().filter(|_| is_scoped));
             let items = self.expression()?;
             let items = if kind == "in" { items.method("keys", Vec::new()) } else { items };
             self.expect(")")?;
@@ -146,8 +156,12 @@ impl Parser<'_> {
         let mut body = vec![flag(false)];
         let value = self.parenthesized()?;
         self.expect("{")?;
+        let mut has_default = false;
         while !self.eat("}") {
-            let test = if self.eat("default") {
+            // A default before other cases is not followed.
+            (!has_default).then_some(())?;
+            has_default = self.eat("default");
+            let test = if has_default {
                 Kind::Bool(true).at(at)
             } else {
                 self.expect("case")?;
@@ -294,5 +308,16 @@ impl Parser<'_> {
             Some((key, if this.eat(":") { this.expression()? } else { this.method()? }))
         })?;
         Some(Kind::Map(entries).at(at))
+    }
+}
+
+fn bound_names(target: &Node) -> Vec<String> {
+    match &target.kind {
+        Kind::Name(name) => vec![name.clone()],
+        Kind::List(targets) => targets.iter().flat_map(bound_names).collect(),
+        Kind::Map(entries) => entries.iter().flat_map(|(_, target)| bound_names(target)).collect(),
+        Kind::Spread(inner) => bound_names(inner),
+        Kind::Assign { sides, .. } => bound_names(&sides[0]),
+        _ => Vec::new(),
     }
 }

@@ -64,6 +64,8 @@ pub enum Kind {
     Not(Box<Node>),
     Binary(Operator, Box<[Node; 2]>),
     Block(Vec<Node>),
+    /// A body, after which these names mean again what they meant before it.
+    Shadowing(Vec<String>, Box<Node>),
     /// Condition, then, else.
     If(Box<[Node; 3]>),
     /// Target, items, body.
@@ -186,8 +188,10 @@ pub enum Shell {
 
 #[derive(Debug, Clone)]
 pub enum Index {
-    /// `[@]` or `[*]`.
+    /// `[@]`
     All,
+    /// `[*]`, which makes one word of the items.
+    Joined,
     /// A plain variable is its own item 0.
     Item(Box<Node>),
 }
@@ -207,6 +211,8 @@ pub enum Expansion {
     /// `${name:=word}`
     AssignedDefault(Node),
     Alternative(Node),
+    /// `${name:?}`
+    Required,
     Lower,
     Upper,
     Trim {

@@ -1,7 +1,7 @@
 //! Python's statements, and the expressions that only it has.
 
 use super::expression::{ABOVE_COMPARISON, DISJUNCTION, Parsed, Parser, assignment};
-use super::{CLASS, Kind, Language, Leave, Node};
+use super::{CLASS, Kind, Language, Leave, Node, Token};
 
 impl Parser<'_> {
     /// The statements that are indented like the next one.
@@ -90,28 +90,31 @@ impl Parser<'_> {
     }
 
     fn attempt(&mut self, indent: Option<usize>, at: usize) -> Parsed {
-        let (body, mut handler, mut catches_exit) = (self.suite()?, None::<Node>, false);
+        let (body, mut handler, mut catches_exit) = (self.suite()?, None::<Node>, None);
         while self.clause(indent, "except") {
             self.deepen()?;
-            let passes_exit_on = self.symbol() == "SystemExit";
-            catches_exit |= matches!(self.symbol(), ":" | "BaseException");
+            let start = self.next;
             while self.peek().is_some() && self.symbol() != ":" {
                 self.skip();
             }
+            let kinds = &self.lexemes[start..self.next];
+            let takes_exit = kinds.is_empty()
+                || kinds.iter().any(|it| matches!(it.token, Token::Symbol("SystemExit" | "BaseException")));
             let next = self.suite()?;
+            // The first handler that fits an exit decides, and one that ends in a bare `raise` passes it on.
+            if takes_exit {
+                catches_exit.get_or_insert(!raises_again(&next));
+            }
             // Which handler takes an exception is not worked out.
             handler = Some(match handler {
                 Some(earlier) => Kind::Unknown(Vec::new()).at(at).choose(earlier, next),
                 None => next,
             });
-            if passes_exit_on {
-                catches_exit = false;
-            }
         }
         let body = Kind::Block(vec![body, self.optional_suite(indent, "else")?]).at(at);
         let handler = handler.unwrap_or_else(|| self.null().leave(Leave::Throw));
         let parts = Box::new([body, handler, self.optional_suite(indent, "finally")?]);
-        Some(Kind::Try { parts, catches_exit }.at(at))
+        Some(Kind::Try { parts, catches_exit: catches_exit == Some(true) }.at(at))
     }
 
     fn definition(&mut self, is_static: bool) -> Parsed {
@@ -326,5 +329,12 @@ impl Parser<'_> {
             Some(())
         })?;
         Some(computed.unwrap_or_else(|| if items.is_empty() { Kind::Map(entries) } else { Kind::List(items) }.at(at)))
+    }
+}
+
+fn raises_again(handler: &Node) -> bool {
+    match &handler.kind {
+        Kind::Block(body) => body.last().is_some_and(raises_again),
+        kind => matches!(kind, Kind::Leave(Leave::Throw, raised) if matches!(raised.kind, Kind::Null)),
     }
 }

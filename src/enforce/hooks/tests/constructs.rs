@@ -23,7 +23,7 @@ fn node_if(condition: &str) -> Hook {
 }
 
 #[track_caller]
-fn check(hook: fn(&str) -> Hook, expected: [Option<bool>; 2], scripts: &[&str]) {
+fn check(hook: impl Fn(&str) -> Hook, expected: [Option<bool>; 2], scripts: &[&str]) {
     for script in scripts {
         let hook = hook(script);
         assert_eq!([FORCED, UNRELATED].map(|command| hook.stops(command)), expected, "{script}");
@@ -289,4 +289,65 @@ fn conditions_and_pasted_values_in_jq_are_followed() {
             r#"jq 'if .tool_input.command | test("push") then {decision: "block", reason: "at \(now | todate)"} else empty end'"#,
         ],
     );
+}
+
+#[test]
+fn lists_loops_and_declarations_mean_what_they_do_to_bash() {
+    check(
+        Hook::bash,
+        ONLY_FORCED,
+        &[
+            "p=(shred push); r=$(IFS='|'; echo \"${p[*]}\"); echo \"$c\" | grep -qE \"$r\" && exit 2",
+            "has() { for w in $c; do [ $w = push ] && return 0; done; }; has && exit 2",
+            "for w in $c; do [ $w = push ] && break; done && exit 2",
+            "second() { [ \"$2\" = push ] && [ $# -gt 1 ]; }; second $c && exit 2",
+            "note() { declare -g hit=1; }; [[ $c == *push* ]] && note; [ \"$hit\" = 1 ] && exit 2",
+            "printf '%b' \"${c// /'\\n'}\" | grep -qx push && exit 2",
+        ],
+    );
+    check(
+        Hook::shell,
+        ONLY_FORCED,
+        &[
+            "jq -s '.[0].tool_input' | grep -q '^  \"command\": \"git' && exit 2",
+            "[[ $(jq -j '.tool_name, .tool_input.command') == Bashgit* ]] && exit 2",
+        ],
+    );
+    check(
+        Hook::bash,
+        [None; 2],
+        &[
+            "[[ ${c/#git/x} == x* ]] && exit 2",
+            "w=($c); unset 'w[0]'; [[ ${w[*]} == push* ]] && exit 2",
+            "put() { local -n out=$1; out=1; }; put hit; [ \"$hit\" ] && exit 2",
+            "declare -i n=0; n+=2; [ $n = 2 ] && exit 2",
+            "read -r -n 3 start <<<\"$c\"; [ \"$start\" = git ] && exit 2",
+            ": \"${STAGE:?}\"; exit 2",
+        ],
+    );
+}
+
+#[test]
+fn the_first_handler_that_fits_an_exit_decides() {
+    let handled = |handlers: &str| python(&format!("try:\n  if 'push' in c: sys.exit(2)\n{handlers}"));
+    check(
+        handled,
+        ONLY_FORCED,
+        &["except SystemExit:\n  raise\nexcept:\n  pass", "except:\n  print('failed')\n  raise"],
+    );
+    check(handled, NEITHER, &["except SystemExit:\n  pass", "except (OSError, BaseException):\n  pass"]);
+}
+
+#[test]
+fn names_and_objects_are_shared_as_they_are_in_javascript() {
+    check(
+        node,
+        ONLY_FORCED,
+        &[
+            "for (const c of t) { if (c) break }\n{ const [t] = [[]] }\nif (/push/.test(c) && t.length) process.exit(2)",
+            "const found = {}, same = found;\nsame.word = t[1];\nif (found.word === 'push') process.exit(2)",
+        ],
+    );
+    check(node, NEITHER, &["t.some(w => { if (w === 'push') process.exit(2); return true })"]);
+    check(node, [None; 2], &["switch (t[0]) { default: break; case 'git': process.exit(2) }"]);
 }

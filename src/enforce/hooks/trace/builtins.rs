@@ -1,5 +1,6 @@
 //! The shell's built-in commands, and the small utilities that hooks use like them.
 
+use super::expansion::positional;
 use super::scripts::{self, PROJECT};
 use super::shell::{ARGUMENTS, EXIT_ON_ERROR, EXIT_ON_UNSET};
 use super::traps::INHERIT_ERROR_TRAP;
@@ -21,7 +22,7 @@ impl Tracer<'_> {
                 let Data::Function(closure) = &function.data else { return this.run_builtin(words) };
                 let caller = this.frame;
                 (this.frame.scope, this.frame.script) = (this.open_scope(Some(caller.scope)), closure.script);
-                this.set(ARGUMENTS, Value::list(args.iter().cloned()), true);
+                this.set(ARGUMENTS, positional(args), true);
                 let status = this.catch(Leave::Return, |this| this.eval(&closure.function.body));
                 this.state.scopes.remove(&this.frame.scope);
                 this.frame = caller;
@@ -111,7 +112,11 @@ impl Tracer<'_> {
                     .map_or_else(Value::unknown, |items| Value::list(items.iter().skip(count).cloned()));
                 self.set(ARGUMENTS, rest.marked(arguments.marks.only(Marks::CALL)), true);
             }
-            "unset" => args.iter().for_each(|name| self.set(&name.shown(), Value::null(), false)),
+            "unset" => args.iter().map(Value::shown).for_each(|name| match name.split_once('[') {
+                // The gap that this leaves among the indices is not followed.
+                Some((list, _)) => self.set(list, Value::unknown(), false),
+                None => self.set(&name, Value::null(), false),
+            }),
             "shopt" => self.set(&format!("option {}", last.shown()), Some(&*first.shown() == "-s").into(), false),
             "set" => self.set_options(args),
             "trap" => self.set_traps(args),
@@ -173,7 +178,12 @@ impl Tracer<'_> {
         let text = input.shown();
         // The event is one line, however little of it is known.
         let is_event = text.starts_with("{\"") && input.marks.has(Marks::CALL);
-        if (text.contains(HOLE) && !is_event) || names.is_empty() {
+        let reads_to_end = args.iter().any(|arg| matches!(&*arg.shown(), "" | "\0"));
+        let stops_early = has('n') || has('N') || (has('d') && !reads_to_end);
+        if stops_early {
+            self.state.stdin = Value::unknown().marked(input.marks);
+        }
+        if (text.contains(HOLE) && !is_event) || names.is_empty() || stops_early {
             names.iter().for_each(|name| self.set(name, Value::unknown().marked(input.marks), false));
             return Value::success(None).marked(input.marks);
         }
@@ -268,6 +278,7 @@ fn format(args: &[Value]) -> Value {
             let mut literal = piece;
             if index > 0 {
                 let argument = rest.next().cloned().unwrap_or_else(|| Value::text(""));
+                let argument = if piece.starts_with('b') { argument.edited(unescape) } else { argument };
                 let is_plain = piece.starts_with(['s', 'd', 'b']);
                 output = output.followed_by(&if is_plain { argument } else { Value::unknown().marked(argument.marks) });
                 literal = piece.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, after)| after);

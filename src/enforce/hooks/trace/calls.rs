@@ -153,6 +153,7 @@ fn parameter_name(parameter: &Node) -> Option<&str> {
 fn rebinds(body: &Node, name: &str) -> bool {
     match &body.kind {
         Kind::Assign { sides, .. } => parameter_name(&sides[0]) == Some(name),
+        Kind::Shadowing(_, body) => rebinds(body, name),
         Kind::Block(parts) => parts.iter().any(|part| rebinds(part, name)),
         Kind::If(parts) | Kind::For(parts) | Kind::While(parts) | Kind::Try { parts, .. } => {
             parts.iter().any(|part| rebinds(part, name))

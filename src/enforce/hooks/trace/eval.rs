@@ -30,6 +30,7 @@ impl Tracer<'_> {
     fn eval_kind(&mut self, node: &Node) -> Value {
         match &node.kind {
             Kind::Block(body) => body.iter().fold(Value::null(), |_, statement| self.eval(statement)),
+            Kind::Shadowing(names, body) => self.shadowing(names, body),
             Kind::Shell(shell) => self.shell(shell, node.at),
             Kind::If(parts) => {
                 let condition = self.condition(&parts[0]);
@@ -265,7 +266,14 @@ impl Tracer<'_> {
                     }
                     Data::Library(name) if &**name == "module" => self.set("exports", value, false),
                     Data::Library(_) => {}
-                    _ => self.assign(&parts[0], object.with_field(&key, &value), false),
+                    _ => {
+                        let changed = object.with_field(&key, &value);
+                        // An instance starts as the very map of its class, which must stay as it is.
+                        if object.field(CLASS).is_none() {
+                            self.replace_everywhere(&object, &changed);
+                        }
+                        self.assign(&parts[0], changed, false);
+                    }
                 }
             }
             _ => {}

@@ -27,7 +27,8 @@ impl Tracer<'_> {
                 .filter(|(part, quoted)| *quoted || !matches!(&part.kind, Kind::Text(text) if text.is_empty()));
             match parts.collect::<Vec<_>>()[..] {
                 [(part @ Node { kind: Kind::Shell(_), .. }, quoted)] => {
-                    let value = self.eval(part);
+                    let mut value = self.eval(part);
+                    value.marks = value.marks.without(Marks::UNSPLIT);
                     match (value.items(), value.known()) {
                         (Some(items), _) => fields.extend_from_slice(items),
                         (_, Some(text)) if !quoted => {
@@ -38,7 +39,11 @@ impl Tracer<'_> {
                             fields.extend(split.map(|field| Value::text(field).marked(value.marks | unquoted)));
                         }
                         _ => {
-                            is_open |= value.known().is_none() && (!quoted || names_all_items(part));
+                            let may_split = value.known().is_none() && (!quoted || names_all_items(part));
+                            if may_split && value.marks.has(Marks::CALL) {
+                                value.marks |= Marks::UNSPLIT;
+                            }
+                            is_open |= may_split;
                             fields.push(value);
                         }
                     }
@@ -47,7 +52,9 @@ impl Tracer<'_> {
                     is_open |= parts.iter().any(|(part, quoted)| {
                         !quoted && !matches!(&part.kind, Kind::Text(text) if !text.contains(['*', '?', '{']))
                     });
-                    fields.push(self.eval(word));
+                    let mut value = self.eval(word);
+                    value.marks = value.marks.without(Marks::UNSPLIT);
+                    fields.push(value);
                 }
             }
         }
@@ -83,7 +90,7 @@ impl Tracer<'_> {
     pub(super) fn parameter(&mut self, name: &str, index: &Index, expansion: &Expansion) -> Value {
         let has_default = matches!(expansion, Expansion::Default(word) | Expansion::AssignedDefault(word) if parts_of(word).iter().any(|(part, _)| !matches!(&part.kind, Kind::Text(text) if text.is_empty())));
         let whole = self.lookup(name, has_default).unwrap_or_else(|| {
-            let allows_unset = matches!(index, Index::All)
+            let allows_unset = !matches!(index, Index::Item(_))
                 || matches!(
                     expansion,
                     Expansion::Default(_)
@@ -115,10 +122,16 @@ impl Tracer<'_> {
             _ => one.truth(false),
         })))
         .marked(value.marks);
-        match expansion {
+        let expanded = match expansion {
             Expansion::Plain => value,
+            Expansion::Required => {
+                if is_set.truth(false) != Some(true) {
+                    self.note(Note::MayFail("requires a variable that may be unset"));
+                }
+                value
+            }
             Expansion::Length => value.each(|one| self.member(one, &Value::text("length"))),
-            Expansion::Indices if matches!(index, Index::All) && !self.frame.is_posix_shell => value.each(|one| {
+            Expansion::Indices if !matches!(index, Index::Item(_)) && !self.frame.is_posix_shell => value.each(|one| {
                 let indices = one.items().map(|items| Value::list((0..items.len()).map(Value::number)));
                 indices.unwrap_or_default().marked(one.marks)
             }),
@@ -131,7 +144,7 @@ impl Tracer<'_> {
                     .as_number()
                     .filter(|at| !is_arguments || *at != 0)
                     .map(|at| at - i64::from(is_arguments && at > 0));
-                let is_list = is_arguments || matches!(index, Index::All);
+                let is_list = is_arguments || !matches!(index, Index::Item(_));
                 value.each(|one| slice(one, is_list, offset, &length).unwrap_or_default().marked(one.marks))
             }
             Expansion::Default(word) => {
@@ -161,7 +174,14 @@ impl Tracer<'_> {
                 self.substitute(&pattern, &value, &with.edited(|text| text.replace('$', "$$")), *all)
             }
             Expansion::Indices | Expansion::Slice { .. } | Expansion::Other => Value::unknown().marked(value.marks),
+        };
+        if name != "*" && !matches!(index, Index::Joined) {
+            return expanded;
         }
+        let separator: String = self.field_separators().chars().take(1).collect();
+        expanded.each(|one| {
+            one.items().map_or(one.clone(), |items| super::methods::joined(items, &separator).marked(one.marks))
+        })
     }
 
     /// A word as a pattern, in which quoted parts stand for themselves; and its value.
@@ -234,6 +254,16 @@ fn slice(whole: &Value, is_list: bool, offset: Option<i64>, length: &Value) -> O
     }
     let text = whole.known().filter(|text| text.is_ascii())?;
     Some(Value::text(text[start(text.len())..].chars().take(length).collect::<String>()))
+}
+
+/// The fields as `$@`.
+pub fn positional(fields: &[Value]) -> Value {
+    let marks = Marks::of(fields);
+    if marks.has(Marks::UNSPLIT) {
+        Value::unknown().marked(marks.without(Marks::UNSPLIT))
+    } else {
+        Value::list(fields.to_vec())
+    }
 }
 
 pub fn parts_of(word: &Node) -> &[(Node, bool)] {

@@ -229,6 +229,19 @@ impl Tracer<'_> {
         })
     }
 
+    /// Runs a block that has names of its own. It shares its function's scope, so what they hid is put back.
+    pub(super) fn shadowing(&mut self, names: &[String], body: &Node) -> Value {
+        let (scope, mark) = (self.frame.scope, self.departures.len());
+        let hidden: Vec<_> =
+            names.iter().filter_map(|name| Some((name, self.state.scopes.get(&scope)?.get(name)?.clone()))).collect();
+        let value = self.eval(body);
+        let left = self.departures[mark..].iter_mut().map(|departure| &mut departure.state);
+        for variables in left.chain([&mut self.state]).filter_map(|state| state.scopes.get_mut(&scope)) {
+            hidden.iter().for_each(|(name, value)| variables.set(name, value.clone()));
+        }
+        value
+    }
+
     pub(super) fn open_scope(&mut self, parent: Option<usize>) -> usize {
         self.parents.push(parent);
         self.parents.len() - 1

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::expansion::positional;
 use super::scripts::{self, HOME, PLUGIN, PROJECT};
 use super::shell::ARGUMENTS;
 use super::value::{HOLE, Marks, Status, Value};
@@ -250,7 +251,8 @@ impl Tracer<'_> {
                 ..caller
             };
             directory.into_iter().for_each(|directory| this.set(WORKING_DIRECTORY, directory, true));
-            this.set(ARGUMENTS, Value::list(args.iter().cloned()), true);
+            let arguments = if language == Language::Shell { positional(args) } else { Value::list(args.to_vec()) };
+            this.set(ARGUMENTS, arguments, true);
             this.set("0", path, true);
             this.state.status = Value::code(0);
             if language == Language::Shell {

@@ -14,7 +14,7 @@ impl Tracer<'_> {
     pub(super) fn list_method(&mut self, items: &[Value], name: &str, arguments: &Arguments) -> Option<Value> {
         let first = arguments.at(0);
         match name {
-            "includes" | "has" => {
+            "includes" | "has" if arguments.listed.len() == 1 => {
                 return Some(
                     self.operate(Operator::In, &first, &Value::list(items.iter().cloned())).marked(first.marks),
                 );
@@ -58,11 +58,15 @@ impl Tracer<'_> {
             _ => return None,
         }
         let (is_javascript, whole) = (self.is_javascript(), Value::list(items.iter().cloned()));
-        let call = |(index, item): (usize, &Value)| {
+        let last_answer = matches!(name, "some" | "every" | "find" | "findIndex").then_some(name != "every");
+        let mut results = Vec::new();
+        for (index, item) in items.iter().enumerate() {
             let listed = [item.clone(), Value::number(index), whole.clone()];
-            self.call(&first, &Arguments::of(&listed[..if is_javascript { 3 } else { 1 }]))
-        };
-        let results: Vec<_> = items.iter().enumerate().map(call).collect();
+            results.push(self.call(&first, &Arguments::of(&listed[..if is_javascript { 3 } else { 1 }])));
+            if last_answer.is_some() && results[index].truth(is_javascript) == last_answer {
+                break;
+            }
+        }
         let truths = results.iter().map(|result| result.truth(is_javascript));
         let result = match name {
             "some" => Some(value::any(truths).into()),

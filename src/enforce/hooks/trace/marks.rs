@@ -35,6 +35,8 @@ impl Marks {
     pub const FORBADE: Self = Self::flags(1 << 12);
     /// Output that an `exit 2` followed.
     pub const BLOCKED: Self = Self::flags(1 << 13);
+    /// A field that stands for any number of the call's words.
+    pub const UNSPLIT: Self = Self::flags(1 << 14);
     /// Any cause.
     pub const CAUSE: Self = Self::caused_by(u32::MAX);
     /// The marks that printing leaves.

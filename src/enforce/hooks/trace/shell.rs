@@ -49,6 +49,8 @@ impl Tracer<'_> {
                 if let Some(old) = self.variable(name).filter(|_| *append) {
                     value = old.each(|old| match (old.items(), value.items()) {
                         (Some(old), Some(new)) => Value::list(old.iter().chain(new).cloned()),
+                        // Whether it was declared an integer, so that this is a sum, is not kept.
+                        _ if matches!(old.data, Data::Number(_)) => Value::unknown().marked(old.marks | value.marks),
                         _ => old.followed_by(&value),
                     });
                 }

@@ -161,8 +161,24 @@ impl Lowering<'_> {
     }
 
     fn declaration(self, declaration: &DeclClause, at: usize) -> Node {
-        let local = matches!(declaration.variant.as_str(), "local" | "declare" | "typeset");
+        let has_flag = |letters: &[char]| {
+            let is_given = |flag: &Word| flag.try_static_text(self.text).is_some_and(|text| text.contains(letters));
+            declaration.operands.iter().any(|operand| matches!(operand, DeclOperand::Flag(flag) if is_given(flag)))
+        };
+        let declares = matches!(declaration.variant.as_str(), "local" | "declare" | "typeset");
+        // These change what every later assignment does: a reference to another variable, lower case, upper case.
+        if declares && has_flag(&['n', 'l', 'u']) {
+            return Kind::Unread.at(at);
+        }
+        let (local, is_integer) = (declares && !has_flag(&['g']), has_flag(&['i']));
         let sets = declaration.operands.iter().filter_map(|operand| match operand {
+            DeclOperand::Assignment(assignment) if is_integer => {
+                let name = assignment.target.name.to_string();
+                Some(
+                    Shell::Set { name, value: Shell::Number(self.set(assignment, local)).at(at), append: false, local }
+                        .at(at),
+                )
+            }
             DeclOperand::Assignment(assignment) => Some(self.set(assignment, local)),
             DeclOperand::Name(name) if local => {
                 Some(Node::name(name.name.as_str(), at).assign(Node::text("", at), true))
@@ -191,10 +207,13 @@ impl Lowering<'_> {
 
     fn compound(self, compound: &CompoundCommand, at: usize) -> Node {
         let success = || command(&["true"], Vec::new(), at);
-        let repeat = |condition, body| {
-            Kind::Block(vec![Kind::While(Box::new([condition, self.block(body), Kind::Null.at(at)])).at(at), success()])
-                .at(at)
+        // A loop has the status of its last round, which is success if that ends in `break` or `continue`.
+        let keep = |status| Node::name(format!("loop {at}"), at).assign(status, true);
+        let round = |body| Kind::Block(vec![keep(success()), keep(self.block(body))]).at(at);
+        let looping = |rounds: Kind| {
+            Kind::Block(vec![keep(success()), rounds.at(at), Node::name(format!("loop {at}"), at)]).at(at)
         };
+        let repeat = |condition, body| looping(Kind::While(Box::new([condition, round(body), Kind::Null.at(at)])));
         match compound {
             CompoundCommand::If(chain) if chain.elif_branches.len() < limits::HOOK_NESTING => {
                 let last = chain.else_branch.as_ref().map_or_else(success, |body| self.block(body));
@@ -211,20 +230,14 @@ impl Lowering<'_> {
                     || parameter("@", at),
                     |words| Shell::Fields(words.iter().map(|word| self.word(word)).collect()).at(at),
                 );
-                let each = Kind::For(Box::new([Node::name(name, at), items, self.block(&each.body)])).at(at);
-                Kind::Block(vec![each, success()]).at(at)
+                looping(Kind::For(Box::new([Node::name(name, at), items, round(&each.body)])))
             }
             CompoundCommand::While(it) => repeat(self.block(&it.condition), &it.body),
             CompoundCommand::Until(it) => repeat(self.block(&it.condition).negated(), &it.body),
             CompoundCommand::ArithmeticFor(it) => {
                 let [first, condition, step] = [&it.init_ast, &it.condition_ast, &it.step_ast]
                     .map(|part| part.as_ref().map_or(unknown(at), |part| self.arithmetic(part)));
-                Kind::Block(vec![
-                    first,
-                    Kind::While(Box::new([condition, self.block(&it.body), step])).at(at),
-                    success(),
-                ])
-                .at(at)
+                Kind::Block(vec![first, looping(Kind::While(Box::new([condition, round(&it.body), step])))]).at(at)
             }
             CompoundCommand::Case(case) => self.case(case, at).unwrap_or(Kind::Unread.at(at)),
             CompoundCommand::Subshell(body) => Shell::Subshell(self.block(body)).at(at),

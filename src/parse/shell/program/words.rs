@@ -2,7 +2,8 @@
 
 use shuck_ast::{
     ArithmeticExprNode, BourneParameterExpansion, HeredocBody, HeredocBodyMode, HeredocBodyPart, LiteralText,
-    ParameterExpansion, ParameterOp, Pattern, PatternPart, SourceText, Span, VarRef, Word, WordPart, WordPartNode,
+    ParameterExpansion, ParameterOp, Pattern, PatternPart, SourceText, Span, SubscriptSelector, VarRef, Word, WordPart,
+    WordPartNode,
 };
 
 use super::{Lowering, first_item, parameter, unknown};
@@ -124,6 +125,7 @@ impl Lowering<'_> {
     fn reference(self, reference: &VarRef, expansion: Expansion, at: usize) -> Node {
         let index = match &reference.subscript {
             None => first_item(at),
+            Some(index) if index.selector() == Some(SubscriptSelector::Star) => Index::Joined,
             Some(index) if index.is_array_selector() => Index::All,
             Some(index) => {
                 Index::Item(Box::new(index.arithmetic_ast.as_ref().map_or(unknown(at), |sum| self.arithmetic(sum))))
@@ -160,11 +162,17 @@ impl Lowering<'_> {
             ParameterOp::UseDefault => Expansion::Default(operand()),
             ParameterOp::AssignDefault => Expansion::AssignedDefault(operand()),
             ParameterOp::UseReplacement => Expansion::Alternative(operand()),
-            ParameterOp::Error => Expansion::Plain,
+            ParameterOp::Error => Expansion::Required,
             ParameterOp::RemovePrefixShort { pattern } => trim(pattern, false, false),
             ParameterOp::RemovePrefixLong { pattern } => trim(pattern, false, true),
             ParameterOp::RemoveSuffixShort { pattern } => trim(pattern, true, false),
             ParameterOp::RemoveSuffixLong { pattern } => trim(pattern, true, true),
+            // Anchored at one end.
+            ParameterOp::ReplaceFirst { pattern, .. }
+                if self.text.get(pattern.span.start.offset()..).is_some_and(|text| text.starts_with(['#', '%'])) =>
+            {
+                Expansion::Other
+            }
             ParameterOp::ReplaceFirst { pattern, replacement, replacement_word_ast } => {
                 replace(pattern, replacement, replacement_word_ast, false)
             }

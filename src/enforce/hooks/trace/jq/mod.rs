@@ -24,6 +24,10 @@ impl Tracer<'_> {
                 "--raw-output" => letters.push('r'),
                 "--null-input" => letters.push('n'),
                 "--exit-status" => letters.push('e'),
+                "--compact-output" => letters.push('c'),
+                "--join-output" => letters.push('j'),
+                "--raw-input" => letters.push('R'),
+                "--slurp" => letters.push('s'),
                 option if option.starts_with("--") => {}
                 option if option.starts_with('-') => letters.push_str(option),
                 _ => operands.push(arg.clone()),
@@ -36,6 +40,7 @@ impl Tracer<'_> {
             _ if letters.contains('R') => text.clone(),
             _ if text.shown().trim().is_empty() => return Value::code(if letters.contains('e') { 4 } else { 0 }),
             _ => match text.parsed_json() {
+                Some(input) if letters.contains('s') && !letters.contains('n') => Value::list([input]),
                 Some(input) => input,
                 None => return Value::code(5),
             },
@@ -52,11 +57,13 @@ impl Tracer<'_> {
             return Value::status(if program.contains("halt_error") { Status::Any } else { Status::Ordinary })
                 .marked(input.marks | filtered);
         };
+        let ending = Value::text(if letters.contains('j') { "" } else { "\n" });
         for result in &results {
             self.print(&result.each(|one| match &one.data {
                 _ if is_empty(one) => Value::text(""),
-                Data::Text(_) if letters.contains(['r', 'j']) => one.followed_by(&Value::text("\n")),
-                _ => one.json_text().followed_by(&Value::text("\n")),
+                Data::Text(_) if letters.contains(['r', 'j']) => one.followed_by(&ending),
+                _ if letters.contains('c') => one.json_text().followed_by(&ending),
+                _ => one.json_text().edited(indented).followed_by(&ending),
             }));
         }
         let result = &results[results.len() - 1];
@@ -66,6 +73,10 @@ impl Tracer<'_> {
             Value::code(0)
         }
     }
+}
+
+fn indented(json: &str) -> String {
+    serde_json::from_str::<serde_json::Value>(json).map_or_else(|_| json.into(), |json| format!("{json:#}"))
 }
 
 /// The program with each `\(…)` in a string as a hole, or else as a sum of texts. None where that is not followed.
