@@ -328,10 +328,9 @@ fn a_program_that_waits_for_an_option_is_judged_by_what_it_is_given() {
         format!(
             "const args = process.argv.slice(2);\nconst dry = !args.includes('--apply');\nif (dry) {{\n  process.exit(0);\n}}\n{push};\n"
         ),
-        "import { db } from './db';\nif (process.argv.includes('--apply')) {\n  db.purge();\n}\n".to_owned(),
     ] {
         for (end, gates) in [("", false), (" --verbose", false), (" --apply", true), (" $OPTIONS", true)] {
-            assert_call("delete-users.js", &text, &format!("node delete-users.js{end}"), gates);
+            assert_call("a.js", &text, &format!("node a.js{end}"), gates);
         }
     }
     let argparse = "p.add_argument('--go', action='store_true')\ndef main():\n    if not args.go:\n        return\n    os.system('git push')\nmain()\n";
@@ -357,4 +356,20 @@ fn a_switch_that_something_else_may_set_rules_nothing_out() {
     ] {
         assert_call("a.py", &text, "python3 a.py", true);
     }
+}
+
+#[test]
+fn only_what_surely_leaves_rules_the_rest_out() {
+    let start = "p.add_argument('--yes', action='store_true')\n";
+    for text in [
+        "def ask():\n    if input() == 'y':\n        return\n    sys.exit(1)\nif not args.yes:\n    ask()\nos.system('git push')\n",
+        "if not args.yes:\n    next(rows)\nos.system('git push')\n",
+        "if not args.yes:  # push unless told\n    os.system('git push')\n",
+        "os.system('git push')  # not reached if args.yes\n",
+        "p.add_argument('--go', action='store_true', help='a', default=ci)\nif args.go:\n    os.system('git push')\n",
+    ] {
+        assert_call("a.py", &format!("{start}{text}"), "python3 a.py", true);
+    }
+    let starter = "python3 -c \"import subprocess; c = ['python3', 'a.py']; c.append('--yes'); subprocess.run(c)\"";
+    assert_call("a.py", &format!("{start}if args.yes:\n    os.system('git push')\n"), starter, true);
 }

@@ -49,6 +49,9 @@ impl Arguments {
 
     /// After any number of shifts.
     pub fn tails(&self) -> Self {
+        if self.sure().is_some_and(<[_]>::is_empty) {
+            return self.clone();
+        }
         let tails = self.0.iter().flatten().flat_map(|all| (0..=all.len()).map(|at| Some(all[at..].into())));
         Self::any_of(std::iter::once(None).chain(tails).take(LISTS * LISTS))
     }

@@ -1,7 +1,7 @@
 //! The commands that change the shell's state, or whose output can be worked out.
 
 use super::arguments::Arguments;
-use super::expand::{UNKNOWN, is_known};
+use super::expand::{ELEMENT_BREAK, UNKNOWN, is_known};
 use super::housekeeping::MADE_TEMP;
 use super::variables::Flags;
 use super::walker::{Provenance, concatenate};
@@ -49,7 +49,9 @@ impl Walker<'_> {
                     Some(count) => self.shell.arguments.shifted(count),
                     None => self.shell.arguments.tails(),
                 };
-                self.spend(self.shell.arguments.lists().iter().flatten().flat_map(|it| &**it).map(String::len).sum());
+                self.spend(
+                    self.shell.arguments.lists().iter().flatten().flat_map(|it| &**it).map(|it| it.len() + 24).sum(),
+                );
             }
             // Sums are not worked out, so whatever one may change is no longer known.
             "let" => {
@@ -84,7 +86,7 @@ impl Walker<'_> {
     /// Each line may be the one that is read. Its last variable takes what the others leave.
     fn read_line(&mut self, variables: &[&String], arguments: &[String], input: &Stream) {
         let text = if let Stream::Text(text) = input { &**text } else { "" };
-        let separators = self.sure_values("IFS").map_or(" \t".to_owned(), |values| values[0].clone());
+        let separators = self.sure_values("IFS").map_or(" \t".to_owned(), |values| values[0].chars().take(8).collect());
         // Other options take values, which stand among the variables.
         let is_plain = arguments.iter().all(|word| !word.starts_with('-') || word == "-r");
         let count = if is_plain { variables.len() } else { 1 };
@@ -96,6 +98,10 @@ impl Walker<'_> {
             };
             line.splitn(count, |next| separators.contains(next)).nth(at.min(count - 1)).map(str::to_owned)
         };
+        let is_an_array = arguments.iter().any(|word| matches!(&**word, "-a" | "-ra"));
+        let as_value = |text: String| {
+            if is_an_array { text.replace(|it| separators.contains(it), &ELEMENT_BREAK.to_string()) } else { text }
+        };
         // No branch is ruled out by what is read.
         self.guessed = true;
         for (at, variable) in variables.iter().enumerate() {
@@ -103,7 +109,8 @@ impl Walker<'_> {
                 return;
             }
             let lines = text.lines().take(READ_LINES);
-            let values = lines.map(|line| field(line, at).unwrap_or_else(|| format!("${{{variable}}}"))).collect();
+            let values =
+                lines.map(|line| field(line, at).map_or_else(|| format!("${{{variable}}}"), as_value)).collect();
             self.set(variable, values);
         }
     }

@@ -23,8 +23,9 @@ impl Walker<'_> {
         let contexts: Vec<_> = args.values("--context --kube-context").collect();
         matches!(operation.id.get(), "kubectl.apply" | "kubectl.rollout" | "helm.upgrade")
             && self.is_at_home()
-            && matches!(contexts[..], [name] if lists::LOCAL_CLUSTERS.has(name) && !lists::LIVE.has_word_of(name))
-            && !args.has("-s --server --cluster --kube-apiserver --prune --force")
+            && matches!(contexts[..], [name] if lists::LOCAL_CLUSTERS.has(name) && !lists::LIVE.has_word_of(&name.replace(char::is_numeric, "")))
+            && !self.guessed
+            && !args.has("-s --server --cluster --kubeconfig --kube-apiserver --prune --force")
     }
 
     /// What a server does for its clients is not done by starting it. Takes back such effects, from `first` on.

@@ -242,6 +242,11 @@ pub fn listed(name: &str) -> Option<&'static Program> {
         .or_else(|| Program::named(name.split_once('.').filter(|(stem, _)| *stem == "mkfs")?.0))
 }
 
+/// Whether some call of a program can be destructive or run something else.
+pub fn matters(name: &str) -> bool {
+    listed(name).is_some_and(Program::can_matter)
+}
+
 fn holds_options(word: &str) -> bool {
     word.starts_with("${") && word.ends_with('}') && !word.contains('/') && lists::OPTION_VARIABLES.has_word_of(word)
 }

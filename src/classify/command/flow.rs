@@ -5,11 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
 
-use super::dispatch::listed;
+use super::dispatch::matters;
 use super::expand::{distinct, is_known};
 use super::walker::{Provenance, concatenate};
 use super::{Stream, Walker};
-use crate::catalog::Program;
 use crate::parse::shell::{Leave, Node, Part, Redirect, Simple, Word};
 use crate::wildcard::{fits, fits_any_case};
 
@@ -129,6 +128,10 @@ impl Walker<'_> {
         // What follows a test is a branch, where what follows `mkdir` is expected to run.
         let is_test = |word: &Word| matches!(&word[..], [Part::Text { text, .. }] if text == "[" || text == "test");
         match nodes {
+            // Where the test fails, nothing more is run.
+            [.., Node::After { success: false, body }] if matches!(&**body, Node::Sequence(it) if matches!(it.last(), Some(Node::Leave(_)))) => {
+                run(self)
+            }
             [Node::Simple(first), Node::After { .. }, ..] if first.words.first().is_some_and(is_test) => {
                 self.leaving_temp_folder(run)
             }
@@ -260,8 +263,7 @@ impl Walker<'_> {
         if !is_function {
             self.status = self.outcome(&simple.words, &commands, guessed);
             // A later round may hand the program other words.
-            let may_matter =
-                |words: &Vec<String>| words.first().and_then(|it| listed(it)).is_some_and(Program::can_matter);
+            let may_matter = |words: &Vec<String>| words.first().is_some_and(|it| matters(it));
             if self.status.is_some() || (self.round_scopes > 0 && commands.iter().any(may_matter)) {
                 self.note_switches(simple.words.iter().flatten());
             }
@@ -288,7 +290,7 @@ impl Walker<'_> {
         }
         // One folder stands for all: that in which most can be lost, and read.
         let rank = |folder: &Rc<str>| (self.is_disposable(folder), !Path::new(&**folder).is_dir());
-        self.shell.cwd = folders.into_iter().filter(|folder| *folder != start).min_by_key(rank).unwrap_or(start);
+        self.shell.cwd = folders.into_iter().min_by_key(rank).unwrap_or(start);
         concatenate(outputs)
     }
 

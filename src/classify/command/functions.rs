@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use super::walker::{Provenance, STEP_COST};
 use super::{Hop, Stream, Walker, dispatch};
-use crate::catalog::Program;
 use crate::parse::shell::Node;
 
 /// Those in reach.
@@ -16,6 +15,8 @@ pub struct Functions {
     bodies: Rc<BTreeMap<String, Rc<Function>>>,
     /// Differs for each set of them within a call.
     pub edition: usize,
+    /// One has the name of a program that matters.
+    hides_a_program: bool,
 }
 
 struct Function {
@@ -47,6 +48,7 @@ impl Walker<'_> {
         if self.spend(if is_shared { 32 * self.functions.bodies.len() } else { 0 }) {
             self.definitions += 1;
             self.functions.edition = self.definitions;
+            self.functions.hides_a_program |= dispatch::matters(name);
             let file = self.chain.last().map(|hop| hop.path.clone());
             let earlier = self.functions.bodies.get(name).filter(|_| self.uncertain).cloned();
             let known: Vec<_> = earlier.iter().flat_map(|it| it.definitions()).collect();
@@ -61,7 +63,7 @@ impl Walker<'_> {
 
     pub fn undefine(&mut self, is_gone: impl Fn(&str) -> bool) {
         let count = self.functions.bodies.len();
-        if self.spend(count) && self.functions.bodies.keys().any(|name| is_gone(name)) && self.spend(32 * count) {
+        if self.spend(32 * count) && self.functions.bodies.keys().any(|name| is_gone(name)) {
             self.definitions += 1;
             self.functions.edition = self.definitions;
             Rc::make_mut(&mut self.functions.bodies).retain(|name, _| !is_gone(name));
@@ -79,8 +81,8 @@ impl Walker<'_> {
     /// In another process, `git` is the program though a function has that name. Only a test exports such stubs.
     pub fn in_new_process(&mut self, body: impl FnOnce(&mut Self) -> Stream) -> Stream {
         self.apart(|walker| {
-            if !walker.shell.errand.tests {
-                walker.undefine(|name| dispatch::listed(name).is_some_and(Program::can_matter));
+            if !walker.shell.errand.tests && std::mem::take(&mut walker.functions.hides_a_program) {
+                walker.undefine(dispatch::matters);
             }
             body(walker)
         })

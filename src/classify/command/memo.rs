@@ -114,7 +114,8 @@ impl Walker<'_> {
 
     fn key_of(&self, call: &str) -> String {
         let shell = &self.shell;
-        let place = (self.span.start, self.functions.edition, shell.machine, shell.live, shell.errand);
+        let place =
+            (self.span.start, self.functions.edition, shell.machine, shell.live, shell.errand, shell.may_lose_options);
         format!("{call}\0{}\0{place:?}{:?}", shell.cwd, (&shell.rehearsal, &shell.host, &shell.task_settings))
     }
 

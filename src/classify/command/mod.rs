@@ -35,6 +35,8 @@ mod stores;
 mod strangers;
 mod summaries;
 mod task_files;
+mod task_runs;
+mod task_variables;
 mod tasks;
 mod variables;
 mod walker;

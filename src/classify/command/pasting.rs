@@ -2,9 +2,8 @@
 
 use super::Walker;
 use super::expand::UNKNOWN;
+use super::task_variables::LAZY_DEPTH;
 
-/// How far variables that name later ones are followed.
-const DEPTH: usize = 4;
 /// What the shell reads differently in a line than in a variable's value, and a reference that is still open.
 const SYNTAX: [char; 9] = ['&', '|', ';', '\n', '"', '\'', '`', '=', '$'];
 
@@ -13,7 +12,7 @@ impl Walker<'_> {
     pub fn pasted(&mut self, line: &str) -> Vec<String> {
         let (mut lines, mut choices) = (Vec::new(), 1);
         while lines.len() < choices {
-            lines.push(self.paste(line, lines.len(), &mut choices, DEPTH));
+            lines.push(self.paste(line, lines.len(), &mut choices, LAZY_DEPTH));
         }
         lines
     }

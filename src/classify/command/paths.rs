@@ -98,7 +98,10 @@ impl Walker<'_> {
             lists::REGENERABLE.has(part)
                 || (lists::CACHES.has(part) && !is_source(at))
                 || is_output(at, part)
-                || (regenerates && lists::GENERATED_FOLDERS.has(part))
+                || (regenerates
+                    && lists::GENERATED_FOLDERS.has(part)
+                    && !(at > 0 && lists::PACKAGE_FOLDERS.has(parts[at - 1]))
+                    && !parts[at..].contains(&"src"))
                 || ((self.in_document() || !self.chain.is_empty()) && is_temp_placeholder(part))
         }) || parts.last().is_some_and(|name| lists::REGENERABLE_FILES.has(name))
             || parts.windows(2).any(|pair| lists::REGENERABLE.has(&pair.join("/")))

@@ -287,6 +287,7 @@ impl Walker<'_> {
             return Stream::Unknown;
         }
         self.shell.windows = matches!(language, Language::PowerShell | Language::Cmd);
+        self.shell.may_lose_options |= self.shell.windows;
         match language {
             Language::Shell => self.run_text(text, provenance, input),
             Language::PowerShell => self.run_parsed(&shell::parse_powershell(text), provenance, input),

@@ -1,10 +1,10 @@
 //! Programs that the catalog does not list, and what they are handed: a command, shell text or a request.
 
-use super::dispatch::listed;
+use super::dispatch::{listed, matters};
 use super::expand::is_known;
 use super::walker::Provenance;
 use super::{Basis, InvocationKind, Stream, Walker, http, paths, words};
-use crate::catalog::{Args, Fit, Program, UNLISTED_FAMILY, Wrapper, lists, name_tokens};
+use crate::catalog::{Args, Fit, UNLISTED_FAMILY, Wrapper, lists, name_tokens};
 
 const STATEMENTS: [&str; 5] = ["DELETE FROM ", "DROP ", "TRUNCATE ", "UPDATE ", "ALTER TABLE "];
 
@@ -22,7 +22,7 @@ impl Walker<'_> {
         let handed = [args.operands.first().copied(), args.dashes.map(|dashes| dashes + 1)].into_iter().flatten();
         let before = self.found.effects.len();
         for inner in handed.map(|start| &words[1 + start..]).filter(|inner| inner.len() > 1) {
-            if listed(&inner[0]).is_some_and(Program::can_matter) && !lists::EVERYDAY_WORDS.has(&inner[0]) {
+            if matters(&inner[0]) && !lists::EVERYDAY_WORDS.has(&inner[0]) {
                 self.in_subshell(|walker| walker.command(inner, input));
                 break;
             }

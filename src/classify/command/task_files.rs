@@ -9,9 +9,14 @@ use crate::catalog::{Fit, Runs, Wrapper};
 use crate::parse::tasks::{self, Tasks};
 use crate::wildcard::fits_any_case;
 
+/// How many files have their includes read.
+const INCLUDING_FILES: usize = 32;
+
 pub struct TaskFile {
     pub path: String,
     pub tasks: Arc<Tasks>,
+    /// The index of each file that it is the first to include, with [`tasks::Include::place`].
+    pub included: Vec<(usize, usize)>,
 }
 
 impl Walker<'_> {
@@ -55,9 +60,30 @@ impl Walker<'_> {
     }
 
     fn with_included(&mut self, first: TaskFile, runs: Runs) -> Vec<TaskFile> {
-        let patterns = first.tasks.includes.iter().map(|name| format!("{}/{name}", paths::parent(&first.path)));
-        let included: Vec<_> = patterns.flat_map(|pattern| self.files_like(&pattern)).collect();
-        std::iter::once(first).chain(included.into_iter().filter_map(|path| self.task_file(path, runs))).collect()
+        let mut files = vec![first];
+        for at in 0..INCLUDING_FILES {
+            let Some(file) = files.get(at) else { break };
+            let (tasks, folder) = (file.tasks.clone(), paths::parent(&file.path).to_owned());
+            // Make looks from where it runs.
+            let start = if runs == Runs::Make { self.shell.cwd.to_string() } else { folder.clone() };
+            for include in &tasks.includes {
+                let name =
+                    include.path.replace(&format!("${{{}}}", tasks::FOLDER), &folder).replace("${CURDIR}", &start);
+                for path in self.files_like(&if paths::is_absolute(&name) { name } else { format!("{start}/{name}") }) {
+                    let is_new = self.spend(8 * files.len()) && files.iter().all(|file| file.path != path);
+                    if let Some(file) = is_new.then(|| self.task_file(path, runs)).flatten() {
+                        let index = files.len();
+                        files[at].included.push((index, include.place));
+                        files.push(file);
+                    }
+                }
+            }
+            // Each of Rake's files names the same ones.
+            if tasks.is_code {
+                break;
+            }
+        }
+        files
     }
 
     /// The packages one or two folders down that have a chosen name or path, or all of them.
@@ -101,6 +127,6 @@ impl Walker<'_> {
         };
         let parse = || self.spend(text.len()).then(|| parse().map(Arc::new));
         let tasks = Option::clone(&*parses.tasks.get((path.clone(), runs as u8), &text, parse)?)?;
-        Some(TaskFile { path, tasks })
+        Some(TaskFile { path, tasks, included: Vec::new() })
     }
 }

@@ -1,18 +1,11 @@
-//! Follows Make targets, package scripts, just recipes and other tasks.
-
-use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+//! Finds the Make targets, package scripts, just recipes and other tasks that a call asks for.
 
 use super::dispatch::{bare_name, listed};
-use super::expand::is_known;
-use super::scripts::{Language, has_script_extension, is_interpreter};
+use super::scripts::{has_script_extension, is_interpreter};
 use super::task_files::TaskFile;
-use super::walker::Provenance;
-use super::{InvocationKind, Stream, Walker, paths};
+use super::task_runs::{Goal, matching};
+use super::{InvocationKind, Stream, Walker};
 use crate::catalog::{Args, Fit, Runs, Wrapper, lists};
-use crate::parse::shell::{Assignment, Part};
-use crate::parse::tasks::{self, Condition, Definition, Holds, STEM};
-use crate::wildcard::fits_any_case;
 
 const NX_TARGETS: &str = "-t --target --targets";
 
@@ -31,7 +24,7 @@ impl Walker<'_> {
             .skip(fit.taken)
             .filter(|&&index| index < own_end)
             .map(|&index| args.words[index].as_str());
-        let (settings, mut names): (Vec<_>, Vec<_>) = own.partition(|word| word.contains('='));
+        let (mut settings, mut names): (Vec<_>, Vec<_>) = own.partition(|word| word.contains('='));
         names.iter_mut().for_each(|name| *name = without_rake_arguments(name));
         // npm runs the project's own scripts only when it installs the project.
         let is_package = |word: &str| word.starts_with(|first: char| first.is_ascii_lowercase() || first == '@');
@@ -44,7 +37,15 @@ impl Walker<'_> {
             return Stream::Unknown;
         }
         let mut arguments: Vec<_> = args.words.iter().skip(own_end + 1).cloned().collect();
-        if is_script || runs == Runs::Just {
+        if runs == Runs::Just {
+            // All that follows a recipe is its own, and a folder may stand before its name.
+            let (own, recipe) = fit.inner().split_at(fit.inner().iter().take_while(|word| word.contains('=')).count());
+            let (folder, name) = recipe.first().map(|path| path.rsplit_once('/').unwrap_or((".", path))).unzip();
+            folder.iter().for_each(|folder| self.change_folder(folder));
+            (settings, names) =
+                (own.iter().map(String::as_str).collect(), Vec::from_iter(name.filter(|it| !it.is_empty())));
+            arguments = recipe.get(1..).unwrap_or_default().to_vec();
+        } else if is_script {
             // npm keeps the options before `--` for itself.
             let passed = fit
                 .inner()
@@ -69,6 +70,7 @@ impl Walker<'_> {
             let is_defined = |name: &&str| groups.iter().any(|files| !matching(files, name).is_empty());
             names = Vec::from_iter(names.into_iter().chain(shorter).find(is_defined).or(args.operand(1)));
         }
+        let is_placed = args.has(fit.entry.chdir.get()) && args.has(fit.entry.file.get());
         let mut kind = InvocationKind::ReadScript;
         let default =
             groups.iter().flatten().find_map(|file| file.tasks.default.as_deref()).filter(|_| names.is_empty());
@@ -99,7 +101,13 @@ impl Walker<'_> {
             }
             let ((), is_in_doubt) = self.doubting(|walker| {
                 for files in defining {
-                    walker.in_subshell(|walker| walker.run_goal(files, goal, runs, &settings, &arguments));
+                    walker.in_subshell(|walker| {
+                        walker.run_goal(
+                            files,
+                            goal,
+                            &Goal { runs, settings: &settings, arguments: &arguments, is_placed },
+                        )
+                    });
                 }
             });
             if is_in_doubt && !self.is_named_for_what_it_tests(name) {
@@ -115,128 +123,10 @@ impl Walker<'_> {
         let Some(file) = self.task_file(path, runs).filter(|file| file.tasks.by_name.contains_key(name)) else {
             return false;
         };
-        self.in_subshell(|walker| walker.run_goal(&[file], name, runs, &[], arguments));
+        self.in_subshell(|walker| {
+            walker.run_goal(&[file], name, &Goal { runs, settings: &[], arguments, is_placed: false })
+        });
         true
-    }
-
-    fn run_goal(&mut self, files: &[TaskFile], name: &str, runs: Runs, settings: &[&str], arguments: &[String]) {
-        self.shell.live |= super::words::names_deployment(name);
-        if runs != Runs::Make && !files[0].tasks.stays_in_place {
-            self.change_folder(paths::parent(&files[0].path));
-        }
-        let settings: Vec<_> = settings.iter().filter_map(|setting| setting.split_once('=')).collect();
-        settings.iter().for_each(|(name, value)| self.set(name, vec![(*value).to_owned()]));
-        if runs != Runs::Make {
-            self.shell.task_settings = Rc::default();
-        }
-        Rc::make_mut(&mut self.shell.task_settings).extend(settings.iter().map(|(name, _)| (*name).to_owned()));
-        let own = &files[0].tasks;
-        let (before, after) = own.variables.split_at(own.variables_before_includes.unwrap_or(own.variables.len()));
-        let included = files[1..].iter().map(|file| &file.tasks.variables[..]);
-        std::iter::once(before).chain(included).chain([after]).for_each(|part| self.define_variables(part));
-        self.set("CLI_ARGS", vec![arguments.join(" ")]);
-        let mut done = BTreeSet::new();
-        if runs.is_script() || matches!(runs, Runs::Workspace | Runs::Nx) {
-            self.run_task(files, &format!("pre{name}"), &[], runs, &mut done);
-            self.run_task(files, name, arguments, runs, &mut done);
-            self.run_task(files, &format!("post{name}"), &[], runs, &mut done);
-        } else {
-            self.run_task(files, name, arguments, runs, &mut done);
-        }
-        // `just build deploy` names two recipes, when the first takes no arguments.
-        let takes_none = matching(files, name).iter().all(|(_, _, task)| task.parameters.is_empty());
-        for next in arguments.iter().filter(|_| runs == Runs::Just && takes_none) {
-            self.run_task(files, next, &[], runs, &mut done);
-        }
-    }
-
-    fn define_variables(&mut self, definitions: &[Definition]) {
-        for Definition { name, value, holds, conditions, deferred } in definitions {
-            let outcomes: Vec<_> = conditions.iter().map(|it| self.outcome_of(it)).collect();
-            let is_default = *holds == Holds::AsDefault;
-            // A script's variable reaches the runner only if it is exported, which is not followed.
-            let is_given = is_default && self.chain.is_empty() && self.sure_values(name).is_some();
-            if is_given || self.shell.task_settings.contains(name) || outcomes.contains(&Some(false)) {
-                continue;
-            }
-            let is_optional =
-                *holds == Holds::Maybe || outcomes.contains(&None) || (is_default && self.variable(name).is_some());
-            let assign = |walker: &mut Self| {
-                let values = vec![template(value, deferred)];
-                walker.assign(&Assignment { name: name.clone(), values, is_array: false, append: false });
-                Stream::Empty
-            };
-            _ = if is_optional { self.perhaps(assign) } else { assign(self) };
-        }
-    }
-
-    fn outcome_of(&mut self, condition: &Condition) -> Option<bool> {
-        self.guessed = false;
-        let sides = condition.sides.as_ref()?.each_ref().map(|side| self.expand_joined(&template(side, &[])));
-        let [[left], [right]] = sides.each_ref().map(Vec::as_slice) else { return None };
-        (is_known(left) && is_known(right) && !self.guessed)
-            .then(|| (left.trim() == right.trim()) == condition.are_equal)
-    }
-
-    fn run_task(
-        &mut self,
-        files: &[TaskFile],
-        asked: &str,
-        arguments: &[String],
-        runs: Runs,
-        done: &mut BTreeSet<String>,
-    ) {
-        if !self.spend(files.iter().map(|file| file.tasks.by_name.len() / 16).sum()) {
-            return;
-        }
-        for (file, name, task) in matching(files, asked) {
-            let stem = name.split_once('%').and_then(|(start, end)| asked.strip_prefix(start)?.strip_suffix(end));
-            let key = format!("{}#{}", file.path, if stem.is_some() { asked } else { name });
-            if !done.insert(key.clone()) {
-                continue;
-            }
-            self.doubts += usize::from(file.tasks.is_code || task.is_a_template);
-            self.scopes.push(BTreeMap::new());
-            self.define_variables(&task.variables);
-            for need in &task.needs {
-                let needs = self.expand_joined(&template(need, &[])).join(" ");
-                for need in needs.split_whitespace() {
-                    self.deeper(|walker| {
-                        walker.run_task(files, need, &[], runs, done);
-                        Stream::Empty
-                    });
-                }
-            }
-            self.follow(key, &file.path, |walker, provenance| {
-                let Provenance::File { hop, .. } = provenance else { return Stream::Empty };
-                for (index, (line, command)) in task.commands.iter().enumerate() {
-                    walker.in_subshell(|walker| {
-                        stem.iter().for_each(|stem| walker.set(STEM, vec![(*stem).to_owned()]));
-                        task.directory.iter().for_each(|folder| walker.change_folder(folder));
-                        for (at, name) in task.parameters.iter().enumerate() {
-                            walker.set(name, Vec::from_iter(arguments.get(at).cloned()));
-                        }
-                        walker.shell.arguments = arguments.into();
-                        let takes_arguments = runs != Runs::Just
-                            && index + 1 == task.commands.len()
-                            && !arguments.is_empty()
-                            && !command.contains("CLI_ARGS")
-                            && !command.starts_with("#!");
-                        let text = if takes_arguments { &format!("{} \"$@\"", command.trim_end()) } else { command };
-                        let provenance = Provenance::File { hop, lines_before: line - 1 };
-                        let texts = if file.tasks.pastes_variables { walker.pasted(text) } else { vec![text.clone()] };
-                        for text in &texts {
-                            walker.in_subshell(|walker| match Language::of_shebang(text) {
-                                None | Some(Language::Shell) => walker.run_loosely(text, provenance, &Stream::Empty),
-                                Some(language) => drop(walker.run_code(language, text, provenance, &Stream::Empty)),
-                            });
-                        }
-                    });
-                }
-                Stream::Empty
-            });
-            self.scopes.pop();
-        }
     }
 }
 
@@ -278,40 +168,4 @@ fn name_pattern(name: &str) -> Option<String> {
     let end = name.rfind(['}', ')', '>']).filter(|&end| end > start && !name[end..].contains('$'));
     let pattern = [&name[..start], "*", end.map_or("", |end| &name[end + 1..])].concat();
     pattern.contains(char::is_alphanumeric).then_some(pattern)
-}
-
-/// The tasks that a name selects: itself, those that its `*` covers, or a pattern rule that covers it.
-fn matching<'a>(files: &'a [TaskFile], name: &str) -> Vec<(&'a TaskFile, &'a String, &'a tasks::Task)> {
-    let exact: Vec<_> = files
-        .iter()
-        .filter_map(|file| file.tasks.by_name.get_key_value(name).map(|(name, task)| (file, name, task)))
-        .collect();
-    if !exact.is_empty() {
-        return exact;
-    }
-    let all = files.iter().flat_map(|file| file.tasks.by_name.iter().map(move |(name, task)| (file, name, task)));
-    all.filter(|(_, own, _)| {
-        fits_any_case(name, own) || (own.len() > 1 && own.contains('%') && fits_any_case(&own.replace('%', "*"), name))
-    })
-    .collect()
-}
-
-/// A task file's value as a word: its `${NAME}` references are expanded, but for the `deferred`, and nothing in it is run.
-fn template(value: &str, deferred: &[String]) -> Vec<Part> {
-    let text = |text: &str| Part::Text { text: text.to_owned(), quoted: true };
-    let value = match value.find("$(").zip(value.rfind(')')).filter(|(start, end)| start < end) {
-        Some((start, end)) => &[&value[..start], super::expand::UNKNOWN, &value[end + 1..]].concat(),
-        None => value,
-    };
-    let mut pieces = value.split("${");
-    let mut word = vec![text(pieces.next().unwrap_or_default())];
-    for (name, rest) in pieces.map(|piece| piece.split_once('}').unwrap_or((piece, ""))) {
-        let (name, default) = name.split_once(":-").map_or((name, None), |(name, it)| (name, Some(vec![text(it)])));
-        let variable = match deferred.iter().any(|it| it == name) {
-            true => text(&format!("${{{name}}}")),
-            false => Part::Variable { name: name.to_owned(), default, quoted: true },
-        };
-        word.extend([variable, text(rest)]);
-    }
-    word
 }

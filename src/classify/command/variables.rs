@@ -75,6 +75,7 @@ impl Walker<'_> {
             (_, Ok(position @ 1..)) if !self.looping => arguments?.get(position - 1).cloned().unwrap_or_default(),
             ("PWD" | "CURDIR", _) => self.shell.cwd.to_string(),
             ("HOME" | "USERPROFILE", _) => folder(self.context.home)?,
+            ("npm_execpath", _) => "npm".to_owned(),
             ("RM", _) => "rm -f".to_owned(),
             ("CLAUDE_PROJECT_DIR", _) => self.root.clone(),
             ("CLAUDE_SKILL_DIR", _) => folder(self.context.skill_dir)?,
@@ -95,10 +96,7 @@ impl Walker<'_> {
             false => array(fields),
         };
         let mut values: Vec<_> = self.expand(&assignment.values).iter().map(join).collect();
-        // The variable's name says more than nothing does.
-        let is_temp = || lists::TEMP_NAMES.has_word_of(name);
-        let is_blank = |value: &str| value == UNKNOWN || (value.starts_with('$') && !value.contains(' ') && is_temp());
-        values.iter_mut().filter(|value| is_blank(value)).for_each(|value| *value = format!("${{{name}}}"));
+        values = with_name_for_unknown(name, values);
         let earlier = assignment.append.then(|| self.lookup(name)).flatten().unwrap_or_default();
         if !earlier.is_empty() && self.spend(values.len() * earlier.iter().map(String::len).sum::<usize>()) {
             let after = |start: &String, value: &String| match &**start {
@@ -245,6 +243,14 @@ impl Walker<'_> {
         let variable = Variable { values: values.into(), guessed: self.guessed, is_sure };
         self.scopes.last_mut().expect("never empty").insert(name, variable);
     }
+}
+
+/// A variable's name says more than nothing does.
+pub fn with_name_for_unknown(name: &str, mut values: Vec<String>) -> Vec<String> {
+    let is_temp = || lists::TEMP_NAMES.has_word_of(name);
+    let is_blank = |value: &str| value == UNKNOWN || (value.starts_with('$') && !value.contains(' ') && is_temp());
+    values.iter_mut().filter(|value| is_blank(value)).for_each(|value| *value = format!("${{{name}}}"));
+    values
 }
 
 /// Whether a value is the output of commands, or text for the screen, more than a name or a command.

@@ -56,6 +56,8 @@ pub struct Shell {
     /// `$0`, when it is known.
     pub script: Option<Rc<str>>,
     pub arguments: Arguments,
+    /// The command was put together by code that is read roughly, which may add options to it.
+    pub may_lose_options: bool,
     /// Paths have backslashes, and `rm` is `Remove-Item`.
     pub windows: bool,
     /// The PowerShell functions in reach, in lower case. Each was judged by its body, where it is defined.
@@ -153,6 +155,7 @@ impl<'a> Walker<'a> {
                 host: None,
                 script: None,
                 arguments: Arguments::default(),
+                may_lose_options: false,
                 windows: false,
                 declared: Rc::default(),
                 locals: Rc::default(),

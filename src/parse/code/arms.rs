@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::lines::{Line, defined, names};
+use super::lines::{Line, NESTING, TEST_BYTES, defined, names};
 
 const EXITS: [&str; 7] = ["sys.exit", "process.exit", "Deno.exit", "os.Exit", "exit", "die", "raise SystemExit"];
 
@@ -16,18 +16,20 @@ pub fn skipped(lines: &[Line], terms: Terms) -> BTreeSet<usize> {
     let (mut taken, mut left) = (BTreeSet::new(), BTreeSet::new());
     let mut skipped = BTreeSet::new();
     for (at, line) in lines.iter().enumerate().filter(|(_, line)| line.code != "}") {
-        let code = line.code.trim_start_matches(['}', ' ']);
+        let code = without_comment(line.code).trim_start_matches(['}', ' ']);
         let is_later_arm = matches!(names(code).next(), Some("else" | "elif" | "elsif"));
         if !is_later_arm {
             taken.remove(&line.parent);
         }
         let (condition, rest) = test_in(code).unwrap_or_default();
-        let outcome = holds(condition, terms).map(|holds| holds != names(code).any(|name| name == "unless"));
+        let outcome = holds(condition, terms).map(|holds| holds != is_an_unless(code, condition));
         if left.contains(&line.parent) || taken.contains(&line.parent) || outcome == Some(false) {
             skipped.insert(at);
         } else if outcome == Some(true) {
             taken.insert(line.parent);
-            if !is_later_arm && (leaving.contains(&at) || rest.split([';', '{']).any(leaves)) {
+            if !is_later_arm
+                && (leaving.contains(&at) || (!names(rest).any(|it| it == "if") && rest.split([';', '{']).any(leaves)))
+            {
                 left.insert(line.parent);
             }
         }
@@ -38,7 +40,11 @@ pub fn skipped(lines: &[Line], terms: Terms) -> BTreeSet<usize> {
 /// The lines whose block always returns or exits, by itself or through a function such as `usage`.
 pub fn leaving_blocks(lines: &[Line]) -> BTreeSet<usize> {
     let exits = lines.iter().filter(|line| leaves(line.code) && EXITS.iter().any(|exit| line.code.starts_with(exit)));
-    let exiting: BTreeSet<_> = exits.filter_map(|line| defined(lines[line.parent?].code)).collect();
+    let mut exiting: BTreeSet<_> = exits.filter_map(|line| line.parent).collect();
+    for line in lines.iter().filter(|line| names(line.code).any(|name| name == "return")) {
+        std::iter::successors(line.parent, |&at| lines[at].parent).take(NESTING).for_each(|at| _ = exiting.remove(&at));
+    }
+    let exiting: BTreeSet<_> = exiting.into_iter().filter_map(|at| defined(lines[at].code)).collect();
     let calls_one = |code: &str| code.split_once('(').is_some_and(|(name, _)| exiting.contains(name));
     let blocks = lines.iter().filter(|line| leaves(line.code) || calls_one(line.code)).filter_map(|line| line.parent);
     let one_liners = (0..lines.len()).filter(|&at| test_in(lines[at].code).is_some_and(|(_, rest)| calls_one(rest)));
@@ -48,15 +54,18 @@ pub fn leaving_blocks(lines: &[Line]) -> BTreeSet<usize> {
 fn leaves(statement: &str) -> bool {
     let statement = statement.trim();
     let starts = |word: &&str| {
-        statement
-            .strip_prefix(word)
-            .is_some_and(|rest| !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_'))
+        statement.strip_prefix(word).is_some_and(|rest| {
+            // Python's `next(rows)`, and a variable named `exit`, leave nothing.
+            let is_used = rest.trim_start().starts_with(['=', '.']) || (*word == "next" && rest.starts_with('('));
+            !is_used && !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_')
+        })
     };
     ["return", "continue", "next"].iter().chain(&EXITS).any(starts) && test_in(statement).is_none()
 }
 
 /// A line's condition, and the statement that it governs on the same line.
 pub fn test_in(code: &str) -> Option<(&str, &str)> {
+    let code = Some(code).filter(|it| it.len() <= TEST_BYTES).map(without_comment)?;
     let code = code.trim_start_matches(['}', ' ']).trim_start_matches("else ");
     let keywords = ["if ", "if(", "elif ", "elsif ", "unless ", "case "];
     let Some(keyword) = keywords.iter().find(|keyword| code.starts_with(**keyword)) else {
@@ -76,6 +85,23 @@ pub fn test_in(code: &str) -> Option<(&str, &str)> {
         Some((end, _)) => Some((&rest[..end], rest[end + 1..].trim())).filter(|(_, rest)| is_one_statement(rest)),
         None => (depth == 0).then_some((rest, "")),
     }
+}
+
+fn without_comment(code: &str) -> &str {
+    let mut quote = None;
+    let opens_one = |&(at, next): &(usize, char)| {
+        match quote {
+            None if matches!(next, '"' | '\'' | '`') => quote = Some(next),
+            Some(open) if open == next => quote = None,
+            _ => {}
+        }
+        quote.is_none() && [" #", " //", " /*"].iter().any(|start| code[at..].starts_with(start))
+    };
+    code.char_indices().find(opens_one).map_or(code, |(at, _)| code[..at].trim_end())
+}
+
+fn is_an_unless(code: &str, condition: &str) -> bool {
+    code.starts_with("unless ") || code.strip_suffix(condition).is_some_and(|before| before.ends_with(" unless "))
 }
 
 fn is_one_statement(code: &str) -> bool {

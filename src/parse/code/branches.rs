@@ -41,9 +41,11 @@ impl<'a> Branches<'a> {
             Some([first, last]) => (Some(value_of(&first)), value_of(&last)),
             None => (fallback(expression).map(value_of), value_of(expression)),
         };
+        // Having had no value matters where the new one may hold a command back.
+        let is_an_option = value.items.first().is_some_and(|first| first.trim_start().starts_with('-'));
         let (earlier, others) = (constants.insert(name, value), self.0.remove(name));
         let earlier =
-            earlier.filter(|it| !is_new && (it.items.is_empty() || it.items.iter().any(|text| !text.starts_with('$'))));
+            earlier.filter(|it| !is_new && (it.items.iter().any(|text| !text.starts_with('$')) || is_an_option));
         let branch = earlier.as_ref().and_then(|_| branch_of(outline, line));
         let kept = earlier.into_iter().chain(others.into_iter().flat_map(|it| it.values)).filter(|_| branch.is_some());
         let branch = branch.filter(|_| first.is_none() && derived.is_empty());

@@ -9,6 +9,8 @@ pub const LIBRARY: &str = "command";
 /// How many decorators of a function, and how many labels of a `case`, are looked at.
 const DECORATORS: usize = 16;
 const LABELS: usize = 256;
+/// How many blocks around a line are looked at.
+pub const NESTING: usize = 16;
 /// A longer line is taken to test nothing.
 pub const TEST_BYTES: usize = 400;
 

@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use super::lines::{LIBRARY, Line, TEST_BYTES, Test, names, outline};
+use super::lines::{LIBRARY, Line, NESTING, TEST_BYTES, Test, names, outline};
 use super::links::Links;
 use super::switches::Switches;
 use super::{arms, dry_run};
@@ -13,11 +13,9 @@ use super::{arms, dry_run};
 /// How Python's libraries make a group of subcommands, and put one into another.
 const GROUP_SIGNS: [&str; 5] = ["Typer(", ".group(", ".group\n", "Group(", "add_subparsers("];
 const GROUP_LINKS: [&str; 2] = ["add_typer(", "add_command("];
-/// How many blocks around a line are looked at.
-const NESTING: usize = 16;
 
 /// What a program is started with.
-#[derive(Debug, Default, Clone, Copy)]
+#[derive(Debug, Default)]
 pub struct Start<'a> {
     /// Each if it is known.
     pub operands: &'a [Option<&'a str>],

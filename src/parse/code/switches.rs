@@ -42,7 +42,11 @@ impl<'a> Switches<'a> {
         let is_changed = |list: &str| CHANGES.iter().any(|change| text.contains(&[list, change].concat()));
         let is_rewritten =
             is_changed("argv") || is_changed("ARGV") || text.contains(".argv = ") || text.contains("argv[1:] = ");
-        let attributes_off = if is_rewritten { BTreeSet::new() } else { attributes_left_off(text, options) };
+        let attributes_off = if is_rewritten || text.contains("setattr(") || text.contains("set_defaults(**") {
+            BTreeSet::new()
+        } else {
+            attributes_left_off(text, options)
+        };
         let by_key = !attributes_off.is_empty() && keeps_its_options(text);
         let lists = ARGUMENT_LISTS.into_iter().filter(|_| !is_rewritten).collect();
         let mut switches = Self { options, attributes_off, by_key, lists, variables: BTreeMap::new() };
@@ -133,7 +137,7 @@ fn attributes_left_off(text: &str, options: &[&str]) -> BTreeSet<String> {
     };
     let (mut off, mut others) = (BTreeSet::new(), BTreeSet::new());
     for declaration in text.split(".add_argument(").skip(1) {
-        let has_default = declaration.contains("default=True");
+        let has_default = declaration.split(")\n").next().is_some_and(|it| it.contains("default="));
         let declaration = declaration.split("help").next().unwrap_or_default();
         let declaration = declaration.split(')').next().unwrap_or_default();
         let spellings: Vec<_> = declaration.split(['"', '\'']).filter(|word| word.starts_with('-')).collect();
@@ -147,7 +151,8 @@ fn attributes_left_off(text: &str, options: &[&str]) -> BTreeSet<String> {
         return off;
     }
     // `args.name = …` and `set_defaults(name=…)`.
-    let assigned = text.split('=').filter_map(|before| before.trim_end().rsplit_once(['.', '(', ' ', '\n']));
+    let assigned =
+        text.split('=').filter_map(|before| before.trim_end_matches([' ', '|']).rsplit_once(['.', '(', ' ', '\n']));
     others.extend(assigned.map(|(_, name)| name).filter(|name| off.contains(*name)).map(str::to_owned));
     // `args.one, args.other = …`
     let targets = text.lines().filter_map(|line| line.split_once(" = ")).flat_map(|(targets, _)| targets.split(','));

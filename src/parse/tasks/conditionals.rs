@@ -20,7 +20,7 @@ impl Conditionals {
 
     /// What must hold for the present line to count.
     pub fn all(&self) -> Vec<Condition> {
-        let in_doubt = || vec![Condition { sides: None, are_equal: true }];
+        let in_doubt = || vec![Condition { sides: None, are_equal: true, is_late: false }];
         if self.conditions.len() > CONDITIONS { in_doubt() } else { self.conditions.clone() }
     }
 
@@ -57,5 +57,5 @@ fn condition(code: &str, mut as_shell: impl FnMut(&str) -> String) -> Option<Con
         "ifdef" | "ifndef" => Some([as_shell(&format!("$({})", rest.trim())), String::new()]),
         _ => return None,
     };
-    Some(Condition { sides, are_equal: matches!(keyword, "ifeq" | "ifndef") })
+    Some(Condition { sides, are_equal: matches!(keyword, "ifeq" | "ifndef"), is_late: false })
 }

@@ -1,62 +1,133 @@
 //! Justfiles: headers with indented commands below them.
 
-use super::{Definition, Holds, Tasks, joined_lines, variable_name, with_shell_variables};
+use super::just_expressions::Expressions;
+use super::{Definition, Holds, Need, Parameter, STEM, Task, Tasks, joined_lines, variable_name};
+
+/// How many lines a variable's value may run over.
+const VALUE_LINES: usize = 32;
 
 pub fn just(text: &str) -> Tasks {
     let mut tasks = Tasks { pastes_variables: true, ..Tasks::default() };
-    let mut recipe: Option<String> = None;
-    for (number, line) in joined_lines(text) {
+    let (mut recipe, mut is_a_script) = (None::<String>, false);
+    let (mut attributes, mut aliases, mut directory) = (String::new(), Vec::new(), None);
+    let mut lines = joined_lines(text).into_iter();
+    while let Some((number, line)) = lines.next() {
         let code = line.trim();
         if line.starts_with([' ', '\t']) || code.is_empty() {
-            let Some(task) = recipe.as_ref().and_then(|name| tasks.by_name.get_mut(name)) else { continue };
-            let command = with_shell_variables(code.trim_start_matches(['@', '-']));
-            match task.commands.first_mut() {
-                // A recipe that opens with `#!` is one script.
-                Some((_, script)) if script.starts_with("#!") => script.extend(["\n", &with_shell_variables(code)]),
-                _ if code.is_empty() => {}
-                _ => task.commands.push((number, command)),
+            if let Some(task) = recipe.as_ref().and_then(|name| tasks.by_name.get_mut(name)) {
+                is_a_script |= code.starts_with("#!");
+                add_line(task, number, code, is_a_script);
             }
-        } else if code.starts_with(['#', '[']) {
+        } else if code.starts_with('#') {
             continue;
+        } else if code.starts_with('[') {
+            attributes.push_str(code);
         } else if let Some(file) = code.strip_prefix("import ").or(code.strip_prefix("import? ")) {
-            tasks.includes.push(file.trim_matches(['\'', '"', ' ']).to_owned());
+            tasks.includes.extend(Expressions::new(file).value().map(Into::into));
         } else if let Some(module) = code.strip_prefix("mod ").or(code.strip_prefix("mod? ")) {
-            let (name, path) = module.split_once(' ').unwrap_or((module, module));
-            let path = path.trim_matches(['\'', '"', ' ']);
-            let option =
-                if path.ends_with("just") || path.ends_with("ustfile") { "--justfile" } else { "--working-directory" };
-            let task = tasks.by_name.entry(name.to_owned()).or_default();
-            task.parameters.push("recipe".to_owned());
-            task.commands.push((number, format!("just {option} '{path}' \"$@\"")));
-        } else if let Some((name, value)) = code.split_once(":=") {
-            let (last, value) = (name.split_whitespace().last().unwrap_or_default(), value.trim());
-            if name.starts_with("alias ") {
-                tasks.by_name.entry(last.to_owned()).or_default().needs.push(value.to_owned());
-            } else if let Some(text) = string_literal(value) {
-                tasks.variables.push(Definition::new(last, text.into(), Holds::Always));
+            add_module(&mut tasks, number, module);
+        } else if let Some((head, value)) = code.split_once(":=").filter(|(head, _)| !head.contains(['=', '"', '\''])) {
+            let mut value = value.to_owned();
+            for _ in 0..VALUE_LINES {
+                let Some((_, next)) = is_open(&value).then(|| lines.next()).flatten() else { break };
+                value.extend(["\n", &next]);
             }
-        } else if let Some((header, needs)) = code.split(" #").next().and_then(|code| code.rsplit_once(':')) {
-            let mut words = header.trim_start_matches('@').split_whitespace();
-            let name = words.next().unwrap_or_default().to_owned();
-            tasks.default.get_or_insert_with(|| name.clone());
-            let task = tasks.by_name.entry(name.clone()).or_default();
-            let parameter = |word: &str| {
-                variable_name(word.trim_start_matches(['*', '+', '$']).split('=').next().unwrap_or_default())
-            };
-            task.parameters = words.map(parameter).collect();
-            let needs = needs
-                .split([' ', '(', ')'])
-                .filter(|need| need.starts_with(|first: char| first.is_alphabetic() || first == '_'));
-            task.needs.extend(needs.map(str::to_owned));
-            recipe = Some(name);
+            let mut expressions = Expressions::new(&value);
+            match head.split_whitespace().collect::<Vec<_>>()[..] {
+                ["alias", alias] => aliases.push((alias.to_owned(), value.trim().to_owned())),
+                ["set", "working-directory"] => directory = expressions.value(),
+                [name] | ["export", name] => {
+                    let variable = expressions.expression().map(|value| Definition::new(name, value, Holds::Always));
+                    tasks.variables.extend(expressions.choices.into_iter().chain(variable));
+                }
+                _ => {}
+            }
+            recipe = None;
+        } else if let Some((name, mut task)) = header(code) {
+            let attributes = std::mem::take(&mut attributes);
+            let has = |name: &str| attributes.split(['[', ']', ',', '(', ' ']).any(|it| it == name);
+            let own_directory =
+                attributes.split_once("working-directory").and_then(|(_, it)| it.split(['"', '\'']).nth(1));
+            task.directory = own_directory.map(str::to_owned);
+            tasks.default = if has("default") { None } else { tasks.default }.or(Some(name.clone()));
+            // Each system may have a recipe of that name.
+            let earlier = tasks.by_name.remove(&name).unwrap_or_default();
+            task.needs.extend(earlier.needs);
+            task.variables.extend(earlier.variables);
+            task.commands = earlier.commands;
+            task.commands.extend(has("script").then(|| (number, "#!/bin/sh".to_owned())));
+            (recipe, is_a_script) = (Some(name.clone()), has("script"));
+            tasks.by_name.insert(name, task);
         }
+    }
+    for task in tasks.by_name.values_mut().filter(|task| task.directory.is_none()) {
+        task.directory.clone_from(&directory);
+    }
+    for (alias, name) in aliases {
+        let needs = vec![Need { takes_arguments: true, ..name.into() }];
+        tasks.by_name.insert(alias, Task { needs, parameters: vec![Parameter::rest()], ..Task::default() });
     }
     tasks
 }
 
-/// The text of a just value that is one string, perhaps with a comment after it.
-fn string_literal(value: &str) -> Option<&str> {
-    let quote = value.chars().next().filter(|first| matches!(first, '"' | '\''))?;
-    let (text, rest) = value[1..].split_once(quote)?;
-    (rest.is_empty() || rest.trim_start().starts_with('#')).then_some(text)
+fn is_open(value: &str) -> bool {
+    let count = |marks: [char; 2]| value.matches(marks).count();
+    let code_is_open = !value.trim_start().starts_with(['"', '\'', '`']) && count(['(', '{']) > count([')', '}']);
+    code_is_open || ["'''", "\"\"\"", "```"].iter().any(|quote| value.matches(quote).count() == 1)
+}
+
+fn add_line(task: &mut Task, number: usize, code: &str, is_of_a_script: bool) {
+    let mut expressions = Expressions::new(if is_of_a_script { code } else { code.trim_start_matches(['@', '-']) });
+    let command = expressions.line();
+    task.variables.extend(expressions.choices);
+    match task.commands.last_mut() {
+        Some((_, script)) if is_of_a_script && !code.starts_with("#!") => script.extend(["\n", &command]),
+        _ if code.is_empty() => {}
+        _ => task.commands.push((number, command)),
+    }
+}
+
+/// Its recipes are called as `module recipe` or as `module::recipe`.
+fn add_module(tasks: &mut Tasks, line: usize, module: &str) {
+    let mut words = Expressions::new(module);
+    let Some(name) = words.name() else { return };
+    let is_a_file = |path: &String| path.ends_with("just") || path.ends_with("ustfile");
+    let files = |path: String| match is_a_file(&path) {
+        true => vec![path],
+        false => {
+            [".just", "/mod.just", "/justfile", "/Justfile", "/.justfile"].map(|end| format!("{path}{end}")).into()
+        }
+    };
+    let files = files(words.value().unwrap_or(name.to_owned()));
+    let start: String = files.iter().map(|path| format!(" --justfile '{path}'")).collect();
+    for (name, recipe) in [(name.to_owned(), String::new()), (format!("{name}::%"), format!("${STEM}"))] {
+        let commands = vec![(line, format!("just{start} {recipe} \"$@\""))];
+        tasks.by_name.insert(name, Task { commands, parameters: vec![Parameter::rest()], ..Task::default() });
+    }
+}
+
+/// `name parameter="default" *rest: need (other "argument") && later`
+fn header(code: &str) -> Option<(String, Task)> {
+    let mut words = Expressions::new(code.trim_start_matches('@'));
+    let (name, mut task) = (words.name()?.to_owned(), Task::default());
+    while !words.eat(":") {
+        let takes_rest = words.eat("*") || words.eat("+");
+        words.eat("$");
+        let name = variable_name(words.name()?);
+        let default = if words.eat("=") { Some(words.value()?) } else { None };
+        task.parameters.push(Parameter { name, default, takes_rest });
+    }
+    loop {
+        words.eat("&&");
+        let has_arguments = words.eat("(");
+        let Some(mut need) = words.name().map(Need::from) else { break };
+        while words.eat("::") {
+            need.name.extend(["::", words.name().unwrap_or_default()]);
+        }
+        need.arguments.extend(std::iter::from_fn(|| has_arguments.then(|| words.expression())?));
+        task.needs.push(need);
+        words.eat(")");
+    }
+    task.variables = words.choices;
+    Some((name, task))
 }

@@ -16,7 +16,7 @@ pub fn fastfile(text: &str) -> Tasks {
         } else if let Some(lane) =
             lane.as_mut().filter(|_| !name.is_empty() && !call[name.len()..].starts_with([':', '.']))
         {
-            lane.needs.push(name.to_owned());
+            lane.needs.push(name.into());
             let command = if name == "sh" { shell_text(rest) } else { format!("fastlane run {name}") };
             lane.commands.push((index + 1, command));
         }

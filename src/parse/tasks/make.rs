@@ -1,127 +1,173 @@
 //! Makefiles: rules, and the variables around them.
 
-use std::collections::BTreeSet;
-
 use super::conditionals::Conditionals;
-use super::references::{CHOICE, References};
-use super::{Definition, Holds, Tasks, joined_lines, variable_name};
+use super::references::References;
+use super::word_lists::WordLists;
+use super::{Definition, Holds, Include, Need, Tasks, joined_lines, variable_name};
 
 /// How many targets of one rule get its recipe.
 const TARGETS_A_RULE: usize = 64;
+/// A longer list of files is not filled into a recipe, nor any list more often.
+const FILES_BYTES: usize = 256;
+const FILLINGS: usize = 16;
+/// Lines that are further apart belong to two rules.
+const RECIPE_GAP: usize = 32;
+
+#[derive(Default)]
+struct Reader {
+    tasks: Tasks,
+    references: References,
+    conditionals: Conditionals,
+    lists: WordLists,
+    /// Those of the present rule.
+    targets: Vec<String>,
+    /// The files that it needs, as `$^` gives them.
+    sources: String,
+}
 
 pub fn make(text: &str) -> Tasks {
-    let mut tasks = Tasks { pastes_variables: true, ..Tasks::default() };
-    let mut targets: Vec<String> = Vec::new();
-    let mut definition: Option<(String, String)> = None;
-    let mut references = References::default();
-    // The indexes of the variables that are expanded when they are used.
-    let mut lazy = BTreeSet::new();
-    let mut define = |tasks: &mut Tasks, references: &mut References, variable: Option<Definition>, is_lazy: bool| {
-        let start = tasks.variables.len();
-        tasks.variables.extend(references.choices.drain(..).chain(variable));
-        lazy.extend((start..tasks.variables.len()).filter(|_| is_lazy));
-    };
-    let mut conditionals = Conditionals::default();
-    for (number, line) in joined_lines(text) {
-        if let Some((name, mut body)) = definition.take() {
-            if line.trim() == "endef" {
-                references.functions.insert(name.clone(), body.trim_end().to_owned());
-                let variable =
-                    Definition { conditions: conditionals.all(), ..Definition::new(&name, body, Holds::Always) };
-                define(&mut tasks, &mut references, Some(variable), true);
-            } else {
-                body.extend([&*command(&line, &mut references), "\n"]);
-                definition = Some((name, body));
+    let mut reader = Reader::default();
+    let has_prefix = text.contains(".RECIPEPREFIX");
+    let mut lines = joined_lines(text).into_iter();
+    while let Some((number, mut line)) = lines.next() {
+        if has_prefix && line.starts_with('>') {
+            line.replace_range(..1, "\t");
+        }
+        match without_comment(&line).strip_prefix("define ").filter(|_| !line.starts_with('\t')) {
+            Some(name) => {
+                let body = lines.by_ref().map(|(_, line)| line).take_while(|line| line.trim() != "endef");
+                let body: Vec<_> = body.map(|line| without_marks(&line).to_owned()).collect();
+                reader.assign(name.trim_matches([' ', '=', ':']), &body.join("\n"));
             }
-            continue;
+            None => reader.read(number, &line),
         }
-        let code = line.split('#').next().unwrap_or_default().trim();
-        let mut recipe = None;
-        // A recipe may have been saved with spaces for its tab, and a conditional's lines are often indented by them.
-        let is_an_assignment = || code.split(' ').nth(1).is_some_and(|it| matches!(it, "=" | ":=" | "?=" | "+="));
-        let is_indented =
-            line.starts_with('\t') || (line.starts_with(' ') && !(conditionals.is_open() && is_an_assignment()));
-        if !line.starts_with('\t') && conditionals.read(code, |side| references.shell_text(side)) {
-            continue;
-        } else if is_indented && !targets.is_empty() {
-            recipe = Some(line.as_str());
-        } else if let Some(name) = code.strip_prefix("define ") {
-            definition = Some((variable_name(name.trim_matches([' ', '=', ':'])), String::new()));
-        } else if let Some(files) = code.trim_start_matches(['-', 's']).strip_prefix("include ") {
-            tasks.variables_before_includes.get_or_insert(tasks.variables.len());
-            tasks.includes.extend(files.split_whitespace().map(str::to_owned));
-        } else if let Some((name, value)) =
-            code.split_once('=').filter(|(name, _)| !name.trim_end_matches(':').contains(':'))
-        {
-            let variable = assignment(name, value, &conditionals, &mut references);
-            // The call may give another value to one that is only a default, so that is run too.
-            let other = if name.ends_with('?') { format!("; ${{{}}}", variable.name) } else { String::new() };
-            references.functions.insert(variable.name.clone(), variable.value.clone() + &other);
-            if variable.name == "_DEFAULT_GOAL" {
-                tasks.default = Some(variable.value.trim().to_owned());
-            }
-            define(&mut tasks, &mut references, Some(variable), !name.ends_with([':', '!']));
-        } else if let Some((names, rest)) = code.split_once(':') {
-            let (needs, inline) = rest.trim_start_matches(':').split_once(';').unwrap_or((rest, ""));
-            let own =
-                needs.split_once('=').map(|(name, value)| assignment(name, value, &conditionals, &mut references));
-            recipe = Some(inline);
-            targets = names.split_whitespace().take(TARGETS_A_RULE).map(str::to_owned).collect();
-            let needs = if own.is_some() { String::new() } else { references.shell_text(needs) };
-            declare(&mut tasks, &targets, &needs, own);
-        }
-        for (target, recipe) in
-            targets.iter().flat_map(|target| Some((target, recipe.filter(|recipe| !recipe.trim().is_empty())?)))
-        {
-            let command = command(&recipe.replace("$@", target), &mut references);
-            tasks.by_name.entry(target.clone()).or_default().commands.push((number, command));
-        }
-        define(&mut tasks, &mut references, None, true);
     }
-    defer_unsettled(&mut tasks, &lazy);
+    let mut tasks = Tasks { pastes_variables: true, ..reader.tasks };
+    if tasks.by_name.contains_key(".ONESHELL") {
+        tasks.by_name.values_mut().for_each(|task| task.commands = in_one_shell(std::mem::take(&mut task.commands)));
+    }
     tasks
 }
 
-/// `name` still ends in the first half of its operator, as in `+=`.
-fn assignment(name: &str, value: &str, conditionals: &Conditionals, references: &mut References) -> Definition {
-    let (appends, is_default) = (name.ends_with('+'), name.ends_with('?'));
-    let name = variable_name(name.trim_end_matches([':', '?', '+', '!']).split_whitespace().last().unwrap_or_default());
-    let earlier = if appends { format!("${{{name}}} ") } else { String::new() };
-    let value = earlier + &references.shell_text(value.trim());
-    let holds = if is_default { Holds::AsDefault } else { Holds::Always };
-    Definition { conditions: conditionals.all(), ..Definition::new(&name, value, holds) }
-}
-
-fn declare(tasks: &mut Tasks, targets: &[String], needs: &str, variable: Option<Definition>) {
-    for target in targets {
-        if tasks.default.is_none() && !target.starts_with('.') && !target.contains('%') {
-            tasks.default = Some(target.clone());
+impl Reader {
+    fn read(&mut self, number: usize, line: &str) {
+        let code = without_comment(line);
+        // A recipe may have been saved with spaces for its tab, and a conditional's lines are often indented by them.
+        let is_an_assignment = || code.split(' ').nth(1).is_some_and(|it| matches!(it, "=" | ":=" | "?=" | "+="));
+        let is_indented =
+            line.starts_with('\t') || (line.starts_with(' ') && !(self.conditionals.is_open() && is_an_assignment()));
+        let assignment =
+            || split_outside_brackets(code, '=').filter(|(name, _)| !name.trim_end_matches(':').contains(':'));
+        if !line.starts_with('\t') && self.conditionals.read(code, |side| self.references.shell_text(side)) {
+        } else if is_indented && !self.targets.is_empty() {
+            self.add_recipe(number, line);
+        } else if let Some(files) = code.trim_start_matches(['-', 's']).strip_prefix("include ") {
+            let (files, place) = (self.references.shell_text(&self.lists.expand(files)), self.tasks.variables.len());
+            self.tasks.includes.extend(files.split_whitespace().map(|path| Include { path: path.to_owned(), place }));
+        } else if let Some((name, value)) = assignment() {
+            self.assign(name, value.trim());
+        } else if let Some((names, rest)) = split_outside_brackets(code, ':') {
+            let (needs, recipe) =
+                rest.trim_start_matches(':').split_once(';').unwrap_or((rest.trim_start_matches(':'), ""));
+            self.declare(names, needs);
+            self.add_recipe(number, recipe);
         }
-        let task = tasks.by_name.entry(target.clone()).or_default();
-        task.variables.extend(variable.clone());
-        task.needs.extend(needs.split_whitespace().filter(|need| !matches!(*need, "|" | ":")).map(str::to_owned));
+        self.tasks.variables.extend(self.references.take_choices());
     }
-}
 
-fn command(line: &str, references: &mut References) -> String {
-    references.shell_text(line.trim_start_matches([' ', '\t', '@', '-', '+']))
-}
-
-/// What is expanded when it is used cannot go by a variable that is set again, further down or for one target.
-fn defer_unsettled(tasks: &mut Tasks, lazy: &BTreeSet<usize>) {
-    let own = tasks.by_name.values().flat_map(|task| &task.variables);
-    let mut unsettled: BTreeSet<_> = own.map(|it| it.name.clone()).collect();
-    for (at, definition) in tasks.variables.iter_mut().enumerate().rev() {
-        let names_in = |text: &str| -> Vec<String> {
-            let names = text.split("${").skip(1).filter_map(|piece| piece.split('}').next());
-            names.filter(|name| *name != definition.name && unsettled.contains(*name)).map(str::to_owned).collect()
+    /// `head` still ends in the first half of its operator, as in `+=`.
+    fn definition(&mut self, head: &str, value: &str) -> Definition {
+        let name =
+            variable_name(head.trim_end_matches([':', '?', '+', '!']).split_whitespace().last().unwrap_or_default());
+        let value = match head.chars().last() {
+            Some('+') => format!("${{{name}}} {}", self.references.shell_text(value)),
+            Some('!') => self.references.shell_text(&format!("$(shell {value})")),
+            _ => self.references.shell_text(value),
         };
-        if lazy.contains(&at) {
-            definition.deferred = names_in(&definition.value);
-            for condition in definition.conditions.iter_mut().filter(|_| definition.name.starts_with(CHOICE)) {
-                condition.sides.take_if(|[test, _]| !names_in(test).is_empty());
-            }
-        }
-        unsettled.extend((!definition.name.starts_with(CHOICE)).then(|| definition.name.clone()));
+        let holds = if head.ends_with('?') { Holds::AsDefault } else { Holds::Always };
+        Definition { name, value, holds, conditions: self.conditionals.all(), is_lazy: !head.ends_with(':') }
     }
+
+    fn assign(&mut self, head: &str, value: &str) {
+        let variable = self.definition(head, value);
+        // The value of one branch does not undo that of another.
+        self.lists.define(&variable.name, value, head.ends_with('+') || self.conditionals.is_open());
+        // The call may give another value to a function that is only a default, so that is run too.
+        let other = if head.ends_with('?') { format!("; $({})", variable.name) } else { String::new() };
+        self.references.functions.insert(variable.name.clone(), [value, &other].concat());
+        if variable.name == "_DEFAULT_GOAL" {
+            self.tasks.default = Some(variable.value.clone());
+        }
+        self.tasks.variables.extend(self.references.take_choices().chain([variable]));
+    }
+
+    fn declare(&mut self, names: &str, rest: &str) {
+        let variable = split_outside_brackets(rest, '=').map(|(head, value)| self.definition(head, value.trim()));
+        // A rule for listed targets has their pattern before its needs.
+        let written =
+            if variable.is_some() { "" } else { split_outside_brackets(rest, ':').map_or(rest, |(_, it)| it) };
+        let files = self.lists.expand(written);
+        // The call may give its variables other values.
+        let needs = self.references.shell_text(&[&*files, if files == written { "" } else { written }].join(" "));
+        self.sources = files.split('|').next().unwrap_or_default().replace('%', "$*");
+        self.targets = self.lists.expand(names).split_whitespace().take(TARGETS_A_RULE).map(str::to_owned).collect();
+        for target in &self.targets {
+            if self.tasks.default.is_none() && !target.starts_with('.') && !target.contains('%') {
+                self.tasks.default = Some(target.clone());
+            }
+            let task = self.tasks.by_name.entry(target.clone()).or_default();
+            task.variables.extend(variable.clone());
+            task.needs.extend(needs.split_whitespace().filter(|need| *need != "|").map(Need::from));
+        }
+    }
+
+    fn add_recipe(&mut self, number: usize, line: &str) {
+        let line = without_marks(line);
+        let mut shared = None;
+        for target in self.targets.iter().filter(|_| !line.trim().is_empty()) {
+            let mut own = || self.references.shell_text(&with_files(line, target, &self.sources));
+            let command = if line.contains("$@") { own() } else { shared.get_or_insert_with(own).clone() };
+            self.tasks.by_name.entry(target.clone()).or_default().commands.push((number, command));
+        }
+    }
+}
+
+fn without_comment(line: &str) -> &str {
+    line.split('#').next().unwrap_or_default().trim()
+}
+
+/// Those by which a line is not shown, or may fail.
+fn without_marks(line: &str) -> &str {
+    line.trim_start_matches([' ', '\t', '@', '-', '+'])
+}
+
+fn split_outside_brackets(text: &str, mark: char) -> Option<(&str, &str)> {
+    let mut depth = 0;
+    text.split_once(|next: char| {
+        depth += i32::from(matches!(next, '(' | '{')) - i32::from(matches!(next, ')' | '}'));
+        next == mark && depth <= 0
+    })
+}
+
+/// Fills in `$@`, `$<` and `$^`. `$$@` is the shell's.
+fn with_files(recipe: &str, target: &str, sources: &str) -> String {
+    let (target, first) = (target.replace('%', "$*"), sources.split_whitespace().next().unwrap_or_default());
+    let files = [("$@", &*target), ("$<", first), ("$^", sources)].into_iter().filter(|(_, it)| it.len() < FILES_BYTES);
+    let fill =
+        |part: &str| files.clone().fold(part.to_owned(), |part, (sign, names)| part.replacen(sign, names, FILLINGS));
+    recipe.split("$$").map(fill).collect::<Vec<_>>().join("$$")
+}
+
+/// Each run of nearby lines as one script, with every line in its place.
+fn in_one_shell(commands: Vec<(usize, String)>) -> Vec<(usize, String)> {
+    let mut scripts: Vec<(usize, String)> = Vec::new();
+    let mut last = 0;
+    for (line, command) in commands {
+        match scripts.last_mut().filter(|_| (1..RECIPE_GAP).contains(&(line - last))) {
+            Some((_, script)) => script.extend(["\n".repeat(line - last), command]),
+            None => scripts.push((line, command)),
+        }
+        last = line;
+    }
+    scripts
 }

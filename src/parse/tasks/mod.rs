@@ -2,25 +2,34 @@
 
 mod conditionals;
 mod just;
+mod just_expressions;
 mod lanes;
 mod make;
 mod manifest;
 mod python;
 mod rake;
 mod references;
+mod taskfile;
+mod templates;
+mod word_lists;
 pub mod workflow;
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 pub use just::just;
 pub use lanes::fastfile;
 pub use make::make;
-pub use manifest::{entry_points, json, nx_project, taskfile, toml};
+pub use manifest::{entry_points, json, nx_project, toml};
 pub use python::python;
 pub use rake::rakefile;
+pub use taskfile::taskfile;
 
 /// The variable that holds what the `%` in a task's name stood for.
 pub const STEM: &str = "STEM";
+/// The variables that hold the folder of the present task file, and of the one that the call began with.
+pub const FOLDER: &str = "TASK_FOLDER";
+pub const ROOT: &str = "TASK_ROOT";
 
 #[derive(Debug, Default)]
 pub struct Tasks {
@@ -31,10 +40,7 @@ pub struct Tasks {
     pub variables: Vec<Definition>,
     /// A variable's text becomes part of a command before the shell reads it.
     pub pastes_variables: bool,
-    /// Files with more tasks, from this one's folder. A name may have a `*`.
-    pub includes: Vec<String>,
-    /// How many of its variables are defined before those files' own, if not all.
-    pub variables_before_includes: Option<usize>,
+    pub includes: Vec<Include>,
     /// The name by which a workspace knows the file's package.
     pub package: Option<String>,
     /// Its tasks are code that may do more than can be read.
@@ -43,18 +49,63 @@ pub struct Tasks {
     pub stays_in_place: bool,
 }
 
+/// A file with more tasks.
+#[derive(Debug)]
+pub struct Include {
+    /// As shell text. It may have a `*`.
+    pub path: String,
+    /// How many of the including file's variables are defined before its own.
+    pub place: usize,
+}
+
+impl<T: Into<String>> From<T> for Include {
+    fn from(path: T) -> Self {
+        Self { path: path.into(), place: usize::MAX }
+    }
+}
+
 #[derive(Debug, Default, Clone)]
 pub struct Task {
-    pub needs: Vec<String>,
-    /// The variables that take its arguments.
-    pub parameters: Vec<String>,
-    /// They hold for its needs too.
+    pub needs: Vec<Need>,
+    pub parameters: Vec<Parameter>,
+    /// In a Makefile, they hold for its needs too.
     pub variables: Vec<Definition>,
     /// Each with its line.
     pub commands: Vec<(usize, String)>,
     pub directory: Option<String>,
     /// Its commands may be put together from the name by which it is called.
     pub is_a_template: bool,
+}
+
+/// A task that another one calls. Its name and arguments are shell text.
+#[derive(Debug, Default, Clone)]
+pub struct Need {
+    pub name: String,
+    pub arguments: Vec<String>,
+    /// It is given those of its caller.
+    pub takes_arguments: bool,
+    pub variables: Vec<Definition>,
+}
+
+impl<T: Into<String>> From<T> for Need {
+    fn from(name: T) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+}
+
+/// A variable that takes one of a task's arguments.
+#[derive(Debug, Clone)]
+pub struct Parameter {
+    pub name: String,
+    /// As shell text.
+    pub default: Option<String>,
+    pub takes_rest: bool,
+}
+
+impl Parameter {
+    fn rest() -> Self {
+        Self { name: "_".into(), default: None, takes_rest: true }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -65,13 +116,13 @@ pub struct Definition {
     pub holds: Holds,
     /// Make's conditionals around it.
     pub conditions: Vec<Condition>,
-    /// The variables in its value that are filled in only where it is used.
-    pub deferred: Vec<String>,
+    /// The variables in its value are filled in only where it is used.
+    pub is_lazy: bool,
 }
 
 impl Definition {
     fn new(name: &str, value: String, holds: Holds) -> Self {
-        Self { name: variable_name(name), value, holds, conditions: Vec::new(), deferred: Vec::new() }
+        Self { name: variable_name(name), value, holds, conditions: Vec::new(), is_lazy: false }
     }
 }
 
@@ -80,6 +131,8 @@ pub struct Condition {
     /// What it compares, as shell text, if that could be read.
     pub sides: Option<[String; 2]>,
     pub are_equal: bool,
+    /// It is tested too late to go by any variable but those that the call sets.
+    pub is_late: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -91,19 +144,25 @@ pub enum Holds {
     AsDefault,
 }
 
-/// Turns `{{name}}` and `{{.NAME}}` into shell variables.
-fn with_shell_variables(template: &str) -> String {
-    let mut pieces = template.split("{{");
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let (inside, rest) = piece.split_once("}}").unwrap_or(("", piece));
-        let name = inside.trim().trim_start_matches('.');
-        match name.split_once("| default \"").and_then(|(name, value)| Some((name.trim(), value.strip_suffix('"')?))) {
-            Some((name, default)) => text.extend(["${", &variable_name(name), ":-", default, "}", rest]),
-            None => text.extend(["${", &variable_name(name), "}", rest]),
-        }
+/// Defines a variable that has the first value where `test` holds, and refers to it. `written` tells it from others.
+fn choice(written: &str, test: Condition, [then, otherwise]: [String; 2], definitions: &mut Vec<Definition>) -> String {
+    let name = format!("___{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(written));
+    let define = |value| Definition::new(&name, value, Holds::Always);
+    definitions.extend([define(otherwise), Definition { conditions: vec![test], ..define(then) }]);
+    reference(&name)
+}
+
+/// A variable's command is not followed, but the folders that most often come of one are known.
+fn output_of(command: &str) -> String {
+    match command.trim().trim_end_matches(" 2>/dev/null") {
+        "pwd" => reference("PWD"),
+        "git rev-parse --show-toplevel" => reference("CLAUDE_PROJECT_DIR"),
+        _ => format!("$({command})"),
     }
-    text
+}
+
+fn reference(name: &str) -> String {
+    format!("${{{}}}", variable_name(name))
 }
 
 /// A name that the shell accepts. An expression becomes a variable that nothing sets.

@@ -25,9 +25,9 @@ pub fn python(text: &str) -> Tasks {
     for Function { name, line, decorators, program } in &functions {
         let (head, body) = (code::parse(decorators, true), code::parse(program, true));
         let used = head.names.iter().copied().chain(body.calls.iter().map(|call| &*call.spelt));
-        let needs = used.filter(|word| names.contains(word)).map(|need| need.replace('_', "-")).collect();
+        let needs = used.filter(|word| names.contains(word)).map(|need| need.replace('_', "-").into()).collect();
         let task = Task { needs, commands: vec![(*line, program.clone())], ..Task::default() };
-        tasks.by_name.entry((*name).to_owned()).or_default().needs.push(name.replace('_', "-"));
+        tasks.by_name.entry((*name).to_owned()).or_default().needs.push(name.replace('_', "-").into());
         tasks.by_name.insert(name.replace('_', "-"), task);
     }
     tasks

@@ -21,7 +21,7 @@ pub fn rakefile(text: &str) -> Tasks {
             (Some("task"), Some(name)) => {
                 let within = |name: &str| namespaces.iter().map(|it| it.1).chain([name]).collect::<Vec<_>>().join(":");
                 let task = tasks.by_name.entry(within(name)).or_default();
-                task.needs.extend(words.flat_map(|need| [within(need), need.to_owned()]));
+                task.needs.extend(words.flat_map(|need| [within(need).into(), need.into()]));
                 // The first line stands where the task's header does.
                 let mut program = "#!/usr/bin/env ruby".to_owned();
                 // A block that is not indented lasts until the next task.

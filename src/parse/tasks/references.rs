@@ -1,30 +1,43 @@
 //! Make's references and functions as shell text.
 
-use std::collections::BTreeMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Condition, Definition, Holds, STEM, variable_name};
+use super::{Condition, Definition, FOLDER, STEM, choice, output_of, reference, variable_name};
 
-/// How the name of a variable begins that stands for an `$(if …)`.
-pub const CHOICE: &str = "___";
 /// How long the text of a `$(call …)` may grow.
 const CALL_BYTES: usize = 2048;
 /// How far functions within functions are followed.
-const DEPTH: usize = 6;
+const DEPTH: usize = 8;
+/// How many calls of one line are filled in.
+const CALLS: usize = 16;
+/// How many variables a computed name may stand for, and among how many they are looked for.
+const NAMES: usize = 8;
+const NAMES_SEARCHED: usize = 256;
 
 #[derive(Default)]
 pub struct References {
-    /// The variables so far, as shell text.
+    /// The variables so far, as they are written.
     pub functions: BTreeMap<String, String>,
     /// Each `$(if …)` becomes a variable, which is to be defined before the line that holds it.
-    pub choices: Vec<Definition>,
+    choices: Vec<Definition>,
     depth: usize,
+    /// How many the present line has made.
+    calls: usize,
 }
 
 impl References {
+    pub fn take_choices(&mut self) -> impl Iterator<Item = Definition> {
+        let mut seen = BTreeSet::new();
+        let distinct = self.choices.drain(..).filter(move |it| seen.insert((it.name.clone(), it.conditions.len())));
+        distinct.map(|it| Definition { is_lazy: true, ..it })
+    }
+
     pub fn shell_text(&mut self, text: &str) -> String {
         let mut shell = String::new();
         let mut rest = text;
+        if self.depth == 0 {
+            self.calls = 0;
+        }
         self.depth += 1;
         while let Some((before, after)) = rest.split_once('$') {
             shell.push_str(before);
@@ -37,9 +50,10 @@ impl References {
                 None => {}
                 Some('$') => shell.push('$'),
                 Some('*') => shell.extend(["${", STEM, "}"]),
-                Some(digit @ '0'..='9') => shell.push_str(&format!("${{_{digit}}}")),
                 _ if inside == "MAKE" => shell.push_str("make"),
-                _ => shell.push_str(&self.function(inside).unwrap_or_else(|| reference(inside))),
+                _ => shell.push_str(
+                    &self.function(inside).or_else(|| self.computed(inside)).unwrap_or_else(|| reference(inside)),
+                ),
             }
         }
         self.depth -= 1;
@@ -50,46 +64,72 @@ impl References {
         let (name, rest) = inside.split_once(' ').filter(|_| self.depth <= DEPTH)?;
         let arguments = |count| split_arguments(rest, count);
         match name {
-            "shell" => Some(format!("$({})", rest.replace("$$", "$"))),
+            "shell" if rest.starts_with("dirname ") && rest.contains("MAKEFILE_LIST") => Some(reference(FOLDER)),
+            "shell" => Some(output_of(&rest.replace("$$", "$"))),
             "call" => Some(self.called(&arguments(10))),
-            "strip" => Some(self.shell_text(rest.trim())),
+            "dir" => Some(self.shell_text(rest.trim()) + "/../")
+                .filter(|path| path.contains(FOLDER) || self.is_own_file(rest)),
+            "patsubst" if rest.starts_with("%/,%,") => Some(self.shell_text(arguments(3)[2].trim())),
+            "firstword" | "lastword" if rest.trim() == "$(MAKEFILE_LIST)" => Some(reference(FOLDER) + "/Makefile"),
+            "strip" | "abspath" | "realpath" => Some(self.shell_text(rest.trim())),
             "foreach" => Some(self.shell_text(arguments(3).get(2)?)),
             "if" | "or" => {
-                let parts: Vec<_> = arguments(3).into_iter().map(|part| self.shell_text(part)).collect();
-                let choice = format!("{CHOICE}{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(inside));
-                let test = Condition { sides: Some([parts[0].clone(), String::new()]), are_equal: false };
-                let [then, otherwise] = if name == "if" { [1, 2] } else { [0, 1] };
-                let define = |at: usize| {
-                    let value = parts.get(at).map_or("", |part| part.trim().trim_start_matches('@'));
-                    Definition::new(&choice, value.to_owned(), Holds::Always)
-                };
-                self.choices.extend([define(otherwise), Definition { conditions: vec![test], ..define(then) }]);
-                Some(reference(&choice))
+                let mut parts: Vec<_> =
+                    arguments(if name == "if" { 3 } else { 2 }).into_iter().map(str::to_owned).collect();
+                match (name, &parts[..]) {
+                    ("or", [only]) => return Some(self.shell_text(only)),
+                    ("or", [first, rest]) => parts = vec![first.clone(), first.clone(), format!("$(or {rest})")],
+                    _ => parts.resize(3, String::new()),
+                }
+                let [test, then, otherwise] =
+                    [0, 1, 2].map(|at| self.shell_text(parts[at].trim().trim_start_matches('@')));
+                let test = Condition { sides: Some([test, String::new()]), are_equal: false, is_late: true };
+                Some(choice(inside, test, [then, otherwise], &mut self.choices))
             }
             _ => None,
         }
     }
 
-    /// `$(call name,a,b)`. Calls within its arguments are not filled in.
+    fn is_own_file(&self, text: &str) -> bool {
+        let name = variable_name(text.trim().trim_matches(['$', '(', ')', '{', '}']));
+        self.functions.get(&name).is_some_and(|value| value.contains("MAKEFILE_LIST"))
+    }
+
+    /// `$(COMMAND_$(ENV))` is whichever of the variables so named its inner part selects.
+    fn computed(&mut self, inside: &str) -> Option<String> {
+        let (start, rest) = inside.split_at(inside.find("$(").or(inside.find("${"))?);
+        let (inner, end) = rest.split_at(1 + bracketed_length(&rest[1..]));
+        let selector = (!inside.contains([' ', ':']) && self.depth <= DEPTH).then(|| self.shell_text(inner))?;
+        let names = self.functions.range(start.to_owned()..).map(|(name, _)| name).take(NAMES_SEARCHED);
+        let fitting = names.filter_map(|name| Some((name, name.strip_prefix(start)?.strip_suffix(end)?)));
+        let fitting = fitting.take(NAMES).filter(|_| inner.len() < inside.len());
+        Some(fitting.fold(reference(inside), |otherwise, (name, key)| {
+            let test = Condition { sides: Some([selector.clone(), key.to_owned()]), are_equal: true, is_late: false };
+            choice(&format!("{inside} {name}"), test, [reference(name), otherwise], &mut self.choices)
+        }))
+    }
+
+    /// `$(call name,a,b)`.
     fn called(&mut self, call: &[&str]) -> String {
         let name = variable_name(call[0].trim());
-        let Some(body) = self.functions.get(&name).filter(|body| body.len() < CALL_BYTES && call.len() > 1) else {
-            return reference(&name);
-        };
-        (1..).zip(&call[1..]).fold(body.clone(), |body, (number, argument)| {
-            let is_small = body.len() < CALL_BYTES && argument.len() < CALL_BYTES && !argument.contains("call ");
-            let filled = is_small.then(|| body.replace(&format!("${{_{number}}}"), &self.shell_text(argument)));
-            filled.filter(|it| it.len() < CALL_BYTES).unwrap_or(body)
-        })
+        self.calls += 1;
+        let body =
+            self.functions.get(&name).filter(|body| body.len() < CALL_BYTES && call.len() > 1 && self.calls <= CALLS);
+        let Some(body) = body else { return reference(&name) };
+        let filled = (1..10).fold(body.clone(), |body, number| {
+            let argument = call.get(number).copied().unwrap_or_default();
+            let slots = [format!("$({number})"), format!("${{{number}}}"), format!("${number}")];
+            // `$$1` is the shell's.
+            let fill = |part: &str| slots.iter().fold(part.to_owned(), |part, slot| part.replace(slot, argument));
+            let size = slots.iter().map(|slot| body.matches(slot).count() * argument.len()).sum::<usize>();
+            if size < CALL_BYTES { body.split("$$").map(fill).collect::<Vec<_>>().join("$$") } else { body }
+        });
+        self.shell_text(&filled)
     }
 }
 
-fn reference(name: &str) -> String {
-    format!("${{{}}}", variable_name(name))
-}
-
 /// The last of `count` keeps its commas.
-fn split_arguments(text: &str, count: usize) -> Vec<&str> {
+pub fn split_arguments(text: &str, count: usize) -> Vec<&str> {
     let mut depth = 0;
     let is_separator = |next: char| {
         depth += i32::from(matches!(next, '(' | '{')) - i32::from(matches!(next, ')' | '}'));
@@ -98,7 +138,7 @@ fn split_arguments(text: &str, count: usize) -> Vec<&str> {
     text.splitn(count, is_separator).collect()
 }
 
-fn bracketed_length(text: &str) -> usize {
+pub fn bracketed_length(text: &str) -> usize {
     let mut depth = 0;
     let end = text.bytes().position(|byte| {
         depth += i64::from(matches!(byte, b'(' | b'{')) - i64::from(matches!(byte, b')' | b'}'));

@@ -119,7 +119,7 @@ pub fn may_hold(condition: &Value, has_ref: bool) -> bool {
 
 /// Turns each `${{ expression }}` into a shell variable, which only `env.NAME` finds set.
 pub fn with_expressions(text: &str) -> String {
-    super::with_shell_variables(&text.replace("${{ env.", "{{").replace("${{", "{{"))
+    super::templates::with_shell_variables(&text.replace("${{ env.", "{{").replace("${{", "{{"))
 }
 
 fn as_text(value: &Value) -> String {

@@ -171,6 +171,8 @@ fn a_value_may_come_from_a_default_a_branch_or_a_line() {
         "test -d a && set -- status\ngit \"${1:-push}\"\n",
         "V=status\nIFS= read -r V <<< push\ngit $V\n",
         "echo 'a:push' | while IFS=: read -r name verb; do git $verb; done\n",
+        "read -ra words <<< 'git push'\n\"${words[@]}\"\n",
+        "D=.; test -d a && D=build\ncd $D\nrm -rf *\n",
         "N=0\n: $((N++))\nif [ $N = 1 ]; then git push; fi\n",
         "F=0; on() { F=1; }\nA=b on\nif [ $F = 1 ]; then git push; fi\n",
         "case a in a) ls ;& b) git push ;; esac\n",
@@ -182,6 +184,9 @@ fn a_value_may_come_from_a_default_a_branch_or_a_line() {
         "echo 'push status' | while read -r name verb; do git $verb; done\n",
         "V=status\nV=push ls\ngit $V\n",
         "cd \"$(CDPATH= cd /tmp/a && pwd)\"\nrm -rf data\n",
+        "T=$(mktemp -d)\n[ -n \"$T\" ] && cd \"$T\" || exit 1\nrm -rf ./*\n",
+        "make() { test -d a && echo making one >&2; mktemp -d; }\nrm -rf \"$(make)\"\n",
+        "shift $((OPTIND - 1))\nrm -rf \"${1:-dist}\"\n",
         "[ -d /tmp/a ] && cd /tmp/a && rm -rf data\n",
     ];
     assert_scripts("a.sh", "./a.sh", &gate, &pass);

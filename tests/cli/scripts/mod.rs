@@ -5,6 +5,7 @@ mod databases;
 mod housekeeping;
 mod names;
 mod programs;
+mod runners;
 mod shell;
 mod tasks;
 

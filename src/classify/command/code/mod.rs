@@ -79,7 +79,6 @@ impl Walker<'_> {
                 Role::Main(start) => program.outline.unreached_lines(start),
                 Role::Module(wanted) => program.lines_outside(wanted),
             };
-            let doubts = self.doubts;
             let is_main = matches!(role, Role::Main(_));
             let libraries = libraries_of(program);
             if program.calls.iter().any(|call| !unreached.contains(&call.line)) {
@@ -92,9 +91,6 @@ impl Walker<'_> {
             let may_unlink = (self.shell.errand.discards || self.shell.live)
                 && program.names.iter().any(|name| lists::UNLINKING_NAMES.has(name));
             self.doubts += usize::from(has_imports || may_unlink || !libraries.is_empty());
-            if matches!(role, Role::Main(start) if waits_to_be_told(program, start, &unreached)) {
-                self.doubts = doubts;
-            }
         });
     }
 
@@ -124,8 +120,10 @@ impl Walker<'_> {
     fn plain_options<'w>(&self, arguments: &'w [String]) -> Option<Vec<&'w str>> {
         let options: Vec<_> = arguments.iter().map(String::as_str).filter(|word| word.starts_with('-')).collect();
         let may_be_one = |word: &String| word.trim_start_matches('-').starts_with('$');
-        let may_have_more =
-            (options.is_empty() && self.in_document()) || arguments.len() > OPTIONS || arguments.iter().any(may_be_one);
+        let may_have_more = self.shell.may_lose_options
+            || (options.is_empty() && self.in_document())
+            || arguments.len() > OPTIONS
+            || arguments.iter().any(may_be_one);
         (!may_have_more).then_some(options)
     }
 
@@ -208,16 +206,6 @@ impl Walker<'_> {
             self.judge_as("code:", &[command.to_owned(), "db".to_owned()], &shown);
         }
     }
-}
-
-/// Whether a program only rehearses, since it keeps some of its calls for an option such as `--apply`.
-fn waits_to_be_told(program: &Program, start: &Start, unreached: &BTreeSet<usize>) -> bool {
-    let Some(options) = start.options.filter(|_| !unreached.is_empty()) else { return false };
-    let insists = |text: &&String| text.strip_prefix("--").is_some_and(|name| lists::INSISTING_OPTIONS.has(name));
-    program.strings.iter().find(insists).is_some_and(|option| {
-        let told = Start { options: Some(&[options, &[option.as_str()]].concat()), ..*start };
-        !unreached.is_subset(&program.outline.unreached_lines(&told))
-    })
 }
 
 /// The SQL that a call may run. It may follow a connection or a context, or be a field.

@@ -138,6 +138,7 @@ impl Walker<'_> {
             if matches!(&call.names[..], [_, .., name] if lists::REMOTE_CALLS.has(name)) {
                 (walker.shell.machine, walker.shell.cwd) = (Machine::Remote, "${PWD}".into());
             }
+            walker.shell.may_lose_options = true;
             folder.iter().for_each(|folder| walker.change_folder(folder));
             match command {
                 Command::Words(words) => drop(walker.command(words, &input)),

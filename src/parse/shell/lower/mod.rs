@@ -246,6 +246,13 @@ impl Lower<'_> {
         let is_descriptor = matches!(&word[..], [Part::Text { text, .. }] if text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'));
         match redirect.kind {
             Kind::DupInput => None,
+            // A message is no part of a command's output.
+            Kind::DupOutput
+                if redirect.fd.is_none_or(|fd| fd == 1)
+                    && matches!(&word[..], [Part::Text { text, .. }] if text == "2") =>
+            {
+                Some(Redirect::Write { path: vec![literal("/dev/null", true)], stdout: true, append: true })
+            }
             Kind::DupOutput if is_descriptor => None,
             Kind::Input => Some(Redirect::Read(word)),
             Kind::HereString | Kind::HereDoc | Kind::HereDocStrip => Some(Redirect::Text(word)),

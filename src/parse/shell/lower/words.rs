@@ -202,7 +202,7 @@ impl Lower<'_> {
                 [Part::Variable { name: inner, default: None, .. }] if inner == name => word,
                 _ => vec![Part::Opaque(vec![word])],
             }),
-            // Its message is expanded too.
+            // Its message may run a command, and gives the word nothing, so it is kept in the shell's throwaway variable.
             ast::ParameterOp::Error => {
                 Some(vec![assigning("_", Part::Opaque(Vec::from_iter(operand()))), reference_to(reference, quoted)?])
             }
