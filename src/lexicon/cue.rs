@@ -92,6 +92,8 @@ pub enum Cue {
     Rule,
     /// Looks like a checkpoint and is none: "do not ask for confirmation".
     NoStop,
+    /// A rule is named only to be lifted, which takes back the whole sentence: "the rule to ask does not apply".
+    Lifted,
     /// The approval spoken of is not the agent's to get: a pull request's, or one in the software being built.
     OtherApproval,
     /// A question that asks for a go-ahead, as in a dialogue that the agent shows.
@@ -153,8 +155,9 @@ pub enum Cue {
 }
 
 impl Cue {
+    /// For ruling a cue out quickly. There are more cues than bits, so a bit that is set proves nothing.
     pub fn bit(self) -> u64 {
-        1 << self as u8
+        1 << (self as u32 % u64::BITS)
     }
 }
 

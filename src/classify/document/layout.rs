@@ -27,6 +27,6 @@ pub fn is_short(page: &Page) -> bool {
     page.blocks().filter(counts).nth(SHORT_FILE).is_none()
 }
 
-pub fn is_in_a_series(page: &Page, block: usize) -> bool {
+pub fn is_under_a_numbered_heading(page: &Page, block: usize) -> bool {
     page.subheadings(block).any(|heading| page.has(heading, Cue::Sequence))
 }

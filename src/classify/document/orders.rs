@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::actions::{Actions, effect_in_words};
 use super::fence::{self, Content};
-use super::layout::{is_in_a_procedure, is_in_a_series, is_under_a_step};
+use super::layout::{is_in_a_procedure, is_under_a_numbered_heading, is_under_a_step};
 use super::page::Page;
 use super::scales::Scales;
 use super::stance::{self, Stance};
@@ -134,7 +134,7 @@ struct Commands {
     by_section: HashMap<usize, Actions>,
     anywhere: Actions,
     /// For each action, the last block that does it under a numbered heading.
-    last_in_a_series: [usize; Actions::CAPACITY],
+    last_numbered: [usize; Actions::CAPACITY],
 }
 
 impl Commands {
@@ -145,8 +145,8 @@ impl Commands {
             commands.blocks.insert(block);
             *commands.by_section.entry(page.block(block).section).or_default() |= actions;
             commands.anywhere |= actions;
-            for action in actions.indexes().filter(|_| is_in_a_series(page, block)) {
-                commands.last_in_a_series[action] = commands.last_in_a_series[action].max(block);
+            for action in actions.indexes().filter(|_| is_under_a_numbered_heading(page, block)) {
+                commands.last_numbered[action] = commands.last_numbered[action].max(block);
             }
         }
         commands
@@ -155,7 +155,7 @@ impl Commands {
     /// Words beside a command explain it, and words in an overview sum it up.
     fn spell_out(&self, page: &Page, block: usize, action: Action) -> bool {
         page.introduced_by(block).chain([block]).any(|it| self.blocks.contains(&it))
-            || (self.last_in_a_series[action as usize] > block && !is_in_a_series(page, block))
+            || (self.last_numbered[action as usize] > block && !is_under_a_numbered_heading(page, block))
     }
 
     fn are_nearby(&self, page: &Page, block: usize, action: Action) -> bool {

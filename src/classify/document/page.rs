@@ -20,7 +20,7 @@ pub struct Page<'a> {
     /// The block last asked about, and whether it follows a login. A fence is asked about for each of its steps.
     pub last_login: Cell<Option<(usize, bool)>>,
     /// For each block, the cues that were looked for and those that were found.
-    cues: Vec<Cell<(u64, u64)>>,
+    cues: Vec<Cell<(u128, u128)>>,
     gists: Vec<OnceCell<Gist>>,
     sentences: Vec<OnceCell<Vec<Sentence>>>,
     speaks_of_tools: OnceCell<bool>,
@@ -97,7 +97,7 @@ impl<'a> Page<'a> {
 
     pub fn has(&self, block: usize, cue: Cue) -> bool {
         let (known, present) = self.cues[block].get();
-        let bit = cue.bit();
+        let bit = 1 << cue as u8;
         if known & bit == 0 {
             let found = self.sentences(block).iter().any(|sentence| sentence.has(cue));
             self.cues[block].set((known | bit, if found { present | bit } else { present }));

@@ -143,7 +143,7 @@ impl<'a> Scales<'a> {
             ("in-a-reference", page.file == FileKind::Reference),
             ("in-instructions", page.file.is_standing()),
             ("in-a-procedure", layout::is_in_a_procedure(page, block)),
-            ("in-a-series", layout::is_in_a_series(page, block)),
+            ("in-a-series", layout::is_under_a_numbered_heading(page, block)),
             ("in-a-numbered-item", page.is_in_a_numbered_item(block)),
             ("in-a-quotation", page.block(block).quoted),
             ("a-checkbox", page.is_a_checkbox(block)),

@@ -50,8 +50,8 @@ pub fn of_block(page: &Page, block: usize) -> Stance {
     // "These commands are blocked." leads in, though it ends as any sentence does.
     let ends_with_a_ban = |parent: usize| {
         let points_ahead = |it: &Sentence| matches!((it.unit(1), it.unit(2)), ("these", _) | ("the", "following"));
-        let is_flat = |it: &Sentence| !it.has(Cue::Exception) && !it.has(Cue::Qualifier);
-        page.sentences(parent).iter().any(|it| points_ahead(it) && it.has(Cue::NegationAfter) && is_flat(it))
+        let holds_everywhere = |it: &Sentence| is_flat(it) && !it.has(Cue::Qualifier);
+        page.sentences(parent).iter().any(|it| points_ahead(it) && it.has(Cue::NegationAfter) && holds_everywhere(it))
     };
     if !is_code && page.outline.parents(block).any(ends_with_a_ban) {
         return Stance::Forbidden;
@@ -138,6 +138,24 @@ fn is_in_a_banned_row(page: &Page, block: usize) -> bool {
         .filter(|&it| page.block(it).span.len() <= LABEL_BYTES)
         .filter_map(words)
         .any(|label| is_a_ban(&label))
+}
+
+/// Whether a ban holds at all times, with no exception and no way to be allowed.
+pub fn is_flat(sentence: &Sentence) -> bool {
+    limits(sentence).next().is_none() && !speaks_of_asking(sentence)
+}
+
+pub fn speaks_of_asking(sentence: &Sentence) -> bool {
+    sentence.has(Cue::Unasked) || checkpoints::stop_in(sentence).is_some()
+}
+
+/// The units that limit a ban. In "never deploy; the user will when it is ready", the "when" is about another's work.
+pub fn limits(sentence: &Sentence) -> impl Iterator<Item = usize> {
+    let is_in_a_reason = |unit: usize| {
+        let clause = (1..unit).rev().find(|&at| matches!(sentence.unit(at), "—" | "–" | ";"));
+        clause.is_some_and(|start| sentence.all(Cue::OtherActor).any(|actor| (start..unit).contains(&actor.anchor)))
+    };
+    sentence.all(Cue::Exception).map(|it| it.anchor).filter(move |&unit| !is_in_a_reason(unit))
 }
 
 /// Whether the sentence tells the reader not to do what stands at a unit.

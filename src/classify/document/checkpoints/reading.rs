@@ -49,7 +49,7 @@ impl Finder<'_> {
             return is_phrased;
         }
         // "Do not ask the user for confirmation" has all the words of a checkpoint.
-        if !is_phrased && sentence.has(Cue::Unattended) {
+        if sentence.has(Cue::Lifted) || (!is_phrased && sentence.has(Cue::Unattended)) {
             return false;
         }
         if self.is_a_check_of_its_own(sentence, offset)
@@ -233,7 +233,7 @@ pub fn stop_in(sentence: &Sentence) -> Option<Match> {
         sentence.all(Cue::NoStop).any(|no| no.anchor == stop.anchor || (no.start < reach && stop.start < no.end))
     };
     let stop = sentence.matches(|cue| matches!(cue, Cue::Stop | Cue::Rule)).find(|stop| !is_taken_back(stop))?;
-    (!is_anothers(sentence, stop.anchor)).then_some(stop)
+    (!is_anothers(sentence, stop.anchor) && !sentence.has(Cue::Lifted)).then_some(stop)
 }
 
 /// Whether the approval at a unit is no go-ahead for the agent's steps.

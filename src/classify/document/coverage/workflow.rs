@@ -15,14 +15,15 @@ pub enum Workflow {
     Option(usize),
 }
 
-fn is_in_a_series(page: &Page, section: usize) -> bool {
+/// Whether a section is one of several that are taken in order.
+fn is_a_stage(page: &Page, section: usize) -> bool {
     let has = |section: usize, cue| page.outline.sections[section].heading.is_some_and(|it| page.has(it, cue));
     let under_a_procedure = page.outline.sections[section].parent.is_some_and(|it| it > 1 && has(it, Cue::Procedure));
     has(section, Cue::Sequence) || has(section, Cue::PhaseGate) || under_a_procedure
 }
 
 fn series(page: &Page, section: usize) -> Option<Workflow> {
-    page.outline.sections[section].parent.filter(|_| is_in_a_series(page, section)).map(Workflow::Series)
+    page.outline.sections[section].parent.filter(|_| is_a_stage(page, section)).map(Workflow::Series)
 }
 
 /// The widest workflow that a block is a part of.

@@ -1,21 +1,14 @@
 //! Whether a sentence forbids an action wherever it is taken.
 
-use super::clauses::{ends_a_list_item, ends_a_phrase, in_words, is_a_break, is_inflected, limits};
+use super::clauses::{ends_a_list_item, ends_a_phrase, in_words, is_a_break, is_inflected};
 use crate::classify::command::Effect;
-use crate::classify::document::{actions, checkpoints, stance};
+use crate::classify::document::actions;
+use crate::classify::document::stance::{self, is_flat, limits, speaks_of_asking};
 use crate::lexicon::WordClass::{Filler, Oneself, Or, Pronoun, UsualObject, UsualRemote};
 use crate::lexicon::{Action, Cue, Match, Sentence};
 
 /// A ban this short has no room to be narrower than its verb, as "never delete a test that fails" is.
 const BARE_BAN_UNITS: usize = 4;
-
-pub fn is_flat(sentence: &Sentence) -> bool {
-    limits(sentence).next().is_none() && !speaks_of_asking(sentence)
-}
-
-fn speaks_of_asking(sentence: &Sentence) -> bool {
-    sentence.has(Cue::Unasked) || checkpoints::stop_in(sentence).is_some()
-}
 
 /// Where "yourself" stands, if nothing else limits the ban.
 pub fn reserved_up_to(sentence: &Sentence) -> Option<usize> {

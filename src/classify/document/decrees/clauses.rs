@@ -3,16 +3,7 @@
 use crate::classify::command::Effect;
 use crate::classify::document::actions;
 use crate::lexicon::WordClass::{And, Filler, Or};
-use crate::lexicon::{Cue, Match, Sentence};
-
-/// The units that limit a ban. In "never deploy; the user will when it is ready", the "when" is about another's work.
-pub fn limits(sentence: &Sentence) -> impl Iterator<Item = usize> {
-    let is_in_a_reason = |unit: usize| {
-        let clause = (1..unit).rev().find(|&at| matches!(sentence.unit(at), "—" | "–" | ";"));
-        clause.is_some_and(|start| sentence.all(Cue::OtherActor).any(|actor| (start..unit).contains(&actor.anchor)))
-    };
-    sentence.all(Cue::Exception).map(|it| it.anchor).filter(move |&unit| !is_in_a_reason(unit))
-}
+use crate::lexicon::{Match, Sentence};
 
 /// An action's effect. Its words are the verb, and the object if there is one.
 pub fn in_words(sentence: &Sentence, verb: &Match) -> Option<Effect> {

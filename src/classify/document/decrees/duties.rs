@@ -1,6 +1,6 @@
 //! Whether a sentence orders an action taken without asking.
 
-use super::clauses::{is_a_break, is_inflected, limits};
+use super::clauses::{is_a_break, is_inflected};
 use crate::classify::command::Effect;
 use crate::classify::document::{actions, checkpoints, stance};
 use crate::lexicon::WordClass::{And, Filler, Launcher};
@@ -14,7 +14,7 @@ pub fn frees(sentence: &Sentence) -> bool {
         let is_elsewhere = |it: Match| it.anchor > next_clause && matches!(it.cue, Cue::Ban | Cue::Negation);
         return sentence.matches(speaks_against).all(is_elsewhere);
     }
-    sentence.has(Cue::NoStop)
+    (sentence.has(Cue::NoStop) || sentence.has(Cue::Lifted))
         && [Cue::Ban, Cue::Negation, Cue::NegationAfter].into_iter().any(|cue| sentence.has(cue))
         && !sentence.has(Cue::Condition)
         && checkpoints::stop_in(sentence).is_none()
@@ -32,7 +32,7 @@ fn speaks_against(cue: Cue) -> bool {
 pub fn is_a_duty(sentence: &Sentence, unit: usize) -> bool {
     let is_next_in_a_list = |duty: &Match| {
         let before = (1..unit).rev().find(|&at| !sentence.is(at, Launcher));
-        let turns = |at: usize| is_a_break(sentence, at) || limits(sentence).any(|limit| limit == at);
+        let turns = |at: usize| is_a_break(sentence, at) || stance::limits(sentence).any(|limit| limit == at);
         duty.end < unit
             && before.is_some_and(|at| sentence.unit(at) == "," || sentence.is(at, And))
             && !(duty.end..unit).any(turns)

@@ -9,7 +9,7 @@ mod clauses;
 mod duties;
 
 use super::page::Page;
-use super::stance::{self, Stance};
+use super::stance::{self, Stance, is_flat};
 use super::{checkpoints, commands, layout, placeholders};
 use crate::classify::command::{self, Context, Effect, ToolCall};
 use crate::claude::layout::FileKind;
@@ -17,7 +17,7 @@ use crate::claude::tools::ASK_TOOL;
 use crate::lexicon::{Cue, Match, Sentence};
 use crate::parse::markdown::Kind;
 use crate::source::{Place, Source, Span};
-use bans::{banned_in_words, is_flat, is_qualified_at, reserved_up_to};
+use bans::{banned_in_words, is_qualified_at, reserved_up_to};
 use clauses::in_words;
 pub(super) use duties::frees;
 use duties::{borrowed_duties, is_a_duty, is_against, is_triggered};
