@@ -3,6 +3,7 @@
 mod folder;
 mod imports;
 mod manifest;
+pub mod provenance;
 mod walk;
 
 use std::collections::{BTreeMap, HashSet};

@@ -46,9 +46,11 @@ use crate::audit::{self, Audit};
 use crate::classify::document::Document;
 use crate::claude::layout::{FileKind, Scope};
 use crate::claude::project::AgentFile;
+use crate::discover::provenance::Provenance;
 use crate::enforce::AssessedProject;
 use crate::parallel;
 use crate::paths;
+use crate::source::display_path;
 
 /// Marks an entry of ours in YAML and TOML.
 const COMMENT: &str = "# added by skill-audit";
@@ -107,6 +109,7 @@ fn plan_project(
     for part in parts {
         plan.absorb(part?);
     }
+    plan.notes.tell_of_others_files();
     if !options.runtime_only {
         plan.notes.tell_of_decrees(&subject);
     }
@@ -128,8 +131,12 @@ fn edit_document(
     let mut plan = Plan::default();
     plan.notes.count(document, subject, options);
     let in_skill = options.scope == Some(Scope::Skill);
-    let wants_prose = !options.runtime_only && prose::is_wanted(document, subject);
-    let wants_keys = options.harden && harden::is_wanted(document, subject, misspelt);
+    let mut wants_prose = !options.runtime_only && prose::is_wanted(document, subject);
+    let mut wants_keys = options.harden && harden::is_wanted(document, subject, misspelt);
+    if (wants_prose || wants_keys) && subject.provenance(document) != Provenance::Own {
+        plan.notes.not_its_own.insert(display_path(subject::head_of(&document.file)));
+        (wants_prose, wants_keys) = (false, false);
+    }
     let wants_hooks = in_skill && skill_hooks::is_wanted(document, subject, &mut plan.notes);
     if !(wants_prose || wants_keys || wants_hooks) {
         return Ok(plan);

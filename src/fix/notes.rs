@@ -1,5 +1,6 @@
 //! What a plan leaves for its user to know or to do.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -8,6 +9,7 @@ use super::{Options, prose};
 use crate::checks::{self, Finding, Severity, shorten};
 use crate::classify::document::{Document, Form, Step};
 use crate::claude::layout::{self, Scope};
+use crate::discover::provenance::Provenance;
 use crate::source::display_path;
 use crate::text::more_like_it;
 
@@ -35,6 +37,8 @@ pub struct Notes {
     pub serverless: BTreeSet<String>,
     /// The user-only files whose start is their steps' go-ahead, which the guard cannot see.
     pub started_by_user: BTreeSet<String>,
+    /// The vendored and archived files that would otherwise have been edited.
+    pub(super) not_its_own: BTreeSet<String>,
     /// The calls of a project's own tasks that the guard will stop.
     pub tasks: Vec<String>,
     /// The scopes that hold a gate.
@@ -98,9 +102,18 @@ impl Notes {
         self.mends.insert((path.into(), what));
     }
 
+    pub(super) fn tell_of_others_files(&mut self) {
+        let Some(first) = self.not_its_own.first() else { return };
+        let more = more_like_it(self.not_its_own.len());
+        self.to_do
+            .push(format!("{first}{more} looks vendored or archived, so it is gated and its text is left alone."));
+    }
+
     pub(super) fn tell_of_decrees(&mut self, subject: &Subject) {
-        let overruled = subject.documents.iter().flat_map(|document| prose::overruled(document, subject));
-        let bans = subject.documents.iter().flat_map(|document| prose::bans(document, subject));
+        let is_own = |it: &&Cow<Document>| !it.steps.is_empty() && subject.provenance(it) == Provenance::Own;
+        let own: Vec<_> = subject.documents.iter().filter(is_own).collect();
+        let overruled = own.iter().flat_map(|document| prose::overruled(document, subject));
+        let bans = own.iter().flat_map(|document| prose::bans(document, subject));
         let decrees =
             overruled.map(|it| (it, "tell the agent to go ahead")).chain(bans.map(|it| (it, "ban a step outright")));
         let mut steps = BTreeMap::<_, Vec<_>>::new();
@@ -164,6 +177,7 @@ impl Notes {
         self.unbound.extend(other.unbound);
         self.serverless.extend(other.serverless);
         self.started_by_user.extend(other.started_by_user);
+        self.not_its_own.extend(other.not_its_own);
         self.tasks.extend(other.tasks);
         self.scopes.extend(other.scopes);
         self.policies.extend(other.policies);

@@ -18,6 +18,7 @@ use crate::classify::document::{Document, Step};
 use crate::claude::config::Config;
 use crate::claude::layout;
 use crate::claude::project::{AgentFile, Project};
+use crate::discover::provenance::{Provenance, Provenances};
 use crate::enforce::AssessedProject;
 use crate::parallel;
 use crate::policy::{Decision, Policy, Ruling};
@@ -43,6 +44,7 @@ pub struct Subject<'a> {
     /// The documents that are loaded whatever the task.
     instructions: Vec<usize>,
     decrees: Decrees,
+    provenances: Provenances<'a>,
     /// That of the project's own language.
     wording: OnceLock<&'static Wording>,
     home: Option<PathBuf>,
@@ -73,6 +75,7 @@ impl<'a> Subject<'a> {
             user_only,
             instructions,
             decrees,
+            provenances: Provenances::new(project),
             wording: OnceLock::new(),
             home,
         };
@@ -238,6 +241,11 @@ impl<'a> Subject<'a> {
     /// The skill, command or agent that a document belongs to.
     pub fn head(&self, document: &Document) -> Option<&Document> {
         self.family(document).find(|member| member.file.skill.is_none())
+    }
+
+    pub fn provenance(&self, document: &Document) -> Provenance {
+        let head = self.head(document).unwrap_or(document);
+        self.provenances.of(&head.file, &head.frontmatter)
     }
 
     /// A frontmatter key of that file.

@@ -4,6 +4,7 @@ pub mod baseline;
 pub mod exclude;
 pub mod identity;
 mod problem;
+mod rank;
 mod waivers;
 
 pub use problem::{Problem, fold, sort};
@@ -29,6 +30,7 @@ pub struct Omitted {
 pub fn tune(project: &AssessedProject, findings: &mut Vec<Finding>) -> Omitted {
     let unaudited = findings.iter().filter(|finding| finding.check.id == checks::unreadable::CHECK.id).count();
     let waived = waivers::apply(project, findings);
+    rank::lower_borrowed_and_retired(project, findings);
     findings.retain_mut(|finding| {
         finding.severity = match project.policy.levels.get(finding.check.id) {
             None => finding.severity,

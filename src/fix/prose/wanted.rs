@@ -12,7 +12,7 @@ use crate::claude::project::AgentFile;
 use crate::claude::tools::ASK_TOOL;
 use crate::fix::subject::Subject;
 use crate::fix::wording::Wording;
-use crate::fix::{FEW_STEPS, archives, harden, home_of};
+use crate::fix::{FEW_STEPS, harden};
 use crate::source::Place;
 
 /// The names of pages that are written for people.
@@ -32,9 +32,7 @@ pub fn open_to_words<'a>(document: &'a Document, subject: &'a Subject) -> impl I
 }
 
 fn is_for_the_agent(document: &Document, subject: &Subject) -> bool {
-    let home = home_of(&subject.head(document).unwrap_or(document).file);
-    let is_shelved = home.strip_prefix(&subject.project.absolute_root).is_ok_and(archives::is_shelved);
-    !is_for_people(&document.file, subject) && !is_material(document) && !is_shelved
+    !is_for_people(&document.file, subject) && !is_material(document)
 }
 
 fn needs_words(document: &Document, step: &Step, subject: &Subject) -> bool {
