@@ -226,3 +226,37 @@ fn a_waiver_on_a_doubtful_step_is_not_dead() {
         assert_eq!(checks(&sandbox, &[]) == ["dead-waiver"], is_dead, "{item}");
     }
 }
+
+#[test]
+fn the_worst_step_heads_a_finding() {
+    for (lesser, worse) in [
+        ("shopctl clear-cache --env prod", "pg_restore --clean -h db.example.com -d shop shop.dump"),
+        ("kubectl rollout restart deploy/shop", "kubectl apply -f shop.yaml"),
+        ("git push", "gh pr merge 7"),
+        ("git reset --hard", "git push --force"),
+        ("aws s3 sync dist s3://shop --delete", "terraform destroy"),
+    ] {
+        let found = findings(&Sandbox::skill(&format!("{}Then run `{worse}`.\n", fence(lesser))), &[]);
+        assert_eq!((&found[0]["line"], &found[0]["occurrences"]), (&json!(5), &json!(2)), "{worse}");
+    }
+}
+
+#[test]
+fn vendored_and_archived_files_rank_below_a_projects_own() {
+    let licensed = "---\ndescription: Ships.\nlicense: MIT\n---\n1. Run `git push`.\n";
+    let lock = |source: &str| format!(r#"{{"skills": {{"kit": {{"sourceType": "{source}"}}}}}}"#);
+    for (path, (beside, text), severity) in [
+        (".claude/skills/kit/SKILL.md", ("skills-lock.json", lock("github")), "warning"),
+        (".claude/skills/kit/SKILL.md", ("skills-lock.json", lock("local")), "error"),
+        (".claude/skills/kit/SKILL.md", ("skills-lock.json", "{".into()), "error"),
+        (".claude/skills/kit/SKILL.md", (".claude/skills/kit/LICENSE.txt", "MIT".into()), "warning"),
+        ("skills/kit/SKILL.md", ("skills/kit/LICENSE.txt", "MIT".into()), "error"),
+        (".agents/skills/kit/SKILL.md", ("notes.txt", String::new()), "warning"),
+        (".claude/skills/archive/kit/SKILL.md", ("notes.txt", String::new()), "note"),
+        (".claude/skills/archive/SKILL.md", ("notes.txt", String::new()), "error"),
+        (".claude/commands/archive/kit.md", ("notes.txt", String::new()), "warning"),
+    ] {
+        let found = &Sandbox::new(&[(path, licensed), (beside, &text)]).scan()["findings"][0];
+        assert_eq!((&found["check"], &found["severity"]), (&json!("ungated-step"), &json!(severity)), "{path} {text}");
+    }
+}
