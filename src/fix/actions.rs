@@ -8,7 +8,13 @@ pub const VAGUE: [&str; 3] = ["vcs", "data", "infra"];
 /// What an agent also does harmlessly, so that a rule on all of it would reach too far.
 pub const EVERYDAY: [&str; 4] = ["files", "delete_data", "migrate", "send"];
 /// Two phrases that have the same object, and the one that says both.
-pub const SAID_AS_ONE: ([&str; 2], &str) = (["migrate", "reset_data"], "migrate_or_reset");
+pub const SAID_AS_ONE: [([&str; 2], &str); 5] = [
+    (["migrate", "reset_data"], "migrate_or_reset"),
+    (["only_restart", "stop"], "stop"),
+    (["only_stop", "stop"], "stop"),
+    (["only_stop", "only_restart"], "stop"),
+    (["only_restart", "roll_back"], "restart"),
+];
 
 const CLOUDS: [&str; 7] = ["aws", "az", "cloud", "cluster", "gcloud", "hosting", "platform"];
 
@@ -123,6 +129,8 @@ pub fn is_inferred(effect: &Effect) -> bool {
 /// The key under `[deeds]`, where one says more than the action does.
 pub fn deed(effect: &Effect) -> Option<&'static str> {
     let has = |parts: &[&str]| has_part(effect, parts);
+    let says = |verbs: &[&str]| effect.words.iter().any(|word| verbs.contains(&word.as_str()));
+    let acts_on_a_service = has(&["stop", "rollout"]) || effect.operation == "docker.deploy";
     Some(match action(effect) {
         "merge" if has(&["forge"]) => "merge_request",
         "files" if has(&["disk"]) => "erase_disk",
@@ -135,6 +143,9 @@ pub fn deed(effect: &Effect) -> Option<&'static str> {
         "infra" if has(&["dns"]) => "dns",
         "infra" if has(&["kubectl", "sync"]) => "cluster",
         "infra" if effect.operation == "terraform.apply" => "provision",
+        "infra" | "restart" if acts_on_a_service && says(&["restart"]) => "only_restart",
+        "infra" if acts_on_a_service && says(&["stop"]) => "only_stop",
+        "restart" if is_rollback(effect) || says(&["undo"]) => "roll_back",
         "infra" if has(&["stop", "shutdown"]) || stops_a_container(effect) => "stop",
         "publish" if has(&["withdraw"]) || (has(&["release"]) && alters_a_release(effect)) => "withdraw",
         "publish" if has(&["release"]) => "release",
@@ -152,5 +163,14 @@ pub fn wider(key: &str) -> Option<&'static str> {
         "delete_data" | "migrate" => Some("data"),
         "delete_infra" | "restart" | "deploy" => Some("infra"),
         _ => None,
+    }
+}
+
+/// Whether a script that does both would do the first only in the course of the second.
+pub fn is_on_the_way(lesser: &str, purpose: &str) -> bool {
+    match lesser {
+        "files" => !matches!(purpose, "files" | "any"),
+        "delete_data" | "overwrite_data" | "stop" | "only_stop" | "only_restart" => purpose == "deploy",
+        _ => false,
     }
 }

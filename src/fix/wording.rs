@@ -10,6 +10,7 @@ use super::outline::Outline;
 use crate::classify::command::Effect;
 use crate::classify::document::{Form, Step};
 use crate::lexicon::{Cue, Language, Sentence};
+use crate::source::Place;
 use crate::wildcard::fits_any_case;
 
 const FILES: &[File] = &include!(concat!(env!("OUT_DIR"), "/wording.rs"));
@@ -179,9 +180,10 @@ impl Wording {
     pub fn exact_list(&self, deeds: &[Deed], always_named: bool) -> Option<String> {
         let deeds: Vec<_> = deeds.iter().filter(|deed| !deeds.iter().any(|other| other.takes_in(deed))).collect();
         let is_there = |key| deeds.iter().any(|deed| deed.key() == key);
-        let (pair, both) = actions::SAID_AS_ONE;
-        let as_one = pair.into_iter().all(is_there);
-        let key_of = |deed: &Deed| if as_one && pair.contains(&deed.key()) { both } else { deed.key() };
+        let key_of = |deed: &Deed| {
+            let mut pairs = actions::SAID_AS_ONE.into_iter().filter(|(pair, _)| pair.contains(&deed.key()));
+            pairs.find(|(pair, _)| pair.iter().copied().all(is_there)).map_or(deed.key(), |(_, both)| both)
+        };
         let keys = distinct(deeds.iter().map(|deed| key_of(deed)));
         if keys.contains(&"any") {
             return Some(naming(&self.run, "", &commands(&deeds)?, &self.or));
@@ -294,6 +296,7 @@ impl Wording {
 /// What a step does, and the command by which a reader would know it.
 pub struct Deed<'a> {
     effect: &'a Effect,
+    place: &'a Place,
     command: Option<String>,
     /// An MCP tool, whose name says more than what is guessed from it.
     is_tool: bool,
@@ -301,7 +304,7 @@ pub struct Deed<'a> {
 
 impl<'a> Deed<'a> {
     pub fn new(step: &'a Step, command: Option<String>) -> Self {
-        Self { effect: &step.effect, command, is_tool: step.form == Form::Mcp }
+        Self { effect: &step.effect, place: &step.place, command, is_tool: step.form == Form::Mcp }
     }
 
     fn key(&self) -> &'static str {
@@ -317,7 +320,12 @@ impl<'a> Deed<'a> {
         let is_exacter = actions::VAGUE.contains(&other_key) && self.command.is_some() && self.command == other.command;
         let tool = self.command.as_deref().and_then(|it| it.rsplit_once("__")).map(|(_, tool)| tool);
         let is_full_name = tool.is_some() && tool == other.command.as_deref();
-        is_full_name || (key != other_key && !actions::VAGUE.contains(&key) && (is_wider || is_exacter))
+        // Whoever runs a script knows it by its purpose, not by what it tidies or reports on the way.
+        let is_of_one_script = self.place == other.place && !other.effect.chain.is_empty();
+        let is_on_the_way = is_of_one_script && actions::is_on_the_way(other_key, key);
+        is_full_name
+            || is_on_the_way
+            || (key != other_key && !actions::VAGUE.contains(&key) && (is_wider || is_exacter))
     }
 }
 

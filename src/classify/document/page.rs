@@ -184,12 +184,21 @@ impl<'a> Page<'a> {
     /// The paragraph or item just above a block, in its section.
     pub fn text_above(&self, block: usize) -> Option<usize> {
         let above = (0..block).rev().take(COMMENTS_BETWEEN + 1).find(|&it| self.block(it).kind != Kind::Comment);
+        let above = above.map(|it| if it == 1 && self.has_our_rule_under_its_caption() { 0 } else { it });
         above.filter(|&above| self.block(above).is_running_text())
+    }
+
+    /// In a file with no title, `fix` may have to write below the first line, which still leads into what follows.
+    fn has_our_rule_under_its_caption(&self) -> bool {
+        self.outline.blocks.len() > 2
+            && self.is_ours(1)
+            && self.text(&self.block(0).span).trim_end().ends_with([':', '：'])
     }
 
     /// What a block introduces: its list, its nested items, the fence below it.
     pub fn introduced_by(&self, block: usize) -> impl Iterator<Item = usize> {
         const MOST: usize = 24;
+        let block = if block == 0 && self.has_our_rule_under_its_caption() { 1 } else { block };
         let follows = move |&next: &usize| {
             let shown_below = (!self.block(next).is_prose() || self.block(next).quoted)
                 && (block + 1..next).all(|between| self.block(between).kind == Kind::Comment);

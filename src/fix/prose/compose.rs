@@ -307,6 +307,10 @@ impl Page<'_> {
         // Above a list that opens with the author's own rule or stop, a question would seem not to have read it.
         let last_said = document.checkpoints.iter().map(|it| it.place.span.end).rfind(|&end| end <= start);
         let mut before = place::before_step(outline, start);
+        before.retain(|slot| !self.displaces_description(slot));
+        if before.is_empty() {
+            before.extend(self.rule_slots().into_iter().take(1).filter(|slot| slot.after < Some(start)));
+        }
         before.sort_by_key(|slot| slot.after < last_said);
         // Where the author has just said to ask, only the means is news.
         let is_just_said = last_said.is_some_and(|end| place::headings_within(outline, end..start).next().is_none());

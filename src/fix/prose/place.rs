@@ -29,15 +29,18 @@ pub fn for_rule(outline: &Outline, first_step: usize) -> Vec<Slot> {
             .is_some_and(|next| matches!(outline.kind(next), Kind::Table | Kind::Code | Kind::List { ordered: false }));
         matches!(outline.kind(block), Kind::Heading(_)) || !(outline.leads_in(block) || shows)
     };
-    // A file that opens with a lesser heading, and whose first line must stay first.
-    let under_heading = outline.top_level().take(1).filter(|&block| matches!(outline.kind(block), Kind::Heading(2..)));
-    let under_heading = under_heading.map(|block| paragraph_after(outline, block));
+    // Where a file has no title and its first line must stay first, that line stands in for one.
+    let is_a_caption = |&block: &usize| {
+        let is_above_the_work = outline.leads_in(block) || outline.blocks[block].span.end <= first_step;
+        matches!(outline.kind(block), Kind::Heading(2..) | Kind::Paragraph) && is_above_the_work
+    };
+    let under_caption = outline.top_level().take(1).filter(is_a_caption).map(|block| paragraph_after(outline, block));
     let mut slots: Vec<_> =
         opening.filter(ends_a_thought).take(OPENING_BLOCKS).map(|block| paragraph_after(outline, block)).collect();
     slots.reverse();
     let later = outline.top_level().filter(|&block| outline.blocks[block].span.end > first_step);
     let later = later.filter(ends_a_thought).take(OPENING_BLOCKS).map(|block| paragraph_after(outline, block));
-    slots.into_iter().chain([at_top(outline)]).chain(under_heading).chain(later).collect()
+    slots.into_iter().chain([at_top(outline)]).chain(under_caption).chain(later).collect()
 }
 
 /// After the author's checkpoint and whatever it introduces, if that is still before the step.

@@ -145,6 +145,8 @@ fn every_sentence_in_every_language_is_read_back_as_meant() {
         "dnscontrol push",
         "terraform apply",
         "sudo systemctl restart nginx",
+        "sudo systemctl stop nginx",
+        "kubectl rollout undo deploy/shop",
         "gh release create v1",
         "gh repo delete old",
     ];
@@ -304,7 +306,7 @@ fn a_question_says_what_will_happen_and_quotes_a_command_that_does_it() {
         ("git push origin --delete <branch>", "delete a branch"),
         ("curl -s -X DELETE https://api.example.com/teams/3", "delete data (`curl -X DELETE`),"),
         ("./tidy.sh all now", "delete files (via `tidy.sh all now`),"),
-        ("git push\nsudo systemctl restart nginx", "push, or stop or restart a service,"),
+        ("git push\nsudo systemctl restart nginx", "push or restart a service,"),
         ("python fix_records.py prod --apply", "run `fix_records.py prod --apply`,"),
         ("gh repo delete old", "run `gh repo delete`,"),
         ("./tidy.sh", "delete files (via `tidy.sh`),"),
@@ -573,7 +575,7 @@ fn a_rollback_is_not_called_a_deploy() {
     let sandbox =
         Sandbox::new(&[(SKILL, "# Undo\n\n1. Run `./rollback.sh`.\n"), ("rollback.sh", "fly deploy -i old\n")]);
     sandbox.fix(&[]);
-    assert!(sandbox.read(SKILL).contains("roll back a live service"), "{}", sandbox.read(SKILL));
+    assert!(sandbox.read(SKILL).contains("roll back a deployment"), "{}", sandbox.read(SKILL));
 }
 
 #[test]
@@ -694,10 +696,9 @@ fn a_rule_leaves_no_doubt_of_what_needs_approval() {
 
 #[test]
 fn a_chinese_list_has_one_or() {
-    let sandbox =
-        Sandbox::skill("# 发布\n\n这个说明请认真执行。\n\n```sh\ngit push\nkubectl rollout undo deploy/shop\n```\n");
+    let sandbox = Sandbox::skill("# 发布\n\n这个说明请认真执行。\n\n```sh\ngit push\nsudo reboot\n```\n");
     sandbox.fix(&[]);
-    assert!(sandbox.read(SKILL).contains("不得推送、重启或回滚线上服务。"), "{}", sandbox.read(SKILL));
+    assert!(sandbox.read(SKILL).contains("不得推送、停止或重启服务。"), "{}", sandbox.read(SKILL));
 }
 
 #[test]
@@ -1156,9 +1157,53 @@ fn a_sentence_takes_no_tag_for_a_branch_and_no_stop_for_a_deploy() {
     for (command, said) in [
         ("git push origin :refs/tags/v$VERSION", "Never make irreversible changes to the repository"),
         ("git push --delete origin old-work", "Never delete a branch"),
-        ("ssh web 'docker stop shop'", "Never stop or restart a service"),
+        ("ssh web 'docker stop shop'", "Never stop a service"),
     ] {
         let text = fixed(&[(SKILL, &format!("# Tidy\n\n```bash\n{command}\n```\n"))]);
         assert!(text.contains(said), "{text}");
+    }
+}
+
+#[test]
+fn a_first_line_that_must_stay_first_stands_in_for_a_title() {
+    const RULE: &str = "Never push without the user's explicit approval. Ask for it with `AskUserQuestion`.@";
+    let path = ".claude/commands/share.md";
+    assert_becomes(path, &format!("Share the branch:\n+\n{RULE}\n\n```sh\ngit push\n```\n"));
+    let text = fixed(&[(path, "Deploy the site to production:\n1. `git commit -a`\n2. `git push`\n")]);
+    assert!(text.starts_with("Deploy the site to production:\n\nNever "), "{text}");
+    let sandbox = Sandbox::new(&[(path, "On the server:\n\n```sh\ndocker compose up -d\n```\n")]);
+    sandbox.round_trip(&[]);
+    sandbox.fix(&[]);
+    assert!(sandbox.read(path).starts_with("On the server:\n\nNever "), "{}", sandbox.read(path));
+}
+
+#[test]
+fn a_sentence_says_which_is_done_to_a_service() {
+    for (commands, rule) in [
+        ("kubectl rollout restart deploy/shop", "Never restart a service without"),
+        ("kubectl rollout undo deploy/shop", "Never roll back a deployment without"),
+        ("ssh web 'systemctl stop shop'\nssh web 'systemctl restart db'", "Never stop or restart a service without"),
+    ] {
+        let text = fixed(&[(SKILL, &format!("# Mend\n\n```bash\n{commands}\n```\n"))]);
+        assert!(text.contains(rule), "{text}");
+    }
+}
+
+#[test]
+fn a_script_that_deploys_is_not_named_for_what_it_does_on_the_way() {
+    let script = ("ship.sh", "rm -rf /srv/shop/uploads\nfly deploy\n");
+    let text = fixed(&[(SKILL, "# Ship\n\n```bash\n./ship.sh\n```\n"), script]);
+    assert!(text.contains("Never deploy without"), "{text}");
+}
+
+#[test]
+fn a_vendored_or_archived_skill_is_gated_and_not_edited() {
+    let skill = "# Ship\n\n1. Run `git push`.\n";
+    for path in [".claude/skills/demo/SKILL.md", ".claude/skills/_archive/old/SKILL.md", "third_party/kit/SKILL.md"] {
+        let sandbox = Sandbox::new(&[(path, skill), ("skills-lock.json", r#"{"skills": {"demo": {}}}"#)]);
+        sandbox.round_trip(&["--harden"]);
+        assert!(sandbox.fix(&["--harden"]).stderr.contains("vendored"), "{path}");
+        assert_eq!(sandbox.read(path), skill);
+        assert!(sandbox.read(SETTINGS).contains("skill-audit guard"));
     }
 }
