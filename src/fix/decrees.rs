@@ -35,7 +35,9 @@ impl Decrees {
     }
 
     pub fn ban<'a>(&'a self, document: &Document, step: &Step, subject: &'a Subject) -> Option<&'a Place> {
-        self.about(document, step, subject).find_map(|decree| match decree {
+        let own = self.in_file(document, subject).iter().filter(|it| matches!(it, Decree::HandOff(..)));
+        own.chain(self.about(document, step, subject)).find_map(|decree| match decree {
+            Decree::HandOff(text, place) => text.contains(&*step.place.excerpt).then_some(place),
             Decree::Ban(_, place) => Some(place),
             Decree::Reserved(effect, place) => is_same_command(effect, &step.effect).then_some(place),
             Decree::GoAhead(..) | Decree::Unattended(_) => None,
@@ -69,30 +71,36 @@ impl Decrees {
         let for_all = own.filter(|it| matches!(it, Decree::Unattended(_)));
         self.about(document, step, subject).chain(for_all).find_map(|it| match it {
             Decree::GoAhead(_, place) | Decree::Unattended(place) => Some(place),
-            Decree::Ban(..) | Decree::Reserved(..) => None,
+            Decree::Ban(..) | Decree::Reserved(..) | Decree::HandOff(..) => None,
         })
     }
 
     /// Decrees are compared by the words that a sentence would use, since those are what a reader sets beside them.
     fn about<'a>(&'a self, document: &Document, step: &Step, subject: &'a Subject) -> impl Iterator<Item = &'a Decree> {
         let action = actions::action(&step.effect);
+        let restarts = actions::deed(&step.effect) == Some("only_restart");
         let instructions = subject.instructions().filter(|it| it.file.reaches(&document.file));
         let in_force = subject.family(document).chain(instructions).flat_map(|it| self.in_file(it, subject));
         in_force.filter(move |it| match it {
             // Whoever may not push may not force a push, but an order to push is no order to force one.
             Decree::Ban(effect, _) if action == "force_push" && actions::action(effect) == "push" => true,
+            Decree::Ban(effect, _) | Decree::GoAhead(effect, _)
+                if restarts && actions::meant_by(effect) == ["restart"] =>
+            {
+                true
+            }
             // Nothing is merged that was not pushed.
             Decree::GoAhead(effect, _) if action == "push" && actions::action(effect) == "merge" => true,
             Decree::Ban(effect, _) | Decree::Reserved(effect, _) | Decree::GoAhead(effect, _) => {
                 actions::meant_by(effect).contains(&action)
             }
-            Decree::Unattended(_) => false,
+            Decree::HandOff(..) | Decree::Unattended(_) => false,
         })
     }
 
     fn in_file(&self, Document { file, frontmatter, .. }: &Document, subject: &Subject) -> &[Decree] {
         self.0[&*file.path].own.get_or_init(|| {
-            let read = |source| document::decrees_in(&source, frontmatter.body_start, &subject.context(file));
+            let read = |source| document::decrees_in(&source, frontmatter, &subject.context(file));
             Source::read(&file.path).map(read).unwrap_or_default()
         })
     }

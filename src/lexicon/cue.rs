@@ -42,6 +42,10 @@ pub enum Cue {
     Ban,
     /// Leaves the agent no choice about the action right after it: "you must".
     Duty,
+    /// The duty at the anchor only chooses among ways to act: "always deploy with".
+    Method,
+    /// A person is to act, and not the agent: "the user must run this themselves".
+    HandOff,
     /// Makes a prohibition hold only sometimes: "unless", "before".
     Exception,
     /// Makes a prohibition hold only somewhere: "on main".
@@ -140,6 +144,8 @@ pub enum Cue {
     Prelude,
     /// A heading over one of several ways, of which only one is taken: "Option B".
     Alternative,
+    /// A step that may be left out: "Optional:".
+    Skippable,
     /// A heading over rules that hold for the whole file.
     Rules,
     /// What follows is run on another machine: "SSH into the server".
@@ -185,6 +191,8 @@ pub enum WordClass {
     Launcher,
     And,
     Or,
+    /// Says when to act, as opposed to how: "after", "immediately".
+    Occasion,
     /// Leaves an action to another: "never deploy yourself".
     Oneself,
     Pronoun,

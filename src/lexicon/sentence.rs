@@ -9,6 +9,8 @@ use crate::source::Span;
 /// Positions in a sentence are bits of a `u128`. A longer sentence is cut.
 const MOST_UNITS: usize = 126;
 const ABBREVIATIONS: [&str; 8] = ["e.g", "i.e", "vs", "cf", "ex", "z.b", "p.ej", "bzw"];
+/// Authors set these in backticks or not, and mean the same word.
+const BRANCHES: [&str; 4] = ["main", "master", "develop", "trunk"];
 
 #[derive(Debug, Clone, Default)]
 pub struct Sentence {
@@ -40,7 +42,10 @@ impl Sentence {
             let mut ends = false;
             if let Some(code) = code.next_if(|code| code.start <= at) {
                 length = code.end.saturating_sub(at);
-                current.push_mark(CODE, at..at + length);
+                match text.get(code.clone()).map(|it| it.trim_matches('`')).filter(|it| BRANCHES.contains(it)) {
+                    Some(branch) => current.push(branch, false, at..at + length),
+                    None => current.push_mark(CODE, at..at + length),
+                }
             } else {
                 match units::class(c) {
                     Class::Letter => {

@@ -521,3 +521,41 @@ fn a_rule_about_one_remote_covers_no_push_to_another() {
         assert_eq!(sandbox.scan()["findings"][0]["check"], check);
     }
 }
+
+#[test]
+fn a_branch_in_backticks_reads_as_its_name() {
+    for order in ["Merge it to `main`.", "**Merge PR**: Once the checks pass, merge it into `develop`."] {
+        assert_eq!(steps(&in_a_workflow(order)), ["6 prose none"], "{order}");
+    }
+    for sentence in ["Merge it into `settings.json`.", "Look at the logs on the next push to `main`."] {
+        assert_eq!(steps(&in_a_workflow(sentence)), [""; 0], "{sentence}");
+    }
+}
+
+#[test]
+fn a_checkpoint_about_something_else_covers_no_later_step() {
+    let before_a_push = |item: &str| {
+        steps(&format!("# Ship\n\n## Steps\n\n1. {item}\n2. Lint.\n3. Test.\n4. Commit.\n5. Run `git push`.\n"))
+    };
+    for (item, covered) in [
+        ("Confirm with the user: \"Is the ticket number right?\"", "none"),
+        ("Optional: write a changelog. Wait for the user's approval.", "none"),
+        ("Confirm with the user: \"Proceed?\"", "prose"),
+        ("Confirm with the user: \"Push the branch?\"", "prose"),
+    ] {
+        assert_eq!(before_a_push(item), [format!("9 command {covered}")], "{item}");
+    }
+}
+
+#[test]
+fn a_comment_or_a_tag_on_one_command_stays_in_its_section() {
+    for first in [
+        "```sh\n# Confirm with the user before you deploy\nfly deploy\n```",
+        "Run `fly deploy` (requires explicit user approval).",
+    ] {
+        let found =
+            steps(&format!("# Ops\n\n## 1. Site\n\n{first}\n\n## 2. Jobs\n\n```sh\nkubectl apply -f jobs.yaml\n```\n"));
+        let covers: Vec<_> = found.iter().filter_map(|it| it.rsplit(' ').next()).collect();
+        assert_eq!(covers, ["prose", "none"], "{first}");
+    }
+}

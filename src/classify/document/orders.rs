@@ -28,10 +28,21 @@ pub fn find(page: &Page, purpose: Option<Action>, steps: &mut Steps) {
         let takes_verbs =
             page.file != FileKind::Reference && page.may_hold(block, Sought::Verb) && is_in_a_procedure(page, block);
         let sentences = if takes_verbs || page.may_hold(block, Sought::Order) { page.sentences(block) } else { &[] };
-        let weighed = sentences.iter().filter_map(|sentence| finder.weigh(sentence, takes_verbs));
-        let heaviest = weighed.min_by_key(|(total, _)| -total).filter(|(total, _)| *total > 0);
+        let order = |sentence: &Sentence| finder.weigh(sentence, takes_verbs).filter(|(total, _)| *total > 0);
+        let weighed = sentences.iter().filter_map(|it| order(it).or_else(|| order(&after_its_label(page, block, it)?)));
+        let heaviest = weighed.min_by_key(|(total, _)| -total);
         steps.found.extend(heaviest.map(|(_, step)| (block, step)));
     }
+}
+
+/// A numbered step may open with a title that has the verb too, and is too short to weigh much: "**Merge PR**: Once …".
+fn after_its_label(page: &Page, block: usize, sentence: &Sentence) -> Option<Sentence> {
+    let colon = (2..=LONGEST_LABEL + 1).find(|&at| sentence.unit(at) == ":").filter(|_| page.is_numbered(block))?;
+    order_in(sentence).filter(|(_, order)| order.anchor < colon)?;
+    let start = sentence.span.start + page.text(&sentence.span).find(':')? + 1;
+    let code = page.outline.pieces(page.block(block));
+    let code = &code[code.partition_point(|it| it.start < start)..];
+    Sentence::split(&page.source.text, start..sentence.span.end, code).pop().filter(|it| order_in(it).is_some())
 }
 
 struct Finder<'a> {

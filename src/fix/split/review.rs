@@ -73,7 +73,7 @@ fn lost_ban(whole: &Part, parts: &[Part], context: &Context) -> Option<String> {
 }
 
 pub fn bans(Part { source, document }: &Part, context: &Context) -> Vec<Effect> {
-    let decrees = document::decrees_in(source, document.frontmatter.body_start, context).into_iter();
+    let decrees = document::decrees_in(source, &document.frontmatter, context).into_iter();
     decrees
         .filter_map(
             |decree| {

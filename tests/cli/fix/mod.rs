@@ -1,5 +1,6 @@
 //! `fix` and `split`, as their users see them.
 
+mod decrees;
 mod entries;
 mod prose;
 mod runtime;

@@ -2,6 +2,7 @@
 
 mod pair;
 mod rules;
+mod subject;
 mod targets;
 mod workflow;
 

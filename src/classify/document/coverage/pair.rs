@@ -1,5 +1,6 @@
 //! Whether one checkpoint is the go-ahead for one step.
 
+use super::subject;
 use super::workflow::{self, reach_of_a_stop, workflows_around};
 use crate::classify::document::Step;
 use crate::classify::document::actions::Actions;
@@ -121,6 +122,7 @@ impl Pair<'_> {
         // A project's instructions are about all its work, so a rule there covers only what it names.
         let is_about_something_else = found.is_about_something_harmless || page.file.is_standing();
         is_elsewhere
+            || (!self.is_beside_it() && subject::is_something_else(page, found, block))
             || (super::targets::differ(&found.checkpoint, step) && !self.is_beside_it())
             || (is_only_for_what_it_names && !found.named.is_empty() && !is_about_it)
             || (is_about_something_else && !is_in_reach)

@@ -3,7 +3,7 @@
 use super::clauses::{is_a_break, is_inflected};
 use crate::classify::command::Effect;
 use crate::classify::document::{actions, checkpoints, stance};
-use crate::lexicon::WordClass::{And, Filler, Launcher};
+use crate::lexicon::WordClass::{And, Filler, Launcher, Occasion};
 use crate::lexicon::{Action, Cue, Match, Sentence};
 
 /// An order to act "without asking", as opposed to a rule against that or a remark on it.
@@ -12,7 +12,9 @@ pub fn frees(sentence: &Sentence) -> bool {
         // The "do not" of "push without asking, and do not stop" is about something else.
         let next_clause = (unasked.end..=sentence.length()).find(|&at| sentence.unit(at) == ",").unwrap_or(usize::MAX);
         let is_elsewhere = |it: Match| it.anchor > next_clause && matches!(it.cue, Cue::Ban | Cue::Negation);
-        return sentence.matches(speaks_against).all(is_elsewhere);
+        let is_taken_back =
+            |it: Match| it.cue == Cue::Rule && sentence.all(Cue::NoStop).any(|no| no.anchor == it.anchor);
+        return sentence.matches(speaks_against).all(|it| is_elsewhere(it) || is_taken_back(it));
     }
     (sentence.has(Cue::NoStop) || sentence.has(Cue::Lifted))
         && [Cue::Ban, Cue::Negation, Cue::NegationAfter].into_iter().any(|cue| sentence.has(cue))
@@ -46,9 +48,17 @@ pub fn is_a_duty(sentence: &Sentence, unit: usize) -> bool {
         (sentence.has(Cue::NegationAfter) || sentence.all(Cue::Negation).filter(|it| !is_its_own(it)).any(is_near))
             && stance::is_negated(sentence, unit)
     };
-    sentence.all(Cue::Duty).filter(|duty| !is_denied(duty)).any(governs)
+    sentence.all(Cue::Duty).filter(|duty| !is_denied(duty) && !only_says_how(sentence, duty)).any(governs)
         && !is_inflected(sentence.unit(unit))
         && checkpoints::stop_in(sentence).is_none()
+}
+
+/// "Always deploy with `ship`" is kept just as well by an agent that asks first. "Always push with `-u` after each
+/// commit" is not, nor is "always push, with a clear message".
+fn only_says_how(sentence: &Sentence, duty: &Match) -> bool {
+    let is_one_clause = |method: &Match| !(method.start..method.end).any(|at| sentence.unit(at) == ",");
+    sentence.all(Cue::Method).any(|method| method.anchor == duty.anchor && is_one_clause(&method))
+        && !(duty.anchor..=sentence.length()).any(|at| sentence.is(at, Occasion))
 }
 
 /// Other languages conjugate the English verbs, in forms that are no topic: "mergeia automaticamente".

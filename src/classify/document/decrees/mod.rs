@@ -1,4 +1,4 @@
-//! Whatever a text may forbid outright, or order done without asking.
+//! Whatever a text may forbid outright, leave to a person, or order done without asking.
 //!
 //! A [`Prohibition`](super::Prohibition) must be certain, since it is reported and becomes a deny rule. This reading errs
 //! the other way, since all that it does is keep `fix` from writing "not without approval" beside a "never"
@@ -7,6 +7,9 @@
 mod bans;
 mod clauses;
 mod duties;
+mod hand_offs;
+
+use std::cell::LazyCell;
 
 use super::page::Page;
 use super::stance::{self, Stance, is_flat};
@@ -14,25 +17,32 @@ use super::{checkpoints, commands, layout, placeholders};
 use crate::classify::command::{self, Context, Effect, ToolCall};
 use crate::claude::layout::FileKind;
 use crate::claude::tools::ASK_TOOL;
-use crate::lexicon::{Cue, Match, Sentence};
+use crate::lexicon::{Cue, Language, Match, Sentence};
+use crate::parse::frontmatter::Frontmatter;
 use crate::parse::markdown::Kind;
 use crate::source::{Place, Source, Span};
 use bans::{banned_in_words, is_qualified_at, reserved_up_to};
 use clauses::in_words;
 pub(super) use duties::frees;
 use duties::{borrowed_duties, is_a_duty, is_against, is_triggered};
+use hand_offs::HandOff;
 
 pub enum Decree {
     Ban(Effect, Place),
     /// "Never run this yourself" bans one command, and may leave other ways to the same end.
     Reserved(Effect, Place),
+    /// The steps in this text, a part of its file, are for a person to take. A span would not outlast an edit.
+    HandOff(String, Place),
     GoAhead(Effect, Place),
     /// A go-ahead for all the steps of its own file.
     Unattended(Place),
 }
 
-pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<Decree> {
-    let page = Page::new(FileKind::Other, source, body_start);
+pub fn decrees_in(source: &Source, frontmatter: &Frontmatter, context: &Context) -> Vec<Decree> {
+    let page = Page::new(FileKind::Other, source, frontmatter.body_start);
+    let language = LazyCell::new(|| Language::of(page.blocks().flat_map(|(block, _)| page.sentences(block))));
+    // In Portuguese, "no" means "in the", and a cell or a short sentence has no other word to tell its language by.
+    let has_a_ban = |it: &Sentence| it.all(Cue::Ban).any(|ban| it.unit(ban.anchor) != "no" || language.code() != "pt");
     let effects = |text: &str| {
         let call = ToolCall::Shell { dialect: commands::dialect_of(text), command: placeholders::fill(text) };
         if command::could_matter(text) { command::analyze(&call, context).effects } else { Vec::new() }
@@ -68,7 +78,7 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
         }
         let is_an_entry =
             |it: &Sentence| !page.has(index, Cue::Ban) && is_listed() && (it.unit(1) == "`" || follows_a_ban());
-        for sentence in page.sentences(index).iter().filter(|it| it.has(Cue::Ban) || is_an_entry(it)) {
+        for sentence in page.sentences(index).iter().filter(|it| has_a_ban(it) || is_an_entry(it)) {
             // A cell in a table of errors is about what it opens with.
             let is_a_label = matches!(block.kind, Kind::Cell { .. }) && !sentence.has(Cue::Ban);
             let quoted = page.code_in(index, &sentence.span).take(if is_a_label { 1 } else { usize::MAX });
@@ -89,6 +99,13 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
             let in_words = banned_in_words(sentence).filter(|_| !is_for_one_case() && block.kind != Kind::Heading);
             bans.extend(in_words.map(|effect| Decree::Ban(effect, source.place(sentence.span.clone()))));
         }
+        for HandOff { sentence, reach, actions } in hand_offs::in_block(&page, index) {
+            let place = source.place(sentence.clone());
+            let quoted = page.code_in(index, &sentence).flat_map(|code| effects(page.text(&code)));
+            bans.extend(quoted.map(|effect| Decree::Reserved(effect, place.clone())));
+            bans.extend(actions.into_iter().map(|effect| Decree::Ban(effect, place.clone())));
+            bans.push(Decree::HandOff(page.text(&reach).into(), place));
+        }
         let is_open = || stance::of_block(&page, index) != Stance::Forbidden;
         // "Without asking, run in order:" speaks for its list or its code.
         let lead_in = page.lead_ins(index).find(|it| frees(it) || it.has(Cue::Unattended)).filter(|_| is_open());
@@ -102,6 +119,8 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
             let is_ordered = |unit: usize| is_free || (is_a_duty(sentence, unit) && is_open());
             let code = page.code_in(index, &sentence.span).filter(|code| is_ordered(sentence.unit_at(code.start)));
             let topics = sentence.all(Cue::Topic).filter(|topic| is_ordered(topic.start));
+            // Leave to do what is "non-destructive" is none to destroy.
+            let topics = topics.filter(|topic| sentence.unit(topic.start.saturating_sub(1)) != "non");
             let topics = topics.filter(|topic| is_free || !is_triggered(sentence, topic));
             let in_words = topics.filter_map(|topic| in_words(sentence, &topic));
             let ordered =
@@ -116,7 +135,13 @@ pub fn decrees_in(source: &Source, body_start: usize, context: &Context) -> Vec<
             go_aheads.extend(ordered.map(|effect| Decree::GoAhead(effect, source.place(order.clone()))));
         }
     }
-    bans.into_iter().chain(go_aheads).collect()
+    bans.into_iter().chain(go_aheads).chain(described_as_unattended(source, frontmatter)).collect()
+}
+
+fn described_as_unattended(source: &Source, frontmatter: &Frontmatter) -> Option<Decree> {
+    let sentences = Sentence::split(&source.text, frontmatter.get("description")?.node.span.clone(), &[]);
+    let says_so = |it: &Sentence| it.has(Cue::Unattended) && !it.has(Cue::Condition);
+    sentences.into_iter().find(says_so).map(|it| Decree::Unattended(source.place(it.span)))
 }
 
 /// "Do not use `AskUserQuestion`", with nothing after it that says what for.
