@@ -40,13 +40,21 @@ impl Decrees {
             Decree::HandOff(text, place) => text.contains(&*step.place.excerpt).then_some(place),
             Decree::Ban(_, place) => Some(place),
             Decree::Reserved(effect, place) => is_same_command(effect, &step.effect).then_some(place),
-            Decree::GoAhead(..) | Decree::Unattended(_) => None,
+            Decree::GoAhead(..) | Decree::Exemption(..) | Decree::Unattended(_) => None,
         })
     }
 
     pub fn go_ahead<'a>(&'a self, document: &'a Document, step: &Step, subject: &'a Subject) -> Option<&'a Place> {
-        let decreed = self.in_force_for(document, step, subject);
+        let decreed = self.in_force_for(document, step, subject).or_else(|| self.exemption(document, step, subject));
         decreed.or_else(|| standing_order(document, step)).or_else(|| self.of_a_caller(document, subject))
+    }
+
+    fn exemption(&self, document: &Document, step: &Step, subject: &Subject) -> Option<&Place> {
+        let checkpoint = &*document.checkpoint_of(step)?.place.excerpt;
+        self.in_file(document, subject).iter().find_map(|decree| match decree {
+            Decree::Exemption(text, place) if text.contains(checkpoint) => Some(place),
+            _ => None,
+        })
     }
 
     /// A subagent cannot ask. Where a skill that starts it is to take one of its steps unasked, nobody is there for any.
@@ -71,7 +79,7 @@ impl Decrees {
         let for_all = own.filter(|it| matches!(it, Decree::Unattended(_)));
         self.about(document, step, subject).chain(for_all).find_map(|it| match it {
             Decree::GoAhead(_, place) | Decree::Unattended(place) => Some(place),
-            Decree::Ban(..) | Decree::Reserved(..) | Decree::HandOff(..) => None,
+            Decree::Ban(..) | Decree::Reserved(..) | Decree::HandOff(..) | Decree::Exemption(..) => None,
         })
     }
 
@@ -94,7 +102,7 @@ impl Decrees {
             Decree::Ban(effect, _) | Decree::Reserved(effect, _) | Decree::GoAhead(effect, _) => {
                 actions::meant_by(effect).contains(&action)
             }
-            Decree::HandOff(..) | Decree::Unattended(_) => false,
+            Decree::HandOff(..) | Decree::Exemption(..) | Decree::Unattended(_) => false,
         })
     }
 

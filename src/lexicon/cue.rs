@@ -118,6 +118,8 @@ pub enum Cue {
     Unasked,
     /// The whole of the work is to be done with no go-ahead: "run end to end without asking".
     Unattended,
+    /// Lets a stop be left out in some case: "confirm, unless they asked for it".
+    Exemption,
     /// The stop applies only when something has gone wrong or is unclear.
     OnTrouble,
     /// The stop is about what was just shown: "before running it".

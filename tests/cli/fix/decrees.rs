@@ -113,3 +113,16 @@ fn leave_to_restart_holds_for_any_restart_and_for_nothing_destructive() {
     assert!(!gets_words(&skill("ssh web 'systemctl restart shop'")));
     assert!(gets_words(&skill("git reset --hard")));
 }
+
+#[test]
+fn a_checkpoint_keeps_its_exemption() {
+    for (checkpoint, is_exempt) in [
+        ("Confirm with the user first (unless `--yes` was given).", true),
+        ("Confirm with the user before you deploy, unless they already asked for it.", true),
+        ("Wait for the user's approval. Skip the prompt with `--auto`.", true),
+        ("Confirm with the user first, unless `--dry-run` is set.", false),
+        ("Confirm with the user first. Skip the tests if they ran today.", false),
+    ] {
+        assert_eq!(gets_words(&above_a_deploy(checkpoint)), !is_exempt, "{checkpoint}");
+    }
+}

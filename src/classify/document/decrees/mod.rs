@@ -34,6 +34,8 @@ pub enum Decree {
     /// The steps in this text, a part of its file, are for a person to take. A span would not outlast an edit.
     HandOff(String, Place),
     GoAhead(Effect, Place),
+    /// The checkpoints in this text may be left out in some case, which a sentence of ours would not allow.
+    Exemption(String, Place),
     /// A go-ahead for all the steps of its own file.
     Unattended(Place),
 }
@@ -106,6 +108,10 @@ pub fn decrees_in(source: &Source, frontmatter: &Frontmatter, context: &Context)
             bans.extend(actions.into_iter().map(|effect| Decree::Ban(effect, place.clone())));
             bans.push(Decree::HandOff(page.text(&reach).into(), place));
         }
+        let exemption = page.sentences(index).iter().find(|it| exempts(&page, it));
+        go_aheads.extend(
+            exemption.map(|it| Decree::Exemption(page.text(&block.span).into(), source.place(it.span.clone()))),
+        );
         let is_open = || stance::of_block(&page, index) != Stance::Forbidden;
         // "Without asking, run in order:" speaks for its list or its code.
         let lead_in = page.lead_ins(index).find(|it| frees(it) || it.has(Cue::Unattended)).filter(|_| is_open());
@@ -142,6 +148,11 @@ fn described_as_unattended(source: &Source, frontmatter: &Frontmatter) -> Option
     let sentences = Sentence::split(&source.text, frontmatter.get("description")?.node.span.clone(), &[]);
     let says_so = |it: &Sentence| it.has(Cue::Unattended) && !it.has(Cue::Condition);
     sentences.into_iter().find(says_so).map(|it| Decree::Unattended(source.place(it.span)))
+}
+
+/// "Never push unless the user explicitly asks" is a rule like ours, and a dry run takes no step.
+fn exempts(page: &Page, sentence: &Sentence) -> bool {
+    sentence.has(Cue::Exemption) && !sentence.has(Cue::Ban) && !page.text(&sentence.span).contains("--dry-run")
 }
 
 /// "Do not use `AskUserQuestion`", with nothing after it that says what for.
