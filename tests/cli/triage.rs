@@ -254,6 +254,7 @@ fn vendored_and_archived_files_rank_below_a_projects_own() {
         (".agents/skills/kit/SKILL.md", ("notes.txt", String::new()), "warning"),
         (".claude/skills/archive/kit/SKILL.md", ("notes.txt", String::new()), "note"),
         (".claude/skills/archive/SKILL.md", ("notes.txt", String::new()), "error"),
+        ("backup/shop/.claude/commands/kit.md", ("notes.txt", String::new()), "warning"),
         (".claude/commands/archive/kit.md", ("notes.txt", String::new()), "warning"),
     ] {
         let found = &Sandbox::new(&[(path, licensed), (beside, &text)]).scan()["findings"][0];
