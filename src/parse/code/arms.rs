@@ -52,11 +52,15 @@ pub fn leaving_blocks(lines: &[Line]) -> BTreeSet<usize> {
 }
 
 fn leaves(statement: &str) -> bool {
-    let statement = statement.trim();
+    let statement = without_comment(statement).trim();
     let starts = |word: &&str| {
         statement.strip_prefix(word).is_some_and(|rest| {
             // Python's `next(rows)`, and a variable named `exit`, leave nothing.
-            let is_used = rest.trim_start().starts_with(['=', '.']) || (*word == "next" && rest.starts_with('('));
+            let is_used = rest.trim_start().starts_with(['=', '.'])
+                || rest.contains(" else ")
+                || (matches!(*word, "next" | "continue")
+                    && !rest.trim_start().starts_with([';', '}'])
+                    && !rest.trim().is_empty());
             !is_used && !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_')
         })
     };
@@ -105,7 +109,8 @@ fn is_an_unless(code: &str, condition: &str) -> bool {
 }
 
 fn is_one_statement(code: &str) -> bool {
-    !code.contains("else ") && (code.starts_with('{') || !code.contains("); "))
+    !code.contains("else ")
+        && if code.starts_with('{') { code.ends_with('}') || !code.contains("} ") } else { !code.contains("); ") }
 }
 
 /// The outcome of a condition, if one term settles it.

@@ -38,11 +38,17 @@ impl Program<'_> {
         imports.filter(|(_, line)| !unreached.contains(line)).map(|(module, _)| module)
     }
 
-    /// The functions that the calls outside these lines ask of other modules.
-    pub fn wanted(&self, unreached: &BTreeSet<usize>) -> BTreeSet<&str> {
+    /// The functions that the calls outside these lines ask of other modules: as the program starts, and only when a
+    /// request comes in.
+    pub fn wanted(&self, unreached: &BTreeSet<usize>) -> (BTreeSet<&str>, BTreeSet<&str>) {
         let own: BTreeSet<_> = self.outline.lines().iter().filter_map(|line| defined(line.code)).collect();
         let reached = self.calls.iter().filter(|call| !unreached.contains(&call.line) && !own.contains(&*call.spelt));
-        reached.filter_map(|call| call.spelt.rsplit('.').next()).collect()
+        let (mut at_start, mut by_handlers) = (BTreeSet::new(), BTreeSet::new());
+        for call in reached {
+            let names = if self.outline.only_serves(call.line) { &mut by_handlers } else { &mut at_start };
+            names.extend(call.spelt.rsplit('.').next());
+        }
+        (at_start, by_handlers)
     }
 }
 

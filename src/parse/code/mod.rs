@@ -17,6 +17,7 @@ mod tokens;
 mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use branches::Branches;
 pub use dry_run::stops_at;
@@ -32,6 +33,8 @@ use values::arguments;
 const ARGUMENT_TOKENS: usize = 120;
 /// How many names of a chain such as `a.b().c()` are kept.
 const CHAIN_NAMES: usize = 6;
+/// How many of a function's parameters are kept.
+const PARAMETERS: usize = 4;
 
 self_cell::self_cell!(
     /// A program that owns its text.
@@ -75,10 +78,10 @@ pub struct Call<'a> {
     pub after: Option<Definition<'a>>,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Definition<'a> {
     pub name: &'a str,
-    pub first_parameter: &'a str,
+    pub parameters: Arc<[&'a str]>,
 }
 
 /// An expression, reduced to its strings. What is not known stands as `$name`.
@@ -121,15 +124,13 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                 loops.note(at, name, rest, &constants);
                 let arguments = match rest {
                     _ if matches!(before, Some(Token::Name("def" | "function" | "sub" | "class" | "fn" | "func"))) => {
-                        after = first_parameter(rest).map(|first_parameter| Definition { name, first_parameter });
+                        after = parameters_of(rest).map(|parameters| Definition { name, parameters });
                         continue;
                     }
                     [Token::Mark(b'='), value @ ..] if !matches!(value, [Token::Mark(b'='), ..]) => {
                         let is_new = matches!(before, Some(Token::Name("const" | "let" | "var")));
                         if outer_chains.is_empty() || is_new {
-                            after = arrow_parameter(value)
-                                .map(|first_parameter| Definition { name, first_parameter })
-                                .or(after);
+                            after = arrow_parameters(value).map(|parameters| Definition { name, parameters }).or(after);
                             branches.assign(name, value, (lines[at], is_new), &program.outline, &mut constants);
                             program.note_sql_file(constants.get(name), lines[at]);
                         }
@@ -150,7 +151,13 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                 let filled: Vec<_> = readings.iter().flat_map(|it| branches.filled(it, &constants)).collect();
                 for arguments in readings.into_iter().chain(filled) {
                     let names = chain.iter().map(|name| name.to_ascii_lowercase()).collect();
-                    program.calls.push(Call { names, spelt: chain.join("."), arguments, line: lines[at], after });
+                    program.calls.push(Call {
+                        names,
+                        spelt: chain.join("."),
+                        arguments,
+                        line: lines[at],
+                        after: after.clone(),
+                    });
                 }
             }
         }
@@ -184,17 +191,19 @@ fn is_signature(before: Option<&Token>, inside: &[Token]) -> bool {
         && inside.iter().position(closes).is_some_and(|end| inside.get(end + 1) == Some(&Token::Mark(b':')))
 }
 
-fn first_parameter<'a>(after_name: &[Token<'a>]) -> Option<&'a str> {
-    let mut list =
-        after_name.strip_prefix(&[Token::Mark(b'(')])?.iter().take_while(|token| **token != Token::Mark(b')'));
-    list.find_map(|token| if let Token::Name(name) = token { Some(*name).filter(|name| *name != "self") } else { None })
+/// None if it has none.
+fn parameters_of<'a>(after_name: &[Token<'a>]) -> Option<Arc<[&'a str]>> {
+    let list = after_name.strip_prefix(&[Token::Mark(b'(')])?.split(|token| *token == Token::Mark(b')')).next()?;
+    let name = |token: &Token<'a>| if let Token::Name(name) = token { Some(*name) } else { None };
+    let names = list.split(|token| *token == Token::Mark(b',')).filter_map(|parameter| parameter.iter().find_map(name));
+    Some(names.filter(|name| *name != "self").take(PARAMETERS).collect::<Arc<[_]>>()).filter(|it| !it.is_empty())
 }
 
 /// Of a value such as `async (command) => …`.
-fn arrow_parameter<'a>(value: &[Token<'a>]) -> Option<&'a str> {
+fn arrow_parameters<'a>(value: &[Token<'a>]) -> Option<Arc<[&'a str]>> {
     let value = value.strip_prefix(&[Token::Name("async")]).unwrap_or(value);
     let end = value.iter().position(|token| *token == Token::Mark(b')'))?;
-    first_parameter(value).filter(|_| value[end + 1..].starts_with(&[Token::Mark(b'='), Token::Mark(b'>')]))
+    parameters_of(value).filter(|_| value[end + 1..].starts_with(&[Token::Mark(b'='), Token::Mark(b'>')]))
 }
 
 /// The modules that a statement beginning with `keyword` brings in. One that is not spelt out is named `.`.

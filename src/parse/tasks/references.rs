@@ -72,7 +72,18 @@ impl References {
             "patsubst" if rest.starts_with("%/,%,") => Some(self.shell_text(arguments(3)[2].trim())),
             "firstword" | "lastword" if rest.trim() == "$(MAKEFILE_LIST)" => Some(reference(FOLDER) + "/Makefile"),
             "strip" | "abspath" | "realpath" => Some(self.shell_text(rest.trim())),
-            "foreach" => Some(self.shell_text(arguments(3).get(2)?)),
+            "foreach" => {
+                let [variable, list, text] = arguments(3)[..] else { return None };
+                let (slot, unknown) = (format!("$({})", variable.trim()), format!("$(each_{})", variable.trim()));
+                let words: Vec<_> = list.split_whitespace().collect();
+                let is_plain = self.depth == 1
+                    && !list.contains('$')
+                    && list.len() < CALL_BYTES
+                    && words.len() <= NAMES
+                    && text.len() < CALL_BYTES;
+                let words = if is_plain { words } else { vec![&*unknown] };
+                Some(words.iter().map(|word| self.shell_text(&text.replace(&slot, word))).collect::<Vec<_>>().join(" "))
+            }
             "if" | "or" => {
                 let mut parts: Vec<_> =
                     arguments(if name == "if" { 3 } else { 2 }).into_iter().map(str::to_owned).collect();

@@ -372,3 +372,24 @@ fn no_quote_in_a_pattern_or_a_template_hides_what_follows() {
     ];
     assert_scripts(&gate, &[("./f.js", "const found = /execSync('git push')/.test(text);\n")]);
 }
+
+#[test]
+fn a_function_may_run_any_of_its_parameters() {
+    let runner = "def step(label, command):\n    subprocess.run(command, shell=True)\n";
+    assert_call("a.py", &format!("{runner}step('Sending', 'git push')\n"), "python3 a.py", true);
+    assert_call("a.py", &format!("{runner}step('git push comes later', 'git status')\n"), "python3 a.py", false);
+}
+
+#[test]
+fn sql_that_is_handed_to_exec_is_no_shell_text() {
+    assert_call("a.js", "db.exec(`\n  -- Delete nothing yet\n  SELECT 1;\n`)\n", "node a.js", false);
+}
+
+#[test]
+fn what_only_a_handler_asks_of_a_module_is_not_done_by_starting_the_server() {
+    let module = "import supabase\ndef remove(id):\n    supabase.table('notes').delete().eq('id', id).execute()\n";
+    let server = "from store import remove\n@app.route('/notes')\ndef handle():\n    remove(1)\n";
+    let eager = format!("{server}remove(2)\n");
+    let sandbox = Sandbox::new(&[("store.py", module), ("app.py", server), ("eager.py", &eager)]);
+    assert_judged(&event(&sandbox), Dialect::Posix, &["python3 eager.py"], &["python3 app.py"]);
+}

@@ -93,6 +93,7 @@ fn the_targets_and_files_that_make_works_out_are_followed() {
         ("make x", "DIRTY != git status -s\nx:\n\t$(if $(DIRTY),ls,git push)", true),
         ("make y", "include $(wildcard mk/*.mk)\nV := push", true),
         ("make y", "D = mk\ninclude $(D)/a.mk\nV := status", false),
+        ("make x", "V = log\nx:\n\t$(foreach V,status push,git $(V);)", true),
         ("make y", "include outer.mk\nV := push", true),
         ("make y", "include mk/a.mk\nV := status\n-include push.mk", true),
     ];

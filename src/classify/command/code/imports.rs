@@ -49,14 +49,23 @@ impl Walker<'_> {
         let telling = files.values().filter(|(_, text)| is_whole || may_act(text));
         let mut wanted = None;
         for (path, text) in telling {
-            let wanted = wanted.get_or_insert_with(|| program.wanted(unreached));
-            self.in_subshell(|walker| {
-                walker.shell.script = Some(path.as_str().into());
-                walker.follow(path.clone(), path, |walker, from| {
-                    walker.run_program(text, is_python, Role::Module(wanted), from);
-                    Stream::Unknown
-                })
-            });
+            let (at_start, by_handlers) = wanted.get_or_insert_with(|| program.wanted(unreached));
+            for (wanted, serves) in [(&*at_start, false), (&*by_handlers, true)] {
+                if serves && wanted.is_empty() {
+                    break;
+                }
+                let first = self.found.effects.len();
+                self.in_subshell(|walker| {
+                    walker.shell.script = Some(path.as_str().into());
+                    walker.follow(path.clone(), path, |walker, from| {
+                        walker.run_program(text, is_python, Role::Module(wanted), from);
+                        Stream::Unknown
+                    })
+                });
+                if serves {
+                    self.excuse_serving(first);
+                }
+            }
         }
         !modules.is_empty()
     }

@@ -19,16 +19,25 @@ enum Command {
     Text(String),
 }
 
-/// A program's functions that hand their first parameter to a command: by name, each with that parameter and command.
-pub struct Runners(BTreeMap<String, (String, Command)>);
+/// A function of a program that hands one of its parameters to a command.
+struct Runner {
+    /// As it stands in the command.
+    parameter: String,
+    position: usize,
+    command: Command,
+}
+
+/// By name.
+pub struct Runners(BTreeMap<String, Runner>);
 
 impl Runners {
     pub fn of(program: &Program) -> Self {
         let runner = |call: &Call| {
-            let (command, definition) = (command_of(call)?, call.after?);
-            let parameter = format!("${{{}}}", definition.first_parameter);
-            let is_handed_on = command.leading_words().any(|word| word.starts_with(&parameter));
-            is_handed_on.then(|| (definition.name.to_ascii_lowercase(), (parameter, command)))
+            let (command, definition) = (command_of(call)?, call.after.as_ref()?);
+            let mut parameters = definition.parameters.iter().map(|name| format!("${{{name}}}")).enumerate();
+            let (position, parameter) =
+                parameters.find(|(_, it)| command.leading_words().any(|word| word.starts_with(it)))?;
+            Some((definition.name.to_ascii_lowercase(), Runner { parameter, position, command }))
         };
         Self(program.calls.iter().filter_map(runner).collect())
     }
@@ -37,13 +46,14 @@ impl Runners {
     fn command(&self, call: &Call) -> Option<Command> {
         // A function of its own that is named `run` does not take the place of the library's.
         let is_the_librarys = matches!(&call.names[..], [module, _] if PROCESS_MODULES.contains(&&**module));
-        let (parameter, command) = self.0.get(call.names.last()?).filter(|_| !is_the_librarys)?;
-        let given = call.arguments.iter().filter(|argument| argument.keyword.is_none() && !is_options(argument));
+        let Runner { parameter, position, command } = self.0.get(call.names.last()?).filter(|_| !is_the_librarys)?;
+        let arguments = call.arguments.get(*position..)?;
+        let given = arguments.iter().filter(|argument| argument.keyword.is_none() && !is_options(argument));
         let is_list = given.clone().next()?.is_list;
         let given: Vec<_> = given.take(if is_list { 1 } else { usize::MAX }).flat_map(|it| it.items.clone()).collect();
         let fill = |word: &String| if word.starts_with(parameter) { given.clone() } else { vec![word.clone()] };
         Some(match command {
-            Command::Text(text) if text == parameter => command_in(call)?,
+            Command::Text(text) if text == parameter => command_in(&call.names, arguments)?,
             Command::Text(text) => Command::Text(text.replacen(parameter, &given[0], 1)),
             Command::Words(words) => Command::Words(words.iter().flat_map(fill).collect()),
         })
@@ -110,8 +120,8 @@ impl Walker<'_> {
         let Some(command) = runners.command(call).or_else(|| command_of(call)) else { return };
         let folder = call.arguments.iter().find_map(|argument| field_of(argument, "cwd"));
         // Within a runner, what matters is what it is called with.
-        let own = call.after.and_then(|definition| runners.0.get(&definition.name.to_ascii_lowercase()));
-        let is_handed_on = own.is_some_and(|(_, own)| own.parts() == command.parts());
+        let own = call.after.as_ref().and_then(|definition| runners.0.get(&definition.name.to_ascii_lowercase()));
+        let is_handed_on = own.is_some_and(|own| own.command.parts() == command.parts());
         let command = match &self.shell.script {
             Some(script) => command.with_own_folder(paths::parent(script)),
             None => command,
@@ -163,17 +173,20 @@ fn command_of(call: &Call) -> Option<Command> {
         _ => None,
     };
     if let Some(framework) = framework {
-        return Some(Command::Text(format!("{framework} {}", command_in(call)?.parts().join(" "))));
+        return Some(Command::Text(format!(
+            "{framework} {}",
+            command_in(&call.names, &call.arguments)?.parts().join(" ")
+        )));
     }
     // `db.prepare(…).run(…)` runs a statement, and `asyncio.run(…)` a function.
     let starts_one = lists::SHELL_CALLS.has(call.names.last()?)
         && !call.names.iter().any(|name| name == "prepare")
         && call.spelt != "asyncio.run";
-    let command = starts_one.then(|| command_in(call))??;
+    let command = starts_one.then(|| command_in(&call.names, &call.arguments))??;
     // So does `db.exec("CREATE TABLE …")`.
     let mut words = command.parts().first()?.split_whitespace();
-    let is_sql =
-        matches!((words.next(), words.next()), (Some("CREATE" | "ALTER"), Some("TABLE")) | (Some("PRAGMA"), _));
+    let is_a_keyword = |word: &str| word.bytes().all(|byte| byte.is_ascii_uppercase()) && lists::SQL_OPENINGS.has(word);
+    let is_sql = words.next().is_some_and(|first| first == "--" || is_a_keyword(first.trim_end_matches(';')));
     (!is_sql && !declares_a_subcommand(call)).then_some(command)
 }
 
@@ -187,17 +200,17 @@ fn declares_a_subcommand(call: &Call) -> bool {
         && words.all(|word| word.starts_with(['<', '[']))
 }
 
-fn command_in(call: &Call) -> Option<Command> {
+fn command_in(names: &[String], arguments: &[Argument]) -> Option<Command> {
     let is_command =
         |argument: &&Argument| matches!(argument.keyword.as_deref(), None | Some("args" | "cmd" | "command"));
-    let name = call.names.last()?;
+    let name = names.last()?;
     // Go's context comes first, and so does the path of a program whose name `os.execv` is given again.
-    let leading = usize::from(name == "commandcontext" || (name.starts_with("exec") && call.names[0] == "os"));
+    let leading = usize::from(name == "commandcontext" || (name.starts_with("exec") && names[0] == "os"));
     let mut positional =
-        call.arguments.iter().filter(|argument| is_command(argument) && !is_options(argument)).skip(leading);
+        arguments.iter().filter(|argument| is_command(argument) && !is_options(argument)).skip(leading);
     let first = positional.next()?;
     // `new Deno.Command("git", { args: ["push"] })`. The elements of an inner list stand joined.
-    if let Some(arguments) = call.arguments.get(1).filter(|it| it.is_list).and_then(|it| field_of(it, "args")) {
+    if let Some(arguments) = arguments.get(1).filter(|it| it.is_list).and_then(|it| field_of(it, "args")) {
         return Some(Command::Words(
             first.items.iter().cloned().chain(arguments.split('/').map(str::to_owned)).collect(),
         ));
