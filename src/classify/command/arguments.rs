@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::expand::is_known;
+use super::expand::{distinct, is_known};
 
 /// How many lists are told apart. The rest count as unknown.
 const LISTS: usize = 8;
@@ -38,6 +38,18 @@ impl Arguments {
         self.sure().filter(|all| are_plain(all))
     }
 
+    /// The words that follow those which `is_the_option`.
+    pub fn values_after(&self, is_the_option: impl Fn(&str) -> bool) -> Rc<[String]> {
+        let pairs = self.0.iter().flatten().flat_map(|list| list.windows(2).take(LISTS * LISTS));
+        distinct(
+            pairs
+                .filter(|pair| pair[0].starts_with('-') && is_the_option(&pair[0]))
+                .map(|pair| pair[1].clone())
+                .take(LISTS),
+        )
+        .into()
+    }
+
     /// Either these or the `others`.
     pub fn or(&self, others: &Self) -> Self {
         Self::any_of(self.0.iter().chain(&*others.0).cloned())
@@ -57,16 +69,16 @@ impl Arguments {
     }
 
     fn any_of(lists: impl Iterator<Item = Option<Rc<[String]>>>) -> Self {
-        let mut distinct = Vec::new();
+        let mut kept = Vec::new();
         for list in lists {
-            let is_one_too_many = distinct.len() == LISTS;
+            let is_one_too_many = kept.len() == LISTS;
             let list = list.filter(|_| !is_one_too_many);
-            distinct.extend((!distinct.contains(&list)).then_some(list));
+            kept.extend((!kept.contains(&list)).then_some(list));
             if is_one_too_many {
                 break;
             }
         }
-        Self(distinct.into())
+        Self(kept.into())
     }
 }
 

@@ -73,8 +73,8 @@ impl Walker<'_> {
             "getopts" if self.shell.arguments.sure() == Some(&["-h".to_owned()]) => {
                 self.set(operands.nth(1)?, vec!["h".to_owned()]);
             }
-            "unset" if arguments.first().is_some_and(|first| first == "-f") && !self.uncertain => {
-                self.undefine(|name| arguments.iter().any(|it| it == name));
+            "unset" if arguments.first().is_some_and(|first| first == "-f") => {
+                self.doubt_functions(|name| arguments.iter().any(|it| it == name));
             }
             "read" => self.read_line(&operands.collect::<Vec<_>>(), arguments, input),
             "mapfile" | "readarray" | "getopts" | "unset" => operands.for_each(|variable| self.forget(variable)),

@@ -2,7 +2,7 @@
 
 use super::Walker;
 use super::expand::is_known;
-use crate::parse::shell::{Part, Word};
+use crate::parse::shell::{Change, Part, Word};
 
 /// The outcome of a longer test is not known.
 const TERMS: usize = 128;
@@ -21,13 +21,16 @@ impl Walker<'_> {
             return Some(true);
         }
         let [spelt] = spellings else { return None };
-        let is_plain = |part: &Part| matches!(part, Part::Text { .. } | Part::Variable { .. });
+        let is_plain = |part: &Part| {
+            matches!(part, Part::Text { .. } | Part::Variable { .. } | Part::Changed { change: Change::Joined, .. })
+        };
         // A loop may change values in ways that are not followed. Under a dry run its switches are needed all the same.
         if guessed || (self.looping && rehearsal.is_none()) || !words.iter().flatten().all(is_plain) {
             return None;
         }
         let is_argument = |part: &Part| match part {
             Part::Variable { name, .. } => name == "#" || name.parse::<u8>().is_ok(),
+            Part::Changed { .. } => false,
             _ => true,
         };
         let tests_arguments = self.shell.arguments.plain().is_some() && words.iter().flatten().all(is_argument);

@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+use super::changes::changed;
 use super::paths;
 use super::variables::may_hold_back;
 use super::{Stream, Walker};
@@ -85,6 +86,13 @@ impl Walker<'_> {
                 }
                 Part::Variable { name, default, quoted } => (self.value_of(name, default.as_ref()), !quoted),
                 Part::Substitution { body, quoted } => (self.printed_by(body).into(), !quoted),
+                Part::Changed { name, change, quoted } => {
+                    let values = self.value_of(name, None);
+                    let is_affordable = self.spend(values.iter().map(|value| 4 * value.len()).sum());
+                    let results =
+                        values.iter().flat_map(|value| changed(if is_affordable { value } else { UNKNOWN }, change));
+                    (distinct(results.take(CHOICES + 1)).into(), !quoted)
+                }
                 Part::Assigning(assignment) => {
                     let guessed = self.guessed;
                     self.assign(assignment);

@@ -223,6 +223,7 @@ impl Walker<'_> {
         let is_open = self.guessed || !values.iter().all(|value| is_known(value));
         self.note_switches(subject.iter().filter(|_| !is_open));
         let is_single = values.len() == 1 && !self.looping;
+        let outer_values = self.shell.option_values.clone();
         let selects = if self.shell.windows { fits_any_case } else { fits };
         let mut outputs = Vec::new();
         for (patterns, body) in arms {
@@ -231,6 +232,11 @@ impl Walker<'_> {
             // `getopts` gives `-h` as `h`.
             let is_option =
                 |option: &str| matched.iter().any(|it| it == option || option.strip_prefix('-') == Some(it));
+            if self.looping {
+                let is_its_own =
+                    |word: &str| patterns.iter().any(|it| it == word || word.strip_prefix('-') == Some(it));
+                self.shell.option_values = self.shell.arguments.values_after(is_its_own);
+            }
             if self.shell.rehearsal.as_deref().is_some_and(is_option) {
                 // A loop over the arguments is sure to come to this one.
                 let outer = std::mem::take(&mut self.uncertain);
@@ -242,6 +248,7 @@ impl Walker<'_> {
                 outputs.push(if is_single { self.run(body, input) } else { self.arm(body, input) });
             }
         }
+        self.shell.option_values = outer_values;
         concatenate(outputs)
     }
 

@@ -19,6 +19,7 @@ pub struct Functions {
     hides_a_program: bool,
 }
 
+#[derive(Clone)]
 struct Function {
     body: Arc<Node>,
     provenance: Provenance,
@@ -26,6 +27,8 @@ struct Function {
     file: Option<PathBuf>,
     /// Its definition may not have run, and so the name may mean what it did before.
     is_optional: bool,
+    /// It has been unset, or may not have been exported.
+    may_be_gone: bool,
     earlier: Option<Rc<Function>>,
 }
 
@@ -56,17 +59,21 @@ impl Walker<'_> {
             if !self.spend(STEP_COST * known.len()) || known.iter().any(|it| Arc::ptr_eq(&it.body, &body)) {
                 return;
             }
-            let function = Function { body, provenance, file, is_optional: self.uncertain, earlier };
+            let function =
+                Function { body, provenance, file, is_optional: self.uncertain, may_be_gone: false, earlier };
             Rc::make_mut(&mut self.functions.bodies).insert(name.to_owned(), function.into());
         }
     }
 
-    pub fn undefine(&mut self, is_gone: impl Fn(&str) -> bool) {
-        let count = self.functions.bodies.len();
-        if self.spend(32 * count) && self.functions.bodies.keys().any(|name| is_gone(name)) {
+    /// Makes each chosen name mean its program too.
+    pub fn doubt_functions(&mut self, is_chosen: impl Fn(&str) -> bool) {
+        if self.spend(32 * self.functions.bodies.len()) {
             self.definitions += 1;
             self.functions.edition = self.definitions;
-            Rc::make_mut(&mut self.functions.bodies).retain(|name, _| !is_gone(name));
+            for (_, function) in Rc::make_mut(&mut self.functions.bodies).iter_mut().filter(|(name, _)| is_chosen(name))
+            {
+                Rc::make_mut(function).may_be_gone = true;
+            }
         }
     }
 
@@ -78,11 +85,11 @@ impl Walker<'_> {
         output
     }
 
-    /// In another process, `git` is the program though a function has that name. Only a test exports such stubs.
+    /// In another process, `git` may be the program though a function has that name. Only a test exports such stubs.
     pub fn in_new_process(&mut self, body: impl FnOnce(&mut Self) -> Stream) -> Stream {
         self.apart(|walker| {
             if !walker.shell.errand.tests && std::mem::take(&mut walker.functions.hides_a_program) {
-                walker.undefine(dispatch::matters);
+                walker.doubt_functions(dispatch::matters);
             }
             body(walker)
         })
@@ -152,7 +159,8 @@ impl Walker<'_> {
             }
             self.found.effects.extend(found);
         }
-        let may_be_the_program = dispatch::listed(name).is_some() && function.definitions().all(|it| it.is_optional);
+        let may_be_the_program = dispatch::listed(name).is_some()
+            && (function.may_be_gone || function.definitions().all(|it| it.is_optional));
         (!may_be_the_program).then_some(output)
     }
 

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod builtins;
+mod changes;
 mod code;
 mod conditions;
 mod custom;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
 
+use super::expand::is_known;
 use super::walker::{Machine, Provenance};
 use super::{Hop, InvocationKind, Stream, Walker, dispatch, paths, rehearsal};
 use crate::catalog::{Args, Runs, Setting, lists};
@@ -135,6 +136,15 @@ impl Walker<'_> {
     }
 
     fn run_file(&mut self, words: &[String], language: Option<Language>, is_sourced: bool, input: &Stream) -> Stream {
+        // A loop's variable may stand for each script of a folder.
+        let is_a_pattern = words[0].contains('*') && !words[0].contains("**") && has_script_extension(&words[0]);
+        if is_a_pattern && is_known(&words[0]) && !(self.in_document() && self.chain.is_empty()) {
+            for path in self.files_like(&words[0]).into_iter().filter(|path| !path.contains('*')) {
+                let words = [&[path], &words[1..]].concat();
+                let run = |walker: &mut Self| walker.run_file(&words, language, is_sourced, input);
+                self.with_custom(&words, |walker| if is_sourced { run(walker) } else { walker.apart(run) });
+            }
+        }
         let args = Args::unlisted(&words[1..]);
         let as_code = |(path, text): (String, Rc<str>)| {
             let plain = (!text.starts_with("#!")).then_some(Language::Shell);

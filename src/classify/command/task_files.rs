@@ -30,7 +30,8 @@ impl Walker<'_> {
         let named: Vec<_> = fit.args.values(wrapper.file.get()).collect();
         let manifests = if named.is_empty() { wrapper.manifests.get().split(' ').collect() } else { named };
         let is_for_several = !chosen.is_empty()
-            || fit.args.has("-r --recursive --workspaces -ws")
+            || fit.args.has("-r --recursive --workspaces -ws --ws")
+            || fit.args.operand(0) == Some("workspaces")
             || matches!(wrapper.runs, Runs::Workspace | Runs::Nx);
         if is_for_several && manifests.contains(&"package.json") {
             return self.workspace_packages(&manifests, chosen);
@@ -86,18 +87,28 @@ impl Walker<'_> {
         files
     }
 
-    /// The packages one or two folders down that have a chosen name or path, or all of them.
+    /// `pnpm --filter web exec` runs its command in that package.
+    pub fn enter_package(&mut self, chosen: &[&str]) {
+        if let [files] = &self.workspace_packages(&["package.json"], chosen)[..] {
+            self.change_folder(paths::parent(&files[0].path));
+        }
+    }
+
+    /// The packages a few folders down that have a chosen name or path, or all of them.
     fn workspace_packages(&mut self, manifests: &[&str], chosen: &[&str]) -> Vec<Vec<TaskFile>> {
         if paths::within(&self.shell.cwd, &self.root).is_none() {
             return Vec::new();
         }
-        let patterns = manifests.iter().flat_map(|name| [format!("*/{name}"), format!("*/*/{name}")]);
+        let patterns =
+            manifests.iter().flat_map(|name| ["*", "*/*", "packages/*/*"].map(|folders| format!("{folders}/{name}")));
         let found: Vec<_> = patterns.flat_map(|pattern| self.files_like(&pattern)).collect();
         let packages = found.into_iter().filter_map(|path| {
             let file = self.task_file(path, Runs::Script)?;
             let package = file.tasks.package.as_deref().unwrap_or_default();
             let is_chosen = |name: &&str| {
-                fits_any_case(name, package)
+                // Which packages are left, or have changed, is not worked out.
+                name.contains(['!', '['])
+                    || fits_any_case(name, package)
                     || fits_any_case(&format!("*/{name}"), package)
                     || fits_any_case(&format!("*/{name}"), paths::parent(&file.path))
             };
@@ -122,7 +133,8 @@ impl Walker<'_> {
             (_, "project.json", _) => tasks::nx_project(&text),
             (.., "py") => Some(tasks::python(&text)),
             (.., "yml" | "yaml") => tasks::taskfile(&text),
-            (.., "json" | "jsonc") => tasks::json(&text),
+            (_, "deno.json", _) | (.., "jsonc") => tasks::jsonc(&text),
+            (.., "json") => tasks::json(&text),
             _ => tasks::toml(&text),
         };
         let parse = || self.spend(text.len()).then(|| parse().map(Arc::new));

@@ -60,6 +60,11 @@ impl Walker<'_> {
         let chosen = args.values(fit.entry.inline.get()).flat_map(|list| list.split(','));
         let chosen = chosen.chain(args.operand(1).filter(|_| args.operand(0) == Some("workspace")));
         let mut chosen: Vec<_> = chosen.map(|name| name.trim_matches(['.', '/', '{', '}'])).collect();
+        for name in names.iter_mut().filter(|_| runs == Runs::Workspace) {
+            let (package, task) = name.split_once('#').unzip();
+            chosen.extend(package);
+            *name = task.unwrap_or(name);
+        }
         if runs == Runs::Nx {
             names = nx_targets(args, &mut chosen);
         }

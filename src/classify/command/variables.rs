@@ -47,6 +47,9 @@ impl Walker<'_> {
             self.guessed |= variable.guessed;
             return Some(variable.values);
         }
+        if self.looping && matches!(name, "2" | "OPTARG") && !self.shell.option_values.is_empty() {
+            return Some(self.shell.option_values.iter().cloned().chain([format!("${{{name}}}")]).collect());
+        }
         let lists = self.shell.arguments.lists();
         if lists.len() == 1 || !(name.parse::<usize>().is_ok() || matches!(name, "@" | "*" | "#")) {
             return self.given_by_the_shell(name, lists[0].as_ref());
@@ -165,7 +168,7 @@ impl Walker<'_> {
     /// Notes that a branch was chosen by these words.
     pub fn note_switches<'w>(&mut self, parts: impl Iterator<Item = &'w Part>) {
         for part in parts {
-            if let Part::Variable { name, .. } = part
+            if let Part::Variable { name, .. } | Part::Changed { name, .. } = part
                 && !self.switches.contains(name)
             {
                 self.switches.insert(name.clone());

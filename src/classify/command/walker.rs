@@ -56,6 +56,8 @@ pub struct Shell {
     /// `$0`, when it is known.
     pub script: Option<Rc<str>>,
     pub arguments: Arguments,
+    /// In the arm of a loop that takes an option, the arguments that follow that option.
+    pub option_values: Rc<[String]>,
     /// The command was put together by code that is read roughly, which may add options to it.
     pub may_lose_options: bool,
     /// Paths have backslashes, and `rm` is `Remove-Item`.
@@ -155,6 +157,7 @@ impl<'a> Walker<'a> {
                 host: None,
                 script: None,
                 arguments: Arguments::default(),
+                option_values: Rc::default(),
                 may_lose_options: false,
                 windows: false,
                 declared: Rc::default(),

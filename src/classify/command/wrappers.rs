@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::arguments::Arguments;
-use super::dispatch::listed;
+use super::dispatch::{listed, matters};
 use super::expand::{UNKNOWN, is_known};
 use super::scripts::{Language, has_script_extension, is_interpreter};
 use super::walker::{Machine, Provenance, concatenate};
@@ -82,6 +82,14 @@ impl Walker<'_> {
                 fit.own_values(wrapper.chdir.get())
             };
             folders.into_iter().for_each(|folder| walker.change_folder(folder));
+            let packages = match &*words[0] {
+                "pnpm" if !is_runner => fit.own_values("--filter -F"),
+                "npm" | "npx" if !is_runner => fit.own_values("-w --workspace"),
+                _ => Vec::new(),
+            };
+            if !packages.is_empty() {
+                walker.enter_package(&packages);
+            }
             if is_runner { walker.tasks(fit, words, input) } else { walker.unwrap(fit, words, input) }
         })
     }
@@ -315,6 +323,11 @@ impl Walker<'_> {
         let name = paths::file_name(&words[0]);
         if lists::LAUNCHERS.has(name) || words[0].contains("/.bin/") || words[0].contains("vendor/bin/") {
             return self.command(words, input);
+        }
+        // `node node_modules/wrangler/bin/wrangler.js`
+        let package = words[0].rsplit_once("node_modules/").and_then(|(_, path)| path.split('/').next());
+        if let Some(package) = package.filter(|it| matters(it)) {
+            return self.command(&[&[package.to_owned()], &words[1..]].concat(), input);
         }
         self.with_custom(words, |walker| walker.script(words, Some(language), input))
     }

@@ -72,6 +72,7 @@ impl<'a> Splitter<'a> {
                 self.words(&assignment.values);
                 return String::new();
             }
+            Part::Changed { .. } => {}
             Part::Opaque(words) => drop(self.words(words)),
         }
         "$(…)".into()

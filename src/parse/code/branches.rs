@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::Argument;
 use super::lines::names;
 use super::subcommands::Outline;
 use super::tokens::Token;
 use super::values::{Constants, arguments, leading_slots};
+use super::{ARGUMENT_TOKENS, Argument};
 
 /// How many other values of one variable are kept.
 const OTHERS: usize = 4;
 /// A longer value is no part of a command's name.
 const WORD_BYTES: usize = 80;
+const GROWN_BYTES: usize = 1024;
 const BRANCHES: [&str; 11] = ["if", "elif", "elsif", "else", "case", "when", "try", "except", "catch", "for", "while"];
 
 #[derive(Default)]
@@ -51,6 +52,34 @@ impl<'a> Branches<'a> {
         let branch = branch.filter(|_| first.is_none() && derived.is_empty());
         let values: Vec<_> = first.into_iter().chain(derived).chain(kept).take(OTHERS).collect();
         self.0.extend((!values.is_empty()).then_some((name, Others { values, branch })));
+    }
+
+    /// Follows `words += […]`, `words.append(…)` and `text += "…"`. Since only one branch may add it, the value from before
+    /// still counts, and a dry run is not added.
+    pub fn grow(&mut self, name: &'a str, after: &[Token], constants: &mut Constants<'a>) {
+        let ([Token::Mark(b'+'), Token::Mark(b'='), added @ ..]
+        | [Token::Mark(b'.'), Token::Name("append" | "extend" | "push"), Token::Mark(b'('), added @ ..]) = after
+        else {
+            return;
+        };
+        let is_a_command = |it: &&Argument| {
+            it.items.first().is_some_and(|first| first.starts_with(|it: char| it.is_ascii_lowercase()))
+        };
+        let Some(earlier) = constants.get(name).filter(|it| it.is_list || is_a_command(it)).cloned() else { return };
+        let added: Vec<_> = arguments(added, constants, true).into_iter().flat_map(|argument| argument.items).collect();
+        let items = if earlier.is_list {
+            [&earlier.items[..], &added].concat()
+        } else {
+            vec![earlier.items.concat() + &added.concat()]
+        };
+        let is_too_long = items.len() > ARGUMENT_TOKENS || items.iter().map(String::len).sum::<usize>() > GROWN_BYTES;
+        if is_too_long || added.iter().any(|word| word.contains("dry") && word.trim_start().starts_with('-')) {
+            return;
+        }
+        constants.insert(name, Argument { items, ..earlier.clone() });
+        let others = self.0.entry(name).or_insert(Others { values: Vec::new(), branch: None });
+        others.values.extend((others.values.len() < OTHERS).then_some(earlier));
+        others.branch = None;
     }
 
     /// What else the call on a line may be given, with `inside` after its bracket.

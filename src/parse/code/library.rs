@@ -9,7 +9,7 @@ use super::lines::{defined, names};
 const LEADING: [&str; 12] = [
     "export", "default", "module", "exports", "const", "let", "var", "async", "static", "public", "private", "function",
 ];
-const KEYWORDS: [&str; 7] = ["if", "for", "while", "switch", "catch", "with", "return"];
+pub const KEYWORDS: [&str; 7] = ["if", "for", "while", "switch", "catch", "with", "return"];
 
 impl Program<'_> {
     /// The lines of the calls that lie in none of the `wanted` functions, nor in one that they call.

@@ -13,6 +13,7 @@ mod plain_forms;
 mod routes;
 mod subcommands;
 mod switches;
+mod tables;
 mod tokens;
 mod values;
 
@@ -25,6 +26,7 @@ use loops::Loops;
 use subcommands::Outline;
 pub use subcommands::Start;
 pub use switches::has_switches;
+use tables::Tables;
 use tokens::{Token, tokenize};
 pub use values::OWN_FOLDER;
 use values::arguments;
@@ -104,6 +106,8 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
     let mut after = None;
     let mut loops = Loops::default();
     let mut branches = Branches::default();
+    let mut tables = Tables::default();
+    let mut aliases = BTreeMap::new();
     for (at, token) in tokens.iter().enumerate() {
         let before = at.checked_sub(1).map(|before| &tokens[before]);
         let rest = &tokens[at + 1..tokens.len().min(at + ARGUMENT_TOKENS)];
@@ -120,7 +124,9 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                 program.outline.names.push((lines[at], name));
                 program.modules.extend(imported(name, before, rest));
                 program.import_lines.resize(program.modules.len(), lines[at]);
-                values::grow(name, rest, &mut constants);
+                branches.grow(name, rest, &mut constants);
+                tables.note(name, &tokens[at + 1..], &constants);
+                aliases.extend(alias(name, rest));
                 loops.note(at, name, rest, &constants);
                 let arguments = match rest {
                     _ if matches!(before, Some(Token::Name("def" | "function" | "sub" | "class" | "fn" | "func"))) => {
@@ -136,7 +142,10 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                         }
                         continue;
                     }
-                    [Token::Mark(b'('), inside @ ..] if !hash_comments && is_signature(before, inside) => continue,
+                    [Token::Mark(b'('), inside @ ..] if !hash_comments && is_a_method(name, before, inside) => {
+                        after = parameters_of(rest).map(|parameters| Definition { name, parameters });
+                        continue;
+                    }
                     [Token::Mark(b'('), inside @ ..] => arguments(inside, &constants, false),
                     // Ruby and Perl call without brackets.
                     [Token::Text(_) | Token::Name("glob"), ..] => arguments(rest, &constants, true),
@@ -146,11 +155,15 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                 program.note_sql_file(arguments.first(), lines[at]);
                 let inside = rest.strip_prefix(&[Token::Mark(b'(')]).unwrap_or_default();
                 let (mut readings, is_whole) = loops.handed(at, inside, &mut constants);
-                readings.extend((!is_whole).then_some(arguments));
+                let others = arguments.get(1..).unwrap_or_default();
+                let entries: Vec<_> =
+                    tables.handed(inside).iter().map(|it| [std::slice::from_ref(it), others].concat()).collect();
+                readings.extend((!is_whole).then_some(arguments).into_iter().chain(entries));
                 readings.extend(branches.handed(inside, lines[at], &program.outline, &mut constants));
                 let filled: Vec<_> = readings.iter().flat_map(|it| branches.filled(it, &constants)).collect();
                 for arguments in readings.into_iter().chain(filled) {
-                    let names = chain.iter().map(|name| name.to_ascii_lowercase()).collect();
+                    let meant = |name| aliases.get(name).filter(|_| chain.len() == 1).unwrap_or(name);
+                    let names = chain.iter().map(|name| meant(name).to_ascii_lowercase()).collect();
                     program.calls.push(Call {
                         names,
                         spelt: chain.join("."),
@@ -175,20 +188,41 @@ impl Program<'_> {
     }
 }
 
-/// Whether a name and its bracket declare a typed method: `remove(id: string): void`.
-fn is_signature(before: Option<&Token>, inside: &[Token]) -> bool {
-    let inside = inside.strip_prefix(&[Token::Mark(b'\n')]).unwrap_or(inside);
+/// Whether a name and its bracket declare a method: `remove(id) {`, or `remove(id: string): void`.
+fn is_a_method(name: &str, before: Option<&Token>, inside: &[Token]) -> bool {
+    use Token::{Mark, Name};
+    let inside = inside.strip_prefix(&[Mark(b'\n')]).unwrap_or(inside);
     let mut depth = 1;
     let closes = |token: &Token| {
-        depth += i32::from(*token == Token::Mark(b'(')) - i32::from(*token == Token::Mark(b')'));
+        depth += i32::from(*token == Mark(b'(')) - i32::from(*token == Mark(b')'));
         depth == 0
     };
-    matches!(before, Some(Token::Mark(b'\n' | b';' | b'{')))
-        && matches!(
-            inside,
-            [Token::Name(_), Token::Mark(b':'), ..] | [Token::Name(_), Token::Mark(b'?'), Token::Mark(b':'), ..]
-        )
-        && inside.iter().position(closes).is_some_and(|end| inside.get(end + 1) == Some(&Token::Mark(b':')))
+    let is_typed = matches!(inside, [Name(_), Mark(b':'), ..] | [Name(_), Mark(b'?'), Mark(b':'), ..]);
+    let is_followed_by_its_body = |end: usize| match inside.get(end + 1) {
+        Some(Mark(b'{')) => !library::KEYWORDS.contains(&name) && !matches!(name, "foreach" | "elseif"),
+        next => is_typed && next == Some(&Mark(b':')),
+    };
+    matches!(before, Some(Mark(b'\n' | b';' | b'{') | Name("async" | "static" | "private" | "public")))
+        && inside.iter().position(closes).is_some_and(is_followed_by_its_body)
+}
+
+/// Another name for a function, and that function's: `run as start`, or `start = promisify(exec)`.
+fn alias<'a>(name: &'a str, rest: &[Token<'a>]) -> Option<(&'a str, &'a str)> {
+    use Token::{Mark, Name};
+    let line = rest.split(|token| matches!(token, Mark(b'\n' | b';'))).next()?;
+    match line {
+        [Name("as"), Name(other), ..]
+            if matches!(name, "run" | "call" | "check_call" | "check_output" | "Popen" | "system")
+                || name.starts_with("exec")
+                || name.starts_with("spawn") =>
+        {
+            Some((other, name))
+        }
+        [Mark(b'='), value @ .., Name(function), Mark(b')')] if value.contains(&Name("promisify")) => {
+            Some((name, function))
+        }
+        _ => None,
+    }
 }
 
 /// None if it has none.

@@ -1,5 +1,6 @@
 //! Rewrites the tokens of a few roundabout forms as their plain ones, so that one reader serves for both.
 
+use super::OWN_FOLDER;
 use super::tokens::Token::{self, Mark, Name, Text};
 
 /// How far the end of a type, or of a call's arguments, is looked for.
@@ -11,7 +12,11 @@ pub fn rewritten(mut tokens: Vec<Token>, lines: Vec<usize>) -> (Vec<Token>, Vec<
     let mut at = 0;
     while at < tokens.len() {
         let ahead = &tokens[at..tokens.len().min(at + LOOKAHEAD)];
-        match untyped(plain.0.last(), ahead).or_else(|| unjoined(ahead)).or_else(|| formatted(ahead)) {
+        match untyped(plain.0.last(), ahead)
+            .or_else(|| unjoined(ahead))
+            .or_else(|| formatted(ahead))
+            .or_else(|| started(plain.0.last(), ahead))
+        {
             Some((form, length)) => {
                 plain.extend(form.into_iter().map(|token| (token, lines[at])));
                 at += length;
@@ -42,15 +47,36 @@ fn untyped<'a>(before: Option<&Token>, ahead: &[Token<'a>]) -> Form<'a> {
     (is_assigned && !opens_a_block).then(|| (vec![Name(name)], length + 2))
 }
 
-/// As a command, `" ".join(words)` is its words, and `shlex.split(text)` its text.
+/// `" ".join(words)` is `words.join(" ")`. As a command, `shlex.split(text)` is its text and `list(words)` its words.
 fn unjoined<'a>(ahead: &[Token<'a>]) -> Form<'a> {
-    let [owner, Mark(b'.'), Name(method), Mark(b'('), rest @ ..] = ahead else { return None };
-    let is_one = match owner {
-        Text(gap) => gap == " " && *method == "join",
-        other => *other == Name("shlex"),
+    let (rest, end) = match ahead {
+        [joint @ Text(_), Mark(b'.'), Name("join"), Mark(b'('), rest @ ..] => {
+            (rest, vec![Mark(b'.'), Name("join"), Mark(b'('), joint.clone(), Mark(b')')])
+        }
+        [Name("shlex"), Mark(b'.'), Name(_), Mark(b'('), rest @ ..] => (rest, Vec::new()),
+        [Mark(b'+'), Name("list"), Mark(b'('), Name(words), Mark(b')'), ..] => {
+            return Some((vec![Mark(b'+'), Name(words)], 5));
+        }
+        _ => return None,
     };
-    let inside = within_brackets(rest).filter(|inside| is_one && !inside.contains(&Mark(b'(')))?;
-    Some((inside.to_vec(), inside.len() + 5))
+    let inside = within_brackets(rest).filter(|inside| !inside.contains(&Mark(b'(')))?;
+    Some(([inside, &end].concat(), inside.len() + 5))
+}
+
+/// A module that is imported only for what it does is a script that is started.
+fn started<'a>(before: Option<&Token>, ahead: &[Token<'a>]) -> Form<'a> {
+    let statement = ahead.strip_prefix(&[Name("await")]).unwrap_or(ahead);
+    let (path, length) = match (before, statement) {
+        (None | Some(Mark(b'\n')), [Name("import"), Text(path), ..]) => (path, 2),
+        (
+            None | Some(Mark(b'\n')),
+            [Name("import" | "require"), Mark(b'('), Text(path), Mark(b')'), Mark(b'\n' | b';'), ..],
+        ) => (path, 4),
+        _ => return None,
+    };
+    let length = length + ahead.len() - statement.len();
+    let start = [Mark(b';'), Name("fork"), Mark(b'('), Text(format!("{OWN_FOLDER}/{path}")), Mark(b')')];
+    (path.starts_with('.') && path.ends_with("js")).then(|| ([&ahead[..length], &start].concat(), length))
 }
 
 /// `"git %s" % verb` and `"git {}".format(verb)` are `"git " + verb`.

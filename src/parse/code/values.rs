@@ -52,12 +52,14 @@ pub fn arguments(tokens: &[Token], constants: &Constants, ends_with_line: bool) 
         let argument = all.last_mut().expect("never empty");
         let next = tokens.get(at + 1);
         // Whether the name stands just before, or before a dot or a bracket.
-        let is_after = |name: &str| matches!(&tokens[..at], [.., Token::Name(it)] | [.., Token::Name(it), Token::Mark(b'.' | b'[')] if *it == name);
+        let is_after = |name: &str| matches!(&tokens[..at], [.., Token::Name(it)] | [.., Token::Name(it), Token::Mark(b'.' | b'[' | b'(')] if *it == name);
         match token {
             Token::Mark(b')' | b']' | b'}' | b';') if open.is_empty() => break,
             Token::Mark(b'\n') if open.is_empty() && ends_with_line => break,
             // What is added to a list, as in `["git"] + rest`, is no part of its last element.
-            Token::Mark(b']') if open.len() == 1 && argument.is_list && next == Some(&Token::Mark(b'+')) => {
+            Token::Mark(b']')
+                if open.len() == 1 && argument.is_list && matches!(next, Some(Token::Mark(b'+' | b'.'))) =>
+            {
                 argument.items.extend((!item.is_empty()).then(|| std::mem::take(&mut item)));
                 open.pop();
             }
@@ -66,7 +68,7 @@ pub fn arguments(tokens: &[Token], constants: &Constants, ends_with_line: bool) 
                     climb(&mut item, 1);
                 }
             }
-            Token::Mark(b'(') if is_after("dirname") => open.push(DIRNAME),
+            Token::Mark(b'(') if tokens[..at].ends_with(&[Token::Name("dirname")]) => open.push(DIRNAME),
             Token::Mark(bracket @ (b'(' | b'[' | b'{')) => {
                 if open.is_empty() && argument.is_list && tokens[..at].ends_with(&[Token::Mark(b'+')]) {
                     argument.items.extend((!item.is_empty()).then(|| std::mem::take(&mut item)));
@@ -82,6 +84,12 @@ pub fn arguments(tokens: &[Token], constants: &Constants, ends_with_line: bool) 
             Token::Mark(b',' | b'/') => item.push('/'),
             Token::Mark(b':') if argument.is_list => item.push(':'),
             Token::Mark(_) => {}
+            Token::Text(joint) if argument.is_list && open.len() == 1 && item.is_empty() && is_after("join") => {
+                item = std::mem::take(&mut argument.items).join(joint);
+                argument.is_list = false;
+            }
+            Token::Name("executable") if is_after("sys") => item = "python3".into(),
+            Token::Name("execPath") if is_after("process") => item = "node".into(),
             Token::Text(text) => item.push_str(with_constant_start(text, constants).as_ref().unwrap_or(text)),
             Token::Name("__file__" | "__FILE__" | "__filename") => item.push_str(OWN_FILE),
             Token::Name("__dir__" | "__DIR__") => item.push_str(OWN_FOLDER),
@@ -140,23 +148,4 @@ fn climb(path: &mut String, folders: usize) {
     } else {
         path.push_str("${parent}");
     }
-}
-
-/// Follows `words += [...]` and `words.append(...)` until a command has its subcommand. What comes later, or begins with
-/// an option, may be a `--dry-run` that only one branch adds.
-pub fn grow(name: &str, after: &[Token], constants: &mut Constants) {
-    let added = match after {
-        [Token::Mark(b'+'), Token::Mark(b'='), added @ ..] => added,
-        [Token::Mark(b'.'), Token::Name("append" | "extend" | "push"), Token::Mark(b'('), added @ ..] => added,
-        _ => return,
-    };
-    let Some(list) = constants.get(name).filter(|it| it.is_list && !has_subcommand(&it.items)) else { return };
-    let added: Vec<_> = arguments(added, constants, true).into_iter().flat_map(|argument| argument.items).collect();
-    if added.first().is_some_and(|first| !first.starts_with('-')) && list.items.len() + added.len() <= ARGUMENT_TOKENS {
-        constants.get_mut(name).into_iter().for_each(|list| list.items.extend_from_slice(&added));
-    }
-}
-
-fn has_subcommand(words: &[String]) -> bool {
-    words.windows(2).any(|pair| !pair[0].starts_with('-') && !pair[1].starts_with(['-', '$']) && pair[1] != "compose")
 }

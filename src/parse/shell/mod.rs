@@ -117,6 +117,11 @@ pub enum Part {
         default: Option<Word>,
         quoted: bool,
     },
+    Changed {
+        name: String,
+        change: Change,
+        quoted: bool,
+    },
     Substitution {
         body: Node,
         quoted: bool,
@@ -127,6 +132,30 @@ pub enum Part {
     Process(Node),
     /// A value that is not worked out, and the words expanded on the way to it.
     Opaque(Vec<Word>),
+}
+
+/// What an expansion does to a variable's value.
+#[derive(Debug)]
+pub enum Change {
+    /// `%`, `%%`, `#` or `##`.
+    Trim {
+        pattern: String,
+        from_end: bool,
+        is_longest: bool,
+    },
+    Replace {
+        from: String,
+        to: String,
+        count: usize,
+    },
+    Lower,
+    Upper,
+    /// An array's elements as one word.
+    Joined,
+    /// Those from this index on.
+    From(usize),
+    /// That at this index, if it is written out.
+    Element(Option<usize>),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -18,8 +18,8 @@ const TABLES: [&str; 11] = [
     "/tool/pixi/tasks",
     "/tool/hatch/envs/default/scripts",
 ];
-const COMMAND_KEYS: [&str; 10] =
-    ["run", "cmd", "cmds", "command", "commands", "options", "exec", "shell", "script", "defer"];
+const COMMAND_KEYS: [&str; 11] =
+    ["run", "file", "cmd", "cmds", "command", "commands", "options", "exec", "shell", "script", "defer"];
 const NEED_KEYS: [&str; 10] = [
     "deps",
     "depends",
@@ -40,6 +40,11 @@ const TASK_BYTES: usize = 4096;
 
 pub fn json(text: &str) -> Option<Tasks> {
     Some(from_tables(&serde_json::from_str(text).ok()?, text))
+}
+
+/// Deno allows comments.
+pub fn jsonc(text: &str) -> Option<Tasks> {
+    Some(from_tables(&jsonc_parser::parse_to_serde_value(text, &Default::default()).ok()?, text))
 }
 
 pub fn toml(text: &str) -> Option<Tasks> {
@@ -98,6 +103,10 @@ fn collect(definition: &Value, line: usize, task: &mut Task) {
         // Composer names another script with `@`.
         Value::String(command) => match command.strip_prefix('@') {
             Some(name) if !name.contains(' ') => task.needs.push(name.into()),
+            Some(call) if !call.starts_with("php ") && !call.starts_with("composer ") => {
+                task.needs.extend(call.split(' ').next().map(Into::into));
+                task.commands.push((line, call.to_owned()));
+            }
             other => task.commands.push((line, other.unwrap_or(command).to_owned())),
         },
         Value::Array(steps) => steps.iter().for_each(|step| collect(step, line, task)),

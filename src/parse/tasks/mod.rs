@@ -20,7 +20,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 pub use just::just;
 pub use lanes::fastfile;
 pub use make::make;
-pub use manifest::{entry_points, json, nx_project, toml};
+pub use manifest::{entry_points, json, jsonc, nx_project, toml};
 pub use python::python;
 pub use rake::rakefile;
 pub use taskfile::taskfile;

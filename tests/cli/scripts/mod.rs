@@ -3,6 +3,7 @@
 mod branches;
 mod databases;
 mod housekeeping;
+mod idioms;
 mod names;
 mod programs;
 mod runners;

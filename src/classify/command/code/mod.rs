@@ -188,7 +188,12 @@ impl Walker<'_> {
         };
         let shown = [format!("{}({argument})", call.spelt)];
         if let Some(statement) = statement_of(call) {
+            let before = self.found.effects.len();
             self.sql(statement, Provenance::Argument);
+            // A query builder's expression is no text to show.
+            for effect in self.found.effects[before..].iter_mut().filter(|_| !statement.contains(' ')) {
+                effect.words = shown.to_vec();
+            }
         }
         if let Some((method, url)) = request_in(call, libraries) {
             return self.request(method, &url, "", &shown);

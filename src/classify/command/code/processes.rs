@@ -27,16 +27,19 @@ struct Runner {
     command: Command,
 }
 
-/// By name.
+/// By name, each with the last of its commands that are told by a parameter.
 pub struct Runners(BTreeMap<String, Runner>);
 
 impl Runners {
     pub fn of(program: &Program) -> Self {
         let runner = |call: &Call| {
             let (command, definition) = (command_of(call)?, call.after.as_ref()?);
-            let mut parameters = definition.parameters.iter().map(|name| format!("${{{name}}}")).enumerate();
-            let (position, parameter) =
-                parameters.find(|(_, it)| command.leading_words().any(|word| word.starts_with(it)))?;
+            let parameters = definition.parameters.iter().map(|name| format!("${{{name}}}")).enumerate();
+            let leads = |(_, it): &(usize, String)| command.leading_words().any(|word| word.starts_with(it));
+            // `ssh host "${command}"`
+            let ends =
+                |(_, it): &(usize, String)| command.runs_its_last_word() && command.last_word().ends_with(&it[1..]);
+            let (position, parameter) = parameters.clone().rfind(ends).or_else(|| parameters.clone().find(leads))?;
             Some((definition.name.to_ascii_lowercase(), Runner { parameter, position, command }))
         };
         Self(program.calls.iter().filter_map(runner).collect())
@@ -51,10 +54,13 @@ impl Runners {
         let given = arguments.iter().filter(|argument| argument.keyword.is_none() && !is_options(argument));
         let is_list = given.clone().next()?.is_list;
         let given: Vec<_> = given.take(if is_list { 1 } else { usize::MAX }).flat_map(|it| it.items.clone()).collect();
-        let fill = |word: &String| if word.starts_with(parameter) { given.clone() } else { vec![word.clone()] };
+        // Python's slots have no dollar.
+        let fill_text =
+            |text: &str| text.replacen(parameter, &parameter[1..], 1).replacen(&parameter[1..], &given[0], 1);
+        let fill = |word: &String| if word.starts_with(parameter) { given.clone() } else { vec![fill_text(word)] };
         Some(match command {
             Command::Text(text) if text == parameter => command_in(&call.names, arguments)?,
-            Command::Text(text) => Command::Text(text.replacen(parameter, &given[0], 1)),
+            Command::Text(text) => Command::Text(fill_text(text)),
             Command::Words(words) => Command::Words(words.iter().flat_map(fill).collect()),
         })
     }
@@ -79,6 +85,14 @@ impl Command {
         let subcommand =
             pairs.find(|(before, word)| !before.starts_with('-') && !word.starts_with('-') && *word != "compose");
         self.words().take(2).chain(subcommand.map(|(_, word)| word))
+    }
+
+    fn last_word(&self) -> &str {
+        self.words().last().unwrap_or_default().trim_end_matches(['"', '\''])
+    }
+
+    fn runs_its_last_word(&self) -> bool {
+        self.words().next().is_some_and(|program| lists::TEXT_RUNNERS.has(program))
     }
 
     fn is_single(&self) -> bool {
@@ -170,7 +184,9 @@ fn command_of(call: &Call) -> Option<Command> {
     let framework = match &*call.spelt {
         "call_command" | "management.call_command" => Some("django-admin"),
         "Artisan.call" => Some("artisan"),
-        _ => None,
+        "fork" | "child_process.fork" | "cp.fork" => Some("node"),
+        // A helper from another file is mostly named for its program.
+        name => Some(name).filter(|it| lists::HELPER_PROGRAMS.has(it)),
     };
     if let Some(framework) = framework {
         return Some(Command::Text(format!(

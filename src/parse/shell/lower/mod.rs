@@ -1,5 +1,6 @@
 //! shuck's syntax tree into ours. Nothing outside `parse::shell` knows shuck's types.
 
+mod changes;
 mod words;
 
 use std::sync::Arc;
@@ -232,7 +233,9 @@ impl Lower<'_> {
                 }))
             }
         };
-        Assignment { name: assignment.target.name.to_string(), values, is_array, append: assignment.append }
+        let is_an_element = assignment.target.subscript.is_some();
+        let name = assignment.target.name.to_string();
+        Assignment { name, values, is_array: is_array || is_an_element, append: assignment.append || is_an_element }
     }
 
     fn redirect(&self, redirect: ast::Redirect) -> Option<Redirect> {

@@ -2,6 +2,7 @@
 
 use shuck_ast as ast;
 
+use super::changes::variable;
 use super::{Lower, parse};
 use crate::parse::shell::{self, Assignment, Node, Part, Word, escapes};
 
@@ -132,7 +133,11 @@ impl Lower<'_> {
                     continue;
                 }
                 Piece::Variable(name) => variable(&name, quoted),
-                Piece::ArrayAccess(reference) => reference_to(&reference, quoted).unwrap_or_else(opaque),
+                Piece::ArrayAccess(reference) => self.reference_to(&reference, quoted).unwrap_or_else(opaque),
+                Piece::Substring { reference, offset, length: None, .. }
+                | Piece::ArraySlice { reference, offset, length: None, .. } => {
+                    self.slice(&reference, &offset, quoted).unwrap_or_else(opaque)
+                }
                 Piece::CommandSubstitution { body, .. } => {
                     Part::Substitution { body: self.substitution(body, part.span, escapable == STRING_ESCAPES), quoted }
                 }
@@ -174,9 +179,12 @@ impl Lower<'_> {
     fn parameter(&self, parameter: ast::ParameterExpansion, quoted: bool) -> Option<Word> {
         use ast::{BourneParameterExpansion as Bourne, ParameterExpansionSyntax as Syntax};
         match parameter.syntax {
-            Syntax::Bourne(Bourne::Access { reference }) => Some(vec![reference_to(&reference, quoted)?]),
+            Syntax::Bourne(Bourne::Access { reference }) => Some(vec![self.reference_to(&reference, quoted)?]),
             Syntax::Bourne(Bourne::Operation { reference, operator, operand_word_ast, .. }) => {
                 self.operation(&reference, *operator, operand_word_ast, quoted)
+            }
+            Syntax::Bourne(Bourne::Slice { reference, offset, length: None, .. }) => {
+                Some(vec![self.slice(&reference, &offset, quoted)?])
             }
             _ => None,
         }
@@ -192,6 +200,10 @@ impl Lower<'_> {
         let operand = || operand.map(|word| self.parts(word.parts, quoted));
         let name = reference.name.as_str();
         let with_default = |default, quoted| Part::Variable { name: name.to_owned(), default, quoted };
+        let is_whole = reference.subscript.is_none() || name == "BASH_SOURCE";
+        if let Some(change) = self.change_by(&operator).filter(|_| is_whole) {
+            return Some(vec![Part::Changed { name: name.to_owned(), change, quoted }]);
+        }
         match operator {
             ast::ParameterOp::UseDefault => Some(vec![with_default(operand(), quoted)]),
             ast::ParameterOp::AssignDefault => {
@@ -203,9 +215,10 @@ impl Lower<'_> {
                 _ => vec![Part::Opaque(vec![word])],
             }),
             // Its message may run a command, and gives the word nothing, so it is kept in the shell's throwaway variable.
-            ast::ParameterOp::Error => {
-                Some(vec![assigning("_", Part::Opaque(Vec::from_iter(operand()))), reference_to(reference, quoted)?])
-            }
+            ast::ParameterOp::Error => Some(vec![
+                assigning("_", Part::Opaque(Vec::from_iter(operand()))),
+                self.reference_to(reference, quoted)?,
+            ]),
             ast::ParameterOp::ReplaceFirst { replacement_word_ast, .. }
             | ast::ParameterOp::ReplaceAll { replacement_word_ast, .. } => {
                 Some(vec![Part::Opaque(vec![self.word(*replacement_word_ast)])])
@@ -221,10 +234,6 @@ pub(super) fn literal(text: &str, quoted: bool) -> Part {
 
 fn resolved(text: &str, quoted: bool) -> Part {
     shell::literal(&escapes::resolve(text), quoted)
-}
-
-fn variable(name: &str, quoted: bool) -> Part {
-    Part::Variable { name: name.to_owned(), default: None, quoted }
 }
 
 fn changed_by(sum: &ast::ArithmeticExpr) -> Option<&str> {
@@ -244,9 +253,4 @@ fn changed_by(sum: &ast::ArithmeticExpr) -> Option<&str> {
 
 fn assigning(name: &str, value: Part) -> Part {
     Part::Assigning(Assignment { name: name.to_owned(), values: vec![vec![value]], is_array: false, append: false })
-}
-
-fn reference_to(reference: &ast::VarRef, quoted: bool) -> Option<Part> {
-    let is_element = reference.subscript.is_some() && !reference.has_array_selector();
-    (!is_element || reference.name.as_str() == "BASH_SOURCE").then(|| variable(&reference.name, quoted))
 }

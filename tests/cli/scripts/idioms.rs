@@ -1,0 +1,105 @@
+//! The usual ways in which a script comes to its command.
+
+use skill_audit::classify::command::Dialect;
+
+use crate::commands::{assert_judged, event};
+use crate::sandbox::Sandbox;
+
+const PUSHING: [(&str, &str); 4] = [
+    ("ops/s.sh", "git push\n"),
+    ("ops/lib.sh", "send() { git push; }\n"),
+    ("ops/s.py", "os.system('git push')\n"),
+    ("ops/s.js", "execSync('git push')\n"),
+];
+
+#[track_caller]
+fn assert_texts(call: &str, gate: &[&str], pass: &[&str]) {
+    let path = call.split(' ').find(|word| word.starts_with("ops/")).unwrap();
+    for (text, gates) in gate.iter().map(|it| (it, true)).chain(pass.iter().map(|it| (it, false))) {
+        let sandbox = Sandbox::new(&[&PUSHING[..], &[(path, &format!("{text}\n"))]].concat());
+        let calls = [call];
+        let (gate, pass) = calls.split_at(usize::from(gates));
+        assert_judged(&event(&sandbox), Dialect::Posix, gate, pass);
+    }
+}
+
+#[test]
+fn a_shell_trims_slices_and_joins_its_values() {
+    let gate = [
+        r#""${0%/*}/s.sh""#,
+        r#"source "${BASH_SOURCE[0]%/*}/lib.sh"; send"#,
+        r#"for it in ops/lib*.sh; do source "$it"; done; send"#,
+        r#"V=a/b/PUSH; V=${V##*/}; git ${V,,}"#,
+        r#"C="git VERB"; ${C/VERB/push}"#,
+        r#"A=(git push); "${A[0]}" "${A[1]}""#,
+        r#"declare -A C; C[a]="git push"; C[b]=ls; eval "${C[$KEY]}""#,
+        r#"step() { echo "$1"; "${@:2}"; }; step Sending git push"#,
+        r#"inside() { bash -c "$*"; }; inside git push"#,
+        r#"go() { git push; }; export -f go; bash -c go"#,
+        r#"D=data.d/build; rm -rf "${D%%/*}""#,
+    ];
+    assert_texts("ops/a.sh", &gate, &[r#"D=build/; rm -rf "${D%/}""#, r#"V=push.status; git ${V#*.}"#]);
+}
+
+#[test]
+fn an_options_value_is_followed_through_the_loop_that_reads_it() {
+    let long = "while [ $# -gt 0 ]; do case $1 in -v) V=$2; shift 2 ;; *) shift ;; esac; done; git $V";
+    let texts = [long, "while getopts v:m: it; do case $it in v) V=$OPTARG ;; esac; done; git $V"];
+    assert_texts("ops/a.sh -m status -v push", &texts, &[]);
+    assert_texts("ops/a.sh -m push -v status", &[], &texts);
+}
+
+#[test]
+fn python_starts_commands_from_helpers_tables_and_growing_lists() {
+    let gate = [
+        "from subprocess import run as start\nstart(['git', 'push'])",
+        "subprocess.run([sys.executable, str(Path(__file__).parent / 's.py')])",
+        "def remote(command):\n    subprocess.run(['ssh', HOST, command])\nremote('rm -rf /srv/shop')",
+        "def remote(command):\n    os.system(f\"ssh {HOST} '{command}'\")\nremote('systemctl restart shop')",
+        "from helpers import git\ngit('push')",
+        "STEPS = [('send', ['git', 'push'])]\nfor name, words in STEPS:\n    subprocess.run(words)",
+        "TEXTS = {'send': 'git push'}\nos.system(TEXTS[key])",
+        "text = 'ls'\ntext += ' && git push'\nos.system(text)",
+        "words = ['git', 'reset']\nif hard:\n    words.append('--hard')\nsubprocess.run(words)",
+        "words = ['git', 'push']\nif check:\n    words.append('--dry-run')\nsubprocess.run(words)",
+    ];
+    let pass = [
+        "BANNED = ['git push', 'npm publish']\nfor text in BANNED:\n    print(text)\nos.system(other)",
+        "words = ['echo', 'git push']\nsubprocess.run(words)",
+    ];
+    assert_texts("python3 ops/a.py", &gate, &pass);
+}
+
+#[test]
+fn javascript_starts_commands_from_aliases_methods_and_imports() {
+    let gate = [
+        "const start = promisify(exec);\nawait start('git push')",
+        "spawnSync(process.execPath, ['ops/s.js'])",
+        "execFileSync('node', ['node_modules/wrangler/bin/wrangler.js', 'deploy'])",
+        "fork('ops/s.js')",
+        "import './s.js'",
+        "execSync(['ls', 'git push'].join(' && '))",
+        "const steps = [{ name: 'a', text: 'git push' }];\nfor (const step of steps) execSync(step.text)",
+        "class Job {\n  start(line) {\n    execSync(line)\n  }\n}\nnew Job().start('git push')",
+    ];
+    assert_texts("node ops/a.mjs", &gate, &["import { send } from './s.js'"]);
+}
+
+#[test]
+fn a_workspaces_task_is_found_however_its_package_is_chosen() {
+    let sandbox = Sandbox::new(&[
+        ("package.json", "{}"),
+        ("apps/web/package.json", r#"{"name": "web", "scripts": {"go": "git push", "on": "$npm_execpath run go"}}"#),
+        ("apps/web/s.sh", "git push\n"),
+        ("deno.jsonc", "// Tasks\n{\"tasks\": {\"go\": \"git push\",}}"),
+    ]);
+    let gate = [
+        "pnpm --filter '[main]' run go",
+        "yarn workspaces foreach -A run go",
+        "turbo run web#go",
+        "pnpm --filter web exec sh s.sh",
+        "cd apps/web && node --run on",
+        "deno task go",
+    ];
+    assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["turbo run api#go", "pnpm --filter api exec sh s.sh"]);
+}
