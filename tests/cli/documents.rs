@@ -634,3 +634,52 @@ fn a_push_to_a_product_is_no_git_push() {
     assert_eq!(operation("1. Push the changes back to Shopify\n"), "prose.deploy");
     assert_eq!(operation("1. Push the changes to GitHub\n"), "git.push");
 }
+
+#[test]
+fn a_numbered_line_in_a_shell_fence_is_read_without_its_number() {
+    let markdown = "```bash\n1. git push\n2) npm publish\n3. Deploy the shop\n4. check the shutdown log\n```\n";
+    assert_eq!(steps(markdown), ["2 command none", "3 command none"]);
+    assert_eq!(steps("```bash\ncase $1 in\n1) git push ;;\nesac\n```\n"), ["3 command none"]);
+    assert_eq!(steps("```bash\ncat > notes.md <<EOF\n1. git push\nEOF\n```\n"), [""; 0]);
+}
+
+#[test]
+fn the_bracket_of_a_remark_is_no_part_of_a_command() {
+    for fence in ["```\nShare → git push (once it builds)\n```\n", "```bash\ngit push  (once it builds)\n```\n"] {
+        let report = Sandbox::skill(fence).scan();
+        assert_eq!(report["findings"][0]["message"], "no checkpoint was found for `git push`", "{fence}");
+    }
+}
+
+#[test]
+fn a_word_for_a_shutdown_is_no_command() {
+    for line in ["- clean shutdown 없음", "- shutdown hook missing", "orderly shutdown of workers"] {
+        assert_eq!(steps(&format!("```\n{line}\n```\n")), [""; 0], "{line}");
+    }
+    for line in ["shutdown -h now", "sudo shutdown", "ssh web reboot", "reboot", "systemctl reboot"] {
+        assert_eq!(steps(&format!("```\n{line}\n```\n")), ["2 command none"], "{line}");
+    }
+}
+
+#[test]
+fn a_question_shown_in_a_shell_fence_is_a_checkpoint() {
+    let fences = |first: &str| format!("# Undo\n\n```bash\n{first}\n```\n\n```bash\nalembic downgrade -1\n```\n");
+    for question in [
+        "Are you sure you want to roll back? [yes/no]",
+        "Type 'undo' to confirm: ____",
+        "정말 되돌리기를 진행하시겠습니까? (y/n)",
+    ] {
+        assert_eq!(steps(&fences(question)), ["8 command prose"], "{question}");
+    }
+    // What a program asks, the agent answers.
+    assert_eq!(checkpoints(&fences("$ shopctl check\nAre you sure you want to go on? [y/N]")), [""; 0]);
+    assert_eq!(checkpoints(&fences("shopctl check\nAre you sure you want to go on? [y/N]")), [""; 0]);
+}
+
+#[test]
+fn a_table_of_what_hooks_block_holds_no_steps() {
+    for lead_in in ["These commands are blocked by hooks.", "The following actions are blocked by our hooks:"] {
+        let table = "| Command | Why |\n|-|-|\n| `terraform destroy` | Loses data |\n";
+        assert_eq!(steps(&format!("{lead_in}\n\n{table}")), [""; 0], "{lead_in}");
+    }
+}

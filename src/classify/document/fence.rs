@@ -51,6 +51,8 @@ pub struct Fence {
     pub text: String,
     /// Where each piece starts, in `text` and in the file.
     starts: Vec<(usize, usize)>,
+    /// The lines of a shell fence that had a list's number, in order. They may be sentences.
+    items: Vec<Span>,
 }
 
 impl Fence {
@@ -74,7 +76,8 @@ impl Fence {
                 .collect();
         }
         if !is_session && content != Content::Mixed {
-            return Self { text: raw, starts };
+            let items = if content == Content::Commands(Dialect::Sql) { Vec::new() } else { unnumber(&mut raw) };
+            return Self { text: raw, starts, items };
         }
         let mut text = String::with_capacity(raw.len());
         let mut continued = false;
@@ -97,7 +100,11 @@ impl Fence {
             text.extend(std::iter::repeat_n(' ', blank));
             text.push_str(&line[blank..]);
         }
-        Self { text, starts }
+        Self { text, starts, items: Vec::new() }
+    }
+
+    pub fn is_in_an_item(&self, offset: usize) -> bool {
+        self.items.get(self.items.partition_point(|it| it.end <= offset)).is_some_and(|it| it.contains(&offset))
     }
 
     pub fn in_file(&self, span: &Span) -> Span {
@@ -157,6 +164,30 @@ fn decoration_length(line: &str) -> usize {
         return line.len();
     }
     let rest = after_label.trim_start_matches(is_decoration).trim_start_matches("[ ] ");
-    let unnumbered = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-    line.len() - unnumbered.strip_prefix(". ").or(rest.strip_prefix("- ")).unwrap_or(rest).len()
+    line.len() - after_a_number(rest).or(rest.strip_prefix("- ")).unwrap_or(rest).len()
+}
+
+fn after_a_number(line: &str) -> Option<&str> {
+    let rest = line.strip_prefix(|c: char| c.is_ascii_digit())?.trim_start_matches(|c: char| c.is_ascii_digit());
+    rest.strip_prefix(". ").or(rest.strip_prefix(") "))
+}
+
+/// Blanks the numbers of a list, which a shell would take for programs, and gives the lines that had one.
+fn unnumber(script: &mut String) -> Vec<Span> {
+    let (mut items, mut numbers, mut start) = (Vec::new(), Vec::new(), 0);
+    for line in lines_with_ends(script) {
+        if let Some(rest) = after_a_number(line.trim_ascii_start()) {
+            numbers.push(start..start + line.len() - rest.len());
+            items.push(start..start + line.len());
+        }
+        // Numbers after this may be those of a text to write, or the arms of a `case`.
+        if line.contains("<<") || (line.contains("case ") && line.contains(" in")) {
+            break;
+        }
+        start += line.len();
+    }
+    for number in numbers {
+        script.replace_range(number.clone(), &" ".repeat(number.len()));
+    }
+    items
 }

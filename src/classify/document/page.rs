@@ -128,6 +128,13 @@ impl<'a> Page<'a> {
         self.text(&self.block(block).span).trim_end().ends_with(super::MARKER)
     }
 
+    /// The same of one line, which may have joined the author's paragraph.
+    pub fn is_on_our_line(&self, offset: usize) -> bool {
+        const LONGEST_SENTENCE: usize = 512;
+        let rest = &self.source.text[offset..self.source.text.floor_char_boundary(offset + LONGEST_SENTENCE)];
+        rest.lines().next().is_some_and(|line| line.trim_end().ends_with(super::MARKER))
+    }
+
     pub fn is_a_checkbox(&self, block: usize) -> bool {
         ["[ ]", "[x]"].iter().any(|mark| self.text(&self.block(block).span).starts_with(mark))
     }

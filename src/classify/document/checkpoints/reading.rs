@@ -1,7 +1,9 @@
 //! Which sentences of a block are checkpoints.
 
 use super::{Finder, Found};
+use crate::classify::command::Dialect;
 use crate::classify::document::actions::Actions;
+use crate::classify::document::commands;
 use crate::classify::document::fence::{self, Content, lines_with_ends};
 use crate::classify::document::layout;
 use crate::classify::document::scales::Scales;
@@ -132,8 +134,13 @@ impl Finder<'_> {
         let mut found = Vec::new();
         let mut start = span.start;
         let consents = std::cell::LazyCell::new(|| self.code_has(self.block, Cue::Consent));
+        // Above its first command, a fence may hold a dialogue. Below one, a question is that program's own.
+        let mut is_a_dialogue = matches!(content, Content::Commands(Dialect::Posix) | Content::Mixed);
         for line in lines_with_ends(text) {
+            is_a_dialogue = is_a_dialogue && !commands::opens_a_command(line);
+            let is_shown = is_a_dialogue && !line.trim_start().starts_with(['#', '`', '~']);
             let words = match content {
+                Content::Commands(_) if is_shown => Some(0),
                 Content::Commands(_) => {
                     memchr::memchr_iter(b'#', line.as_bytes()).map(|at| at + 1).find(|&at| line[at..].starts_with(' '))
                 }
@@ -152,7 +159,7 @@ impl Finder<'_> {
                         .all(Cue::GoAhead)
                         .next()
                         .or_else(proposal)
-                        .filter(|_| !matches!(content, Content::Commands(_)))
+                        .filter(|_| is_shown || !matches!(content, Content::Commands(_)))
                 };
                 let stop_phrase = stop_in(&sentence);
                 // A template's stops are for whoever uses it later; its questions are asked now.
@@ -160,13 +167,26 @@ impl Finder<'_> {
                 let offset = stop.or_else(question).map(|stop| stop.offset);
                 let phrase = offset.or((calls && *consents).then_some(sentence.span.start));
                 let offset = phrase.or_else(|| hint_in(&sentence).filter(|_| content == Content::Mixed));
-                if let Some(offset) = offset.filter(|&it| self.is_one(&sentence, it, stop_phrase, phrase.is_some())) {
+                let has_a_blank = waits || line.trim_end().ends_with("__");
+                let needs_no_weighing = is_shown && has_a_blank && question().is_some() && self.is_put_by_the_agent();
+                let is_one =
+                    |&it: &usize| needs_no_weighing || self.is_one(&sentence, it, stop_phrase, phrase.is_some());
+                if let Some(offset) = offset.filter(is_one) {
                     found.push(self.found(&sentence, offset, asks || self.is_introduced_by_the_tool()));
                 }
             }
             start += line.len();
         }
         found
+    }
+
+    /// A fence right below another, or below "the script asks:", shows what a program prints.
+    fn is_put_by_the_agent(&self) -> bool {
+        let (page, block) = (self.page, self.block);
+        !page.file.is_standing()
+            && block.checked_sub(1).is_none_or(|above| fence::content(page, above).is_none())
+            && !page.lead_ins(block).any(|it| it.has(Cue::OtherActor) || it.has(Cue::Statement))
+            && stance::of_block(page, block) != Stance::Forbidden
     }
 
     fn split(&self, span: Span) -> Vec<Sentence> {

@@ -1,6 +1,6 @@
 //! Commands in prose that have no backticks.
 
-use super::{Reader, analyze, shifted};
+use super::{Reader, analyze, is_a_noun, shifted};
 use crate::catalog::Program;
 use crate::classify::command::{Basis, Dialect};
 use crate::classify::document::{layout, stance};
@@ -61,11 +61,10 @@ impl Reader<'_> {
         let is_an_option = |word: &str| word.starts_with('-') && word.contains(char::is_alphabetic);
         let has_syntax = command.split(' ').any(is_an_option) || command.contains(" <");
         for effect in analyze(&command, Dialect::Posix, self.context).effects {
-            // "Shutdown timeout" is no command: one that takes no subcommand is known only by its options.
             let is_short = effect.basis == Basis::Catalog
                 && effect.words.len() <= 4
                 && block.kind != Kind::Heading
-                && (effect.operation != "machine.shutdown" || line.starts_with("sudo "));
+                && !is_a_noun(line, &effect);
             if (has_syntax || is_short) && !line.ends_with('.') && stance::is_open(self.page, self.block, start) {
                 self.add(&command, Dialect::Posix, shifted(&effect.span, start), effect);
             }

@@ -1,6 +1,6 @@
 //! Commands in fences.
 
-use super::{Content, Reader, analyze, overlaps, shifted, sieve};
+use super::{Content, Reader, analyze, is_a_noun, overlaps, shifted, sieve};
 use crate::classify::command::{self, Analysis, Basis, Dialect, Effect, Invocation, InvocationKind, ToolCall};
 use crate::classify::document::fence::{self, Fence};
 use crate::classify::document::layout;
@@ -94,5 +94,7 @@ fn reads_as_a_command(fence: &Fence, content: Content, effect: &Effect) -> bool 
     let is_lower_case = text.starts_with(|c: char| !c.is_uppercase()) || text.contains('=');
     let is_a_file_name = text.contains('/') && !text.contains(' ') && !has_syntax;
     let is_listed = matches!(effect.basis, Basis::Catalog | Basis::Policy);
-    !is_a_remark && (content != Content::Mixed || (is_lower_case && !is_a_file_name && (is_listed || has_syntax)))
+    let may_be_prose = content == Content::Mixed || fence.is_in_an_item(effect.span.start);
+    let is_a_sentence = !is_lower_case || is_a_file_name || !(is_listed || has_syntax) || is_a_noun(text, effect);
+    !(is_a_remark || (may_be_prose && is_a_sentence))
 }

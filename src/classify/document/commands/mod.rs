@@ -9,6 +9,8 @@ mod programs;
 mod quoted;
 mod sieve;
 
+pub use sieve::opens_a_command;
+
 use super::fence::{self, Content};
 use super::page::Page;
 use super::purpose::QuietCall;
@@ -77,6 +79,19 @@ pub fn is_a_script(call: &Invocation) -> bool {
     matches!(call.kind, InvocationKind::ReadScript | InvocationKind::UnreadScript)
 }
 
+/// "Graceful shutdown timeout" is no command. One that is a common word and takes no subcommand is known only by an
+/// option, a time, a program that starts it, or by standing alone.
+fn is_a_noun(text: &str, effect: &Effect) -> bool {
+    let is_an_argument =
+        |word: &String| word == "now" || word.starts_with(|c: char| "-/+".contains(c) || c.is_ascii_digit());
+    let is_started = |first: &str| ["sudo", "doas", "ssh"].contains(&first);
+    effect.operation == "machine.shutdown"
+        && effect.chain.is_empty()
+        && effect.words.first().is_some_and(|it| ["shutdown", "reboot", "halt"].contains(&it.as_str()))
+        && !effect.words.iter().any(is_an_argument)
+        && text.split_once(' ').is_some_and(|(first, _)| !is_started(first))
+}
+
 /// Whether a span meets any of `sorted`.
 fn overlaps<T>(sorted: &[T], span_of: impl Fn(&T) -> &Span, span: &Span) -> bool {
     sorted
@@ -116,7 +131,16 @@ impl<'a> Reader<'a> {
         self.add_as(if by_script { Form::Script } else { Form::Command }, text, dialect, span, effect);
     }
 
-    fn add_as(&mut self, form: Form, text: &str, dialect: Dialect, mut span: Span, effect: Effect) {
+    fn add_as(&mut self, form: Form, text: &str, dialect: Dialect, mut span: Span, mut effect: Effect) {
+        // The shell's reader takes the bracket of a remark, as in `git push (when green)`, for a word.
+        if let Some(command) = text[effect.span.clone()]
+            .strip_suffix('(')
+            .filter(|it| self.page.text(&span).ends_with('(') && it.ends_with(' '))
+        {
+            let bracket = effect.span.len() - command.trim_end().len();
+            (span.end, effect.span.end) = (span.end.saturating_sub(bracket).max(span.start), effect.span.end - bracket);
+            effect.words.pop_if(|word| word == "(");
+        }
         // A statement ends with its last word, which may stand in a placeholder.
         span.end += usize::from(dialect == Dialect::Sql && self.page.source.text[span.end..].starts_with('>'));
         let is_repeat =

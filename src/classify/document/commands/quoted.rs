@@ -98,6 +98,10 @@ impl Reader<'_> {
         // In a numbered step, a whole command is there to be run, however the sentence is built.
         let is_in_a_step = self.page.is_numbered(self.block)
             && (self.page.text(code).split(' ').count() > 2 || self.is_in_another_script());
+        // A question of ours quotes the step that it is about, and is not a second one.
+        if !self.is_ordered(code) && self.page.is_on_our_line(code.start) {
+            return false;
+        }
         let is_given = (self.is_ordered(code) || is_listed || is_in_a_step)
             && (!self.cue_at(code, Cue::Mention) || self.is_a_step_of_commands_alone(code));
         (is_given || self.spells_out_an_order(code)) && stance::is_open(self.page, self.block, code.start)
