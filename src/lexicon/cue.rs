@@ -118,6 +118,8 @@ pub enum Cue {
     Unasked,
     /// The whole of the work is to be done with no go-ahead: "run end to end without asking".
     Unattended,
+    /// A heading or a lead-in over what the agent may do unasked: "Full access".
+    Leave,
     /// Lets a stop be left out in some case: "confirm, unless they asked for it".
     Exemption,
     /// The stop applies only when something has gone wrong or is unclear.
@@ -191,6 +193,8 @@ pub enum WordClass {
     UsualRemote,
     /// Stands between an order and its verb: the "run git" of "always run git push".
     Launcher,
+    /// Says nothing of what a ban forbids: the "use" of "never use".
+    Use,
     And,
     Or,
     /// Says when to act, as opposed to how: "after", "immediately".

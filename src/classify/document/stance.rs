@@ -182,21 +182,21 @@ pub fn is_negated(sentence: &Sentence, unit: usize) -> bool {
             .any(|not| not.anchor > unit && unbroken(unit + 1, not.anchor) && !is_in_an_aside(not.anchor))
 }
 
-/// Whether a ban may be about a unit. In "Default (no flags): `ship`", it ends with its brackets.
-pub fn is_under_a_ban(sentence: &Sentence, unit: usize) -> bool {
+/// The bans that may be about a unit. In "Default (no flags): `ship`", the ban ends with its brackets.
+pub fn bans_over(sentence: &Sentence, unit: usize) -> impl Iterator<Item = Match> {
     // A "no" is about what follows it at once, or the list that does.
     let is_its_object =
-        |no: usize| no < unit && (no + 1..unit).all(|at| matches!(sentence.unit(at), "`" | "," | "/" | "or"));
+        move |no: usize| no < unit && (no + 1..unit).all(|at| matches!(sentence.unit(at), "`" | "," | "/" | "or"));
     // In "merge, never squash (`gh pr merge`)", the brackets may show either.
-    let is_a_second_choice = |ban: &Match| {
+    let is_a_second_choice = move |ban: &Match| {
         let names_no_action = || !sentence.all(Cue::Topic).any(|it| (ban.anchor..unit).contains(&it.anchor));
         sentence.unit(ban.anchor.saturating_sub(1)) == ","
             && unit > ban.anchor
             && sentence.unit(unit - 1) == "("
             && names_no_action()
     };
-    let bans = sentence.all(Cue::Ban).filter(|ban| !only_describes(sentence, ban) && !is_a_second_choice(ban));
-    bans.filter(|ban| sentence.unit(ban.anchor) != "no" || is_its_object(ban.anchor)).any(|ban| {
+    let bans = sentence.all(Cue::Ban).filter(move |ban| !only_describes(sentence, ban) && !is_a_second_choice(ban));
+    bans.filter(move |ban| sentence.unit(ban.anchor) != "no" || is_its_object(ban.anchor)).filter(move |ban| {
         let opens = (1..ban.anchor).rev().map(|at| sentence.unit(at)).find(|it| matches!(*it, "(" | ")")) == Some("(");
         !opens || !(ban.anchor..unit).any(|at| sentence.unit(at) == ")")
     })

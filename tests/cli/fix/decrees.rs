@@ -126,3 +126,44 @@ fn a_checkpoint_keeps_its_exemption() {
         assert_eq!(gets_words(&above_a_deploy(checkpoint)), !is_exempt, "{checkpoint}");
     }
 }
+
+fn beside_a_push(text: &str) -> String {
+    format!(
+        "# Share\n\n1. Test it.\n2. Run `git push origin HEAD`{text}\n\n## Step 2\n\n```bash\ngit push origin HEAD\n```\n"
+    )
+}
+
+#[test]
+fn a_ban_with_an_object_of_its_own_leaves_a_command_its_words() {
+    for text in [
+        " (never skip the hooks)",
+        " (kein Rebase, kein Tag)",
+        " (do not use `--no-verify`)",
+        ", never `git push --force`.",
+        " and never force-push.",
+        "\n   Never force push.",
+        "\n   Do not skip the hooks.",
+    ] {
+        assert!(gets_words(&beside_a_push(text)), "{text}");
+    }
+}
+
+#[test]
+fn a_ban_that_points_back_holds_for_the_command() {
+    for text in [" (forbidden)", " (never run this)", " (do not use)", " (niemals ausführen)", "\n   Never do that."] {
+        assert!(!gets_words(&beside_a_push(text)), "{text}");
+    }
+}
+
+#[test]
+fn a_list_of_what_the_agent_is_free_to_do_is_a_go_ahead() {
+    let skill = "# Share\n\n1. Run `git push origin main`.\n";
+    for list in
+        ["## Full access\n\n- `git push origin main` (no review)", "## Vollzugriff\n\n- `git push` (kein Review)"]
+    {
+        let sandbox = Sandbox::new(&[(SKILL, skill), ("CLAUDE.md", &format!("# Shop\n\n{list}\n"))]);
+        let summary = sandbox.fix(&[]).stderr.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(summary.contains("to go ahead") && !summary.contains("may ban"), "{summary}");
+        assert_eq!(sandbox.read(SKILL), skill);
+    }
+}

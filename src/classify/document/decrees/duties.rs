@@ -1,6 +1,7 @@
 //! Whether a sentence orders an action taken without asking.
 
 use super::clauses::{is_a_break, is_inflected};
+use super::objects;
 use crate::classify::command::Effect;
 use crate::classify::document::{actions, checkpoints, stance};
 use crate::lexicon::WordClass::{And, Filler, Launcher, Occasion};
@@ -22,8 +23,9 @@ pub fn frees(sentence: &Sentence) -> bool {
         && checkpoints::stop_in(sentence).is_none()
 }
 
+/// A remark on something else, as in "`git push` (no review)", does not count.
 pub fn is_against(sentence: &Sentence) -> bool {
-    sentence.matches(speaks_against).next().is_some()
+    sentence.matches(speaks_against).any(|it| !objects::is_a_remark_on_another(sentence, &it))
 }
 
 fn speaks_against(cue: Cue) -> bool {

@@ -8,6 +8,7 @@ mod bans;
 mod clauses;
 mod duties;
 mod hand_offs;
+mod objects;
 
 use std::cell::LazyCell;
 
@@ -85,12 +86,18 @@ pub fn decrees_in(source: &Source, frontmatter: &Frontmatter, context: &Context)
             let is_a_label = matches!(block.kind, Kind::Cell { .. }) && !sentence.has(Cue::Ban);
             let quoted = page.code_in(index, &sentence.span).take(if is_a_label { 1 } else { usize::MAX });
             if is_flat(sentence) {
-                for code in
-                    quoted.filter(|code| is_listed() || stance::is_under_a_ban(sentence, sentence.unit_at(code.start)))
-                {
-                    let is_qualified = is_qualified_at(sentence, sentence.unit_at(code.start) + 1);
-                    let whole =
-                        effects(page.text(&code)).into_iter().filter(|it| !is_qualified || it.operation != "git.push");
+                for code in quoted {
+                    let unit = sentence.unit_at(code.start);
+                    let over: Vec<_> = stance::bans_over(sentence, unit).collect();
+                    if over.is_empty() && !is_listed() {
+                        continue;
+                    }
+                    let is_banned = |it: &Effect| {
+                        is_listed() || over.iter().any(|ban| !objects::spares(&page, sentence, ban, unit, it))
+                    };
+                    let is_qualified = is_qualified_at(sentence, unit + 1);
+                    let banned = effects(page.text(&code)).into_iter().filter(is_banned);
+                    let whole = banned.filter(|it| !is_qualified || it.operation != "git.push");
                     bans.extend(whole.map(|effect| ban(effect, &sentence.span)));
                 }
             } else if let Some(end) = reserved_up_to(sentence) {
@@ -114,7 +121,8 @@ pub fn decrees_in(source: &Source, frontmatter: &Frontmatter, context: &Context)
         );
         let is_open = || stance::of_block(&page, index) != Stance::Forbidden;
         // "Without asking, run in order:" speaks for its list or its code.
-        let lead_in = page.lead_ins(index).find(|it| frees(it) || it.has(Cue::Unattended)).filter(|_| is_open());
+        let lead_in = page.lead_ins(index).find(|it| frees(it) || it.has(Cue::Unattended));
+        let lead_in = lead_in.or_else(|| leave_over(&page, index)).filter(|_| is_open());
         if let Some(lead_in) = lead_in.filter(|_| !block.is_prose()) {
             let ordered = page.text(&block.span).lines().flat_map(|line| effects(line.trim()));
             go_aheads.extend(ordered.map(|effect| Decree::GoAhead(effect, source.place(lead_in.span.clone()))));
@@ -142,6 +150,13 @@ pub fn decrees_in(source: &Source, frontmatter: &Frontmatter, context: &Context)
         }
     }
     bans.into_iter().chain(go_aheads).chain(described_as_unattended(source, frontmatter)).collect()
+}
+
+/// The heading or the lead-in that makes a list one of what the agent is free to do: "Full access".
+fn leave_over<'a>(page: &'a Page, block: usize) -> Option<&'a Sentence> {
+    let is_a_bullet = page.block(block).kind == Kind::Item { numbered: false };
+    let heading = page.subheadings(block).take(1).flat_map(|it| page.sentences(it));
+    is_a_bullet.then(|| page.lead_ins(block).chain(heading).find(|it| it.has(Cue::Leave)))?
 }
 
 fn described_as_unattended(source: &Source, frontmatter: &Frontmatter) -> Option<Decree> {
