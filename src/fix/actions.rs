@@ -2,14 +2,18 @@
 
 use crate::catalog::{Category, UNLISTED_FAMILY, name_tokens};
 use crate::classify::command::{Basis, Effect};
+use crate::classify::document::Step;
+use crate::paths::file_name;
 
 /// Whole categories. A reader cannot tell from them what will happen.
 pub const VAGUE: [&str; 3] = ["vcs", "data", "infra"];
 /// What an agent also does harmlessly, so that a rule on all of it would reach too far.
 pub const EVERYDAY: [&str; 4] = ["files", "delete_data", "migrate", "send"];
 /// Two phrases that have the same object, and the one that says both.
-pub const SAID_AS_ONE: [([&str; 2], &str); 5] = [
+pub const SAID_AS_ONE: [([&str; 2], &str); 7] = [
     (["migrate", "reset_data"], "migrate_or_reset"),
+    (["edit_release", "withdraw"], "withdraw"),
+    (["edit_release", "release"], "release_or_edit"),
     (["only_restart", "stop"], "stop"),
     (["only_stop", "stop"], "stop"),
     (["only_stop", "only_restart"], "stop"),
@@ -26,6 +30,7 @@ fn has_part(effect: &Effect, parts: &[&str]) -> bool {
 fn is_rollback(effect: &Effect) -> bool {
     let scripts = effect.chain.iter().filter_map(|hop| hop.path.file_name()?.to_str());
     scripts.chain(effect.words.iter().take(2).map(String::as_str)).any(|name| name.contains("rollback"))
+        || effect.words.get(2).is_some_and(|verb| verb == "rollback")
 }
 
 /// One operation stands for all that is done to a live host's containers.
@@ -50,14 +55,22 @@ fn names_a_tag(effect: &Effect) -> bool {
 }
 
 /// One operation stands for all that is done to a release. Editing a draft into a release publishes it.
-fn alters_a_release(Effect { words, .. }: &Effect) -> bool {
-    words.get(2).is_some_and(|verb| matches!(&**verb, "edit" | "delete" | "delete-asset"))
-        && !words.iter().any(|word| word.starts_with("--draft"))
+fn done_to_a_release(Effect { words, .. }: &Effect) -> &'static str {
+    match words.get(2).map(String::as_str) {
+        Some("delete" | "delete-asset") => "withdraw",
+        Some("edit") if !words.iter().any(|word| word == "--draft=false") => "edit_release",
+        _ => "release",
+    }
 }
 
 /// One operation stands for changes to tables, users, rights and settings.
 fn alters_a_table(effect: &Effect) -> bool {
     effect.words.iter().flat_map(|word| word.split(' ')).any(|word| word.eq_ignore_ascii_case("table"))
+}
+
+/// One operation stands for emptying a store and for refreshing a CDN's copies, which deletes no data.
+fn only_invalidates(effect: &Effect) -> bool {
+    effect.words.iter().flat_map(|word| name_tokens(word)).any(|it| matches!(it, "invalidate" | "invalidation"))
 }
 
 /// The key under `[actions]`, by the effect's category and the parts of its operation's id.
@@ -78,6 +91,7 @@ pub fn action(effect: &Effect) -> &'static str {
         Category::Files if has(&["mirror"]) && effect.words.last().is_some_and(|it| it.contains(':')) => "deploy",
         Category::Files => "files",
         Category::Data if has(&["delete"]) && has(&CLOUDS) => "delete_infra",
+        Category::Data if has(&["clear"]) && only_invalidates(effect) => "data",
         Category::Data if has(&["delete", "drop", "prune", "clear"]) => "delete_data",
         Category::Data if has(&["migrate", "push"]) || (has(&["alter"]) && alters_a_table(effect)) => "migrate",
         Category::Data => "data",
@@ -139,6 +153,9 @@ pub fn deed(effect: &Effect) -> Option<&'static str> {
             "reset_data"
         }
         "data" if has(&["restore", "update", "overwrite"]) => "overwrite_data",
+        "data" if has(&["clear"]) => "cdn",
+        "data" if has(&["insert"]) => "insert",
+        "delete_data" if has(&["storage"]) && says(&["sync", "rsync"]) => "mirror",
         "infra" if has(&["settings", "secrets", "access"]) => "settings",
         "infra" if has(&["dns"]) => "dns",
         "infra" if has(&["kubectl", "sync"]) => "cluster",
@@ -147,12 +164,32 @@ pub fn deed(effect: &Effect) -> Option<&'static str> {
         "infra" if acts_on_a_service && says(&["stop"]) => "only_stop",
         "restart" if is_rollback(effect) || says(&["undo"]) => "roll_back",
         "infra" if has(&["stop", "shutdown"]) || stops_a_container(effect) => "stop",
-        "publish" if has(&["withdraw"]) || (has(&["release"]) && alters_a_release(effect)) => "withdraw",
-        "publish" if has(&["release"]) => "release",
+        "publish" if has(&["withdraw"]) => "withdraw",
+        "publish" if has(&["release"]) => done_to_a_release(effect),
         "publish" if effect.operation.starts_with("package.publish") => "package",
         "publish" if has(&["docker"]) => "image",
         _ => return None,
     })
+}
+
+/// The action or, where its words would be false of an effect, the deed.
+pub fn kind(effect: &Effect) -> &'static str {
+    deed(effect)
+        .filter(|deed| matches!(*deed, "insert" | "mirror" | "cdn" | "edit_release"))
+        .unwrap_or_else(|| action(effect))
+}
+
+/// Whether a step changes a service in the course of a script or task that is called only to deploy, such as
+/// `./deploy.sh production`. The restart may be all that could be read of it.
+pub fn is_part_of_a_deploy(step: &Step) -> bool {
+    const NO_DEED: [&str; 10] = ["sh", "py", "js", "mjs", "ts", "env", "prod", "production", "staging", "live"];
+    let is_called_to_deploy = |call: &str| {
+        let mut words = call.split_whitespace().map(file_name).flat_map(name_tokens);
+        words.any(|word| word == "deploy") && words.all(|word| NO_DEED.contains(&word))
+    };
+    !step.effect.chain.is_empty()
+        && matches!(action(&step.effect), "infra" | "restart")
+        && step.written().is_some_and(is_called_to_deploy)
 }
 
 /// The action that takes this one in, so that a list need not name both.

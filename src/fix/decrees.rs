@@ -87,6 +87,7 @@ impl Decrees {
     fn about<'a>(&'a self, document: &Document, step: &Step, subject: &'a Subject) -> impl Iterator<Item = &'a Decree> {
         let action = actions::action(&step.effect);
         let restarts = actions::deed(&step.effect) == Some("only_restart");
+        let deploys = actions::is_part_of_a_deploy(step);
         let instructions = subject.instructions().filter(|it| it.file.reaches(&document.file));
         let in_force = subject.family(document).chain(instructions).flat_map(|it| self.in_file(it, subject));
         in_force.filter(move |it| match it {
@@ -100,7 +101,7 @@ impl Decrees {
             // Nothing is merged that was not pushed.
             Decree::GoAhead(effect, _) if action == "push" && actions::action(effect) == "merge" => true,
             Decree::Ban(effect, _) | Decree::Reserved(effect, _) | Decree::GoAhead(effect, _) => {
-                actions::meant_by(effect).contains(&action)
+                actions::meant_by(effect).iter().any(|&meant| meant == action || (deploys && meant == "deploy"))
             }
             Decree::HandOff(..) | Decree::Exemption(..) | Decree::Unattended(_) => false,
         })

@@ -45,6 +45,7 @@ pub struct Wording {
     run: String,
     comma: String,
     or: String,
+    comma_before_or: bool,
     shares_verb: bool,
     sole_stop: Vec<String>,
     actions: HashMap<String, String>,
@@ -94,7 +95,7 @@ impl Wording {
 
     /// The words for what an effect does.
     pub fn action(&self, effect: &Effect) -> &str {
-        &self.actions[actions::action(effect)]
+        self.words(actions::kind(effect))
     }
 
     /// Whether an order in English words lacks the verb of its action. "Rotate the keys" counts as a deploy, but a
@@ -116,11 +117,11 @@ impl Wording {
 
     /// Whether a sentence has the words for an effect, or wider ones that take it in.
     pub fn is_said_in(&self, sentence: &str, effect: &Effect) -> bool {
-        let key = actions::action(effect);
+        let key = actions::kind(effect);
         [key, "any"]
             .into_iter()
             .chain(actions::wider(key))
-            .any(|key| sentence.contains(&self.actions[key]) || sentence.contains(self.without_commands(key)))
+            .any(|key| sentence.contains(self.words(key)) || sentence.contains(self.without_commands(key)))
     }
 
     /// Whether a heading, in this language or in English, opens what is done once the work is through.
@@ -166,7 +167,7 @@ impl Wording {
     /// The kinds of action that some effects are, as one phrase.
     pub fn list<'a>(&self, effects: impl Iterator<Item = &'a Effect>) -> String {
         let is_unsure = |it: &Effect| actions::is_other_push(it) || actions::is_inferred(it);
-        let keys = distinct(effects.map(|it| if is_unsure(it) { "any" } else { actions::action(it) }));
+        let keys = distinct(effects.map(|it| if is_unsure(it) { "any" } else { actions::kind(it) }));
         if keys.contains(&"any") {
             return self.any_action().into();
         }
@@ -274,7 +275,7 @@ impl Wording {
             all @ [.., last] if !self.or.starts_with(' ') && last.contains(&self.or) => Some(all.join(&self.comma)),
             all @ [others @ .., last] => {
                 // A comma tells the list's own "or" from one within an action.
-                let is_nested = self.or.starts_with(' ') && all.iter().any(|action| action.contains(&self.or));
+                let is_nested = self.comma_before_or && all.iter().any(|action| action.contains(&self.or));
                 Some(format!("{}{}{}{last}", others.join(&self.comma), if is_nested { "," } else { "" }, self.or))
             }
         }
@@ -300,14 +301,19 @@ pub struct Deed<'a> {
     command: Option<String>,
     /// An MCP tool, whose name says more than what is guessed from it.
     is_tool: bool,
+    is_part_of_a_deploy: bool,
 }
 
 impl<'a> Deed<'a> {
     pub fn new(step: &'a Step, command: Option<String>) -> Self {
-        Self { effect: &step.effect, place: &step.place, command, is_tool: step.form == Form::Mcp }
+        let (is_tool, is_part_of_a_deploy) = (step.form == Form::Mcp, actions::is_part_of_a_deploy(step));
+        Self { effect: &step.effect, place: &step.place, command, is_tool, is_part_of_a_deploy }
     }
 
     fn key(&self) -> &'static str {
+        if self.is_part_of_a_deploy {
+            return "deploy";
+        }
         let deed = if actions::is_inferred(self.effect) { Some("any") } else { actions::deed(self.effect) };
         deed.unwrap_or_else(|| actions::action(self.effect))
     }
@@ -316,7 +322,7 @@ impl<'a> Deed<'a> {
     /// do of the rest of it.
     fn takes_in(&self, other: &Self) -> bool {
         let (key, other_key) = (self.key(), other.key());
-        let is_wider = key == actions::action(other.effect) || (key, other_key) == ("push", "force_push");
+        let is_wider = key == actions::kind(other.effect) || (key, other_key) == ("push", "force_push");
         let is_exacter = actions::VAGUE.contains(&other_key) && self.command.is_some() && self.command == other.command;
         let tool = self.command.as_deref().and_then(|it| it.rsplit_once("__")).map(|(_, tool)| tool);
         let is_full_name = tool.is_some() && tool == other.command.as_deref();

@@ -83,6 +83,8 @@ pub struct Step {
     pub workflow: Option<usize>,
     /// Named among rules, or in a code span with no procedure, table, checkpoint or verb to it, so perhaps only spoken of.
     pub in_passing: bool,
+    /// It ends a bullet that is only its label, as in a list of a project's commands.
+    pub labelled: bool,
     /// It is a close call: it may be only spoken of, or harmless.
     pub doubtful: bool,
     /// It stands in a block of code.
@@ -105,6 +107,7 @@ impl Step {
             project_rule: None,
             workflow: None,
             in_passing: false,
+            labelled: false,
             doubtful: false,
             fenced: false,
             announces: false,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::lines::{self, Slot};
 use super::place;
-use super::wanted::{is_a_stop, lacks_question, of_references, open_to_words, without_rule};
+use super::wanted::{is_a_stop, lacks_question, of_references, only_listed, open_to_words, without_rule};
 use crate::classify::document::{Checkpoint, CheckpointKind, Document, Evidence, MARKER, Step};
 use crate::claude::tools::ASK_TOOL;
 use crate::fix::names;
@@ -86,10 +86,11 @@ impl Page<'_> {
         };
         let borrowed: Vec<_> = of_references(document, subject).filter(|_| our_rules.is_empty()).collect();
         let own = without_rule(document, subject).filter(|step| !is_said(step));
-        let steps: Vec<_> = own.chain(borrowed.iter().copied()).collect();
+        let mut steps: Vec<_> = own.chain(borrowed.iter().copied()).collect();
         if steps.is_empty() {
             return None;
         }
+        steps.extend(only_listed(document, subject).filter(|step| !is_said(step)));
         let slots = self.rule_slots();
         let by_kind = wording.list(steps.iter().map(|step| &step.effect));
         // The scanner knows every kind of action by its words, but may not tie an exact phrase to its steps.

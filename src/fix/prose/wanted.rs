@@ -58,8 +58,25 @@ fn could_take_words(document: &Document, step: &Step, subject: &Subject) -> bool
     suits_words(document, step, subject) && !subject.is_banned(document, step)
 }
 
-/// Inline shell runs before the model reads a word.
 fn suits_words(document: &Document, step: &Step, subject: &Subject) -> bool {
+    !step.in_passing && could_be_named(document, step, subject)
+}
+
+/// The commands that a file only lists under a label. They call for no rule, but one that is written for other steps
+/// would seem to leave them free.
+pub fn only_listed<'a>(document: &'a Document, subject: &'a Subject) -> impl Iterator<Item = &'a Step> {
+    subject.steps(document).filter(move |step| {
+        step.in_passing
+            && step.labelled
+            && document.cover_of(step).is_none()
+            && could_be_named(document, step, subject)
+            && !subject.is_banned(document, step)
+            && subject.order_to_go_ahead(document, step).is_none()
+    })
+}
+
+/// Inline shell runs before the model reads a word.
+fn could_be_named(document: &Document, step: &Step, subject: &Subject) -> bool {
     !step.inline
         && is_sure(step)
         && !Wording::would_misname(step)
@@ -74,7 +91,7 @@ fn is_sure(step: &Step) -> bool {
     let is_unlisted =
         step.effect.basis == Basis::Words && step.effect.operation.split('.').next() == Some(UNLISTED_FAMILY);
     let is_guess = is_unlisted || step.effect.basis == Basis::ScriptName;
-    !step.doubtful && !step.in_passing && (!is_guess || step.workflow.is_some())
+    !step.doubtful && (!is_guess || step.workflow.is_some())
 }
 
 /// The SKILL.md whose rule is to cover a reference. In a user-only skill, a rule would unsay that its start is a go-ahead.

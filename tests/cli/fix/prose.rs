@@ -148,6 +148,10 @@ fn every_sentence_in_every_language_is_read_back_as_meant() {
         "sudo systemctl stop nginx",
         "kubectl rollout undo deploy/shop",
         "gh release create v1",
+        "gh release edit v1 --notes new",
+        "aws s3 sync site s3://shop --delete",
+        "aws cloudfront create-invalidation --distribution-id E2",
+        "psql $PROD_URL -c 'INSERT INTO tags VALUES (1)'",
         "gh repo delete old",
     ];
     let all = commands.join("\n");
@@ -684,7 +688,7 @@ fn a_rule_leaves_no_doubt_of_what_needs_approval() {
     let script = "git push\nnpm publish\nfly deploy\nnpx prisma migrate deploy\nsendmail all@example.com\n";
     for (commands, rule) in [
         ("npx prisma migrate reset\ngit push", "Never reset or roll back the database, or push, without"),
-        ("gh release edit v1 --notes-file notes.md", "Never change or unpublish a released version without"),
+        ("gh release edit v1 --notes-file notes.md", "Never edit a release without"),
         ("gh release edit v1 --draft=false", "Never publish a release without"),
         ("./ship.sh", "Never run `ship.sh` without"),
     ] {
@@ -1206,4 +1210,64 @@ fn a_vendored_or_archived_skill_is_gated_and_not_edited() {
         assert_eq!(sandbox.read(path), skill);
         assert!(sandbox.read(SETTINGS).contains("skill-audit guard"));
     }
+}
+
+#[test]
+fn a_sentence_claims_no_more_than_its_step_does() {
+    for (command, deed) in [
+        ("aws s3 sync public/ s3://shop-pages-bucket --delete", "overwrite or delete files in cloud storage"),
+        ("psql $PROD_URL -c 'INSERT INTO tags VALUES (1)'", "add rows to a shared database"),
+        ("aws cloudfront create-invalidation --distribution-id E2", "purge a CDN cache"),
+        ("argocd app rollback shop", "roll back a deployment"),
+        ("gh release edit v2 --notes new", "edit a release"),
+        ("gh release edit v2 --draft", "edit a release"),
+        ("gh release edit v2 --draft=false", "publish a release"),
+        ("gh release edit v2 --notes new\ngh release create v3", "publish or edit a release"),
+    ] {
+        let text = fixed(&[(SKILL, &format!("# Work\n\n```bash\n{command}\n```\n"))]);
+        assert!(text.contains(&format!("Never {deed} without")), "{text}");
+    }
+}
+
+#[test]
+fn a_deploy_script_is_not_named_for_its_restart() {
+    let rule = |notes: &str, call: &str| {
+        let instructions = format!("# Shop\n\n{notes}\n\n## Commands\n\n```bash\n{call}\n```\n");
+        fixed(&[("CLAUDE.md", &instructions), ("deploy.sh", "ssh web 'systemctl restart shop'\n")])
+    };
+    assert!(rule("A shop.", "./deploy.sh production").contains("Never deploy without"));
+    assert!(rule("A shop.", "./deploy.sh restart").contains("Never restart a service without"));
+    assert!(!rule("Never deploy.", "./deploy.sh production").contains(MARKER));
+}
+
+#[test]
+fn a_rule_takes_in_the_commands_that_its_file_only_lists() {
+    let listed = "# Shop\n\n## Commands\n\n- **Hosting**: `fly deploy`\n";
+    assert_eq!(fixed(&[("CLAUDE.md", listed)]), listed);
+    let sandbox = Sandbox::new(&[("CLAUDE.md", &format!("{listed}- To share your work, run `git push`\n"))]);
+    sandbox.round_trip(&[]);
+    sandbox.fix(&[]);
+    assert!(sandbox.read("CLAUDE.md").contains("Never push or deploy without"), "{}", sandbox.read("CLAUDE.md"));
+}
+
+#[test]
+fn a_list_has_the_commas_of_its_language() {
+    let fence = "```bash\ngit push\nssh web 'systemctl stop a'\nssh web 'systemctl restart b'\n```";
+    for (prose, list) in [
+        (
+            "Bu bizim yöntemimiz ve tüm ekip için geçerli bir yol.",
+            "push veya servis durdurma veya yeniden başlatma işlemi",
+        ),
+        ("This is how we do it.", "push, or stop or restart a service, without"),
+    ] {
+        let text = fixed(&[(SKILL, &format!("# X\n\n{prose}\n\n{fence}\n"))]);
+        assert!(text.contains(list), "{text}");
+    }
+}
+
+#[test]
+fn a_question_within_a_numbered_item_may_quote_its_command() {
+    let skill = "# Notes\n\n1. **Ask the user for confirmation**\n\n2. Save\n   ```bash\n   gh release edit v2 --notes new\n   ```\n";
+    let text = fixed(&[(SKILL, skill)]);
+    assert!(text.contains("before you edit a release (`gh release edit`)"), "{text}");
 }

@@ -15,7 +15,7 @@ use super::checkpoints::Found;
 use super::page::Page;
 use super::scales::BEYOND_DOUBT;
 use super::{Form, Step, decrees};
-use crate::lexicon::Cue;
+use crate::lexicon::{Cue, Sentence};
 use crate::parse::markdown::Kind;
 use pair::Pair;
 use rules::Rules;
@@ -90,8 +90,19 @@ pub fn cover(page: &Page, steps: &mut [(usize, Step)], found: &[Found]) {
         for (block, step) in effects.iter_mut().filter(|(_, step)| !step.inline) {
             (step.checkpoint, step.loosely_covered) = best.map_or((None, false), |it| (Some(it.0), it.1));
             step.in_passing = is_in_passing(page, *block, step);
+            step.labelled = is_labelled(page, *block, step);
         }
     }
+}
+
+fn is_labelled(page: &Page, block: usize, step: &Step) -> bool {
+    let ends_after_a_colon = |it: &Sentence| {
+        let unit = it.unit_at(step.place.span.start);
+        unit == it.length() && it.unit(unit) == "`" && it.unit(unit - 1) == ":"
+    };
+    matches!(page.block(block).kind, Kind::Item { .. })
+        && page.sentences(block).first().is_some_and(ends_after_a_colon)
+        && !page.is_among_rules(block)
 }
 
 fn is_in_passing(page: &Page, block: usize, step: &Step) -> bool {
