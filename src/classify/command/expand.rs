@@ -20,6 +20,8 @@ pub const NO_ELEMENTS: &str = "\x1e";
 pub const CHOICES: usize = 32;
 /// With more mixtures of its variables' values than this, a command has only their first values, their second, and so on.
 const MIXTURES: usize = 16;
+/// Nor are longer values mixed, which are messages more than verbs and options.
+const MIXED_BYTES: usize = 256;
 /// Longer output is taken as a whole, even where branches print it.
 const BRANCH_LINES: usize = 6;
 
@@ -53,7 +55,9 @@ impl Walker<'_> {
     /// The possible argument lists. There is at least one.
     pub fn expand(&mut self, words: &[Word]) -> Vec<Vec<String>> {
         let mut words: Vec<_> = words.iter().map(|word| self.pieces(word)).collect();
-        let mixtures = mixtures(&mut words, !self.is_weary());
+        let values = words.iter().flatten().map(Piece::values).filter(|values| values.len() > 1);
+        let may_mix = !self.is_weary() && values.flatten().map(String::len).sum::<usize>() <= MIXED_BYTES;
+        let mixtures = mixtures(&mut words, may_mix);
         let bytes = |picks: &Vec<_>| words.iter().flatten().map(|piece| piece.value(picks).len() + 1).sum::<usize>();
         if !self.spend(mixtures.iter().map(bytes).sum()) {
             return vec![Vec::new()];

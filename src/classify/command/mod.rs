@@ -32,6 +32,7 @@ mod quoting;
 mod reading;
 mod rehearsal;
 mod scripts;
+mod simple;
 mod stores;
 mod strangers;
 mod summaries;

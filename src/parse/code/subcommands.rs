@@ -2,8 +2,8 @@
 //!
 //! Whatever is not understood counts as reached.
 
-use std::collections::BTreeSet;
-use std::sync::OnceLock;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::lines::{LIBRARY, Line, NESTING, TEST_BYTES, Test, names, outline};
 use super::links::Links;
@@ -34,6 +34,8 @@ pub struct Outline<'a> {
     lines: OnceLock<Vec<Line<'a>>>,
     links: OnceLock<Links<'a>>,
     serving_lines: OnceLock<BTreeSet<usize>>,
+    /// By the options that were given.
+    switched_off: Mutex<BTreeMap<String, BTreeSet<usize>>>,
 }
 
 impl<'a> Outline<'a> {
@@ -87,6 +89,16 @@ impl<'a> Outline<'a> {
         self.links.get_or_init(|| Links::of(self.text, self.lines(), &self.names))
     }
 
+    /// The indexes of the lines that a program's switches rule out.
+    fn switched_off(&self, options: &[&str]) -> BTreeSet<usize> {
+        let find = || {
+            let switches = Switches::of(self.text, self.lines(), &self.names, options);
+            arms::skipped(self.lines(), &|term| switches.outcome(term))
+        };
+        let mut known = self.switched_off.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(options.join("\0")).or_insert_with(find).clone()
+    }
+
     /// The lines whose calls are not made. They count from 1.
     pub fn unreached_lines(&self, Start { operands, options, rehearsal }: &Start) -> BTreeSet<usize> {
         let text = self.text;
@@ -119,8 +131,7 @@ impl<'a> Outline<'a> {
         for line in lines.iter().filter(|line| line.code.starts_with("for")) {
             names(line.code).take_while(|name| !matches!(*name, "in" | "of")).for_each(|name| _ = decided.remove(name));
         }
-        let switches = options.map(|options| Switches::of(text, lines, &self.names, options));
-        let switched_off = switches.map(|it| arms::skipped(lines, &|term| it.outcome(term))).unwrap_or_default();
+        let switched_off = options.map(|options| self.switched_off(options)).unwrap_or_default();
         if decided.is_empty() && switched_off.is_empty() && rehearsal.is_none() {
             return BTreeSet::new();
         }

@@ -182,6 +182,7 @@ fn a_value_may_come_from_a_default_a_branch_or_a_line() {
     let pass = [
         "V=status\n: \"${V:=push}\"\ngit $V\n",
         "echo 'push status' | while read -r name verb; do git $verb; done\n",
+        "for it in ls 'git push'; do eval \"echo $(echo $it)\"; done\n",
         "V=status\nV=push ls\ngit $V\n",
         "cd \"$(CDPATH= cd /tmp/a && pwd)\"\nrm -rf data\n",
         "T=$(mktemp -d)\n[ -n \"$T\" ] && cd \"$T\" || exit 1\nrm -rf ./*\n",
