@@ -130,9 +130,7 @@ impl Walker<'_> {
         let is_test = |word: &Word| matches!(&word[..], [Part::Text { text, .. }] if text == "[" || text == "test");
         match nodes {
             // Where the test fails, nothing more is run.
-            [.., Node::After { success: false, body }] if matches!(&**body, Node::Sequence(it) if matches!(it.last(), Some(Node::Leave(_)))) => {
-                run(self)
-            }
+            [.., Node::After { success: false, body }] if ends_by_leaving(body) => run(self),
             [Node::Simple(first), Node::After { .. }, ..] if first.words.first().is_some_and(is_test) => {
                 self.leaving_temp_folder(run)
             }
@@ -252,4 +250,8 @@ impl Walker<'_> {
         self.shell.option_values = outer_values;
         concatenate(outputs)
     }
+}
+
+fn ends_by_leaving(node: &Node) -> bool {
+    matches!(node, Node::Leave(_)) || matches!(node, Node::Sequence(nodes) if nodes.last().is_some_and(ends_by_leaving))
 }

@@ -4,6 +4,8 @@ use super::Walker;
 use super::expand::UNKNOWN;
 use super::task_variables::LAZY_DEPTH;
 
+/// What each pasted byte costs, since the line is then parsed.
+const PASTING_COST: usize = 64;
 /// What the shell reads differently in a line than in a variable's value, and a reference that is still open.
 const SYNTAX: [char; 9] = ['&', '|', ';', '\n', '"', '\'', '`', '=', '$'];
 
@@ -28,7 +30,7 @@ impl Walker<'_> {
             let is_placeholder = |value: &str| self.in_document() && value.contains('<');
             let has_syntax =
                 |value: &String| value.contains(SYNTAX) && *value != format!("${{{name}}}") && !is_placeholder(value);
-            if values.iter().any(has_syntax) && self.spend(values[choice % values.len()].len()) {
+            if values.iter().any(has_syntax) && self.spend(PASTING_COST * values[choice % values.len()].len()) {
                 *choices = values.len().max(*choices);
                 let value = values[choice % values.len()].trim_end_matches('\n').replace(UNKNOWN, "${_}");
                 text.extend([&self.paste(&value, choice, choices, depth - 1), rest]);

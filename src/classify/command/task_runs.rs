@@ -112,6 +112,11 @@ impl Walker<'_> {
             self.bind_parameters(&task.parameters, arguments);
             self.define_variables(&task.variables, runs == Runs::Make);
             task.needs.iter().for_each(|need| self.run_need(runner, need, arguments));
+            runner
+                .files
+                .iter()
+                .filter(|_| !task.commands.is_empty())
+                .for_each(|file| self.export(&file.tasks.exported));
             self.follow(key, &file.path, |walker, provenance| {
                 let Provenance::File { hop, .. } = provenance else { return Stream::Empty };
                 for (index, (line, command)) in task.commands.iter().enumerate() {
@@ -132,7 +137,7 @@ impl Walker<'_> {
     }
 
     fn run_need(&mut self, runner: &mut Runner, need: &Need, own_arguments: &[String]) {
-        let names = self.values_of(&need.name).join(" ");
+        let names = self.values_of(&need.names).join(" ");
         let written: Vec<_> = need.arguments.iter().map(|it| template(it, None)).collect();
         let lists = if need.takes_arguments { vec![own_arguments.to_vec()] } else { self.expand(&written) };
         self.scopes.push(BTreeMap::new());

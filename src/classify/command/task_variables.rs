@@ -2,6 +2,7 @@
 
 use super::expand::{CHOICES, UNKNOWN, distinct, is_known};
 use super::variables::with_name_for_unknown;
+use super::walker::STEP_COST;
 use super::{Stream, Walker};
 use crate::parse::shell::Part;
 use crate::parse::tasks::{Condition, Definition, FOLDER, Holds, Parameter};
@@ -16,7 +17,7 @@ impl Walker<'_> {
             let outcomes: Vec<_> = conditions.iter().map(|it| self.outcome_of(it)).collect();
             let is_default = *holds == Holds::AsDefault;
             // A script's variable reaches the runner only if it is exported, which is not followed.
-            let is_given = is_default && self.chain.is_empty() && self.sure_values(name).is_some();
+            let is_given = is_default && yields && self.chain.is_empty() && self.sure_values(name).is_some();
             if is_given || (yields && self.shell.task_settings.contains(name)) || outcomes.contains(&Some(false)) {
                 continue;
             }
@@ -50,6 +51,9 @@ impl Walker<'_> {
     }
 
     pub fn bind_parameters(&mut self, parameters: &[Parameter], arguments: &[String]) {
+        if !self.spend(STEP_COST * parameters.len()) {
+            return;
+        }
         for (at, Parameter { name, default, takes_rest }) in parameters.iter().enumerate() {
             self.guessed = false;
             let values = match (arguments.get(at), default) {
@@ -58,6 +62,15 @@ impl Walker<'_> {
                 (None, Some(default)) => self.values_of(default),
                 (None, None) => Vec::from_iter((*takes_rest && !self.in_document()).then(String::new)),
             };
+            self.set(name, values);
+        }
+    }
+
+    /// What is handed to the shell is expanded first.
+    pub fn export(&mut self, names: &[String]) {
+        for name in names {
+            self.guessed = false;
+            let values = self.values_of(&format!("${{{name}}}"));
             self.set(name, values);
         }
     }

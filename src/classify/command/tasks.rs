@@ -39,7 +39,9 @@ impl Walker<'_> {
         let mut arguments: Vec<_> = args.words.iter().skip(own_end + 1).cloned().collect();
         if runs == Runs::Just {
             // All that follows a recipe is its own, and a folder may stand before its name.
-            let (own, recipe) = fit.inner().split_at(fit.inner().iter().take_while(|word| word.contains('=')).count());
+            let (own, recipe) = fit
+                .inner()
+                .split_at(fit.inner().iter().take_while(|word| word.contains('=') || word.starts_with('-')).count());
             let (folder, name) = recipe.first().map(|path| path.rsplit_once('/').unwrap_or((".", path))).unzip();
             folder.iter().for_each(|folder| self.change_folder(folder));
             (settings, names) =

@@ -66,14 +66,20 @@ impl<'a> Branches<'a> {
             it.items.first().is_some_and(|first| first.starts_with(|it: char| it.is_ascii_lowercase()))
         };
         let Some(earlier) = constants.get(name).filter(|it| it.is_list || is_a_command(it)).cloned() else { return };
-        let added: Vec<_> = arguments(added, constants, true).into_iter().flat_map(|argument| argument.items).collect();
+        let is_conditional = sides(added, true).is_some();
+        let mut added: Vec<_> =
+            arguments(added, constants, true).into_iter().flat_map(|argument| argument.items).collect();
+        // It goes with a verb that is added beside it.
+        if is_conditional || added.first().is_some_and(|first| first.trim_start().starts_with('-')) {
+            added.retain(|word| !word.contains("--dry"));
+        }
         let items = if earlier.is_list {
             [&earlier.items[..], &added].concat()
         } else {
             vec![earlier.items.concat() + &added.concat()]
         };
         let is_too_long = items.len() > ARGUMENT_TOKENS || items.iter().map(String::len).sum::<usize>() > GROWN_BYTES;
-        if is_too_long || added.iter().any(|word| word.contains("dry") && word.trim_start().starts_with('-')) {
+        if is_too_long {
             return;
         }
         constants.insert(name, Argument { items, ..earlier.clone() });

@@ -33,6 +33,8 @@ use values::arguments;
 
 /// How many tokens of a call's arguments are read, which keeps nested calls linear.
 const ARGUMENT_TOKENS: usize = 120;
+/// How much is kept of what else its calls may be given, in branches, loops and tables.
+const OTHER_READINGS_BYTES: usize = 4 << 20;
 /// How many names of a chain such as `a.b().c()` are kept.
 const CHAIN_NAMES: usize = 6;
 /// How many of a function's parameters are kept.
@@ -108,6 +110,7 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
     let mut branches = Branches::default();
     let mut tables = Tables::default();
     let mut aliases = BTreeMap::new();
+    let mut bytes_left = OTHER_READINGS_BYTES;
     for (at, token) in tokens.iter().enumerate() {
         let before = at.checked_sub(1).map(|before| &tokens[before]);
         let rest = &tokens[at + 1..tokens.len().min(at + ARGUMENT_TOKENS)];
@@ -154,14 +157,18 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                 };
                 program.note_sql_file(arguments.first(), lines[at]);
                 let inside = rest.strip_prefix(&[Token::Mark(b'(')]).unwrap_or_default();
-                let (mut readings, is_whole) = loops.handed(at, inside, &mut constants);
-                let others = arguments.get(1..).unwrap_or_default();
-                let entries: Vec<_> =
-                    tables.handed(inside).iter().map(|it| [std::slice::from_ref(it), others].concat()).collect();
-                readings.extend((!is_whole).then_some(arguments).into_iter().chain(entries));
-                readings.extend(branches.handed(inside, lines[at], &program.outline, &mut constants));
-                let filled: Vec<_> = readings.iter().flat_map(|it| branches.filled(it, &constants)).collect();
-                for arguments in readings.into_iter().chain(filled) {
+                let (mut readings, mut is_whole) = (Vec::new(), false);
+                if bytes_left > 0 {
+                    (readings, is_whole) = loops.handed(at, inside, &mut constants);
+                    let others = arguments.get(1..).unwrap_or_default();
+                    readings.extend(tables.handed(inside).into_iter().map(|it| [&[it], others].concat()));
+                    readings.extend(branches.handed(inside, lines[at], &program.outline, &mut constants));
+                    let filled = readings.iter().chain([&arguments]).flat_map(|it| branches.filled(it, &constants));
+                    readings.extend(filled.collect::<Vec<_>>());
+                    let items = readings.iter().flatten().flat_map(|argument| &argument.items);
+                    bytes_left = bytes_left.saturating_sub(items.map(|item| item.len() + 64).sum());
+                }
+                for arguments in (!is_whole).then_some(arguments).into_iter().chain(readings) {
                     let meant = |name| aliases.get(name).filter(|_| chain.len() == 1).unwrap_or(name);
                     let names = chain.iter().map(|name| meant(name).to_ascii_lowercase()).collect();
                     program.calls.push(Call {

@@ -10,13 +10,16 @@ use super::values::{Constants, arguments};
 /// How many tokens of a table are read, and how many of its entries.
 const TABLE_TOKENS: usize = 1024;
 const ENTRIES: usize = 24;
-/// How many tables of a program are read.
-const TABLES: usize = 64;
+/// How many of a program's lists and objects are looked into.
+const TABLES: usize = 1024;
+
+/// Each has the key that it stands under as its keyword.
+type Entries = Rc<[Rc<Argument>]>;
 
 /// By each name that holds a table, or a part of one.
 #[derive(Default)]
 pub struct Tables<'a> {
-    entries: BTreeMap<&'a str, Rc<[Argument]>>,
+    entries: BTreeMap<&'a str, Entries>,
     /// Those that hold a part.
     parts: BTreeSet<&'a str>,
     count: usize,
@@ -41,9 +44,10 @@ impl<'a> Tables<'a> {
         let entries = match source {
             [Name("enumerate"), Mark(b'('), Name(table), ..]
             | [Name("Object"), _, _, Mark(b'('), Name(table), ..]
-            | [Name(table), ..] => self.entries.get(table).cloned(),
+            | [Name(table), ..] => self.entries.get(table).map(|all| chosen(all, source).cloned().collect()),
             [Mark(b'[' | b'(' | b'{'), ..] if self.count < TABLES => {
-                entries_of(source, constants).inspect(|_| self.count += 1)
+                self.count += 1;
+                entries_of(source, constants)
             }
             _ => None,
         };
@@ -57,12 +61,32 @@ impl<'a> Tables<'a> {
     }
 
     /// What a call may be handed first, if `inside` its bracket is an entry of a table.
-    pub fn handed(&self, inside: &[Token]) -> &[Argument] {
-        let Some(Name(first)) = inside.first() else { return &[] };
-        self.entries
-            .get(*first)
-            .filter(|_| self.parts.contains(*first) || is_looked_into(inside))
-            .map_or(&[], |entries| entries)
+    pub fn handed(&self, inside: &[Token]) -> Vec<Argument> {
+        let Some(Name(first)) = inside.first() else { return Vec::new() };
+        let entries = self.entries.get(*first).filter(|_| self.parts.contains(*first) || is_looked_into(inside));
+        entries
+            .into_iter()
+            .flat_map(|all| chosen(all, inside))
+            .map(|it| Argument { keyword: None, ..Argument::clone(it) })
+            .collect()
+    }
+}
+
+/// Those under the key that an expression such as `step.command` or `table["push"]` names, or else all.
+fn chosen<'e>(entries: &'e [Rc<Argument>], expression: &[Token]) -> impl Iterator<Item = &'e Rc<Argument>> {
+    let key = match expression {
+        [_, Mark(b'.'), key, ..] | [_, Mark(b'['), key @ Text(_), Mark(b']'), ..] => key_of(key),
+        _ => None,
+    };
+    let key = key.filter(|key| entries.iter().any(|it| it.keyword.as_ref() == Some(key)));
+    entries.iter().filter(move |it| key.is_none() || it.keyword == key)
+}
+
+fn key_of(token: &Token) -> Option<String> {
+    match token {
+        Name(name) => Some((*name).to_owned()),
+        Text(text) => Some(text.clone()),
+        Mark(_) => None,
     }
 }
 
@@ -76,15 +100,16 @@ fn is_looked_into(tokens: &[Token]) -> bool {
 }
 
 /// The lists of words and the texts of several words within the brackets that `tokens` begin with.
-fn entries_of(tokens: &[Token], constants: &Constants) -> Option<Rc<[Argument]>> {
+fn entries_of(tokens: &[Token], constants: &Constants) -> Option<Entries> {
     let (mut entries, mut depth, mut lists) = (Vec::new(), 0, 0);
     for (at, token) in tokens.iter().enumerate().take(TABLE_TOKENS) {
         let rest = &tokens[at..];
+        let keyword = || if let [.., key, Mark(b':')] = &tokens[..at] { key_of(key) } else { None };
         match token {
             Mark(b'[') if depth > 0 && lists == 0 && is_a_list_of_words(&rest[1..]) => {
-                entries.extend(
-                    arguments(&rest[..rest.len().min(super::ARGUMENT_TOKENS)], constants, true).into_iter().take(1),
-                );
+                let list =
+                    arguments(&rest[..rest.len().min(super::ARGUMENT_TOKENS)], constants, true).into_iter().next();
+                entries.extend(list.map(|it| Argument { keyword: keyword(), ..it }));
                 depth += 1;
                 lists = depth;
             }
@@ -93,8 +118,8 @@ fn entries_of(tokens: &[Token], constants: &Constants) -> Option<Rc<[Argument]>>
                 lists = if lists == depth { 0 } else { lists };
                 depth -= 1;
             }
-            Text(text) if lists == 0 && text.trim().contains(' ') => {
-                entries.push(Argument { items: vec![text.clone()], ..Argument::default() });
+            Text(text) if lists == 0 && text.trim().contains(' ') && rest.get(1) != Some(&Mark(b':')) => {
+                entries.push(Argument { items: vec![text.clone()], keyword: keyword(), is_list: false });
             }
             _ => {}
         }
@@ -102,7 +127,7 @@ fn entries_of(tokens: &[Token], constants: &Constants) -> Option<Rc<[Argument]>>
             break;
         }
     }
-    (!entries.is_empty()).then(|| entries.into())
+    (!entries.is_empty()).then(|| entries.into_iter().map(Rc::new).collect())
 }
 
 fn is_a_list_of_words(inside: &[Token]) -> bool {

@@ -58,7 +58,12 @@ pub fn arguments(tokens: &[Token], constants: &Constants, ends_with_line: bool) 
             Token::Mark(b'\n') if open.is_empty() && ends_with_line => break,
             // What is added to a list, as in `["git"] + rest`, is no part of its last element.
             Token::Mark(b']')
-                if open.len() == 1 && argument.is_list && matches!(next, Some(Token::Mark(b'+' | b'.'))) =>
+                if open.len() == 1
+                    && argument.is_list
+                    && matches!(
+                        &tokens[at + 1..],
+                        [Token::Mark(b'+'), ..] | [Token::Mark(b'.'), Token::Name("join"), ..]
+                    ) =>
             {
                 argument.items.extend((!item.is_empty()).then(|| std::mem::take(&mut item)));
                 open.pop();
@@ -117,7 +122,9 @@ pub fn arguments(tokens: &[Token], constants: &Constants, ends_with_line: bool) 
                 Some(Argument { items, .. }) if matches!(&items[..], [value] if item.len() + value.len() < VALUE_BYTES) => {
                     item.push_str(&items[0])
                 }
-                _ if WRAPPING.contains(name) => {}
+                // By themselves, `path` and `text` are variables.
+                _ if WRAPPING.contains(name)
+                    && !(matches!(*name, "path" | "text") && stands_alone(&tokens[..at], next)) => {}
                 _ => item.extend(["${", name, "}"]),
             },
         }
@@ -125,6 +132,10 @@ pub fn arguments(tokens: &[Token], constants: &Constants, ends_with_line: bool) 
     all.last_mut().expect("never empty").items.extend((!item.is_empty()).then_some(item));
     all.retain(|argument| !argument.items.is_empty());
     all
+}
+
+fn stands_alone(before: &[Token], next: Option<&Token>) -> bool {
+    before.last() != Some(&Token::Mark(b'.')) && !matches!(next, Some(Token::Mark(b'.' | b'(')))
 }
 
 /// A string such as `{BASE}/users` with its first part filled in, if that is an address or a folder of the program's.

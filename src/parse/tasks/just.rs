@@ -5,6 +5,9 @@ use super::{Definition, Holds, Need, Parameter, STEM, Task, Tasks, joined_lines,
 
 /// How many lines a variable's value may run over.
 const VALUE_LINES: usize = 32;
+const FOLDER_BYTES: usize = 256;
+/// How many parameters of a recipe are counted for its alias.
+const PARAMETERS: usize = 16;
 
 pub fn just(text: &str) -> Tasks {
     let mut tasks = Tasks { pastes_variables: true, ..Tasks::default() };
@@ -15,8 +18,8 @@ pub fn just(text: &str) -> Tasks {
         let code = line.trim();
         if line.starts_with([' ', '\t']) || code.is_empty() {
             if let Some(task) = recipe.as_ref().and_then(|name| tasks.by_name.get_mut(name)) {
-                is_a_script |= code.starts_with("#!");
                 add_line(task, number, code, is_a_script);
+                is_a_script |= code.starts_with("#!");
             }
         } else if code.starts_with('#') {
             continue;
@@ -35,7 +38,7 @@ pub fn just(text: &str) -> Tasks {
             let mut expressions = Expressions::new(&value);
             match head.split_whitespace().collect::<Vec<_>>()[..] {
                 ["alias", alias] => aliases.push((alias.to_owned(), value.trim().to_owned())),
-                ["set", "working-directory"] => directory = expressions.value(),
+                ["set", "working-directory"] => directory = expressions.value().filter(|it| it.len() < FOLDER_BYTES),
                 [name] | ["export", name] => {
                     let variable = expressions.expression().map(|value| Definition::new(name, value, Holds::Always));
                     tasks.variables.extend(expressions.choices.into_iter().chain(variable));
@@ -43,37 +46,57 @@ pub fn just(text: &str) -> Tasks {
                 _ => {}
             }
             recipe = None;
-        } else if let Some((name, mut task)) = header(code) {
+        } else if let Some((name, head)) = header(code).or_else(|| rough_header(code)) {
             let attributes = std::mem::take(&mut attributes);
-            let has = |name: &str| attributes.split(['[', ']', ',', '(', ' ']).any(|it| it == name);
+            let bare = without_strings(&attributes);
+            let has = |name: &str| bare.split(['[', ']', ',', '(', ':', ' ']).any(|it| it == name);
             let own_directory =
                 attributes.split_once("working-directory").and_then(|(_, it)| it.split(['"', '\'']).nth(1));
-            task.directory = own_directory.map(str::to_owned);
             tasks.default = if has("default") { None } else { tasks.default }.or(Some(name.clone()));
             // Each system may have a recipe of that name.
-            let earlier = tasks.by_name.remove(&name).unwrap_or_default();
-            task.needs.extend(earlier.needs);
-            task.variables.extend(earlier.variables);
-            task.commands = earlier.commands;
+            let task = tasks.by_name.entry(name.clone()).or_default();
+            task.directory = own_directory.or(has("no-cd").then_some(".")).map(str::to_owned);
+            task.parameters = head.parameters;
+            task.needs.extend(head.needs);
+            task.variables.extend(head.variables);
             task.commands.extend(has("script").then(|| (number, "#!/bin/sh".to_owned())));
-            (recipe, is_a_script) = (Some(name.clone()), has("script"));
-            tasks.by_name.insert(name, task);
+            (recipe, is_a_script) = (Some(name), has("script"));
         }
     }
     for task in tasks.by_name.values_mut().filter(|task| task.directory.is_none()) {
         task.directory.clone_from(&directory);
     }
     for (alias, name) in aliases {
+        let own = tasks.by_name.get(&name).into_iter().flat_map(|task| &task.parameters).take(PARAMETERS);
+        let parameters = own.map(|it| Parameter { takes_rest: it.takes_rest, ..Parameter::rest() }).collect();
         let needs = vec![Need { takes_arguments: true, ..name.into() }];
-        tasks.by_name.insert(alias, Task { needs, parameters: vec![Parameter::rest()], ..Task::default() });
+        tasks.by_name.insert(alias, Task { needs, parameters, ..Task::default() });
     }
     tasks
 }
 
+/// Whether a value goes on in the next line.
 fn is_open(value: &str) -> bool {
-    let count = |marks: [char; 2]| value.matches(marks).count();
-    let code_is_open = !value.trim_start().starts_with(['"', '\'', '`']) && count(['(', '{']) > count([')', '}']);
-    code_is_open || ["'''", "\"\"\"", "```"].iter().any(|quote| value.matches(quote).count() == 1)
+    let code = without_strings(value);
+    let count = |marks: [char; 2]| code.matches(marks).count();
+    count(['(', '{']) > count([')', '}'])
+        || ["'''", "\"\"\"", "```"].iter().any(|quote| value.matches(quote).count() == 1)
+}
+
+/// Without comments too.
+fn without_strings(text: &str) -> String {
+    let (mut end, mut is_escaped) = (None, false);
+    let is_code = |&next: &char| {
+        let was_outside = end.is_none();
+        match end {
+            None => end = "\"'`#".contains(next).then_some(if next == '#' { '\n' } else { next }),
+            Some(mark) if mark == next && !is_escaped => end = None,
+            _ => {}
+        }
+        is_escaped = end == Some('"') && next == '\\' && !is_escaped;
+        was_outside && end.is_none()
+    };
+    text.chars().filter(is_code).collect()
 }
 
 fn add_line(task: &mut Task, number: usize, code: &str, is_of_a_script: bool) {
@@ -81,7 +104,7 @@ fn add_line(task: &mut Task, number: usize, code: &str, is_of_a_script: bool) {
     let command = expressions.line();
     task.variables.extend(expressions.choices);
     match task.commands.last_mut() {
-        Some((_, script)) if is_of_a_script && !code.starts_with("#!") => script.extend(["\n", &command]),
+        Some((_, script)) if is_of_a_script => script.extend(["\n", &command]),
         _ if code.is_empty() => {}
         _ => task.commands.push((number, command)),
     }
@@ -120,14 +143,23 @@ fn header(code: &str) -> Option<(String, Task)> {
     loop {
         words.eat("&&");
         let has_arguments = words.eat("(");
-        let Some(mut need) = words.name().map(Need::from) else { break };
-        while words.eat("::") {
-            need.name.extend(["::", words.name().unwrap_or_default()]);
-        }
+        let Some(first) = words.name() else { break };
+        let path: Vec<_> =
+            std::iter::once(first).chain(std::iter::from_fn(|| words.eat("::").then(|| words.name())?)).collect();
+        let mut need = Need::from(path.join("::"));
         need.arguments.extend(std::iter::from_fn(|| has_arguments.then(|| words.expression())?));
         task.needs.push(need);
-        words.eat(")");
+        (!has_arguments || words.eat(")")).then_some(())?;
     }
     task.variables = words.choices;
     Some((name, task))
+}
+
+/// Only the recipe's name and what may be its needs, where an expression in the header is not understood.
+fn rough_header(code: &str) -> Option<(String, Task)> {
+    let code = without_strings(code);
+    let (head, needs) = code.split_once(':')?;
+    let name = Expressions::new(head.trim_start_matches('@')).name()?.to_owned();
+    let needs = vec![needs.replace(['(', ')', '&'], " ").into()];
+    Some((name, Task { needs, ..Task::default() }))
 }

@@ -77,7 +77,9 @@ impl<'a> Expressions<'a> {
     pub fn value(&mut self) -> Option<String> {
         let start = self.rest;
         if let Some(quote) = ["'''", "\"\"\"", "```", "'", "\"", "`"].into_iter().find(|quote| self.eat(quote)) {
-            let is_end = |&at: &usize| quote != "\"" || !self.rest[..at].ends_with('\\');
+            let is_end = |&at: &usize| {
+                quote != "\"" || self.rest[..at].bytes().rev().take_while(|it| *it == b'\\').count() % 2 == 0
+            };
             let end = self.rest.match_indices(quote).map(|(at, _)| at).find(is_end)?;
             let text = self.rest[..end].replace("\\\"", "\"");
             self.rest = &self.rest[end + quote.len()..];

@@ -1,5 +1,7 @@
 //! Makefiles: rules, and the variables around them.
 
+use std::collections::BTreeSet;
+
 use super::conditionals::Conditionals;
 use super::references::References;
 use super::word_lists::WordLists;
@@ -23,6 +25,9 @@ struct Reader {
     targets: Vec<String>,
     /// The files that it needs, as `$^` gives them.
     sources: String,
+    /// The words of each line that exports a variable.
+    exported: BTreeSet<String>,
+    exports_all: bool,
 }
 
 pub fn make(text: &str) -> Tasks {
@@ -35,7 +40,7 @@ pub fn make(text: &str) -> Tasks {
         }
         match without_comment(&line).strip_prefix("define ").filter(|_| !line.starts_with('\t')) {
             Some(name) => {
-                let body = lines.by_ref().map(|(_, line)| line).take_while(|line| line.trim() != "endef");
+                let body = lines.by_ref().map(|(_, line)| line).take_while(|line| without_comment(line) != "endef");
                 let body: Vec<_> = body.map(|line| without_marks(&line).to_owned()).collect();
                 reader.assign(name.trim_matches([' ', '=', ':']), &body.join("\n"));
             }
@@ -43,6 +48,11 @@ pub fn make(text: &str) -> Tasks {
         }
     }
     let mut tasks = Tasks { pastes_variables: true, ..reader.tasks };
+    let exports_all = reader.exports_all || tasks.by_name.contains_key(".EXPORT_ALL_VARIABLES");
+    let all = tasks.variables.iter().chain(tasks.by_name.values().flat_map(|task| &task.variables));
+    let open =
+        all.filter(|it| it.is_lazy && it.value.contains("${") && (exports_all || reader.exported.contains(&it.name)));
+    tasks.exported = BTreeSet::from_iter(open.map(|it| it.name.clone())).into_iter().collect();
     if tasks.by_name.contains_key(".ONESHELL") {
         tasks.by_name.values_mut().for_each(|task| task.commands = in_one_shell(std::mem::take(&mut task.commands)));
     }
@@ -52,6 +62,11 @@ pub fn make(text: &str) -> Tasks {
 impl Reader {
     fn read(&mut self, number: usize, line: &str) {
         let code = without_comment(line);
+        if let Some((_, names)) = code.split_once("export").filter(|_| !line.starts_with('\t')) {
+            self.exports_all |= code == "export";
+            self.exported
+                .extend(names.split(['=', '?', '+']).take(1).flat_map(str::split_whitespace).map(variable_name));
+        }
         // A recipe may have been saved with spaces for its tab, and a conditional's lines are often indented by them.
         let is_an_assignment = || code.split(' ').nth(1).is_some_and(|it| matches!(it, "=" | ":=" | "?=" | "+="));
         let is_indented =
@@ -94,7 +109,9 @@ impl Reader {
         self.lists.define(&variable.name, value, head.ends_with('+') || self.conditionals.is_open());
         // The call may give another value to a function that is only a default, so that is run too.
         let other = if head.ends_with('?') { format!("; $({})", variable.name) } else { String::new() };
-        self.references.functions.insert(variable.name.clone(), [value, &other].concat());
+        let function = self.references.functions.entry(variable.name.clone()).or_default();
+        function.truncate(if head.ends_with('+') { function.len() } else { 0 });
+        function.extend([if function.is_empty() { "" } else { " " }, value, &other]);
         if variable.name == "_DEFAULT_GOAL" {
             self.tasks.default = Some(variable.value.clone());
         }
@@ -109,15 +126,27 @@ impl Reader {
         let files = self.lists.expand(written);
         // The call may give its variables other values.
         let needs = self.references.shell_text(&[&*files, if files == written { "" } else { written }].join(" "));
-        self.sources = files.split('|').next().unwrap_or_default().replace('%', "$*");
-        self.targets = self.lists.expand(names).split_whitespace().take(TARGETS_A_RULE).map(str::to_owned).collect();
+        self.sources = files[..files.floor_char_boundary(2 * FILES_BYTES)]
+            .split('|')
+            .next()
+            .unwrap_or_default()
+            .replace('%', "$*");
+        self.targets = self
+            .lists
+            .expand(names)
+            .replace("\\:", ":")
+            .split_whitespace()
+            .take(TARGETS_A_RULE)
+            .map(str::to_owned)
+            .collect();
+        let need = (!needs.trim().is_empty()).then(|| Need::from(needs.replace("\\:", ":")));
         for target in &self.targets {
             if self.tasks.default.is_none() && !target.starts_with('.') && !target.contains('%') {
                 self.tasks.default = Some(target.clone());
             }
             let task = self.tasks.by_name.entry(target.clone()).or_default();
             task.variables.extend(variable.clone());
-            task.needs.extend(needs.split_whitespace().filter(|need| *need != "|").map(Need::from));
+            task.needs.extend(need.clone());
         }
     }
 
@@ -143,9 +172,10 @@ fn without_marks(line: &str) -> &str {
 
 fn split_outside_brackets(text: &str, mark: char) -> Option<(&str, &str)> {
     let mut depth = 0;
+    let mut before = ' ';
     text.split_once(|next: char| {
         depth += i32::from(matches!(next, '(' | '{')) - i32::from(matches!(next, ')' | '}'));
-        next == mark && depth <= 0
+        std::mem::replace(&mut before, next) != '\\' && next == mark && depth <= 0
     })
 }
 

@@ -16,6 +16,7 @@ pub mod workflow;
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::Arc;
 
 pub use just::just;
 pub use lanes::fastfile;
@@ -41,6 +42,8 @@ pub struct Tasks {
     /// A variable's text becomes part of a command before the shell reads it.
     pub pastes_variables: bool,
     pub includes: Vec<Include>,
+    /// The variables that a command finds in its environment, where their values name others.
+    pub exported: Vec<String>,
     /// The name by which a workspace knows the file's package.
     pub package: Option<String>,
     /// Its tasks are code that may do more than can be read.
@@ -77,10 +80,10 @@ pub struct Task {
     pub is_a_template: bool,
 }
 
-/// A task that another one calls. Its name and arguments are shell text.
+/// The tasks that another one calls in one way. Their names and arguments are shell text.
 #[derive(Debug, Default, Clone)]
 pub struct Need {
-    pub name: String,
+    pub names: Arc<str>,
     pub arguments: Vec<String>,
     /// It is given those of its caller.
     pub takes_arguments: bool,
@@ -88,8 +91,8 @@ pub struct Need {
 }
 
 impl<T: Into<String>> From<T> for Need {
-    fn from(name: T) -> Self {
-        Self { name: name.into(), ..Self::default() }
+    fn from(names: T) -> Self {
+        Self { names: names.into().into(), ..Self::default() }
     }
 }
 

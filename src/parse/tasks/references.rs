@@ -8,8 +8,8 @@ use super::{Condition, Definition, FOLDER, STEM, choice, output_of, reference, v
 const CALL_BYTES: usize = 2048;
 /// How far functions within functions are followed.
 const DEPTH: usize = 8;
-/// How many calls of one line are filled in.
-const CALLS: usize = 16;
+/// How much text calls and computed names may add to one file.
+const ADDED_BYTES: usize = 512 << 10;
 /// How many variables a computed name may stand for, and among how many they are looked for.
 const NAMES: usize = 8;
 const NAMES_SEARCHED: usize = 256;
@@ -21,8 +21,8 @@ pub struct References {
     /// Each `$(if …)` becomes a variable, which is to be defined before the line that holds it.
     choices: Vec<Definition>,
     depth: usize,
-    /// How many the present line has made.
-    calls: usize,
+    /// How much text calls and computed names have added to the file.
+    added_bytes: usize,
 }
 
 impl References {
@@ -35,9 +35,6 @@ impl References {
     pub fn shell_text(&mut self, text: &str) -> String {
         let mut shell = String::new();
         let mut rest = text;
-        if self.depth == 0 {
-            self.calls = 0;
-        }
         self.depth += 1;
         while let Some((before, after)) = rest.split_once('$') {
             shell.push_str(before);
@@ -82,18 +79,28 @@ impl References {
                     && words.len() <= NAMES
                     && text.len() < CALL_BYTES;
                 let words = if is_plain { words } else { vec![&*unknown] };
-                Some(words.iter().map(|word| self.shell_text(&text.replace(&slot, word))).collect::<Vec<_>>().join(" "))
+                Some(
+                    words
+                        .iter()
+                        .map(|word| {
+                            self.shell_text(
+                                &text.replace(&slot, word).replace(&format!("${{{}}}", variable.trim()), word),
+                            )
+                        })
+                        .collect::<Vec<_>>()
+                        .join(" "),
+                )
             }
             "if" | "or" => {
-                let mut parts: Vec<_> =
-                    arguments(if name == "if" { 3 } else { 2 }).into_iter().map(str::to_owned).collect();
-                match (name, &parts[..]) {
-                    ("or", [only]) => return Some(self.shell_text(only)),
-                    ("or", [first, rest]) => parts = vec![first.clone(), first.clone(), format!("$(or {rest})")],
-                    _ => parts.resize(3, String::new()),
-                }
-                let [test, then, otherwise] =
-                    [0, 1, 2].map(|at| self.shell_text(parts[at].trim().trim_start_matches('@')));
+                let mut part =
+                    |text: Option<&&str>| self.shell_text(text.map_or("", |it| it.trim().trim_start_matches('@')));
+                let parts = arguments(if name == "if" { 3 } else { 2 });
+                let test = part(parts.first());
+                let (then, otherwise) = match (name, &parts[..]) {
+                    ("if", _) => (part(parts.get(1)), part(parts.get(2))),
+                    (_, [_, rest]) => (test.clone(), part(Some(&&*format!("$(or {rest})")))),
+                    _ => return Some(test),
+                };
                 let test = Condition { sides: Some([test, String::new()]), are_equal: false, is_late: true };
                 Some(choice(inside, test, [then, otherwise], &mut self.choices))
             }
@@ -110,7 +117,9 @@ impl References {
     fn computed(&mut self, inside: &str) -> Option<String> {
         let (start, rest) = inside.split_at(inside.find("$(").or(inside.find("${"))?);
         let (inner, end) = rest.split_at(1 + bracketed_length(&rest[1..]));
-        let selector = (!inside.contains([' ', ':']) && self.depth <= DEPTH).then(|| self.shell_text(inner))?;
+        let selector = (!inside.contains([' ', ':']) && self.depth <= DEPTH && self.added_bytes < ADDED_BYTES)
+            .then(|| self.shell_text(inner))?;
+        self.added_bytes += NAMES * (inside.len() + 64);
         let names = self.functions.range(start.to_owned()..).map(|(name, _)| name).take(NAMES_SEARCHED);
         let fitting = names.filter_map(|name| Some((name, name.strip_prefix(start)?.strip_suffix(end)?)));
         let fitting = fitting.take(NAMES).filter(|_| inner.len() < inside.len());
@@ -123,9 +132,10 @@ impl References {
     /// `$(call name,a,b)`.
     fn called(&mut self, call: &[&str]) -> String {
         let name = variable_name(call[0].trim());
-        self.calls += 1;
-        let body =
-            self.functions.get(&name).filter(|body| body.len() < CALL_BYTES && call.len() > 1 && self.calls <= CALLS);
+        let body = self
+            .functions
+            .get(&name)
+            .filter(|body| body.len() < CALL_BYTES && call.len() > 1 && self.added_bytes < ADDED_BYTES);
         let Some(body) = body else { return reference(&name) };
         let filled = (1..10).fold(body.clone(), |body, number| {
             let argument = call.get(number).copied().unwrap_or_default();
@@ -135,6 +145,7 @@ impl References {
             let size = slots.iter().map(|slot| body.matches(slot).count() * argument.len()).sum::<usize>();
             if size < CALL_BYTES { body.split("$$").map(fill).collect::<Vec<_>>().join("$$") } else { body }
         });
+        self.added_bytes += filled.len() + 64;
         self.shell_text(&filled)
     }
 }

@@ -6,7 +6,10 @@ use super::manifest::{from_tables, items, key_of_task, line_at};
 use super::templates::{readings_of, with_shell_variables};
 use super::{Definition, FOLDER, Holds, Need, ROOT, STEM, Task, Tasks, output_of, reference};
 
-const FILE_NAMES: [&str; 4] = ["Taskfile.yml", "Taskfile.yaml", "taskfile.yml", "taskfile.yaml"];
+const FILE_NAMES: [&str; 6] =
+    ["Taskfile.yml", "Taskfile.yaml", "taskfile.yml", "taskfile.yaml", "Taskfile.dist.yml", "Taskfile.dist.yaml"];
+/// How many aliases of an included file are followed.
+const ALIASES: usize = 4;
 
 pub fn taskfile(text: &str) -> Option<Tasks> {
     // A task may be named `y` or `on`.
@@ -29,21 +32,21 @@ pub fn taskfile(text: &str) -> Option<Tasks> {
 fn with_templates(task: Task, definition: &Value) -> Task {
     let steps: Vec<_> =
         ["cmds", "deps"].into_iter().flat_map(|key| items(&definition[key])).chain(items(definition)).collect();
-    let calls = steps.iter().flat_map(|step| [*step, &step["defer"]]).filter_map(|call| {
+    let calls = steps.iter().flat_map(|step| [*step, &step["defer"], &step["cmd"]]).filter_map(|call| {
         Some(Need { variables: variables_of(call), ..with_shell_variables(call["task"].as_str()?).into() })
     });
     let named =
         items(&definition["deps"]).iter().filter_map(Value::as_str).map(|name| with_shell_variables(name).into());
-    let (of_root, needs): (Vec<Need>, _) = calls.chain(named).partition(|need: &Need| need.name.starts_with(':'));
+    let (of_root, needs): (Vec<Need>, _) = calls.chain(named).partition(|need: &Need| need.names.starts_with(':'));
     let readings = |(line, command): &(usize, String)| {
         readings_of(command).iter().map(|text| (*line, with_shell_variables(text))).collect::<Vec<_>>()
     };
     let line = task.commands.first().map_or(1, |(line, _)| *line);
-    let root_calls = of_root.iter().map(|need| (line, format!("task --dir \"${ROOT}\" {}", &need.name[1..])));
+    let root_calls = of_root.iter().map(|need| (line, format!("task --dir \"${ROOT}\" {}", &need.names[1..])));
     Task {
         needs,
         commands: root_calls.chain(task.commands.iter().flat_map(readings)).collect(),
-        variables: variables_of(definition).into_iter().chain(steps.into_iter().flat_map(loop_values)).collect(),
+        variables: variables_of(definition).into_iter().chain(loop_values(&steps)).collect(),
         directory: task.directory.as_deref().map(with_shell_variables),
         ..task
     }
@@ -61,7 +64,7 @@ fn include(tasks: &mut Tasks, namespace: &str, included: &Value, line: usize) {
         |path: &str| if path.starts_with(['/', '$', '~']) { path.to_owned() } else { format!("${FOLDER}/{path}") };
     let directory = included["dir"].as_str().map_or(".".to_owned(), |it| placed(&with_shell_variables(it)));
     let options: String = files.iter().map(|path| format!(" --taskfile \"{}\"", placed(path))).collect();
-    for prefix in items(&included["aliases"]).iter().filter_map(Value::as_str).chain([namespace]) {
+    for prefix in items(&included["aliases"]).iter().filter_map(Value::as_str).take(ALIASES).chain([namespace]) {
         for (name, called) in [(prefix.to_owned(), "default"), (format!("{prefix}:%"), &*format!("\"${STEM}\""))] {
             let commands = vec![(line, format!("task --dir \"{directory}\"{options} {called} -- $CLI_ARGS"))];
             tasks.by_name.entry(name).or_insert(Task {
@@ -87,8 +90,14 @@ fn variables_of(scope: &Value) -> Vec<Definition> {
     definitions.collect()
 }
 
-fn loop_values(step: &Value) -> Vec<Definition> {
-    let listed = step["for"].as_array().into_iter().flatten().filter_map(Value::as_str).map(with_shell_variables);
+/// One loop's are not told apart from another's.
+fn loop_values(steps: &[&Value]) -> Vec<Definition> {
+    let loops = steps.iter().map(|step| &step["for"]).filter(|it| !it.is_null());
+    let value = |item: &Value| match item.as_str() {
+        Some(text) => with_shell_variables(text),
+        None => reference(item["var"].as_str().unwrap_or("ITEM")),
+    };
+    let listed = loops.flat_map(items).map(value);
     alternatives("ITEM", listed.collect(), Holds::Always)
 }
 

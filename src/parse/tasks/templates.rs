@@ -17,10 +17,14 @@ pub fn with_shell_variables(template: &str) -> String {
 }
 
 fn action(code: &str) -> String {
-    let piped = || code.split_once("| default \"").and_then(|(name, value)| Some((name, value.strip_suffix('"')?)));
-    let called = || code.strip_prefix("default \"")?.rsplit_once('"').map(|(value, name)| (name, value));
-    match (code, piped().or_else(called)) {
-        (_, Some((name, default))) => variable(name).replace('}', &format!(":-{default}}}")),
+    let piped = || code.split_once("| default ");
+    let called = || code.strip_prefix("default ")?.rsplit_once(' ').map(|(value, name)| (name, value));
+    let either = || code.strip_prefix("or ")?.split_once(' ');
+    match (code, piped().or_else(called).or_else(either)) {
+        (_, Some((name, default))) => match default.strip_prefix('"').and_then(|it| it.strip_suffix('"')) {
+            Some(default) => variable(name).replace('}', &format!(":-{default}}}")),
+            None => variable(name),
+        },
         (".ROOT_DIR", _) => reference(ROOT),
         (".TASKFILE_DIR", _) => reference(FOLDER),
         (".TASK_EXE", _) => "task".to_owned(),

@@ -8,14 +8,19 @@ use super::references::{bracketed_length, split_arguments};
 const DEPTH: usize = 6;
 const REFERENCES: usize = 64;
 const LIST_BYTES: usize = 2048;
+/// How much all of a file's lists may add to it.
+const FILE_BYTES: usize = 256 << 10;
 
 /// The variables so far, as they are written.
 #[derive(Default)]
-pub struct WordLists(BTreeMap<String, String>);
+pub struct WordLists {
+    values: BTreeMap<String, String>,
+    expanded_bytes: usize,
+}
 
 impl WordLists {
     pub fn define(&mut self, name: &str, value: &str, appends: bool) {
-        let list = self.0.entry(name.to_owned()).or_default();
+        let list = self.values.entry(name.to_owned()).or_default();
         if !appends {
             list.clear();
         }
@@ -23,8 +28,10 @@ impl WordLists {
     }
 
     /// What is not known stays as it is written.
-    pub fn expand(&self, text: &str) -> String {
-        self.within(text, 0, &mut { REFERENCES })
+    pub fn expand(&mut self, text: &str) -> String {
+        let expanded = self.within(text, 0, &mut if self.expanded_bytes < FILE_BYTES { REFERENCES } else { 0 });
+        self.expanded_bytes += expanded.len().saturating_sub(text.len());
+        expanded
     }
 
     fn within(&self, text: &str, depth: usize, left: &mut usize) -> String {
@@ -48,7 +55,7 @@ impl WordLists {
         let mut expand = |text: &str| self.within(text, depth, left);
         let Some((function, arguments)) = inside.split_once(' ') else {
             let (name, change) = inside.split_once(':').map_or((inside, None), |(name, it)| (name, it.split_once('=')));
-            let list = expand(self.0.get(name).filter(|it| it.len() < LIST_BYTES)?);
+            let list = expand(self.values.get(name).filter(|it| it.len() < LIST_BYTES)?);
             return match change {
                 Some((from, to)) if from.contains('%') => replaced(&list, from, to),
                 Some((from, to)) => replaced(&list, &format!("%{from}"), &format!("%{to}")),

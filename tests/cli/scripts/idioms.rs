@@ -56,6 +56,10 @@ fn python_starts_commands_from_helpers_tables_and_growing_lists() {
         "subprocess.run([sys.executable, str(Path(__file__).parent / 's.py')])",
         "def remote(command):\n    subprocess.run(['ssh', HOST, command])\nremote('rm -rf /srv/shop')",
         "def remote(command):\n    os.system(f\"ssh {HOST} '{command}'\")\nremote('systemctl restart shop')",
+        "def tool(verb, name):\n    subprocess.run(['docker', verb, name])\ntool('push', 'shop')",
+        "def go(text, name):\n    os.system(text)\n    subprocess.run(['docker', 'logs', name])\ngo('git push', 'a')",
+        "words = ['kubectl']\nwords += ['delete', 'ns', 'a'] + (['--dry-run'] if check else [])\nsubprocess.run(words)",
+        "for path in Path('data').iterdir():\n    shutil.rmtree(path)",
         "from helpers import git\ngit('push')",
         "STEPS = [('send', ['git', 'push'])]\nfor name, words in STEPS:\n    subprocess.run(words)",
         "TEXTS = {'send': 'git push'}\nos.system(TEXTS[key])",
@@ -65,6 +69,8 @@ fn python_starts_commands_from_helpers_tables_and_growing_lists() {
     ];
     let pass = [
         "BANNED = ['git push', 'npm publish']\nfor text in BANNED:\n    print(text)\nos.system(other)",
+        "ALL = {'look': ['git', 'status'], 'send': ['git', 'push']}\nsubprocess.run(ALL['look'])",
+        "for it in [{'text': 'git status', 'hint': 'git reset --hard to clean'}]:\n    os.system(it['text'])",
         "words = ['echo', 'git push']\nsubprocess.run(words)",
     ];
     assert_texts("python3 ops/a.py", &gate, &pass);
@@ -76,6 +82,7 @@ fn javascript_starts_commands_from_aliases_methods_and_imports() {
         "const start = promisify(exec);\nawait start('git push')",
         "spawnSync(process.execPath, ['ops/s.js'])",
         "execFileSync('node', ['node_modules/wrangler/bin/wrangler.js', 'deploy'])",
+        "function query(url, sql) {\n  execFileSync('psql', [url], { input: sql })\n}\nquery(url, 'DROP TABLE a')",
         "fork('ops/s.js')",
         "import './s.js'",
         "execSync(['ls', 'git push'].join(' && '))",

@@ -4,11 +4,12 @@ mod browser;
 mod files;
 mod imports;
 mod processes;
+mod runners;
 mod services;
 
 use std::collections::BTreeSet;
 
-use processes::Runners;
+use runners::Runners;
 pub use services::names_outward;
 use services::{libraries_of, request_in};
 
@@ -151,7 +152,7 @@ impl Walker<'_> {
                 self.judge_as("code:", &["post".into(), "by-browser".into()], &[format!("{}()", call.spelt)]);
             } else if is_main || !is_query(call) {
                 let before = self.found.effects.len();
-                self.start_process(call, &runners);
+                self.start_processes(call, &runners);
                 let first = self.found.effects.len();
                 let updates = is_main && !libraries.is_empty() && call.spelt.ends_with(".update");
                 let is_repeated = updates && program.outline.is_in_a_loop(call.line);

@@ -1,73 +1,23 @@
-//! The commands that a program starts, by itself or through a function of its own such as `git(*args)`.
-
-use std::collections::BTreeMap;
+//! The commands that a program starts.
 
 use super::field_of;
+use super::runners::Runners;
 use crate::catalog::lists;
 use crate::classify::command::expand::is_known;
 use crate::classify::command::scripts::{has_script_extension, is_interpreter};
 use crate::classify::command::walker::{Machine, Provenance};
 use crate::classify::command::{Stream, Walker, paths};
-use crate::parse::code::{Argument, Call, OWN_FOLDER, Program};
-
-const PROCESS_MODULES: [&str; 4] = ["subprocess", "os", "child_process", "cp"];
+use crate::parse::code::{Argument, Call, OWN_FOLDER};
 
 /// A command as code gives it.
 #[derive(Clone)]
-enum Command {
+pub enum Command {
     Words(Vec<String>),
     Text(String),
 }
 
-/// A function of a program that hands one of its parameters to a command.
-struct Runner {
-    /// As it stands in the command.
-    parameter: String,
-    position: usize,
-    command: Command,
-}
-
-/// By name, each with the last of its commands that are told by a parameter.
-pub struct Runners(BTreeMap<String, Runner>);
-
-impl Runners {
-    pub fn of(program: &Program) -> Self {
-        let runner = |call: &Call| {
-            let (command, definition) = (command_of(call)?, call.after.as_ref()?);
-            let parameters = definition.parameters.iter().map(|name| format!("${{{name}}}")).enumerate();
-            let leads = |(_, it): &(usize, String)| command.leading_words().any(|word| word.starts_with(it));
-            // `ssh host "${command}"`
-            let ends =
-                |(_, it): &(usize, String)| command.runs_its_last_word() && command.last_word().ends_with(&it[1..]);
-            let (position, parameter) = parameters.clone().rfind(ends).or_else(|| parameters.clone().find(leads))?;
-            Some((definition.name.to_ascii_lowercase(), Runner { parameter, position, command }))
-        };
-        Self(program.calls.iter().filter_map(runner).collect())
-    }
-
-    /// The command of a call to one of them.
-    fn command(&self, call: &Call) -> Option<Command> {
-        // A function of its own that is named `run` does not take the place of the library's.
-        let is_the_librarys = matches!(&call.names[..], [module, _] if PROCESS_MODULES.contains(&&**module));
-        let Runner { parameter, position, command } = self.0.get(call.names.last()?).filter(|_| !is_the_librarys)?;
-        let arguments = call.arguments.get(*position..)?;
-        let given = arguments.iter().filter(|argument| argument.keyword.is_none() && !is_options(argument));
-        let is_list = given.clone().next()?.is_list;
-        let given: Vec<_> = given.take(if is_list { 1 } else { usize::MAX }).flat_map(|it| it.items.clone()).collect();
-        // Python's slots have no dollar.
-        let fill_text =
-            |text: &str| text.replacen(parameter, &parameter[1..], 1).replacen(&parameter[1..], &given[0], 1);
-        let fill = |word: &String| if word.starts_with(parameter) { given.clone() } else { vec![fill_text(word)] };
-        Some(match command {
-            Command::Text(text) if text == parameter => command_in(&call.names, arguments)?,
-            Command::Text(text) => Command::Text(fill_text(text)),
-            Command::Words(words) => Command::Words(words.iter().flat_map(fill).collect()),
-        })
-    }
-}
-
 impl Command {
-    fn parts(&self) -> &[String] {
+    pub fn parts(&self) -> &[String] {
         match self {
             Self::Words(words) => words,
             Self::Text(text) => std::slice::from_ref(text),
@@ -87,12 +37,11 @@ impl Command {
         self.words().take(2).chain(subcommand.map(|(_, word)| word))
     }
 
-    fn last_word(&self) -> &str {
-        self.words().last().unwrap_or_default().trim_end_matches(['"', '\''])
-    }
-
-    fn runs_its_last_word(&self) -> bool {
-        self.words().next().is_some_and(|program| lists::TEXT_RUNNERS.has(program))
+    /// Whether a parameter says what it does: as its program or verb, or at the end of `ssh host "${command}"`.
+    pub fn is_told_by(&self, parameter: &str) -> bool {
+        let runs_its_end = self.words().next().is_some_and(|program| lists::TEXT_RUNNERS.has(program));
+        let end = self.words().last().unwrap_or_default().trim_end_matches(['"', '\'']);
+        self.leading_words().any(|word| word.starts_with(parameter)) || (runs_its_end && end.ends_with(&parameter[1..]))
     }
 
     fn is_single(&self) -> bool {
@@ -129,13 +78,24 @@ impl Command {
 }
 
 impl Walker<'_> {
-    /// Follows the command that a call starts, if any.
-    pub fn start_process(&mut self, call: &Call, runners: &Runners) {
-        let Some(command) = runners.command(call).or_else(|| command_of(call)) else { return };
+    /// Follows the commands that a call starts, if any.
+    pub fn start_processes(&mut self, call: &Call, runners: &Runners) {
+        let mut commands = runners.commands(call);
+        commands.extend(commands.is_empty().then(|| Some((command_of(call)?, None))).flatten());
+        for (command, input) in commands {
+            let input = match input.or_else(|| call.arguments.iter().find_map(|argument| field_of(argument, "input"))) {
+                Some(text) if text.starts_with(['$', '{']) => Stream::Unknown,
+                Some(text) => Stream::Text(text.into()),
+                None => Stream::Empty,
+            };
+            // Within a runner, what matters is what it is called with.
+            let is_handed_on = runners.hands_on(call, &command);
+            self.start_process(call, command, &input, is_handed_on);
+        }
+    }
+
+    fn start_process(&mut self, call: &Call, command: Command, input: &Stream, is_handed_on: bool) {
         let folder = call.arguments.iter().find_map(|argument| field_of(argument, "cwd"));
-        // Within a runner, what matters is what it is called with.
-        let own = call.after.as_ref().and_then(|definition| runners.0.get(&definition.name.to_ascii_lowercase()));
-        let is_handed_on = own.is_some_and(|own| own.command.parts() == command.parts());
         let command = match &self.shell.script {
             Some(script) => command.with_own_folder(paths::parent(script)),
             None => command,
@@ -144,20 +104,15 @@ impl Walker<'_> {
         let before = self.found.effects.len();
         // A folder that is named as the root may be another project's, so both are tried.
         if folder.is_some_and(names_the_root) {
-            self.run_process(call, &command, Some(self.root.clone()));
+            self.run_process(call, &command, input, Some(self.root.clone()));
         }
         let folder = folder.map(|folder| self.placed(folder));
-        let is_seen = self.found.effects.len() > before || self.run_process(call, &command, folder);
+        let is_seen = self.found.effects.len() > before || self.run_process(call, &command, input, folder);
         self.doubts = if is_handed_on { doubts } else { self.doubts + usize::from(!is_seen) };
     }
 
     /// Whether all that the command does was seen.
-    fn run_process(&mut self, call: &Call, command: &Command, folder: Option<String>) -> bool {
-        let input = match call.arguments.iter().find_map(|argument| field_of(argument, "input")) {
-            Some(text) if text.starts_with(['$', '{']) => Stream::Unknown,
-            Some(text) => Stream::Text(text.into()),
-            None => Stream::Empty,
-        };
+    fn run_process(&mut self, call: &Call, command: &Command, input: &Stream, folder: Option<String>) -> bool {
         self.in_subshell(|walker| {
             if matches!(&call.names[..], [_, .., name] if lists::REMOTE_CALLS.has(name)) {
                 (walker.shell.machine, walker.shell.cwd) = (Machine::Remote, "${PWD}".into());
@@ -165,8 +120,8 @@ impl Walker<'_> {
             walker.shell.may_lose_options = true;
             folder.iter().for_each(|folder| walker.change_folder(folder));
             match command {
-                Command::Words(words) => drop(walker.command(words, &input)),
-                Command::Text(text) => walker.run_loosely(text, Provenance::Argument, &input),
+                Command::Words(words) => drop(walker.command(words, input)),
+                Command::Text(text) => walker.run_loosely(text, Provenance::Argument, input),
             }
             // A script that was read has raised its own doubts.
             command.is_plain() || command.script().is_some_and(|script| walker.read(script).is_some())
@@ -180,7 +135,7 @@ fn names_the_root(folder: &str) -> bool {
     matches!(&*name.replace('_', "").to_ascii_lowercase(), "projectroot" | "reporoot" | "projectdir" | "rootdir")
 }
 
-fn command_of(call: &Call) -> Option<Command> {
+pub fn command_of(call: &Call) -> Option<Command> {
     let framework = match &*call.spelt {
         "call_command" | "management.call_command" => Some("django-admin"),
         "Artisan.call" => Some("artisan"),
@@ -216,7 +171,7 @@ fn declares_a_subcommand(call: &Call) -> bool {
         && words.all(|word| word.starts_with(['<', '[']))
 }
 
-fn command_in(names: &[String], arguments: &[Argument]) -> Option<Command> {
+pub fn command_in(names: &[String], arguments: &[Argument]) -> Option<Command> {
     let is_command =
         |argument: &&Argument| matches!(argument.keyword.as_deref(), None | Some("args" | "cmd" | "command"));
     let name = names.last()?;
@@ -245,6 +200,6 @@ fn command_in(names: &[String], arguments: &[Argument]) -> Option<Command> {
 }
 
 /// Whether an argument is an object such as `{ stdio: "inherit" }`.
-fn is_options(argument: &Argument) -> bool {
+pub fn is_options(argument: &Argument) -> bool {
     ["cwd", "env", "stdio", "shell", "encoding", "input"].into_iter().any(|key| field_of(argument, key).is_some())
 }
