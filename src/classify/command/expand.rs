@@ -150,10 +150,9 @@ impl Walker<'_> {
         match (self.lookup(name), default) {
             (Some(values), Some(default)) => {
                 let is_set = |value: &&String| !matches!(value.as_str(), "" | NO_ELEMENTS);
-                let is_argument = name.parse::<usize>().is_ok();
-                let may_be_unset =
-                    !values.iter().all(|value| is_set(&value) && !(is_argument && *value == format!("${{{name}}}")))
-                        || self.variable(name).is_some_and(|it| it.guessed);
+                let unknown = format!("${{{name}}}");
+                let may_be_unset = !values.iter().all(|value| is_set(&value) && *value != unknown)
+                    || self.variable(name).is_some_and(|it| it.guessed);
                 if !may_be_unset {
                     return values;
                 }

@@ -47,7 +47,8 @@ impl<'a> Branches<'a> {
         let (earlier, others) = (constants.insert(name, value), self.0.remove(name));
         let earlier =
             earlier.filter(|it| !is_new && (it.items.iter().any(|text| !text.starts_with('$')) || is_an_option));
-        let branch = earlier.as_ref().and_then(|_| branch_of(outline, line));
+        let had_a_value = earlier.is_some() || (!is_new && others.is_some());
+        let branch = had_a_value.then(|| branch_of(outline, line)).flatten();
         let kept = earlier.into_iter().chain(others.into_iter().flat_map(|it| it.values)).filter(|_| branch.is_some());
         let branch = branch.filter(|_| first.is_none() && derived.is_empty());
         let values: Vec<_> = first.into_iter().chain(derived).chain(kept).take(OTHERS).collect();
