@@ -575,6 +575,7 @@ fn what_is_handed_over_blocked_or_only_looks_like_a_command_is_no_step() {
     for markdown in [
         "7. Print the commands for Maria to run:\n\n   ```bash\n   git push --tags\n   ```\n",
         "These commands are blocked by hooks.\n\n| Command | Why |\n|-|-|\n| `terraform destroy` | Loses data |\n",
+        "These steps are reserved for the user:\n\n- `git push origin main`\n",
         "1. Confira:\n   - main atrasada -> avisar e pedir para push ou pull\n",
         "1. Follow the pattern: `reloadFeeds + schedulePush`\n",
     ] {

@@ -120,7 +120,7 @@ impl Walker<'_> {
             // Among source, only what is generated is kept out of git.
             let is_generated = part.split('/').rev().skip(1).any(|it| it == "src")
                 && !lists::DATA_NAMES.has_word_of(&part.replace("src/content/", ""))
-                && self.is_ignored(part);
+                && (self.is_ignored(part) || self.is_ignored(paths::parent(part)));
             let looks_like_output = || {
                 (part.contains('/') || builds)
                     && (!on_disk.exists() || self.is_ignored_output(part))

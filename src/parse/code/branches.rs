@@ -55,6 +55,10 @@ impl<'a> Branches<'a> {
         self.0.extend((!values.is_empty()).then_some((name, Others { values, branch })));
     }
 
+    pub fn forget(&mut self, names: &[&str]) {
+        names.iter().for_each(|name| _ = self.0.remove(*name));
+    }
+
     /// Follows `words += […]`, `words.append(…)` and `text += "…"`. Since only one branch may add it, the value from before
     /// still counts, and a dry run is not added.
     pub fn grow(&mut self, name: &'a str, after: &[Token], constants: &mut Constants<'a>) {

@@ -8,6 +8,7 @@ mod dry_run;
 mod library;
 mod lines;
 mod links;
+mod locals;
 mod loops;
 mod plain_forms;
 mod routes;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 
 use branches::Branches;
 pub use dry_run::stops_at;
+use locals::Locals;
 use loops::Loops;
 use subcommands::Outline;
 pub use subcommands::Start;
@@ -108,6 +110,9 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
     let mut after = None;
     let mut loops = Loops::default();
     let mut branches = Branches::default();
+    let mut locals = Locals::default();
+    // Python declares a variable by assigning to it.
+    let assigning_declares = text.contains("def ") && !text.contains("global ");
     let mut tables = Tables::default();
     let mut aliases = BTreeMap::new();
     let mut bytes_left = OTHER_READINGS_BYTES;
@@ -133,6 +138,7 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                 loops.note(at, name, rest, &constants);
                 let arguments = match rest {
                     _ if matches!(before, Some(Token::Name("def" | "function" | "sub" | "class" | "fn" | "func"))) => {
+                        branches.forget(&locals.end(lines[at], &program.outline, &mut constants));
                         after = parameters_of(rest).map(|parameters| Definition { name, parameters });
                         continue;
                     }
@@ -140,6 +146,9 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
                         let is_new = matches!(before, Some(Token::Name("const" | "let" | "var")));
                         if outer_chains.is_empty() || is_new {
                             after = arrow_parameters(value).map(|parameters| Definition { name, parameters }).or(after);
+                            if is_new || (assigning_declares && !is_member) {
+                                locals.note(name, lines[at], &program.outline, &constants);
+                            }
                             branches.assign(name, value, (lines[at], is_new), &program.outline, &mut constants);
                             program.note_sql_file(constants.get(name), lines[at]);
                         }

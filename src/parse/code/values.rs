@@ -9,7 +9,7 @@ use super::{ARGUMENT_TOKENS, Argument};
 pub const OWN_FOLDER: &str = "${__dirname}";
 const OWN_FILE: &str = "${__dirname}/file";
 /// These only wrap or join the strings within them.
-const WRAPPING: [&str; 22] = [
+const WRAPPING: [&str; 23] = [
     "os",
     "path",
     "Path",
@@ -29,6 +29,7 @@ const WRAPPING: [&str; 22] = [
     "absolute",
     "fileURLToPath",
     "URL",
+    "pathname",
     "import",
     "meta",
     "dirname",

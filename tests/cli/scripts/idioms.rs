@@ -110,3 +110,21 @@ fn a_workspaces_task_is_found_however_its_package_is_chosen() {
     ];
     assert_judged(&event(&sandbox), Dialect::Posix, &gate, &["turbo run api#go", "pnpm --filter api exec sh s.sh"]);
 }
+
+#[test]
+fn a_functions_variable_is_not_that_of_the_next_function() {
+    let first = "def look():\n    words = ['git', 'status']\n";
+    let runner = format!("{first}def start(words):\n    subprocess.run(words)\nstart(['git', 'push'])");
+    let global = format!("words = ['git', 'push']\n{first}def send():\n    subprocess.run(words)");
+    let other = "def show():\n    words = ['git', 'push']\ndef look():\n    if all:\n        words = ['ls']\n    subprocess.run(words)";
+    assert_texts("python3 ops/a.py", &[&runner, &global], &[other]);
+}
+
+#[test]
+fn a_build_refills_a_part_of_an_ignored_folder() {
+    let build = "const out = resolve(new URL('..', import.meta.url).pathname, 'src/vendor/a');\n\
+                 await rm(out, { recursive: true });\nawait mkdir(out);\n";
+    let files = [("ops/a.mjs", build), ("src/vendor/a/b.js", ""), (".gitignore", "src/vendor/\n")];
+    assert_judged(&event(&Sandbox::new(&files)), Dialect::Posix, &[], &["node ops/a.mjs"]);
+    assert_judged(&event(&Sandbox::new(&files[..2])), Dialect::Posix, &["node ops/a.mjs"], &[]);
+}
