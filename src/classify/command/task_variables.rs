@@ -79,6 +79,9 @@ impl Walker<'_> {
     pub fn values_of(&mut self, text: &str) -> Vec<String> {
         let mut values = vec![text.to_owned()];
         for _ in 0..LAZY_DEPTH {
+            if !self.spend(values.iter().map(|value| 4 * STEP_COST * value.matches("${").count()).sum()) {
+                break;
+            }
             let filled = values.iter().flat_map(|value| self.expand_joined(&template(value, None)));
             let filled = distinct(filled.take(CHOICES + 1));
             if std::mem::replace(&mut values, filled) == values || !values.iter().any(|it| it.contains("${")) {

@@ -117,7 +117,15 @@ pub fn arguments(tokens: &[Token], constants: &Constants, ends_with_line: bool) 
             // `const path = require("path")` names a module, and gives no value.
             Token::Name(name) => match constants.get(name).filter(|it| *name != "path" || !is_required(it)) {
                 Some(list) if list.is_list && item.is_empty() => {
-                    argument.items.extend(list.items.iter().take(ARGUMENT_TOKENS).cloned());
+                    // A list that many calls name is copied to each.
+                    let cut = |text: &String| text[..text.floor_char_boundary(VALUE_BYTES)].to_owned();
+                    let mut bytes = 0;
+                    let has_room = |text: &&String| {
+                        let before = bytes;
+                        bytes += text.len();
+                        before < VALUE_BYTES
+                    };
+                    argument.items.extend(list.items.iter().take(ARGUMENT_TOKENS).take_while(has_room).map(cut));
                     argument.is_list = true;
                 }
                 Some(Argument { items, .. }) if matches!(&items[..], [value] if item.len() + value.len() < VALUE_BYTES) => {
