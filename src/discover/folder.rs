@@ -152,8 +152,11 @@ impl Folder {
             (self.root, self.holds, self.skill, self.in_config) = (Some(root), None, None, false);
         }
         self.is_kit = markers.plugin_parts >= 2;
-        // Among references and commands, a `skill.md` is a page about skills.
-        if let Some(name) = markers.skill.as_ref().filter(|name| *name == "SKILL.md" || self.holds.is_none()) {
+        // Among references, commands and a manual's pages, a `skill.md` is a page about skills.
+        let nearest = || self.at.absolute.iter().rev().take(2).filter_map(OsStr::to_str);
+        let is_a_manual = || nearest().any(|it| matches!(it, "docs" | "doc" | "documentation"));
+        let is_a_page = || self.holds.is_some() || (is_a_manual() && !nearest().any(|it| it == "skills"));
+        if let Some(name) = markers.skill.as_ref().filter(|name| *name == "SKILL.md" || !is_a_page()) {
             (self.holds, self.skill) = (Some(FileKind::Reference), Some(self.at.shown.join(name).into()));
         }
         self

@@ -37,6 +37,7 @@ fn finds_what_the_client_loads_and_nothing_else() {
         ("elsewhere/b/skill.md", ""),
         ("node_modules/c/SKILL.md", ""),
         ("docs/commands/page.md", ""),
+        ("docs/cli/skill.md", ""),
     ]);
     let expected = [
         "agent .claude/agents/helper.md",

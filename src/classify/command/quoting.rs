@@ -1,5 +1,6 @@
 //! Says what an effect runs, in a form that a person can read.
 
+use super::expand::DECODED;
 use super::scripts::Language;
 use super::{Effect, Hop, Walker, paths};
 
@@ -73,7 +74,9 @@ fn is_muddled(word: &str) -> bool {
     word.is_empty()
         || word.ends_with('@')
         || (word.contains("//") && !word.contains("://"))
-        || ["@:", "…", "}${", "${1}", "${2}", "___", "\\033", "\\e[", "/dev/fd/"].iter().any(|sign| word.contains(sign))
+        || ["@:", "…", "}${", "${1}", "${2}", "___", "\\033", "\\e[", "/dev/fd/", DECODED]
+            .iter()
+            .any(|sign| word.contains(sign))
 }
 
 /// The line with this number, and those into which it runs on.

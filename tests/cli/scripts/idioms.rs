@@ -128,3 +128,25 @@ fn a_build_refills_a_part_of_an_ignored_folder() {
     assert_judged(&event(&Sandbox::new(&files)), Dialect::Posix, &[], &["node ops/a.mjs"]);
     assert_judged(&event(&Sandbox::new(&files[..2])), Dialect::Posix, &["node ops/a.mjs"], &[]);
 }
+
+#[test]
+fn a_bracket_in_a_batch_files_message_opens_no_command() {
+    assert_texts(
+        "ops/a.bat",
+        &["echo (done) & git push", "if exist a (git push)"],
+        &["echo Next (then git push) and (git push)"],
+    );
+}
+
+#[test]
+fn an_action_option_chooses_a_programs_branch() {
+    let text = "switch (action) {\n  case 'read':\n    break;\n  case 'send':\n    execSync('git push');\n}";
+    assert_texts("node ops/a.js --action read", &[], &[text]);
+    assert_texts("node ops/a.js --action send --to read", &[text], &[]);
+}
+
+#[test]
+fn sql_that_goes_through_a_remote_procedure_is_judged() {
+    let gate = ["db.rpc('exec_sql', {'sql': migration})", "db.rpc('exec_sql', {'query': 'DROP TABLE a'})"];
+    assert_texts("python3 ops/a.py", &gate, &["db.rpc('exec_sql', {'sql': 'SELECT 1'})", "db.rpc('count_rows')"]);
+}

@@ -38,11 +38,11 @@ impl Walker<'_> {
             return;
         }
         let arguments = self.shell.arguments.sure().unwrap_or_default().to_vec();
-        // In `--env build`, the word is no subcommand.
+        // In `--env build`, the word is no subcommand. In `--action read`, it is.
         let args = Args::unlisted(&arguments);
         let is_value = |position: usize| {
-            args.may_be_value(position)
-                && !lists::SWITCHES.has(arguments[args.operands[position] - 1].trim_start_matches('-'))
+            let option = || arguments[args.operands[position] - 1].trim_start_matches('-');
+            args.may_be_value(position) && !lists::SWITCHES.has(option()) && !matches!(option(), "action" | "command")
         };
         let count = if (0..args.operands.len()).all(is_value) { 0 } else { SUBCOMMANDS };
         let operands = args.operands_from(0).take(count);
@@ -195,6 +195,12 @@ impl Walker<'_> {
             for effect in self.found.effects[before..].iter_mut().filter(|_| !statement.contains(' ')) {
                 effect.words = shown.to_vec();
             }
+        }
+        // Supabase runs a text through a function of the project's, such as `exec_sql`.
+        if name == "rpc" && name_tokens(first).any(|word| word == "sql") {
+            let field = |given| ["sql", "query", "sql_query"].into_iter().find_map(|key| field_of(given, key));
+            let text = call.arguments.get(1).and_then(field).filter(|text| text.contains(' '));
+            self.feed(Runs::Sql, &text.map_or(Stream::Unknown, |it| Stream::Text(it.into())), &shown);
         }
         if let Some((method, url)) = request_in(call, libraries) {
             return self.request(method, &url, "", &shown);

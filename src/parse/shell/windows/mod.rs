@@ -193,6 +193,13 @@ impl<'a> Reader<'a> {
                     self.take_char();
                     blocks.push(self.braces(&mut simple.words));
                 }
+                // To cmd, a bracket in a message is text.
+                Some('(')
+                    if self.syntax == Syntax::Cmd && simple.words.first().is_some_and(|it| is_keyword(it, "echo")) =>
+                {
+                    self.take_while(|next| !"\n&|>)".contains(next));
+                    self.eat(")");
+                }
                 Some('(') if simple.words.is_empty() || self.syntax == Syntax::Cmd => {
                     self.take_char();
                     blocks.push(self.block(Some(')')));
