@@ -3,6 +3,7 @@
 use super::walker::Machine;
 use super::{Effect, Walker};
 use crate::catalog::{Args, Operation, lists};
+use crate::parse::tasks::ROOT;
 
 impl Walker<'_> {
     /// Nothing says that what is started serves anybody else.
@@ -18,13 +19,14 @@ impl Walker<'_> {
             && !args.operands_from(0).any(|word| word == "all" || word == "kill")
     }
 
-    /// To delete from one still loses its data.
-    pub fn updates_a_local_cluster(&self, operation: &Operation, args: &Args) -> bool {
+    /// To delete from one still loses its data. In a task file, the context is mostly a default that settings override.
+    pub fn updates_a_local_cluster(&mut self, operation: &Operation, args: &Args) -> bool {
         let contexts: Vec<_> = args.values("--context --kube-context").collect();
         matches!(operation.id.get(), "kubectl.apply" | "kubectl.rollout" | "helm.upgrade")
             && self.is_at_home()
             && matches!(contexts[..], [name] if lists::LOCAL_CLUSTERS.has(name) && !lists::LIVE.has_word_of(&name.replace(char::is_numeric, "")))
             && !self.guessed
+            && self.variable(ROOT).is_none()
             && !args.has("-s --server --cluster --kubeconfig --kube-apiserver --prune --force")
     }
 

@@ -80,7 +80,9 @@ fn is_open(value: &str) -> bool {
     let code = without_strings(value);
     let count = |marks: [char; 2]| code.matches(marks).count();
     count(['(', '{']) > count([')', '}'])
-        || ["'''", "\"\"\"", "```"].iter().any(|quote| value.matches(quote).count() == 1)
+        || ["'''", "\"\"\"", "```"]
+            .iter()
+            .any(|quote| value.trim_start().starts_with(quote) && value.matches(quote).count() == 1)
 }
 
 /// Without comments too.
@@ -121,7 +123,7 @@ fn add_module(tasks: &mut Tasks, line: usize, module: &str) {
             [".just", "/mod.just", "/justfile", "/Justfile", "/.justfile"].map(|end| format!("{path}{end}")).into()
         }
     };
-    let files = files(words.value().unwrap_or(name.to_owned()));
+    let files = files(words.value().map_or(name.to_owned(), |path| if is_a_file(&path) { path } else { path + "/" }));
     let start: String = files.iter().map(|path| format!(" --justfile '{path}'")).collect();
     for (name, recipe) in [(name.to_owned(), String::new()), (format!("{name}::%"), format!("${STEM}"))] {
         let commands = vec![(line, format!("just{start} {recipe} \"$@\""))];

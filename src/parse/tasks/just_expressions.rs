@@ -119,7 +119,10 @@ impl<'a> Expressions<'a> {
         }
         Some(match (name, &arguments[..]) {
             ("env" | "env_var", [variable]) => reference(variable),
-            ("env" | "env_var_or_default", [variable, default]) if !default.contains(['$', '}']) => {
+            // An option such as `--dry-run` is there to be overridden.
+            ("env" | "env_var_or_default", [variable, default])
+                if !default.contains(['$', '}']) && !default.starts_with('-') =>
+            {
                 reference(variable).replace('}', &format!(":-{default}}}"))
             }
             ("justfile_directory" | "justfile_dir" | "source_directory" | "source_dir", _) => reference(FOLDER),

@@ -21,6 +21,8 @@ fn assert_runs(file: &str, others: &[(&str, &str)], cases: &[(&str, &str, bool)]
 fn the_expressions_of_just_are_worked_out() {
     let cases = [
         ("just x", "v := env(\"V\", \"push\")\nx:\n  git {{v}}", true),
+        ("just x", "f := env('F', '--dry-run')\nx:\n  git push {{f}}", true),
+        ("just x", "a := \"'''\"\nx:\n  git push", true),
         ("just x", "g := 'git'\nc := g + \" push\"\nx:\n  {{c}}", true),
         ("just x", "v := if os() == \"a\" {\n  \"status\"\n} else {\n  \"push\"\n}\nx:\n  git {{v}}", true),
         ("just x", "x f='':\n  {{ if f == '' { 'git push' } else { 'ls' } }}", true),
@@ -102,6 +104,7 @@ fn the_targets_and_files_that_make_works_out_are_followed() {
         ("make y", "D = mk\ninclude $(D)/a.mk\nV := status", false),
         ("make x", "V = log\nx:\n\t$(foreach V,status push,git $(V);)", true),
         ("make x", "W = push\nexport V = $(W)\nx:\n\tgit $$V", true),
+        ("make x", "-include .env\nC ?= kind-a\nx:\n\tkubectl --context $(C) apply -f k8s", true),
         ("make x", "x: y db\\:seed\ny:\n\tgit push", true),
         ("make x", "define a\nls\nendef # a\nx:\n\tgit push", true),
         ("make y", "include outer.mk\nV := push", true),
