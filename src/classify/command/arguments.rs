@@ -1,8 +1,11 @@
-//! What `$1` and the rest may be, as `shift` and `set --` change them.
+//! What `$1` and the rest may be, as `shift` and `set --` change them, and the parameters that they give values to.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::Walker;
 use super::expand::{distinct, is_known};
+use crate::parse::shell::Parameter;
 
 /// How many lists are told apart. The rest count as unknown.
 const LISTS: usize = 8;
@@ -84,4 +87,32 @@ impl Arguments {
 
 pub fn are_plain(arguments: &[String]) -> bool {
     !arguments.is_empty() && arguments.iter().all(|word| !word.is_empty() && is_known(word) && !word.contains('*'))
+}
+
+impl Walker<'_> {
+    /// As PowerShell does: by the start of a name, and then in order. It has more ways, so each may have any value too.
+    pub fn bind_by_name(&mut self, parameters: &[Parameter]) {
+        let arguments = self.shell.arguments.clone();
+        let valued = || parameters.iter().filter(|it| !it.is_switch);
+        let (mut named, mut others) = (BTreeMap::new(), Vec::new());
+        let mut words = arguments.sure().unwrap_or_default().iter().map(String::as_str);
+        while let Some(word) = words.next() {
+            let Some(option) = word.strip_prefix('-') else {
+                others.push(word);
+                continue;
+            };
+            let (start, value) = option.split_once(':').map_or((option, None), |(start, it)| (start, Some(it)));
+            let start = start.trim_start_matches('-').to_ascii_uppercase();
+            let exact = parameters.iter().find(|it| it.name == start);
+            let parameter = exact.or_else(|| valued().find(|it| it.name.starts_with(&start)));
+            named.extend(parameter.filter(|it| !it.is_switch).map(|it| (&it.name, value.or_else(|| words.next()))));
+        }
+        let mut others = others.into_iter();
+        for Parameter { name, default, .. } in valued() {
+            if let Some(value) = named.remove(name).unwrap_or_else(|| others.next()).or(default.as_deref()) {
+                self.guessed = true;
+                self.set(name, vec![value.to_owned(), format!("${{{name}}}")]);
+            }
+        }
+    }
 }

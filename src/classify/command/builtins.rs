@@ -1,5 +1,7 @@
 //! The commands that change the shell's state, or whose output can be worked out.
 
+use std::rc::Rc;
+
 use super::arguments::Arguments;
 use super::expand::{ELEMENT_BREAK, UNKNOWN, is_known};
 use super::housekeeping::MADE_TEMP;
@@ -18,9 +20,16 @@ impl Walker<'_> {
         let are_arguments_sure = !self.uncertain || self.is_sure_in_function;
         match name {
             "cd" | "pushd" | "chdir" | "set-location" | "push-location" => {
+                if name.starts_with("push") && self.spend(8 * self.shell.pushed.len()) {
+                    Rc::make_mut(&mut self.shell.pushed).push(self.shell.cwd.clone());
+                }
                 self.change_folder(operands.find(|word| *word != "/d").map_or("~", String::as_str));
             }
-            "popd" | "pop-location" => self.change_folder("-"),
+            "popd" | "pop-location" => {
+                self.spend(8 * self.shell.pushed.len());
+                let folder = Rc::make_mut(&mut self.shell.pushed).pop().unwrap_or_else(|| self.shell.cwd.clone());
+                self.shell.previous_cwd = std::mem::replace(&mut self.shell.cwd, folder);
+            }
             "eval" => {
                 let output = self.run_text(&arguments.join(" "), Provenance::Argument, input);
                 if arguments.iter().any(|word| word.starts_with('$') || word.contains("$(")) {
@@ -36,7 +45,13 @@ impl Walker<'_> {
                     self.doubt_flags(Flags::All);
                 }
             }
-            "printf" if arguments.first().is_some_and(|first| first == "-v") => self.forget(operands.next()?),
+            "printf" if arguments.first().is_some_and(|first| first == "-v") => {
+                let [_, name, format, values @ ..] = arguments else { return None };
+                self.forget(name);
+                // Its formats are read roughly, so the text may only add to what is found.
+                self.guessed = true;
+                self.set(name, vec![printf(format, values.iter().map(String::as_str)), format!("${{{name}}}")]);
+            }
             "alias" => {
                 for (name, text) in arguments.iter().filter_map(|word| word.split_once('=')) {
                     let body = crate::parse::shell::parse(&format!("{text} \"$@\""), false).tree;

@@ -9,7 +9,7 @@ use super::changes::changed;
 use super::paths;
 use super::variables::may_hold_back;
 use super::{Stream, Walker};
-use crate::parse::shell::{Node, Part, Word};
+use crate::parse::shell::{Change, Node, Part, Word};
 
 pub const UNKNOWN: &str = "$(…)";
 /// Stands between the elements of an array.
@@ -90,6 +90,7 @@ impl Walker<'_> {
                 }
                 Part::Variable { name, default, quoted } => (self.value_of(name, default.as_ref()), !quoted),
                 Part::Substitution { body, quoted } => (self.printed_by(body).into(), !quoted),
+                Part::Changed { name, change: Change::Indirect, quoted } => (self.values_named_by(name), !quoted),
                 Part::Changed { name, change, quoted } => {
                     let values = self.value_of(name, None);
                     let is_affordable = self.spend(values.iter().map(|value| 4 * value.len()).sum());
@@ -144,6 +145,13 @@ impl Walker<'_> {
             _ => None,
         };
         text.map_or(UNKNOWN.to_owned(), |text| text.trim_end_matches('\n').to_owned())
+    }
+
+    fn values_named_by(&mut self, name: &str) -> Rc<[String]> {
+        let names = self.value_of(name, None);
+        let known: Vec<_> = names.iter().filter_map(|name| self.lookup(name.trim_end_matches("[@]"))).collect();
+        let values = known.iter().flat_map(|values| values.iter().cloned()).take(CHOICES);
+        distinct(values.chain((known.len() < names.len()).then(|| UNKNOWN.to_owned()))).into()
     }
 
     fn value_of(&mut self, name: &str, default: Option<&Word>) -> Rc<[String]> {

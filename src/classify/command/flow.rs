@@ -83,6 +83,10 @@ impl Walker<'_> {
                 }
                 Stream::Empty
             }
+            Node::Parameters(parameters) => {
+                self.bind_by_name(parameters);
+                Stream::Empty
+            }
             Node::Local(names) => {
                 if self.spend(self.shell.locals.len()) {
                     Rc::make_mut(&mut self.shell.locals).extend(names.iter().cloned());

@@ -1,6 +1,5 @@
 //! Whether a script heeds an argument that asks it to change nothing. A mention in a comment or a message is not enough.
 
-use super::scripts::Language;
 use super::variables::Flags;
 use super::words::only_reads;
 use super::{Stream, Walker};
@@ -105,15 +104,9 @@ pub fn last_looking_option(words: &[String]) -> Option<&String> {
     words.last().filter(|word| word.strip_prefix("--").is_some_and(|name| lists::LOOKING_OPTIONS.has(name)))
 }
 
-/// Whether the code shows that these arguments make it harmless, where its control flow is not followed.
-pub fn is_heeded(language: Language, text: &str, arguments: &[String]) -> bool {
-    match language {
-        Language::Shell | Language::Expect => false,
-        Language::PowerShell | Language::Cmd => dry_run_option(arguments).is_some_and(|it| branches_on(text, it)),
-        Language::Python | Language::JavaScript => {
-            Args::unlisted(arguments).asks_for_help() && (parses_options(text) || code::stops_at(text, "--help"))
-        }
-    }
+/// Whether a program is asked for help, and gives nothing else.
+pub fn only_helps(text: &str, arguments: &[String]) -> bool {
+    Args::unlisted(arguments).asks_for_help() && (parses_options(text) || code::stops_at(text, "--help"))
 }
 
 /// Whether a program hands its arguments to a library that answers `--help` and exits.
@@ -154,15 +147,4 @@ fn only_looks(arguments: &[String]) -> bool {
 
 fn code_lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(str::trim_start).filter(|line| !line.starts_with(['#', '*']) && !line.starts_with("//"))
-}
-
-/// Whether a condition names the option, as `$DryRun` does `-DryRun`.
-fn branches_on(text: &str, option: &str) -> bool {
-    let stem = name_tokens(option).next().unwrap_or_default();
-    code_lines(text).any(|line| {
-        let mut tokens = name_tokens(line).skip_while(|token| !lists::CONDITION_WORDS.has(token));
-        tokens.any(|token| token.get(..stem.len()).is_some_and(|start| start.eq_ignore_ascii_case(stem)))
-            // PowerShell hands `-WhatIf` on by itself.
-            || (stem.eq_ignore_ascii_case("what") && line.contains("SupportsShouldProcess"))
-    })
 }

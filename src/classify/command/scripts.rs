@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
 
-use super::expand::is_known;
+use super::expand::{distinct, is_known};
 use super::walker::{Machine, Provenance};
 use super::{Hop, InvocationKind, Stream, Walker, dispatch, paths, rehearsal};
 use crate::catalog::{Args, Runs, Setting, lists};
 use crate::limits;
+use crate::parse::code;
 use crate::parse::shell::{self, Leave};
 
 /// Where most images keep the project.
@@ -137,9 +138,12 @@ impl Walker<'_> {
 
     fn run_file(&mut self, words: &[String], language: Option<Language>, is_sourced: bool, input: &Stream) -> Stream {
         // A loop's variable may stand for each script of a folder.
-        let is_a_pattern = words[0].contains('*') && !words[0].contains("**") && has_script_extension(&words[0]);
+        let is_a_pattern = words[0].contains('*') && has_script_extension(&words[0]);
         if is_a_pattern && is_known(&words[0]) && !(self.in_document() && self.chain.is_empty()) {
-            for path in self.files_like(&words[0]).into_iter().filter(|path| !path.contains('*')) {
+            // Of what `find` would give, the nearest two folders.
+            let patterns = distinct(["/", "/*/"].map(|folders| words[0].replacen("/**/", folders, 1)));
+            let paths: Vec<_> = patterns.iter().flat_map(|pattern| self.files_like(pattern)).collect();
+            for path in paths.into_iter().filter(|path| !path.contains('*')) {
                 let words = [&[path], &words[1..]].concat();
                 let run = |walker: &mut Self| walker.run_file(&words, language, is_sourced, input);
                 self.with_custom(&words, |walker| if is_sourced { run(walker) } else { walker.apart(run) });
@@ -201,10 +205,12 @@ impl Walker<'_> {
             self.give_up(format!("{} is not valid fish, or nests too deeply", paths::file_name(&path)));
         }
         let text = as_bash.flatten().map_or(text, |it| it.as_str().into());
-        if rehearsal::is_heeded(language, &text, &words[1..]) {
+        let is_program = language.is_program();
+        if is_program && rehearsal::only_helps(&text, &words[1..]) {
             return Stream::Unknown;
         }
-        let is_program = language.is_program();
+        // A PowerShell script has switches of its own.
+        self.shell.rehearsal.take_if(|_| language == Language::PowerShell && !is_sourced);
         self.shell.live |= super::words::is_deployment(&path, &words[1..]);
         if !(is_sourced && self.is_in_default_rehearsal()) {
             if let Some(option) = rehearsal::looking_argument(&words[1..]) {
@@ -300,7 +306,10 @@ impl Walker<'_> {
         self.shell.may_lose_options |= self.shell.windows;
         match language {
             Language::Shell => self.run_text(text, provenance, input),
-            Language::PowerShell => self.run_parsed(&shell::parse_powershell(text), provenance, input),
+            Language::PowerShell => {
+                let left_out = self.shell.rehearsal.as_ref().map(|option| code::left_out_by(option, text));
+                self.run_parsed(&shell::parse_powershell(text, left_out.unwrap_or_default()), provenance, input)
+            }
             Language::Cmd => self.run_parsed(&shell::parse_cmd(text), provenance, input),
             Language::Python | Language::JavaScript => {
                 self.code(text, language == Language::Python, provenance);

@@ -9,7 +9,7 @@ use super::task_variables::template;
 use super::walker::Provenance;
 use super::{Stream, Walker, paths};
 use crate::catalog::Runs;
-use crate::parse::tasks::{FOLDER, Need, ROOT, STEM, Task};
+use crate::parse::tasks::{FOLDER, Need, READING, ROOT, STEM, Task};
 use crate::wildcard::fits_any_case;
 
 /// How a runner is asked for a task.
@@ -36,6 +36,12 @@ impl Walker<'_> {
         self.shell.live |= super::words::names_deployment(name);
         self.start_runner(files, goal);
         let runner = &mut Runner { files, runs, done: BTreeSet::new() };
+        if files.iter().any(|file| file.tasks.by_name.contains_key(READING)) {
+            // An unknown program there says nothing of what the task does.
+            let doubts = self.doubts;
+            self.run_task(runner, READING, &[], "");
+            self.doubts = doubts;
+        }
         let has_hooks = runs.is_script() || matches!(runs, Runs::Workspace | Runs::Nx);
         if has_hooks {
             self.run_task(runner, &format!("pre{name}"), &[], "");
@@ -181,8 +187,10 @@ pub fn matching<'a>(files: &'a [TaskFile], name: &str) -> Vec<(&'a TaskFile, &'a
         return exact;
     }
     let all = files.iter().flat_map(|file| file.tasks.by_name.iter().map(move |(name, task)| (file, name, task)));
+    // A rule for `%` alone is not run for a file that is there.
+    let is_a_rule = |own: &str| own.contains('%') && (own.len() > 1 || !name.contains(['.', '/']));
     all.filter(|(_, own, _)| {
-        fits_any_case(name, own) || (own.len() > 1 && own.contains('%') && fits_any_case(&own.replace('%', "*"), name))
+        fits_any_case(name, own) || (is_a_rule(own) && fits_any_case(&own.replace('%', "*"), name))
     })
     .collect()
 }

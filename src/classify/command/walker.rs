@@ -50,6 +50,8 @@ pub enum Machine {
 pub struct Shell {
     pub cwd: Rc<str>,
     pub previous_cwd: Rc<str>,
+    /// Where each `pushd` was run, the latest last.
+    pub pushed: Rc<Vec<Rc<str>>>,
     pub machine: Machine,
     /// The remote machine, as the call names it.
     pub host: Option<Rc<str>>,
@@ -153,6 +155,7 @@ impl<'a> Walker<'a> {
             shell: Shell {
                 cwd,
                 previous_cwd,
+                pushed: Rc::default(),
                 machine: Machine::Local,
                 host: None,
                 script: None,
@@ -226,7 +229,7 @@ impl<'a> Walker<'a> {
         }
         let parsed = match dialect {
             Dialect::Posix => shell::parse(text, self.in_document()),
-            Dialect::PowerShell => shell::parse_powershell(text),
+            Dialect::PowerShell => shell::parse_powershell(text, BTreeSet::new()),
             Dialect::Sql => return self.sql(text, Provenance::Call),
         };
         self.run_parsed(&parsed, Provenance::Call, &Stream::Empty);

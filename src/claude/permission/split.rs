@@ -9,7 +9,11 @@ use crate::parse::shell::{self, Node, Part, Simple, Word};
 const VALUE_BYTES: usize = 64;
 
 pub(super) fn split(line: &str, tool: &str) -> Vec<Command> {
-    let parsed = if tool == tools::POWERSHELL { shell::parse_powershell(line) } else { shell::parse(line, false) };
+    let parsed = if tool == tools::POWERSHELL {
+        shell::parse_powershell(line, Default::default())
+    } else {
+        shell::parse(line, false)
+    };
     let mut splitter = Splitter { line, variables: HashMap::new(), commands: Vec::new() };
     splitter.node(&parsed.tree);
     splitter.commands
@@ -31,7 +35,7 @@ impl<'a> Splitter<'a> {
             | Node::While(body)
             | Node::Not(body)
             | Node::After { body, .. } => self.node(body),
-            Node::Leave(_) | Node::Declare(_) | Node::Local(_) | Node::SetsUnnamed => {}
+            Node::Leave(_) | Node::Declare(_) | Node::Parameters(_) | Node::Local(_) | Node::SetsUnnamed => {}
             Node::For { body, .. } | Node::Redirected { body, .. } => self.node(body),
             Node::Function { body, .. } => self.node(body),
             Node::If { arms, otherwise } => {

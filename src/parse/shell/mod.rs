@@ -50,6 +50,8 @@ pub enum Node {
     },
     /// The PowerShell functions that a text defines, in lower case. Their bodies stand where they are written.
     Declare(Vec<String>),
+    /// Those of a PowerShell script.
+    Parameters(Vec<Parameter>),
     /// Variables that end with the present function.
     Local(Vec<String>),
     /// Sets variables whose names are not written out: `export $(cat .env)`.
@@ -90,6 +92,14 @@ pub struct Assignment {
     pub values: Vec<Word>,
     pub is_array: bool,
     pub append: bool,
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    /// In upper case.
+    pub name: String,
+    pub is_switch: bool,
+    pub default: Option<String>,
 }
 
 #[derive(Debug)]
@@ -150,6 +160,8 @@ pub enum Change {
     },
     Lower,
     Upper,
+    /// `${!name}`: the value of the variable that it names.
+    Indirect,
     /// An array's elements as one word.
     Joined,
     /// Those from this index on.

@@ -41,6 +41,7 @@ pub fn just(text: &str) -> Tasks {
                 ["set", "working-directory"] => directory = expressions.value().filter(|it| it.len() < FOLDER_BYTES),
                 [name] | ["export", name] => {
                     let variable = expressions.expression().map(|value| Definition::new(name, value, Holds::Always));
+                    variable.iter().for_each(|it| tasks.run_on_reading(number, &it.value));
                     tasks.variables.extend(expressions.choices.into_iter().chain(variable));
                 }
                 _ => {}

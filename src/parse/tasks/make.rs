@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::conditionals::Conditionals;
+use super::evaluated::Templates;
 use super::references::References;
 use super::word_lists::WordLists;
 use super::{Definition, Holds, Include, Need, Tasks, joined_lines, variable_name};
@@ -21,6 +22,7 @@ struct Reader {
     references: References,
     conditionals: Conditionals,
     lists: WordLists,
+    templates: Templates,
     /// Those of the present rule.
     targets: Vec<String>,
     /// The files that it needs, as `$^` gives them.
@@ -40,11 +42,16 @@ pub fn make(text: &str) -> Tasks {
         }
         match without_comment(&line).strip_prefix("define ").filter(|_| !line.starts_with('\t')) {
             Some(name) => {
-                let body = lines.by_ref().map(|(_, line)| line).take_while(|line| without_comment(line) != "endef");
-                let body: Vec<_> = body.map(|line| without_marks(&line).to_owned()).collect();
-                reader.assign(name.trim_matches([' ', '=', ':']), &body.join("\n"));
+                let name = name.trim_matches([' ', '=', ':']);
+                let body: Vec<_> = lines.by_ref().take_while(|(_, line)| without_comment(line) != "endef").collect();
+                let commands: Vec<_> = body.iter().map(|(_, line)| without_marks(line)).collect();
+                reader.assign(name, &commands.join("\n"), number);
+                reader.templates.by_name.insert(name.to_owned(), body);
             }
-            None => reader.read(number, &line),
+            None => match reader.templates.evaluate(&line, &mut reader.lists).filter(|_| !line.starts_with('\t')) {
+                Some(lines) => lines.iter().for_each(|(number, line)| reader.read(*number, line)),
+                None => reader.read(number, &line),
+            },
         }
     }
     let mut tasks = Tasks { pastes_variables: true, ..reader.tasks };
@@ -80,12 +87,14 @@ impl Reader {
             let (files, place) = (self.references.shell_text(&self.lists.expand(files)), self.tasks.variables.len());
             self.tasks.includes.extend(files.split_whitespace().map(|path| Include { path: path.to_owned(), place }));
         } else if let Some((name, value)) = assignment() {
-            self.assign(name, value.trim());
+            self.assign(name, value.trim(), number);
         } else if let Some((names, rest)) = split_outside_brackets(code, ':') {
             let (needs, recipe) =
                 rest.trim_start_matches(':').split_once(';').unwrap_or((rest.trim_start_matches(':'), ""));
             self.declare(names, needs);
             self.add_recipe(number, recipe);
+        } else if code.starts_with("$(shell ") {
+            self.tasks.run_on_reading(number, &self.references.shell_text(code));
         }
         self.tasks.variables.extend(self.references.take_choices());
     }
@@ -103,8 +112,11 @@ impl Reader {
         Definition { name, value, holds, conditions: self.conditionals.all(), is_lazy: !head.ends_with(':') }
     }
 
-    fn assign(&mut self, head: &str, value: &str) {
+    fn assign(&mut self, head: &str, value: &str, line: usize) {
         let variable = self.definition(head, value);
+        if head.ends_with([':', '!']) {
+            self.tasks.run_on_reading(line, &variable.value);
+        }
         // The value of one branch does not undo that of another.
         self.lists.define(&variable.name, value, head.ends_with('+') || self.conditionals.is_open());
         // The call may give another value to a function that is only a default, so that is run too.
@@ -137,7 +149,7 @@ impl Reader {
             .replace("\\:", ":")
             .split_whitespace()
             .take(TARGETS_A_RULE)
-            .map(str::to_owned)
+            .map(|name| if name == ".DEFAULT" { "%" } else { name }.to_owned())
             .collect();
         let need = (!needs.trim().is_empty()).then(|| Need::from(needs.replace("\\:", ":")));
         for target in &self.targets {
@@ -145,6 +157,7 @@ impl Reader {
                 self.tasks.default = Some(target.clone());
             }
             let task = self.tasks.by_name.entry(target.clone()).or_default();
+            task.is_a_template = target == "%";
             task.variables.extend(variable.clone());
             task.needs.extend(need.clone());
         }
@@ -193,7 +206,7 @@ fn in_one_shell(commands: Vec<(usize, String)>) -> Vec<(usize, String)> {
     let mut scripts: Vec<(usize, String)> = Vec::new();
     let mut last = 0;
     for (line, command) in commands {
-        match scripts.last_mut().filter(|_| (1..RECIPE_GAP).contains(&(line - last))) {
+        match scripts.last_mut().filter(|_| (last + 1..last + RECIPE_GAP).contains(&line)) {
             Some((_, script)) => script.extend(["\n".repeat(line - last), command]),
             None => scripts.push((line, command)),
         }

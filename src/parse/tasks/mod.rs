@@ -1,6 +1,7 @@
 //! Task files of every format, as named lists of shell commands.
 
 mod conditionals;
+mod evaluated;
 mod just;
 mod just_expressions;
 mod lanes;
@@ -31,6 +32,8 @@ pub const STEM: &str = "STEM";
 /// The variables that hold the folder of the present task file, and of the one that the call began with.
 pub const FOLDER: &str = "TASK_FOLDER";
 pub const ROOT: &str = "TASK_ROOT";
+/// The task that holds the commands which give a file's variables their values, whatever task is asked for.
+pub const READING: &str = "(reading)";
 
 #[derive(Debug, Default)]
 pub struct Tasks {
@@ -50,6 +53,16 @@ pub struct Tasks {
     pub is_code: bool,
     /// Its tasks run where they are called, and not in the file's folder.
     pub stays_in_place: bool,
+}
+
+impl Tasks {
+    /// Notes the commands within a value that is worked out when the file is read.
+    fn run_on_reading(&mut self, line: usize, value: &str) {
+        if let Some((start, end)) = value.find("$(").zip(value.rfind(')')).filter(|(start, end)| start < end) {
+            let command = format!(": {}", &value[start..=end]);
+            self.by_name.entry(READING.to_owned()).or_default().commands.push((line, command));
+        }
+    }
 }
 
 /// A file with more tasks.
@@ -155,7 +168,7 @@ fn choice(written: &str, test: Condition, [then, otherwise]: [String; 2], defini
     reference(&name)
 }
 
-/// A variable's command is not followed, but the folders that most often come of one are known.
+/// Only the folders that most often come of a command are known.
 fn output_of(command: &str) -> String {
     match command.trim().trim_end_matches(" 2>/dev/null") {
         "pwd" => reference("PWD"),

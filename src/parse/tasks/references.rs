@@ -137,17 +137,22 @@ impl References {
             .get(&name)
             .filter(|body| body.len() < CALL_BYTES && call.len() > 1 && self.added_bytes < ADDED_BYTES);
         let Some(body) = body else { return reference(&name) };
-        let filled = (1..10).fold(body.clone(), |body, number| {
-            let argument = call.get(number).copied().unwrap_or_default();
-            let slots = [format!("$({number})"), format!("${{{number}}}"), format!("${number}")];
-            // `$$1` is the shell's.
-            let fill = |part: &str| slots.iter().fold(part.to_owned(), |part, slot| part.replace(slot, argument));
-            let size = slots.iter().map(|slot| body.matches(slot).count() * argument.len()).sum::<usize>();
-            if size < CALL_BYTES { body.split("$$").map(fill).collect::<Vec<_>>().join("$$") } else { body }
-        });
+        let filled = with_arguments(body, call);
         self.added_bytes += filled.len() + 64;
         self.shell_text(&filled)
     }
+}
+
+/// A function's text as `$(call …)` fills it in. `call` begins with the function's name.
+pub fn with_arguments(body: &str, call: &[&str]) -> String {
+    (1..10).fold(body.to_owned(), |body, number| {
+        let argument = call.get(number).copied().unwrap_or_default();
+        let slots = [format!("$({number})"), format!("${{{number}}}"), format!("${number}")];
+        // `$$1` is the shell's.
+        let fill = |part: &str| slots.iter().fold(part.to_owned(), |part, slot| part.replace(slot, argument));
+        let size = slots.iter().map(|slot| body.matches(slot).count() * argument.len()).sum::<usize>();
+        if size < CALL_BYTES { body.split("$$").map(fill).collect::<Vec<_>>().join("$$") } else { body }
+    })
 }
 
 /// The last of `count` keeps its commas.

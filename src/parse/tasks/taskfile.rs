@@ -22,6 +22,12 @@ pub fn taskfile(text: &str) -> Option<Tasks> {
         let task = Task { is_a_template: name.contains('*'), ..with_templates(task, definition) };
         tasks.by_name.insert(name.replace('*', "%"), task);
     }
+    let table = text.find("vars").unwrap_or(0);
+    for (index, (name, value)) in manifest["vars"].as_object().into_iter().flatten().enumerate() {
+        if let Some(command) = value["sh"].as_str() {
+            tasks.run_on_reading(line_at(text, key_of_task(text, table, index, name)), &output_of(command));
+        }
+    }
     let table = text.find("includes").unwrap_or(0);
     for (index, (namespace, included)) in manifest["includes"].as_object().into_iter().flatten().enumerate() {
         include(&mut tasks, namespace, included, line_at(text, key_of_task(text, table, index, namespace)));

@@ -150,3 +150,48 @@ fn sql_that_goes_through_a_remote_procedure_is_judged() {
     let gate = ["db.rpc('exec_sql', {'sql': migration})", "db.rpc('exec_sql', {'query': 'DROP TABLE a'})"];
     assert_texts("python3 ops/a.py", &gate, &["db.rpc('exec_sql', {'sql': 'SELECT 1'})", "db.rpc('count_rows')"]);
 }
+
+#[test]
+fn a_shell_comes_to_its_command_indirectly() {
+    let gate = [
+        r#"C_a="git push"; n=C_a; ${!n}"#,
+        r#"printf -v C "git %s" push; $C"#,
+        r"find ops -name 's*.sh' -exec bash {} \;",
+        "pushd /tmp/a; cd b; popd; rm -rf ops",
+        "pushd ops; pushd /tmp; popd; popd; ops/s.sh",
+    ];
+    assert_texts("ops/a.sh", &gate, &["cd /tmp/a; pushd ~; pushd /; popd; popd; rm -rf ops"]);
+}
+
+#[test]
+fn powershell_gives_its_arguments_to_its_parameters() {
+    let script = "[CmdletBinding()]\nparam(\n  [switch]$Loud, # it's, say, $true\n  [ValidateSet('log', 'push')]\n  \
+                  [string]$Verb = 'log',\n  $Other = @(1, $Loud)\n)\ngit $Verb";
+    for arguments in ["push", "-Verb push", "-v:push", "-Other 1 push", "-Loud push 1"] {
+        assert_texts(&format!("pwsh -File ops/a.ps1 {arguments}"), &[script], &[]);
+    }
+    assert_texts("pwsh -File ops/a.ps1 -Other push", &["param($Other, $Verb = \"push\")\ngit $Verb"], &[script]);
+}
+
+#[test]
+fn a_dry_run_of_powershell_excuses_only_what_it_leaves_out() {
+    let gate = [
+        "if ($DryRun) { Write-Host 'Trying' }\ngit push",
+        "if (-not $DryRun) {\n  git commit\n}\ngit push",
+        "if ($DryRun -and $Quiet) {\n  return\n}\ngit push",
+        "function Send-All {\n  git push\n}\nif (-not $DryRun) {\n  Send-All\n}\nSend-All",
+        "function Test-It {\n  if ($DryRun) { return }\n}\ngit push",
+    ];
+    let pass = [
+        "if (-not $DryRun -and $Ready) {\n  git push\n}",
+        "if (!$DryRun) { git push }",
+        "if ($DryRun.IsPresent) {\n  'Trying'\n}\nelseif ($Ready) {\n  git push\n} else {\n  git push -f\n}",
+        "if ($DryRun) { Write-Host 'Trying'; exit 0 }\ngit push",
+        "function Send-All {\n  git push\n}\nif (-not $DryRun) {\n  Send-All\n}",
+    ];
+    assert_texts("pwsh -File ops/a.ps1 -DryRun", &gate, &pass);
+    let [pushes, asks, removes] =
+        ["git push", "if ($PSCmdlet.ShouldProcess($it, 'Send')) {\n  git push\n}", "Remove-Item ops -Recurse"]
+            .map(|body| format!("[CmdletBinding(SupportsShouldProcess)]\nparam()\n{body}"));
+    assert_texts("pwsh -File ops/a.ps1 -WhatIf", &[&pushes], &[&asks, &removes]);
+}

@@ -117,3 +117,42 @@ fn the_targets_and_files_that_make_works_out_are_followed() {
     ];
     assert_runs("Makefile", &others, &cases);
 }
+
+#[test]
+fn the_rules_that_make_writes_for_itself_are_followed() {
+    let each =
+        "define rule\nto-$(1):\n\tgit $(1) $$@\nendef\nV = log push\n$(foreach v,$(V),$(eval $(call rule,$(v))))";
+    let cases = [
+        ("make to-push", each, true),
+        ("make to-log", each, false),
+        ("make x", "define rule\n$(1):\n\tgit $(2)\nendef\n$(eval $(call rule, x, push))", true),
+        ("make a", "define rule\n$(v):\n\tgit push\nendef\n$(foreach v,a b,$(eval $(rule)))", true),
+        ("make push", "%:\n\tgit $@", true),
+        ("make x", ".DEFAULT:\n\tgit push", true),
+        ("make x", "x: ops/s.sh\n\tls\n%:\n\tgit push", false),
+        ("make x web", "x:\n\tls\n%:\n\t@:", false),
+        ("make deploy", "%:\n\t@:", true),
+    ];
+    assert_runs("Makefile", &[], &cases);
+}
+
+#[test]
+fn a_command_that_gives_a_variable_its_value_runs_for_every_task() {
+    let cases = [
+        ("make x", "V := v$(shell git push)\nx:\n\tls", true),
+        ("make x", "V != git push\nx:\n\tls", true),
+        ("make x", "$(shell git push)\nx:\n\tls", true),
+        ("make x", "V = $(shell git push)\nx:\n\tls", false),
+        ("make release-notes", "V := $(shell versioner show)\nrelease-notes:\n\tls", false),
+    ];
+    assert_runs("Makefile", &[], &cases);
+    assert_runs("justfile", &[], &[("just x", "v := `git push`\nx:\n  ls", true)]);
+    assert_runs("Taskfile.yml", &[], &[("task x", "vars: {V: {sh: git push}}\ntasks: {x: ls}", true)]);
+}
+
+#[test]
+fn a_session_of_nox_is_read() {
+    let sessions =
+        "@nox.session\ndef x(session):\n    session.run('git', 'push')\ndef y(session):\n    session.run('ls')";
+    assert_runs("noxfile.py", &[], &[("nox -s x", sessions, true), ("nox -s y", sessions, false)]);
+}

@@ -4,7 +4,7 @@ use shuck_ast as ast;
 
 use super::changes::variable;
 use super::{Lower, parse};
-use crate::parse::shell::{self, Assignment, Node, Part, Word, escapes};
+use crate::parse::shell::{self, Assignment, Change, Node, Part, Word, escapes};
 
 const HEREDOC_ESCAPES: &str = "$`\\\n";
 const STRING_ESCAPES: &str = "$`\"\\\n";
@@ -182,6 +182,9 @@ impl Lower<'_> {
             Syntax::Bourne(Bourne::Access { reference }) => Some(vec![self.reference_to(&reference, quoted)?]),
             Syntax::Bourne(Bourne::Operation { reference, operator, operand_word_ast, .. }) => {
                 self.operation(&reference, *operator, operand_word_ast, quoted)
+            }
+            Syntax::Bourne(Bourne::Indirect { reference, operator: None, .. }) if reference.subscript.is_none() => {
+                Some(vec![Part::Changed { name: reference.name.to_string(), change: Change::Indirect, quoted }])
             }
             Syntax::Bourne(Bourne::Slice { reference, offset, length: None, .. }) => {
                 Some(vec![self.slice(&reference, &offset, quoted)?])

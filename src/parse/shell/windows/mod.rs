@@ -1,8 +1,11 @@
 //! A forgiving tokenizer for PowerShell and cmd, which also reads the fragments that are not valid shell.
 
 mod arrays;
+mod parameters;
 mod selector;
 mod words;
+
+use std::collections::BTreeSet;
 
 use super::{Assignment, Fault, Node, Parsed, Part, Redirect, Simple, Word, literal};
 use crate::limits;
@@ -31,8 +34,9 @@ pub fn begins_as_powershell(line: &str) -> bool {
         || (is_cmdlet && (line.contains(" -") || !words.next().is_some_and(is_capitalised)))
 }
 
-pub fn parse_powershell(text: &str) -> Parsed {
-    Reader::new(text, Syntax::PowerShell).parse()
+/// Without the commands that begin on the lines `left_out`.
+pub fn parse_powershell(text: &str, left_out: BTreeSet<usize>) -> Parsed {
+    Reader { left_out, ..Reader::new(text, Syntax::PowerShell) }.parse()
 }
 
 pub fn parse_cmd(text: &str) -> Parsed {
@@ -69,6 +73,7 @@ struct Reader<'a> {
     depth: usize,
     fault: Option<Fault>,
     functions: Vec<String>,
+    left_out: BTreeSet<usize>,
     /// Where the script's own `param` block starts.
     parameters: Option<usize>,
     /// The switches that it declares.
@@ -90,6 +95,7 @@ impl<'a> Reader<'a> {
             depth: 0,
             fault: None,
             functions: Vec::new(),
+            left_out: BTreeSet::new(),
             parameters: None,
             switches: None,
             has_switched: false,
@@ -275,7 +281,9 @@ impl<'a> Reader<'a> {
         {
             simple.words.insert(0, vec![literal("write-host", true)]);
         }
-        blocks.insert(0, Node::Simple(simple));
+        if !self.left_out.contains(&simple.line) {
+            blocks.insert(0, Node::Simple(simple));
+        }
         Node::Sequence(blocks)
     }
 
@@ -329,7 +337,9 @@ impl<'a> Reader<'a> {
     /// Notes a `param` block, or takes the head of a function. Whether it took one.
     fn declares(&mut self, word: &Word, blocks: &mut Vec<Node>) -> bool {
         if self.depth == 1 && is_keyword(word, "param") {
-            self.parameters = Some(self.at);
+            if self.parameters.replace(self.at).is_none() {
+                blocks.push(Node::Parameters(parameters::declared(self.rest())));
+            }
             self.switches.get_or_insert_with(|| selector::switches(&self.text[self.at..]));
         }
         if !is_keyword(word, "function") && !is_keyword(word, "filter") {
