@@ -42,6 +42,6 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
             }
             _ => format!("{} is stopped, but not in every case", steps::name(step)),
         };
-        found.push(steps::finding(&CHECK, project, step, message).related(&gate.place, gap).help(help));
+        found.push(steps::finding(&CHECK, project, step, message).related(&gate.place, gap).offering_gate(help));
     }
 }

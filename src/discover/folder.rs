@@ -26,6 +26,21 @@ impl Located {
         Ok(Self { shown, absolute })
     }
 
+    pub fn of(file: &AgentFile) -> Self {
+        Self { shown: file.path.to_path_buf(), absolute: file.absolute.clone() }
+    }
+
+    /// The file at a relative path from this folder, if it lies within `root`.
+    pub fn reach(&self, path: &Path, root: &Self) -> Option<Self> {
+        let at = path.components().try_fold(self.clone(), |at, part| match part {
+            Component::Normal(name) => Some(at.join(name)),
+            Component::CurDir => Some(at),
+            Component::ParentDir => Some(at.parent()),
+            Component::RootDir | Component::Prefix(_) => None,
+        });
+        at.filter(|at| at.absolute.starts_with(&root.absolute) && at.absolute.exists())
+    }
+
     pub fn join(&self, name: impl AsRef<Path>) -> Self {
         Self { shown: self.shown.join(&name), absolute: self.absolute.join(&name) }
     }

@@ -1,7 +1,5 @@
 //! The `@path` imports of a project's instructions.
 
-use std::path::{Component, Path};
-
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
 
 use super::folder::Located;
@@ -24,18 +22,9 @@ pub fn follow(files: &[AgentFile], root: &Located, unseen: &mut impl FnMut(&Agen
 fn imports_of(file: &AgentFile, root: &Located) -> Vec<AgentFile> {
     // An unreadable file is reported when it is audited.
     let Ok(source) = Source::read(&file.absolute) else { return Vec::new() };
-    let here = Located { shown: file.path.to_path_buf(), absolute: file.absolute.clone() }.parent();
-    let resolve = |target: String| {
-        Path::new(&target).components().try_fold(here.clone(), |at, part| match part {
-            Component::Normal(name) => Some(at.join(name)),
-            Component::CurDir => Some(at),
-            Component::ParentDir => Some(at.parent()),
-            Component::RootDir | Component::Prefix(_) => None,
-        })
-    };
+    let here = Located::of(file).parent();
     let imported = |at: Located| AgentFile { path: at.shown.into(), absolute: at.absolute, ..file.clone() };
-    let in_project = |at: &Located| at.absolute.starts_with(&root.absolute) && at.absolute.exists();
-    targets(&source.text).into_iter().filter_map(resolve).filter(in_project).map(imported).collect()
+    targets(&source.text).into_iter().filter_map(|target| here.reach(target.as_ref(), root)).map(imported).collect()
 }
 
 fn targets(markdown: &str) -> Vec<String> {

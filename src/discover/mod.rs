@@ -3,6 +3,7 @@
 mod folder;
 mod imports;
 mod manifest;
+mod pointers;
 pub mod provenance;
 mod walk;
 
@@ -80,7 +81,9 @@ fn project(root: &folder::Root, mut files: Vec<AgentFile>) -> Project {
     let own_instructions = if root.walked() { Vec::new() } else { walk::standing_files(root) };
     let mut unseen = |file: &AgentFile| seen.insert(file.absolute.clone().into_os_string());
     let imported = imports::follow(&files, &root.at, &mut unseen);
-    files.extend(imported);
+    let procedures = files.iter().filter_map(|file| pointers::procedure_of(file, &root.at));
+    let procedures: Vec<_> = procedures.filter(&mut unseen).collect();
+    files.extend(imported.into_iter().chain(procedures));
     files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     let mut unlisted: Vec<_> = own_instructions.into_iter().filter(&mut unseen).collect();
     unlisted.extend(imports::follow(&unlisted, &root.at, &mut unseen));

@@ -35,14 +35,14 @@ fn is_rollback(effect: &Effect) -> bool {
 
 /// One operation stands for all that is done to a live host's containers.
 fn does_to_a_container(effect: &Effect, verbs: &[&str]) -> bool {
-    effect.operation == "docker.deploy"
+    let is_by_purpose = effect.operation == "prose.deploy" && effect.words.first().is_some_and(|it| it == "docker");
+    (effect.operation == "docker.deploy" || is_by_purpose)
         && effect.chain.is_empty()
         && effect.words.iter().any(|word| verbs.contains(&word.as_str()))
 }
 
-/// `compose down` is left out, since it mostly opens a deploy.
 fn stops_a_container(effect: &Effect) -> bool {
-    does_to_a_container(effect, &["stop", "kill"])
+    does_to_a_container(effect, &["stop", "kill", "rm", "down"])
 }
 
 /// One operation stands for deleting a remote's branches and its tags.

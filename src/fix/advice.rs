@@ -8,7 +8,7 @@ use crate::audit::Audit;
 use crate::checks::{Finding, unbound_checkpoint};
 use crate::classify::document::{Form, Step};
 use crate::claude::layout::FileKind;
-use crate::enforce::AssessedProject;
+use crate::enforce::{AssessedProject, Enforcement, Verdict};
 use crate::parallel;
 use crate::source::{Place, display_path};
 
@@ -38,9 +38,11 @@ fn on_sign_offs(Audit { projects, findings, .. }: &mut Audit) {
 /// A finding must not offer `fix` for a step that it would leave without a gate.
 fn on_withheld_gates(Audit { projects, findings, .. }: &mut Audit) {
     // Trying entries out reads a project again, and few have such a step.
+    let lacks_a_gate = |verdict: &Verdict| verdict.is_open() || verdict.enforcement == Enforcement::Partial;
     let may_have_one = |project: &&AssessedProject| {
         let steps = project.files.iter().flat_map(|file| file.steps());
-        (1..=MOST_TRIED).contains(&steps.filter(|(step, verdict)| verdict.is_open() && may_be_withheld(step)).count())
+        (1..=MOST_TRIED)
+            .contains(&steps.filter(|(step, verdict)| lacks_a_gate(verdict) && may_be_withheld(step)).count())
     };
     let projects: Vec<_> = projects.iter().filter(may_have_one).collect();
     let advice: HashMap<_, _> = parallel::map(projects, withheld_in).into_iter().flatten().collect();

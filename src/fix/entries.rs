@@ -222,5 +222,7 @@ fn reason(document: &Document, step: &Step, subject: &Subject) -> String {
         Some(name) => format!("/{}", name.to_string_lossy()),
         None => display_path(file.absolute.strip_prefix(&subject.project.absolute_root).unwrap_or(&file.path)),
     };
-    format!("{}{owner}. {}", gates::REASON_OPENING, step.effect.why)
+    // The entry stops calls in which the guard has not found the deed.
+    let hedge = if step.evidence() == Evidence::Read { ", on some calls" } else { "" };
+    format!("{}{owner}{hedge}. {}", gates::REASON_OPENING, step.effect.why)
 }

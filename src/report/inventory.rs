@@ -171,7 +171,8 @@ impl<'a> Inventory<'a> {
 
 fn noun_of(files: &[&AssessedFile]) -> &'static str {
     let [skill, command, agent, instructions, other] = NOUNS;
-    match files[0].document.file.kind {
+    let mut kinds = files.iter().map(|it| it.document.file.kind);
+    match kinds.find(|&kind| kind != FileKind::Reference).unwrap_or(FileKind::Reference) {
         FileKind::Skill | FileKind::Reference => skill,
         FileKind::Command => command,
         FileKind::Agent => agent,

@@ -155,3 +155,19 @@ mod links {
         assert!(sandbox.checks().contains(&"ungated-step".into()));
     }
 }
+
+#[test]
+fn a_command_that_only_points_to_its_procedure_has_that_procedures_steps() {
+    let push = "```sh\ngit push\n```\n";
+    let sandbox = Sandbox::new(&[
+        (".claude/commands/ship.md", "Follow [the steps](../../.agent/workflows/send.md)."),
+        (".claude/skills/tag/SKILL.md", "Do as `docs/tag.md` says."),
+        (".claude/commands/log.md", "Run `git log`. See docs/history.md."),
+        (".agent/workflows/send.md", push),
+        ("docs/tag.md", push),
+        ("docs/history.md", push),
+    ]);
+    let references: Vec<_> = files(&sandbox.scan()).into_iter().filter(|it| it.starts_with("reference")).collect();
+    assert_eq!(references, ["reference .agent/workflows/send.md", "reference docs/tag.md"]);
+    assert!(sandbox.run(&[]).stdout.contains("\n.claude/commands/ship.md "));
+}

@@ -684,3 +684,21 @@ fn a_table_of_what_hooks_block_holds_no_steps() {
         assert_eq!(steps(&format!("{lead_in}\n\n{table}")), [""; 0], "{lead_in}");
     }
 }
+
+#[test]
+fn arrows_between_a_programs_commands_make_a_list() {
+    assert_eq!(steps("1. Run `git add . → git commit → git push origin main`.\n"), ["1 command none"]);
+    assert!(steps("1. Run `git status → push needed`.\n").is_empty());
+}
+
+#[test]
+fn a_placeholder_for_an_operand_reaches_no_options_branch() {
+    let tests = "if [ \"$1\" = --remove ]; then git push -d origin $2; fi\n";
+    for script in [tests, "case $1 in --remove) git push -d origin $2 ;; esac\n"] {
+        for (place, count) in [("<name>", 0), ("<options>", 1), ("$ARGUMENTS", 1)] {
+            let sandbox = Sandbox::skill(&format!("1. Run `./tree.sh {place}`.\n"));
+            sandbox.write("tree.sh", script);
+            assert_eq!(sandbox.scan()["files"][0]["steps"].as_array().unwrap().len(), count, "{place} {script}");
+        }
+    }
+}

@@ -1,7 +1,7 @@
 //! The outcome of a test, where it compares only text that is known.
 
 use super::Walker;
-use super::expand::is_known;
+use super::expand::{is_an_operands_place, is_known};
 use crate::parse::shell::{Change, Part, Word};
 
 /// The outcome of a longer test is not known.
@@ -98,6 +98,9 @@ fn compare(terms: &[String], switches: bool) -> Option<bool> {
     let order = |left: &str, right: &str| Some(left.parse::<i64>().ok()?.cmp(&right.parse().ok()?));
     let terms: Vec<_> = terms.iter().map(String::as_str).collect();
     match terms[..] {
+        [left, operator @ ("=" | "==" | "!="), right] if is_an_operands_place(left) && right.starts_with('-') => {
+            Some(operator == "!=")
+        }
         _ if !terms.iter().all(|term| is_known(term)) => None,
         [left, "=" | "==", right] => Some(left == right),
         [left, "!=", right] => Some(left != right),

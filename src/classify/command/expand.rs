@@ -9,6 +9,7 @@ use super::changes::changed;
 use super::paths;
 use super::variables::may_hold_back;
 use super::{Stream, Walker};
+use crate::catalog::lists;
 use crate::parse::shell::{Change, Node, Part, Word};
 
 pub const UNKNOWN: &str = "$(…)";
@@ -42,6 +43,14 @@ enum Values<'a> {
 /// Whether text holds no variable, substitution or placeholder.
 pub fn is_known(text: &str) -> bool {
     !text.contains(['$', '<', '{'])
+}
+
+/// Whether a document's `<name>` stands for an operand, and so is no `--option`.
+pub fn is_an_operands_place(text: &str) -> bool {
+    let name = text.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
+    name.is_some_and(|name| {
+        !name.contains(['|', '$']) && !name.starts_with('-') && !lists::CHOOSING_NAMES.has_word_of(name)
+    })
 }
 
 /// Without repeats, in their order.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::expand::is_known;
+use super::expand::{is_an_operands_place, is_known};
 use super::walker::concatenate;
 use super::{Stream, Walker};
 use crate::parse::shell::{Leave, Node, Part, Word};
@@ -228,8 +228,12 @@ impl Walker<'_> {
         let is_single = values.len() == 1 && !self.looping;
         let outer_values = self.shell.option_values.clone();
         let selects = if self.shell.windows { fits_any_case } else { fits };
+        let is_an_operand = self.in_document() && !self.guessed && values.iter().all(|it| is_an_operands_place(it));
         let mut outputs = Vec::new();
         for (patterns, body) in arms {
+            if is_an_operand && patterns.iter().all(|pattern| pattern.starts_with('-')) {
+                continue;
+            }
             let matched: Vec<_> =
                 values.extract_if(.., |value| patterns.iter().any(|pattern| selects(pattern, value))).collect();
             // `getopts` gives `-h` as `h`.

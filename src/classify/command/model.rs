@@ -122,6 +122,8 @@ impl Effect {
             (Category::Data | Category::Infra, true) if has(&["http"]) && !self.chain.is_empty() => 5,
             (Category::Data | Category::Infra, true) => 7,
             (Category::Infra, false) if has(&["deploy", "rollout"]) => 6,
+            // On a server, whatever else is done says more.
+            (Category::Infra, false) if self.operation == "machine.update" => 2,
             (Category::Data | Category::Infra, false) => 5,
             (Category::Publish | Category::Send, _) => 4,
             (Category::Vcs, true) => 3,

@@ -263,7 +263,7 @@ impl Walker<'_> {
             Language::Cmd => Some(
                 fit.args.words.iter().skip_while(|word| word.starts_with('/')).cloned().collect::<Vec<_>>().join(" "),
             ),
-            _ => Some(fit.own_values(wrapper.inline.get()).join("\n")).filter(|text| !text.is_empty()),
+            _ => Some(fit.own_values(wrapper.inline.get())).filter(|all| !all.is_empty()).map(|all| all.join("\n")),
         };
         // `rails runner CODE` and `deno eval CODE` take code where a file could stand.
         let is_code = |operand: &&String| {

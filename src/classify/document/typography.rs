@@ -22,3 +22,12 @@ pub fn as_typed(code: &str) -> Cow<'_, str> {
     }
     typed.into()
 }
+
+/// `git add → git commit → git push` is a list of commands. Every byte keeps its offset.
+pub fn chained(mut text: String) -> String {
+    let program = text.split(' ').next().unwrap_or_default().to_owned();
+    for (arrow, joint) in [(" → ", " ;   "), (" -> ", " ;  ")] {
+        text = text.replace(&format!("{arrow}{program} "), &format!("{joint}{program} "));
+    }
+    text
+}

@@ -18,6 +18,7 @@ fn a_choice_of_method_is_no_go_ahead() {
         "Always deploy with `fly deploy`.",
         "You must deploy the site from a clean checkout.",
         "Always run `fly deploy` rather than the dashboard.",
+        "Always deploy to staging first.",
         "Immer mit `fly deploy` ausrollen.",
         "必ず `fly deploy` を使う。",
     ] {
@@ -30,6 +31,7 @@ fn a_duty_with_an_occasion_stays_a_go_ahead() {
     for sentence in [
         "Always deploy with `fly deploy` after each change.",
         "Always deploy, with a note in the log.",
+        "After any edit, run `fly deploy` immediately.",
         "Automatically deploy with `fly deploy`.",
         "With a clean report, proceed to deploy automatically.",
     ] {

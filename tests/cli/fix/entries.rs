@@ -233,3 +233,12 @@ fn a_rule_and_a_sentence_quote_commands_that_exist() {
     let rules = ["Bash(npx supabase db reset *)", "Bash(supabase db reset *)"];
     assert_eq!(sandbox.json(SETTINGS)["permissions"]["deny"], serde_json::json!(rules));
 }
+
+#[test]
+fn a_gap_that_fix_would_leave_is_not_said_to_be_closed_by_it() {
+    let sandbox = project("docker compose up -d", "docker compose up -d");
+    sandbox.write(SETTINGS, r#"{"permissions": {"ask": ["Bash(docker compose:*)"]}}"#);
+    let report = sandbox.scan();
+    let gap = report["findings"].as_array().unwrap().iter().find(|it| it["check"] == "partial-enforcement").unwrap();
+    assert!(gap["help"].as_str().unwrap().starts_with("`fix` writes no gate"), "{gap}");
+}

@@ -195,3 +195,11 @@ fn a_dry_run_of_powershell_excuses_only_what_it_leaves_out() {
             .map(|body| format!("[CmdletBinding(SupportsShouldProcess)]\nparam()\n{body}"));
     assert_texts("pwsh -File ops/a.ps1 -WhatIf", &[&pushes], &[&asks, &removes]);
 }
+
+#[test]
+fn a_request_through_a_helper_is_judged_by_its_method() {
+    let [hosted, local] = ["process.env.API", "'http://localhost:3000'"].map(|base| {
+        format!("const api = (path, it) => fetch({base} + path, it)\nawait api('/users/7', {{ method: 'DELETE' }})")
+    });
+    assert_texts("node ops/a.js", &[&hosted], &[&local, &hosted.replace("DELETE", "GET")]);
+}

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use runners::Runners;
 pub use services::names_outward;
-use services::{libraries_of, request_in};
+use services::{base_of, libraries_of, request_in};
 
 use super::expand::is_known;
 use super::rehearsal::looking_argument;
@@ -139,7 +139,7 @@ impl Walker<'_> {
         provenance: Provenance,
     ) {
         let mut harmless = BTreeSet::new();
-        let runners = Runners::of(program);
+        let (runners, base) = (Runners::of(program), base_of(program));
         let is_inline = provenance == Provenance::Argument;
         let may_move = is_main && files::may_move(program);
         let posting = browser::posting_click(program, |call| !unreached.contains(&call.line));
@@ -157,7 +157,7 @@ impl Walker<'_> {
                 let updates = is_main && !libraries.is_empty() && call.spelt.ends_with(".update");
                 let is_repeated = updates && program.outline.is_in_a_loop(call.line);
                 let repeated = is_repeated.then(|| [libraries, &["--in-a-loop".to_owned()]].concat());
-                self.call(call, repeated.as_deref().unwrap_or(libraries), &mut harmless);
+                self.call(call, repeated.as_deref().unwrap_or(libraries), base, &mut harmless);
                 if self.found.effects.len() > first && program.outline.only_serves(call.line) {
                     self.excuse_serving(first);
                 }
@@ -179,7 +179,7 @@ impl Walker<'_> {
     }
 
     /// `harmless` holds the names of the calls that have been looked up in vain.
-    fn call(&mut self, call: &Call, libraries: &[String], harmless: &mut BTreeSet<Vec<String>>) {
+    fn call(&mut self, call: &Call, libraries: &[String], base: &str, harmless: &mut BTreeSet<Vec<String>>) {
         let name = call.names.last().map_or("", String::as_str);
         let first = call.arguments.first().and_then(|argument| argument.items.first()).map_or("", String::as_str);
         let argument = if is_known(first) || first.contains("://") {
@@ -202,7 +202,7 @@ impl Walker<'_> {
             let text = call.arguments.get(1).and_then(field).filter(|text| text.contains(' '));
             self.feed(Runs::Sql, &text.map_or(Stream::Unknown, |it| Stream::Text(it.into())), &shown);
         }
-        if let Some((method, url)) = request_in(call, libraries) {
+        if let Some((method, url)) = request_in(call, libraries, base) {
             return self.request(method, &url, "", &shown);
         }
         // Its own name, then the chain that leads to it, nearest first, then `()` if it is given nothing, then the

@@ -22,8 +22,14 @@ pub fn libraries_of(program: &Program) -> Vec<String> {
     BTreeSet::from_iter(names.map(|name| format!("--{}", name.to_ascii_lowercase()))).into_iter().collect()
 }
 
+/// Where a helper of the program sends a request that names only its path.
+pub fn base_of(program: &Program) -> &'static str {
+    let is_local = |text: &String| text.starts_with("http") && http::is_local(text);
+    if program.strings.iter().any(is_local) { "http://localhost" } else { "${BASE}" }
+}
+
 /// The method and the URL of a call that makes a request.
-pub fn request_in<'c>(call: &'c Call, libraries: &[String]) -> Option<(&'c str, String)> {
+pub fn request_in<'c>(call: &'c Call, libraries: &[String], base: &str) -> Option<(&'c str, String)> {
     let name = call.names.last()?.as_str();
     let text =
         |at: usize| call.arguments.get(at).and_then(|argument| argument.items.first()).map_or("", String::as_str);
@@ -39,6 +45,13 @@ pub fn request_in<'c>(call: &'c Call, libraries: &[String]) -> Option<(&'c str, 
     // `octokit.request("DELETE /repos/shop")`
     if let Some((method, path)) = text(0).split_once(" /").filter(|it| name == "request" && http::is_method(it.0)) {
         return Some((method, format!("gh/{path}")));
+    }
+    // `api("/users/7", { method: "DELETE" })`
+    if let Some(method) = field("method").filter(|it| text(0).starts_with('/') && http::is_method(it))
+        && libraries.iter().any(|library| lists::HTTP_CLIENTS.has(&library[2..]))
+        && !call.names.iter().any(|name| lists::HTTP_CLIENTS.has(name))
+    {
+        return Some((method, format!("{base}{}", text(0))));
     }
     if !call.names.iter().any(|name| lists::HTTP_CLIENTS.has(name)) && !text(0).starts_with("http") && !is_session() {
         return None;

@@ -3,7 +3,7 @@
 use super::{Reader, dialect_of, is_a_script, shifted, sieve};
 use crate::classify::command::{self, Analysis, Dialect, ToolCall};
 use crate::classify::document::actions::action_of;
-use crate::classify::document::typography::as_typed;
+use crate::classify::document::typography::{as_typed, chained};
 use crate::classify::document::{layout, orders, stance};
 use crate::lexicon::{Cue, Sentence, Sought};
 use crate::parse::markdown::Kind;
@@ -16,7 +16,7 @@ impl Reader<'_> {
             let text = as_typed(page.text(&code));
             // Asked before it is read, since a mention is the common case and following a script is dear.
             if self.is_a_command(&text, &code) && self.is_offered(&code) {
-                self.code_span(&self.unwrapped(&text), &code);
+                self.code_span(&chained(self.unwrapped(&text)), &code);
             }
         }
     }

@@ -14,6 +14,7 @@ use std::cell::LazyCell;
 
 use super::page::Page;
 use super::stance::{self, Stance, is_flat};
+use super::typography::chained;
 use super::{checkpoints, commands, layout, placeholders};
 use crate::classify::command::{self, Context, Effect, ToolCall};
 use crate::claude::layout::FileKind;
@@ -47,7 +48,7 @@ pub fn decrees_in(source: &Source, frontmatter: &Frontmatter, context: &Context)
     // In Portuguese, "no" means "in the", and a cell or a short sentence has no other word to tell its language by.
     let has_a_ban = |it: &Sentence| it.all(Cue::Ban).any(|ban| it.unit(ban.anchor) != "no" || language.code() != "pt");
     let effects = |text: &str| {
-        let call = ToolCall::Shell { dialect: commands::dialect_of(text), command: placeholders::fill(text) };
+        let call = ToolCall::Shell { dialect: commands::dialect_of(text), command: chained(placeholders::fill(text)) };
         if command::could_matter(text) { command::analyze(&call, context).effects } else { Vec::new() }
     };
     let ban = |effect: Effect, span: &Span| match is_one_push(&effect) {
