@@ -702,3 +702,15 @@ fn a_placeholder_for_an_operand_reaches_no_options_branch() {
         }
     }
 }
+
+#[test]
+fn a_reason_to_act_forbids_nothing() {
+    let under = |lead_in: &str| steps(&format!("{lead_in}:\n\n```sh\nkubectl delete ns shop\n```\n")).len();
+    assert_eq!(["Delete the old one to avoid a clash", "The name must not be taken, so free it"].map(under), [1, 1]);
+    assert_eq!(["Commands to avoid", "What you must not do here", "Things to avoid in production"].map(under), [0; 3]);
+}
+
+#[test]
+fn words_may_follow_a_bare_command() {
+    assert_eq!(steps("1. Commit.\n2. git push -u origin <branch>; open the PR (as a draft).\n"), ["2 command none"]);
+}

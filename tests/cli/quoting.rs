@@ -134,3 +134,25 @@ fn a_command_runs_within_any_expansion() {
     ];
     assert_judged(&context(), Dialect::Posix, &gate, &["echo ${v#$(echo git push)}", "echo ${v//[()]/git push}"]);
 }
+
+#[test]
+fn a_prompt_invents_no_path_and_names_what_a_chain_acts_on() {
+    let sandbox = Sandbox::new(&[
+        ("a.sh", "if [ $# -gt 1 ]; then T=$2; else T=/tmp; fi\nW=$T/work\nrm -f $W/*.bin\n"),
+        ("b.sh", "W=/srv/work\nrm -f $W/*.bin\n"),
+        ("package.json", "{\"scripts\": {\n\"x\": \"rm $(find . -name '*.js' | grep -v vendor)\"\n}}"),
+        (
+            "c.js",
+            "require('@supabase/supabase-js')\nconst a = await db\n  .from('orders')\n  .delete()\n  .neq('id', 0)\n",
+        ),
+    ]);
+    for (call, quoted) in [
+        ("sh a.sh", "`rm -f $W/*.bin`"),
+        ("sh b.sh", "`rm -f /srv/work/*.bin`"),
+        ("npm run x", "grep -v vendor)`"),
+        ("node c.js", "`db.from('orders').delete()`"),
+    ] {
+        let reason = sandbox.bash("default", call).reason();
+        assert!(reason.contains(quoted), "{reason}");
+    }
+}

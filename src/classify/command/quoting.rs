@@ -39,11 +39,17 @@ impl Walker<'_> {
             let is_call = matches!(&effect.words[..], [word] if word.ends_with(')'));
             let is_manifest = hop.path.extension().is_some_and(|extension| extension == "json");
             let text = self.texts.get(&paths::text_of(&hop.path)).and_then(Option::as_deref);
-            let line = text.filter(|_| !is_manifest).map(|text| statement_at(text, hop.line));
+            let line = text.and_then(|text| match is_manifest {
+                true => value_at(text, hop.line),
+                false => Some(statement_at(text, hop.line)),
+            });
             // Of a program's `${this.name}` only a piece is left, and of `go run .` the dot.
             let is_program = Language::of_extension(&paths::text_of(&hop.path)).is_some_and(Language::is_program);
-            let misleads =
-                |word: &String| (is_program && word.contains("${")) || (word == "." && *word == effect.words[0]);
+            let misleads = |word: &String| {
+                (is_program && word.contains("${"))
+                    || (word == "." && *word == effect.words[0])
+                    || (!word.starts_with(&self.root) && text.is_some_and(|text| has_lost_its_start(word, text)))
+            };
             // What a pipe picks out is known only as all that it picks from.
             let is_clearer = |line: &String| {
                 is_call || line.contains("xargs ") || effect.words.iter().any(|word| is_muddled(word) || misleads(word))
@@ -65,7 +71,7 @@ fn shows(excerpt: &str, effect: &Effect) -> bool {
     let is_by_variable =
         excerpt.starts_with('$') && effect.words.last().is_some_and(|last| excerpt.ends_with(&format!(" {last}")));
     let names_it = |name| excerpt.split(is_gap).any(|part| part.eq_ignore_ascii_case(name));
-    is_by_variable || (!excerpt.is_empty() && name.is_none_or(names_it))
+    is_by_variable || (excerpt.starts_with(|first| !")]}".contains(first)) && name.is_none_or(names_it))
 }
 
 /// Whether a word shows how it was worked out, more than what it is.
@@ -74,19 +80,39 @@ fn is_muddled(word: &str) -> bool {
     word.is_empty()
         || word.ends_with('@')
         || (word.contains("//") && !word.contains("://"))
-        || ["@:", "…", "}${", "${1}", "${2}", "___", "\\033", "\\e[", "/dev/fd/", DECODED]
+        || ["@:", "…", "}${", "${1}", "${2}", "___", "\\033", "\\e[", "/dev/fd/", "/**/", DECODED]
             .iter()
             .any(|sign| word.contains(sign))
 }
 
-/// The line with this number, and those into which it runs on.
+/// Whether a path seems to start at the root only because a variable before it may be empty, as in `$OUT/parts`.
+fn has_lost_its_start(word: &str, text: &str) -> bool {
+    let first = word.strip_prefix('/').and_then(|rest| rest.split(['/', ':', '*']).next()).unwrap_or_default();
+    let start = format!("/{first}");
+    let mut places = text.match_indices(&start).map(|(at, _)| &text[..at]).peekable();
+    let follows_a_variable = |before: &str| {
+        let name = before.trim_end_matches('"').trim_end_matches(|it: char| it.is_alphanumeric() || it == '_');
+        name.ends_with(['$', '}', ')'])
+    };
+    !first.is_empty() && places.peek().is_some() && places.all(follows_a_variable)
+}
+
+/// The string that a line of a manifest gives to its key.
+fn value_at(text: &str, number: usize) -> Option<String> {
+    let (_, value) = text.lines().nth(number.checked_sub(1)?)?.split_once("\": ")?;
+    serde_json::from_str(value.trim().trim_end_matches(',')).ok()
+}
+
+/// The line with this number, with the chain of calls that it goes on with, and those into which it runs on.
 fn statement_at(text: &str, number: usize) -> String {
+    let above: Vec<_> = text.lines().take(number).skip(number.saturating_sub(LINES / 2)).collect();
+    let links = above.iter().rev().take_while(|line| is_a_link(line)).count().min(above.len().saturating_sub(1));
     let (mut words, mut open) = (Vec::new(), 0);
-    for line in text.lines().skip(number.saturating_sub(1)).take(LINES).map(str::trim) {
+    for (at, line) in text.lines().skip(number.saturating_sub(1 + links)).take(LINES).map(str::trim).enumerate() {
         let line = &line[..line.floor_char_boundary(LINE_BYTES)];
         words.extend(line.split_whitespace().filter(|word| *word != "\\"));
         open += line.matches('(').count().cast_signed() - line.matches(')').count().cast_signed();
-        if open <= 0 && !line.ends_with(['\\', '|']) && !words.is_empty() {
+        if at >= links && open <= 0 && !line.ends_with(['\\', '|']) && !words.is_empty() {
             break;
         }
     }
@@ -101,11 +127,18 @@ fn statement_at(text: &str, number: usize) -> String {
         .join(" ")
         .replace("( ", "(")
         .replace(" )", ")")
+        .replace(" .", if links > 0 { "." } else { " ." })
         .trim_start_matches("- ")
         .trim_start_matches('@')
         .trim_end_matches("; then")
         .trim_end_matches([';', ','])
         .to_owned()
+}
+
+/// `.delete()`
+fn is_a_link(line: &str) -> bool {
+    let name = line.trim_start().strip_prefix('.').and_then(|rest| rest.split_once('('));
+    name.is_some_and(|(name, _)| name.chars().all(|it| it.is_alphanumeric() || it == '_'))
 }
 
 /// An expression of a program or a Makefile reaches us as a row of names, or as one long one. Its last name is enough.

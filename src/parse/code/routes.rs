@@ -32,6 +32,10 @@ pub fn handler_lines(text: &str) -> BTreeSet<usize> {
 fn registers(code: &str, next_line: &str) -> bool {
     let Some((callee, arguments)) = code.split_once('(') else { return false };
     let Some((owner, method)) = callee.split_once('.') else { return false };
+    // Each client of a socket's server.
+    if method == "on" && ["'connection'", "\"connection\""].iter().any(|event| arguments.starts_with(event)) {
+        return true;
+    }
     let is_a_server = SERVERS.contains(&owner) || arguments.contains("req, res");
     let has_function = arguments.contains("=>") || arguments.contains("function") || !arguments.contains(['(', '{']);
     let start = if arguments.is_empty() { next_line } else { arguments };
@@ -43,6 +47,7 @@ fn registers(code: &str, next_line: &str) -> bool {
 fn a_handler_ends_with_its_indentation() {
     let script = "a()\napp.post('/x', () => {\n  b()\n\n  c()\n})\nd()\napi.post('/x').then(() => {\n  e()\n})\n";
     assert_eq!(Vec::from_iter(handler_lines(script)), [2, 3, 5]);
+    assert_eq!(Vec::from_iter(handler_lines("io.on('connection', (it) => {\n  a()\n})\nb()\n")), [1, 2]);
     let python = "@app.route('/x')\n@login\ndef x(\n    a,\n):\n    b()\ndef y():\n    c()\n";
     assert_eq!(Vec::from_iter(handler_lines(python)), [1, 2, 3, 4, 5, 6]);
 }

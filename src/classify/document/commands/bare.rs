@@ -52,13 +52,16 @@ impl Reader<'_> {
             return;
         }
         let line = text.lines().next().unwrap_or_default().trim_end();
+        let is_an_option = |word: &str| word.starts_with('-') && word.contains(char::is_alphabetic);
+        // In "git push -u origin topic; open the PR (as a draft).", words follow the command.
+        let first = line.split_once("; ").map(|(first, _)| first).filter(|it| it.split(' ').any(is_an_option));
+        let line = first.filter(|_| line.ends_with('.')).unwrap_or(line);
         let is_plain = |c: char| c.is_ascii() && !"`*,(".contains(c);
         if !line.contains(' ') || !line.chars().all(is_plain) {
             return;
         }
         let command = line.replace("\\<", " <").replace("\\>", "> ");
         let start = block.span.end - text.len();
-        let is_an_option = |word: &str| word.starts_with('-') && word.contains(char::is_alphabetic);
         let has_syntax = command.split(' ').any(is_an_option) || command.contains(" <");
         for effect in analyze(&command, Dialect::Posix, self.context).effects {
             let is_short = effect.basis == Basis::Catalog
