@@ -1,5 +1,7 @@
 //! What a hook's messages and names say of its author's intent.
 
+use std::collections::HashSet;
+
 const REFUSAL: &[&str] = &[
     "block",
     "denied",
@@ -81,9 +83,14 @@ pub fn names_marker(path: &str) -> bool {
     has(&["marker", "sentinel", "flag", "token", ".ok", "unlock", "reviewed", "allow"], path) && !turns_a_mode_on
 }
 
-/// A variable that lets through what a gate otherwise stops.
-pub fn names_permission(variable: &str) -> bool {
-    variable.split('_').any(|word| word == "ALLOW")
+/// The `ALLOW_…` variables that a script names within two lines of a word for approval.
+pub fn approving_variables(script: &str) -> HashSet<String> {
+    let lines: Vec<_> = script.lines().collect();
+    let is_near_approval =
+        |at: &usize| lines[at.saturating_sub(2)..lines.len().min(at + 3)].iter().any(|line| names_approval(line));
+    let near = (0..lines.len()).filter(|at| lines[*at].contains("ALLOW")).filter(is_near_approval);
+    let names = near.flat_map(|at| lines[at].split(|it: char| !it.is_alphanumeric() && it != '_'));
+    names.filter(|name| name.split('_').any(|word| word == "ALLOW")).map(Into::into).collect()
 }
 
 pub fn names_gate(path: &str) -> bool {
@@ -120,4 +127,10 @@ pub fn names_call(name: &str) -> bool {
                 | "arguments"
                 | "args"
         )
+}
+
+#[test]
+fn a_permission_approves_only_near_a_word_for_approval() {
+    let script = "ALLOW_A\n\nALLOW_B $CI\n\n# Set once approved.\n\n${DB_ALLOW:-} SHALLOW\nALLOW_C\n";
+    assert_eq!(approving_variables(script), ["ALLOW_B".into(), "DB_ALLOW".into()].into());
 }

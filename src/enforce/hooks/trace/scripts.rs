@@ -2,11 +2,13 @@
 //!
 //! Scripts see stand-ins for the project, plugin and home folders, so that a reading does not depend on the machine.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::pattern::Regexes;
 use super::value::{HOLE, Site};
+use crate::enforce::hooks::words;
 use crate::limits;
 use crate::parse::program::{self, Kind, Language, Node};
 use crate::paths::{file_name, normalize};
@@ -35,6 +37,13 @@ pub struct Script {
     /// With `\n` for line ends.
     pub text: String,
     origin: Origin,
+    approving_variables: OnceLock<HashSet<String>>,
+}
+
+impl Script {
+    pub fn approving_variables(&self) -> &HashSet<String> {
+        self.approving_variables.get_or_init(|| words::approving_variables(&self.text))
+    }
 }
 
 #[derive(Debug)]
@@ -94,7 +103,14 @@ impl Scripts {
             text.len() + self.all.iter().map(|script| script.text.len() + 1024).sum::<usize>() <= limits::HOOK_BYTES;
         let (tree, text) =
             if is_in_bounds { (program::parse(language, &text), text) } else { (Kind::Unread.at(0), String::new()) };
-        self.all.push(Script { path: path.into(), language, tree: Arc::new(tree), text, origin });
+        self.all.push(Script {
+            path: path.into(),
+            language,
+            tree: Arc::new(tree),
+            text,
+            origin,
+            approving_variables: OnceLock::new(),
+        });
         self.all.len() as u32 - 1
     }
 

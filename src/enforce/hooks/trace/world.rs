@@ -61,14 +61,8 @@ impl Tracer<'_> {
     }
 
     /// By its own name, or because the lines around it speak of approval.
-    fn holds_approval(&mut self, variable: &str) -> bool {
-        if !words::names_permission(variable) || words::names_approval(variable) {
-            return words::names_approval(variable);
-        }
-        self.spend(self.scripts.get(self.frame.script).text.len() / 256);
-        let lines: Vec<_> = self.scripts.get(self.frame.script).text.lines().collect();
-        let mut mentions = lines.windows(3).filter(|near| near.iter().any(|line| line.contains(variable)));
-        mentions.any(|near| near.iter().any(|line| words::names_approval(line)))
+    fn holds_approval(&self, variable: &str) -> bool {
+        words::names_approval(variable) || self.scripts.get(self.frame.script).approving_variables().contains(variable)
     }
 
     pub(super) fn phantom(&mut self, input: Phantom) -> Option<Value> {
