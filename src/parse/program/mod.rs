@@ -175,8 +175,12 @@ pub enum Shell {
     },
     Output {
         body: Node,
-        to_stderr: bool,
+        to: Sink,
     },
+    /// `exec >…`, which holds for the rest of the script.
+    MoveOutput,
+    /// Hands a variable on to the programs that the script starts.
+    Export(String),
     Matches {
         subject: Node,
         pattern: Node,
@@ -184,6 +188,14 @@ pub enum Shell {
     },
     /// Syntax that a POSIX shell lacks.
     BashOnly(Node),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sink {
+    File,
+    Stderr,
+    /// Such as `>&3`, which may be a copy of stdout.
+    Descriptor,
 }
 
 #[derive(Debug, Clone)]
@@ -213,6 +225,8 @@ pub enum Expansion {
     Alternative(Node),
     /// `${name:?}`
     Required,
+    /// `${name-word}` and its like, for which an empty variable is set.
+    WithoutColon(Box<Expansion>),
     Lower,
     Upper,
     Trim {

@@ -351,3 +351,34 @@ fn names_and_objects_are_shared_as_they_are_in_javascript() {
     check(node, NEITHER, &["t.some(w => { if (w === 'push') process.exit(2); return true })"]);
     check(node, [None; 2], &["switch (t[0]) { default: break; case 'git': process.exit(2) }"]);
 }
+
+#[test]
+fn a_program_sees_only_exported_variables() {
+    let started = |setup: &str| {
+        Hook::bash(&format!("{setup} python3 -c 'import os; exit(2 if \"push\" in os.getenv(\"line\", \"\") else 0)'"))
+    };
+    check(
+        started,
+        ONLY_FORCED,
+        &["line=$c", "export line=$c;", "line=$c; export line;", "declare -x line=$c;", "set -a; line=$c;"],
+    );
+    check(started, NEITHER, &["line=$c;", "line=1 true; line=$c;"]);
+}
+
+#[test]
+fn output_to_a_moved_descriptor_may_not_be_heard() {
+    let refusing = |around: &str| {
+        Hook::bash(&format!(
+            "[[ $c == *push* ]] || exit 0\n{}",
+            around.replace("REFUSE", r#"echo '{"decision":"block"}'"#)
+        ))
+    };
+    check(refusing, [None, Some(false)], &["exec >/dev/null; REFUSE", "exec 1>&2; REFUSE", "exec 3>&1; REFUSE >&3"]);
+    check(refusing, ONLY_FORCED, &["exec 2>/dev/null; REFUSE", "(exec >/dev/null); REFUSE", "exec >/dev/null; exit 2"]);
+}
+
+#[test]
+fn without_a_colon_an_empty_variable_does_not_take_the_default() {
+    check(Hook::bash, [None; 2], &["x=; [ \"${x-d}\" = d ] && exit 2", "x=; [ \"${x+d}\" ] && exit 2"]);
+    check(bash_if, ONLY_FORCED, &["[[ ${LEVEL-high}${c+x} == highx && $c == git* ]]"]);
+}

@@ -2,7 +2,7 @@
 
 use super::expansion::positional;
 use super::scripts::{self, PROJECT};
-use super::shell::{ARGUMENTS, EXIT_ON_ERROR, EXIT_ON_UNSET};
+use super::shell::{ARGUMENTS, EXIT_ON_ERROR, EXIT_ON_UNSET, EXPORT_ALL};
 use super::traps::INHERIT_ERROR_TRAP;
 use super::value::{self, Data, HOLE, Marks, Status, Value};
 use super::world::WORKING_DIRECTORY;
@@ -136,12 +136,13 @@ impl Tracer<'_> {
                     let list = if is_known { Value::list(given.to_vec()) } else { Value::unknown() };
                     return self.set(ARGUMENTS, list.marked(Marks::of(given)), true);
                 }
-                "pipefail" | "errexit" | "nounset" | "errtrace" => {
+                "pipefail" | "errexit" | "nounset" | "errtrace" | "allexport" => {
                     self.set(&format!("option {arg}"), Some(is_on).into(), false)
                 }
                 _ if arg.starts_with(['-', '+']) => {
                     is_on = arg.starts_with('-');
-                    let options = [('e', EXIT_ON_ERROR), ('u', EXIT_ON_UNSET), ('E', INHERIT_ERROR_TRAP)];
+                    let options =
+                        [('e', EXIT_ON_ERROR), ('u', EXIT_ON_UNSET), ('E', INHERIT_ERROR_TRAP), ('a', EXPORT_ALL)];
                     for (_, option) in options.into_iter().filter(|(letter, _)| arg.contains(*letter)) {
                         self.set(option, Some(is_on).into(), false);
                     }

@@ -88,6 +88,10 @@ impl Tracer<'_> {
     }
 
     pub(super) fn parameter(&mut self, name: &str, index: &Index, expansion: &Expansion) -> Value {
+        let (expansion, empty_is_set) = match expansion {
+            Expansion::WithoutColon(inner) => (&**inner, self.variable(name).is_some_and(|it| it.data != Data::Null)),
+            _ => (expansion, false),
+        };
         let has_default = matches!(expansion, Expansion::Default(word) | Expansion::AssignedDefault(word) if parts_of(word).iter().any(|(part, _)| !matches!(&part.kind, Kind::Text(text) if text.is_empty())));
         let whole = self.lookup(name, has_default).unwrap_or_else(|| {
             let allows_unset = !matches!(index, Index::Item(_))
@@ -119,7 +123,8 @@ impl Tracer<'_> {
         };
         let is_set = Value::from(value::agreed(value.alternatives().iter().map(|one| match one.data {
             Data::Number(_) | Data::Status(_) => Some(true),
-            _ => one.truth(false),
+            // A variable that is only declared, or set on only one way, is kept as empty too.
+            _ => one.truth(false).filter(|is_full| *is_full || !empty_is_set),
         })))
         .marked(value.marks);
         let expanded = match expansion {
@@ -173,7 +178,9 @@ impl Tracer<'_> {
                 let (pattern, with) = (self.pattern(pattern, false, true).0, self.eval(with));
                 self.substitute(&pattern, &value, &with.edited(|text| text.replace('$', "$$")), *all)
             }
-            Expansion::Indices | Expansion::Slice { .. } | Expansion::Other => Value::unknown().marked(value.marks),
+            Expansion::Indices | Expansion::Slice { .. } | Expansion::WithoutColon(_) | Expansion::Other => {
+                Value::unknown().marked(value.marks)
+            }
         };
         if name != "*" && !matches!(index, Index::Joined) {
             return expanded;

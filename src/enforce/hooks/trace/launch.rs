@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::expansion::positional;
 use super::scripts::{self, HOME, PLUGIN, PROJECT};
-use super::shell::ARGUMENTS;
+use super::shell::{ARGUMENTS, OUTPUT_MOVED};
 use super::value::{HOLE, Marks, Status, Value};
 use super::world::WORKING_DIRECTORY;
 use super::{Absence, Cause, Frame, Note, Tracer};
@@ -236,7 +236,8 @@ impl Tracer<'_> {
 
     /// Follows a script as a process of its own, and gives its exit status.
     fn process(&mut self, script: u32, is_posix_shell: bool, args: &[Value]) -> Value {
-        let (caller, directory) = (self.frame, self.variable(WORKING_DIRECTORY));
+        let (caller, inherited) =
+            (self.frame, [WORKING_DIRECTORY, OUTPUT_MOVED].map(|name| (name, self.variable(name))));
         let (language, path) = (self.scripts.get(script).language, Value::text(&self.scripts.get(script).path));
         let status = self.subshell(|this| {
             let scope = this.open_scope(None);
@@ -250,7 +251,9 @@ impl Tracer<'_> {
                 is_guarded: false,
                 ..caller
             };
-            directory.into_iter().for_each(|directory| this.set(WORKING_DIRECTORY, directory, true));
+            for (name, value) in inherited {
+                value.into_iter().for_each(|value| this.set(name, value, true));
+            }
             let arguments = if language == Language::Shell { positional(args) } else { Value::list(args.to_vec()) };
             this.set(ARGUMENTS, arguments, true);
             this.set("0", path, true);

@@ -225,6 +225,9 @@ impl Tracer<'_> {
         let is_decision = text.alternatives().iter().any(|one| Reply::of(&one.shown()) != Reply::Nothing);
         let (site, path) = if is_decision { (Some(self.site()), self.state.path) } else { (None, Marks::NONE) };
         let mut text = text.clone();
+        if self.frame.is_heard && self.has_option(shell::OUTPUT_MOVED) {
+            text = Value::either([text, Value::text("")]);
+        }
         if is_decision && text.alternatives().len() == 1 && Reply::of(&text.shown()).stops() {
             // What is not known of its wording has no bearing on a refusal.
             text.marks = text.marks.without(Marks::CAUSE);

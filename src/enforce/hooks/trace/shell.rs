@@ -2,13 +2,16 @@
 
 use super::expansion::parts_of;
 use super::value::{Data, Marks, Status, Value};
+use super::world::export_flag;
 use super::{Note, Tracer};
-use crate::parse::program::{Kind, Leave, Node, Shell};
+use crate::parse::program::{Kind, Leave, Node, Shell, Sink};
 
 pub const ARGUMENTS: &str = "@";
 pub const EXIT_ON_ERROR: &str = "option errexit";
 pub const EXIT_ON_UNSET: &str = "option nounset";
 pub const PIPE_FAILURE: &str = "option pipefail";
+pub const EXPORT_ALL: &str = "option allexport";
+pub const OUTPUT_MOVED: &str = "option moved output";
 
 impl Tracer<'_> {
     pub(super) fn shell(&mut self, shell: &Shell, at: usize) -> Value {
@@ -55,6 +58,9 @@ impl Tracer<'_> {
                     });
                 }
                 self.set(name, value.clone(), *local);
+                if self.has_option(EXPORT_ALL) {
+                    self.export(name);
+                }
                 value
             }
             Shell::Number(word) => {
@@ -84,9 +90,19 @@ impl Tracer<'_> {
                     _ => self.fed(input, |this| this.eval(body)),
                 }
             }
-            Shell::Output { body, to_stderr } => {
+            Shell::MoveOutput => {
+                self.set(OUTPUT_MOVED, Some(true).into(), false);
+                Value::code(0)
+            }
+            Shell::Export(name) => {
+                self.export(name);
+                Value::code(0)
+            }
+            Shell::Output { body, to } => {
                 let (status, output) = self.diverted(false, |this| this.eval(body));
-                if *to_stderr {
+                if *to == Sink::Descriptor {
+                    self.print(&Value::either([output, Value::text("")]));
+                } else if *to == Sink::Stderr {
                     let was_heard = std::mem::replace(&mut self.frame.is_heard, true);
                     self.complain(&output);
                     self.frame.is_heard = was_heard;
@@ -161,18 +177,20 @@ impl Tracer<'_> {
         }
         let (fields, _) = self.fields(words);
         let names = environment.iter().filter_map(|assignment| match &assignment.kind {
-            Kind::Shell(shell) if let Shell::Set { name, .. } = &**shell => Some((name, self.variable(name))),
+            Kind::Shell(shell) if let Shell::Set { name, .. } = &**shell => Some(name),
             _ => None,
         });
-        let earlier: Vec<_> = names.collect();
+        let lent = names.clone().flat_map(|name| [name.clone(), export_flag(name)]);
+        let earlier: Vec<_> = lent.map(|name| (self.variable(&name), name)).collect();
         environment.iter().for_each(|assignment| drop(self.eval(assignment)));
+        names.for_each(|name| self.export(name));
         self.at = at;
         let status = match input {
             Some(input) => self.fed(input, |this| this.run(&fields)),
             None => self.run(&fields),
         };
-        for (name, value) in earlier {
-            self.set(name, value.unwrap_or_else(Value::null), false);
+        for (value, name) in earlier {
+            self.set(&name, value.unwrap_or_else(Value::null), false);
         }
         status
     }

@@ -22,12 +22,13 @@ pub enum Phantom {
     StdinByPath,
 }
 
+pub fn export_flag(name: &str) -> String {
+    format!("export {name}")
+}
+
 impl Tracer<'_> {
     /// None where the variable is unset. One that the client does not set has its default, if the script gives one.
     pub(super) fn environment(&mut self, name: &str, has_default: bool) -> Option<Value> {
-        if let Some(exported) = self.variable_from(self.frame.environment, name) {
-            return Some(exported);
-        }
         let from_settings = self
             .scripts
             .surroundings
@@ -35,6 +36,16 @@ impl Tracer<'_> {
             .iter()
             .rfind(|(known, _)| known == name)
             .map(|(_, value)| Value::text(value));
+        let in_parent = |name: &str| self.variable_from(self.frame.environment, name);
+        // What came from the environment is handed on without an `export`.
+        let is_exported = || {
+            from_settings.is_some()
+                || matches!(name, "CLAUDE_PROJECT_DIR" | "CLAUDE_PLUGIN_ROOT" | "HOME" | "PATH")
+                || in_parent(&export_flag(name)).is_some_and(|flag| flag.truth(false) != Some(false))
+        };
+        if let Some(exported) = in_parent(name).filter(|_| is_exported()) {
+            return Some(exported);
+        }
         match name {
             "CLAUDE_PROJECT_DIR" => Some(Value::text(PROJECT).marked(Marks::PROJECT_DIR)),
             "CLAUDE_PLUGIN_ROOT" => self.scripts.surroundings.plugin.is_some().then(|| Value::text(PLUGIN)),
@@ -58,6 +69,10 @@ impl Tracer<'_> {
             }
             _ => Some(Value::unknown().marked(self.cause(Cause::Variable(name.into())))),
         }
+    }
+
+    pub(super) fn export(&mut self, name: &str) {
+        self.set(&export_flag(name), Some(true).into(), false);
     }
 
     /// By its own name, or because the lines around it speak of approval.

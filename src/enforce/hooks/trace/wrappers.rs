@@ -35,6 +35,7 @@ impl Tracer<'_> {
             }
             for (variable, value) in assignments.iter().filter_map(assignment) {
                 this.set(&variable, value, false);
+                this.export(&variable);
             }
             match command.first() {
                 Some(script) if name == "uv" && script.shown().ends_with(".py") => {

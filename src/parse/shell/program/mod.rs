@@ -11,7 +11,7 @@ use shuck_ast::{
 use shuck_parser::parser::Parser;
 
 use crate::limits;
-use crate::parse::program::{Expansion, Index, Kind, Leave, Node, Operator, Shell};
+use crate::parse::program::{Expansion, Index, Kind, Leave, Node, Operator, Shell, Sink};
 
 /// How many shorter scripts are parsed in search of the part before a syntax error.
 const PREFIX_ATTEMPTS: usize = 8;
@@ -74,8 +74,12 @@ impl Lowering<'_> {
         for redirect in redirects {
             body = inner.redirect(body, redirect);
         }
+        if matches!(&statement.command, Command::Simple(it) if it.args.is_empty() && it.name.render_syntax(self.text) == "exec")
+        {
+            body = lasting(body);
+        }
         if matches!(statement.terminator, Some(StmtTerminator::Background(_))) {
-            let detached = Shell::Output { body: Shell::Subshell(body).at(at), to_stderr: false }.at(at);
+            let detached = Shell::Output { body: Shell::Subshell(body).at(at), to: Sink::File }.at(at);
             body = Kind::Block(vec![detached, command(&["true"], Vec::new(), at)]).at(at);
         }
         let checked = !statement.negated
@@ -110,11 +114,13 @@ impl Lowering<'_> {
                 Shell::Input { body, from: self.word(word), is_file }.at(at)
             }
             RedirectKind::DupInput | RedirectKind::ReadWrite => body,
-            _ if redirect.fd.is_some_and(|descriptor| descriptor != 1) => body,
+            _ if redirect.fd.is_some_and(|descriptor| descriptor != 1) || redirect.fd_var.is_some() => body,
             _ => match word.try_static_text(self.text).as_deref() {
                 // Not `/dev/stdout`, which cannot be opened on Linux, where a hook's stdout is a socket.
                 Some("1") => body,
-                target => Shell::Output { body, to_stderr: matches!(target, Some("2" | "/dev/stderr")) }.at(at),
+                Some("2" | "/dev/stderr") => Shell::Output { body, to: Sink::Stderr }.at(at),
+                _ if redirect.kind == RedirectKind::DupOutput => Shell::Output { body, to: Sink::Descriptor }.at(at),
+                _ => Shell::Output { body, to: Sink::File }.at(at),
             },
         }
     }
@@ -185,7 +191,14 @@ impl Lowering<'_> {
             }
             _ => None,
         });
-        Kind::Block(sets.chain([command(&["true"], Vec::new(), at)]).collect()).at(at)
+        let is_export = declaration.variant == "export" || has_flag(&['x']);
+        let exports = declaration.operands.iter().filter(|_| is_export).filter_map(|operand| match operand {
+            DeclOperand::Assignment(Assignment { target: name, .. }) | DeclOperand::Name(name) => {
+                Some(Shell::Export(name.name.to_string()).at(at))
+            }
+            _ => None,
+        });
+        Kind::Block(sets.chain(exports).chain([command(&["true"], Vec::new(), at)]).collect()).at(at)
     }
 
     fn set(self, assignment: &Assignment, local: bool) -> Node {
@@ -306,6 +319,16 @@ impl Lowering<'_> {
             ConditionalExpr::Pattern(pattern) => self.pattern(pattern),
             other => unknown(other.span().start.offset()),
         }
+    }
+}
+
+/// What the redirections of a bare `exec` mean for the commands after it.
+fn lasting(redirected: Node) -> Node {
+    let Kind::Shell(shell) = &redirected.kind else { return redirected };
+    match **shell {
+        Shell::Command { .. } => redirected,
+        Shell::Output { .. } => Shell::MoveOutput.at(redirected.at),
+        _ => Kind::Unread.at(redirected.at),
     }
 }
 

@@ -81,8 +81,8 @@ impl Lowering<'_> {
             }
             WordPart::ArithmeticExpansion { expression_ast: Some(sum), .. } => self.arithmetic(sum),
             WordPart::Parameter(expansion) => self.braced(expansion, at),
-            WordPart::ParameterExpansion { reference, operator, operand_word_ast, .. } => {
-                self.reference(reference, self.operation(operator, operand_word_ast.as_deref(), at), at)
+            WordPart::ParameterExpansion { reference, operator, operand_word_ast, colon_variant, .. } => {
+                self.reference(reference, self.operation(operator, operand_word_ast.as_deref(), *colon_variant, at), at)
             }
             WordPart::ArrayAccess(reference) => self.reference(reference, Expansion::Plain, at),
             WordPart::Length(reference) | WordPart::ArrayLength(reference) => {
@@ -115,8 +115,10 @@ impl Lowering<'_> {
                 self.slice(offset_ast.as_deref(), length.is_some(), length_ast.as_deref()),
                 at,
             ),
-            Some(BourneParameterExpansion::Operation { reference, operator, operand_word_ast, .. }) => {
-                self.reference(reference, self.operation(operator, operand_word_ast.as_deref(), at), at)
+            Some(BourneParameterExpansion::Operation {
+                reference, operator, operand_word_ast, colon_variant, ..
+            }) => {
+                self.reference(reference, self.operation(operator, operand_word_ast.as_deref(), *colon_variant, at), at)
             }
             _ => unknown(at),
         }
@@ -146,7 +148,8 @@ impl Lowering<'_> {
         })
     }
 
-    fn operation(self, operator: &ParameterOp, operand: Option<&Word>, at: usize) -> Expansion {
+    fn operation(self, operator: &ParameterOp, operand: Option<&Word>, has_colon: bool, at: usize) -> Expansion {
+        let tested = |expansion| if has_colon { expansion } else { Expansion::WithoutColon(Box::new(expansion)) };
         let operand = || operand.map_or(Node::text("", at), |word| self.word(word));
         let trim = |pattern, suffix, longest| Expansion::Trim { pattern: self.pattern(pattern), suffix, longest };
         let replace = |pattern, text: &SourceText, with, all| {
@@ -159,9 +162,9 @@ impl Lowering<'_> {
             }
         };
         match operator {
-            ParameterOp::UseDefault => Expansion::Default(operand()),
-            ParameterOp::AssignDefault => Expansion::AssignedDefault(operand()),
-            ParameterOp::UseReplacement => Expansion::Alternative(operand()),
+            ParameterOp::UseDefault => tested(Expansion::Default(operand())),
+            ParameterOp::AssignDefault => tested(Expansion::AssignedDefault(operand())),
+            ParameterOp::UseReplacement => tested(Expansion::Alternative(operand())),
             ParameterOp::Error => Expansion::Required,
             ParameterOp::RemovePrefixShort { pattern } => trim(pattern, false, false),
             ParameterOp::RemovePrefixLong { pattern } => trim(pattern, false, true),
