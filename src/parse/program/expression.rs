@@ -222,13 +222,13 @@ impl<'a> Parser<'a> {
             "++" | "--" => step(operand, symbol),
             "typeof" => Node::name("typeof", at).call(vec![operand]),
             "await" | "new" | "void" => operand,
-            _ => Kind::Unknown(vec![operand]).at(at),
+            _ => operand.obscured(),
         })
     }
 
     fn postfix(&mut self) -> Parsed {
         let python = self.is_python();
-        let mut node = self.primary()?;
+        let (mut node, mut is_optional) = (self.primary()?, false);
         while !(python && self.opens_line()) {
             let symbol = self.symbol();
             match symbol {
@@ -238,6 +238,12 @@ impl<'a> Parser<'a> {
             }
             self.deepen()?;
             self.next += 1;
+            is_optional |= symbol == "?.";
+            // A method's call is one link with its name.
+            if is_optional && matches!(symbol, "." | "?." | "[") && !(symbol == "?." && self.symbol() == "(") {
+                let at = node.at;
+                node = Kind::Optional(Box::new(node)).at(at);
+            }
             node = match symbol {
                 "?." if matches!(self.symbol(), "(" | "[") => node,
                 "." | "?." => node.member(Node::text(self.identifier()?, self.at())),
@@ -273,9 +279,14 @@ impl<'a> Parser<'a> {
             && matches!(&parts[1].kind, Kind::Text(name) if name == "catch")
         {
             let handler = args.pop()?.call(vec![Kind::Unknown(Vec::new()).at(at)]);
-            return Some(
-                Kind::Try { parts: Box::new([parts[0].clone(), handler, self.null()]), catches_exit: false }.at(at),
-            );
+            let parts = Box::new([parts[0].clone(), handler, self.null()]);
+            return Some(Kind::Try { parts, catches_exit: false, classes: Vec::new() }.at(at));
+        }
+        // How far an iterator that has a name is used up is not followed.
+        if matches!(&callee.kind, Kind::Name(name) if name == "next" && self.is_python())
+            && let Some(iterator) = args.first_mut().filter(|it| is_plain(it))
+        {
+            *iterator = iterator.clone().assign(iterator.clone().obscured(), false);
         }
         Some(Kind::Call { callee: Box::new(callee), args, named }.at(at))
     }
@@ -308,7 +319,8 @@ impl<'a> Parser<'a> {
             Token::Regex { source, flags } => Kind::Regex { source: source.into(), flags: flags.into() },
             Token::Symbol("true" | "True") => Kind::Bool(true),
             Token::Symbol("false" | "False") => Kind::Bool(false),
-            Token::Symbol("null" | "undefined" | "None") => Kind::Null,
+            Token::Symbol("null") if !self.is_python() => Kind::StrictNull,
+            Token::Symbol("undefined" | "None") => Kind::Null,
             Token::Symbol(open @ ("(" | "[" | "{")) => {
                 self.next += 1;
                 return self.bracket(open, at);
@@ -376,7 +388,9 @@ fn operation(left: Node, symbol: &str, right: Node) -> Node {
         "and" | "&&" => Operator::And,
         "or" | "||" => Operator::Or,
         "??" => Operator::OrIfNull,
-        "==" | "===" | "is" => Operator::Equal,
+        "==" => Operator::Equal,
+        "===" | "is" => Operator::Identical,
+        "extend" => Operator::Extend,
         "in" | "not" => Operator::In,
         "<" => Operator::Less,
         "+" => Operator::Add,
@@ -385,7 +399,8 @@ fn operation(left: Node, symbol: &str, right: Node) -> Node {
         "|" => Operator::Union,
         "&" => Operator::Intersect,
         "%" => Operator::Remainder,
-        "!=" | "!==" => return left.binary(Operator::Equal, right).negated(),
+        "!=" => return left.binary(Operator::Equal, right).negated(),
+        "!==" => return left.binary(Operator::Identical, right).negated(),
         ">" => return right.binary(Operator::Less, left),
         ">=" => return left.binary(Operator::Less, right).negated(),
         "<=" => return right.binary(Operator::Less, left).negated(),
@@ -403,10 +418,7 @@ pub(super) fn assignment(target: Node, symbol: &str, value: Node, declares: bool
         "" | ":" => target.assign(value, declares),
         operator if is_plain(&target) => target.clone().assign(operation(target, operator, value), declares),
         // Copies within copies would double at each level.
-        _ => {
-            let unknown = Kind::Unknown(vec![value]).at(target.at);
-            target.assign(unknown, declares)
-        }
+        _ => target.assign(value.obscured(), declares),
     }
 }
 

@@ -97,20 +97,24 @@ impl Parser<'_> {
             "while" => Some(Kind::While(Box::new([self.parenthesized()?, self.statement()?, self.null()])).at(at)),
             "try" => {
                 let body = self.braces()?;
-                let handler = if self.eat("catch") {
-                    if self.symbol() == "(" {
-                        self.skip();
-                    }
-                    self.braces()?
-                } else {
-                    self.null().leave(Leave::Throw)
-                };
+                let handler =
+                    if self.eat("catch") { self.scoped(Self::handler)? } else { self.null().leave(Leave::Throw) };
                 let last = if self.eat("finally") { self.braces()? } else { self.null() };
-                Some(Kind::Try { parts: Box::new([body, handler, last]), catches_exit: false }.at(at))
+                Some(
+                    Kind::Try { parts: Box::new([body, handler, last]), catches_exit: false, classes: Vec::new() }
+                        .at(at),
+                )
             }
             "switch" => self.switch(at),
             _ => Some(Node::name(self.identifier()?, at).assign(self.javascript_class(at)?, true)),
         }
+    }
+
+    fn handler(&mut self) -> Parsed {
+        let at = self.at();
+        let error = if self.symbol() == "(" { self.signature()?.pop()? } else { self.null() };
+        self.block_names.extend(bound_names(&error));
+        Some(Kind::Block(vec![error.assign(Kind::Unknown(Vec::new()).at(at), true), self.braces()?]).at(at))
     }
 
     fn declaration(&mut self) -> Parsed {
@@ -165,7 +169,7 @@ impl Parser<'_> {
                 Kind::Bool(true).at(at)
             } else {
                 self.expect("case")?;
-                entered.clone().binary(Operator::Or, subject.clone().binary(Operator::Equal, self.expression()?))
+                entered.clone().binary(Operator::Or, subject.clone().binary(Operator::Identical, self.expression()?))
             };
             self.expect(":")?;
             body.push(test.choose(Kind::Block(vec![flag(true), self.javascript_block()]).at(at), self.null()));

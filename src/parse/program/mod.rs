@@ -43,6 +43,8 @@ pub enum Kind {
     Bool(bool),
     Number(i64),
     Text(String),
+    /// JavaScript's `null`, as opposed to `undefined`.
+    StrictNull,
     Regex {
         source: String,
         flags: String,
@@ -54,6 +56,8 @@ pub enum Kind {
     Map(Vec<(Node, Node)>),
     Spread(Box<Node>),
     Name(String),
+    /// What stands before `?.` or a later link of its chain, and so may be null.
+    Optional(Box<Node>),
     /// `a.b` and `a[b]`.
     Member(Box<[Node; 2]>),
     Call {
@@ -83,6 +87,8 @@ pub enum Kind {
     Try {
         parts: Box<[Node; 3]>,
         catches_exit: bool,
+        /// The classes of error that the handler takes. Empty where it takes all.
+        classes: Vec<String>,
     },
     Import {
         module: String,
@@ -123,9 +129,13 @@ pub enum Operator {
     /// `??`
     OrIfNull,
     Equal,
+    /// `===` and `is`.
+    Identical,
     Less,
     In,
     Add,
+    /// Python's `+=`, which changes a list in place.
+    Extend,
     Subtract,
     /// Python's `/`, which joins paths.
     Divide,
@@ -296,6 +306,12 @@ impl Node {
     pub fn choose(self, then: Self, otherwise: Self) -> Self {
         let at = self.at;
         Kind::If(Box::new([self, then, otherwise])).at(at)
+    }
+
+    /// Evaluates it, and gives a value that is not known.
+    pub fn obscured(self) -> Self {
+        let at = self.at;
+        Kind::Unknown(vec![self]).at(at)
     }
 
     pub fn leave(self, how: Leave) -> Self {

@@ -1,7 +1,9 @@
 //! Python's statements, and the expressions that only it has.
 
 use super::expression::{ABOVE_COMPARISON, DISJUNCTION, Parsed, Parser, assignment};
-use super::{CLASS, Kind, Language, Leave, Node, Token};
+use super::{CLASS, Kind, Language, Leave, Node};
+
+const PLAIN_DECORATORS: [&str; 6] = ["cache", "classmethod", "dataclass", "lru_cache", "staticmethod", "wraps"];
 
 impl Parser<'_> {
     /// The statements that are indented like the next one.
@@ -39,11 +41,18 @@ impl Parser<'_> {
     }
 
     fn python_statement(&mut self) -> Parsed {
-        let mut is_static = false;
+        let (mut is_static, mut decorators) = (false, Vec::new());
         while self.eat("@") {
             is_static |= self.symbol() == "staticmethod";
-            self.expression()?;
+            decorators.push(self.expression()?);
         }
+        // What any other decorator makes of a function is not followed.
+        let decorator =
+            decorators.into_iter().rfind(|it| !last_name(it).is_some_and(|it| PLAIN_DECORATORS.contains(&it)));
+        let decorated = |definition| match decorator {
+            Some(decorator) => decorator.call(vec![definition]).obscured(),
+            None => definition,
+        };
         let (at, indent) = (self.at(), self.indent());
         self.eat("async");
         let keyword = self.symbol();
@@ -74,8 +83,8 @@ impl Parser<'_> {
                 body.push(self.suite()?);
                 Some(Kind::Block(body).at(at))
             }
-            "def" => Some(Node::name(self.identifier()?, at).assign(self.definition(is_static)?, true)),
-            _ => Some(Node::name(self.identifier()?, at).assign(self.python_class()?, true)),
+            "def" => Some(Node::name(self.identifier()?, at).assign(decorated(self.definition(is_static)?), true)),
+            _ => Some(Node::name(self.identifier()?, at).assign(decorated(self.python_class()?), true)),
         }
     }
 
@@ -91,16 +100,17 @@ impl Parser<'_> {
 
     fn attempt(&mut self, indent: Option<usize>, at: usize) -> Parsed {
         let (body, mut handler, mut catches_exit) = (self.suite()?, None::<Node>, None);
+        let (mut classes, mut takes_all) = (Vec::new(), false);
         while self.clause(indent, "except") {
             self.deepen()?;
-            let start = self.next;
-            while self.peek().is_some() && self.symbol() != ":" {
-                self.skip();
-            }
-            let kinds = &self.lexemes[start..self.next];
-            let takes_exit = kinds.is_empty()
-                || kinds.iter().any(|it| matches!(it.token, Token::Symbol("SystemExit" | "BaseException")));
-            let next = self.suite()?;
+            let listed = if self.symbol() == ":" { Node::name("BaseException", at) } else { self.expression()? };
+            let listed = if let Kind::List(all) = &listed.kind { all } else { std::slice::from_ref(&listed) };
+            let names: Vec<_> = listed.iter().filter_map(last_name).collect();
+            let takes_exit = names.iter().any(|name| matches!(*name, "SystemExit" | "BaseException"));
+            takes_all |= names.iter().any(|name| matches!(*name, "Exception" | "BaseException"));
+            classes.extend(names.into_iter().map(str::to_owned));
+            let error = if self.eat("as") { Node::name(self.identifier()?, at) } else { self.null() };
+            let next = Kind::Block(vec![error.assign(Kind::Unknown(Vec::new()).at(at), true), self.suite()?]).at(at);
             // The first handler that fits an exit decides, and one that ends in a bare `raise` passes it on.
             if takes_exit {
                 catches_exit.get_or_insert(!raises_again(&next));
@@ -113,8 +123,9 @@ impl Parser<'_> {
         }
         let body = Kind::Block(vec![body, self.optional_suite(indent, "else")?]).at(at);
         let handler = handler.unwrap_or_else(|| self.null().leave(Leave::Throw));
+        let classes = if takes_all { Vec::new() } else { classes };
         let parts = Box::new([body, handler, self.optional_suite(indent, "finally")?]);
-        Some(Kind::Try { parts, catches_exit: catches_exit == Some(true) }.at(at))
+        Some(Kind::Try { parts, catches_exit: catches_exit == Some(true), classes }.at(at))
     }
 
     fn definition(&mut self, is_static: bool) -> Parsed {
@@ -185,7 +196,13 @@ impl Parser<'_> {
             "break" => self.leaving(Leave::Break),
             "continue" => self.leaving(Leave::Continue),
             "raise" => {
-                let raised = self.leaving(Leave::Throw)?;
+                let mut raised = self.leaving(Leave::Throw)?;
+                // What is thrown is the name of its class.
+                if let Kind::Leave(_, error) = &mut raised.kind
+                    && let Some(class) = last_name(error).map(|class| Node::text(class, at))
+                {
+                    **error = Kind::Block(vec![std::mem::replace(error, self.null()), class]).at(at);
+                }
                 if !self.opens_line() && self.eat("from") {
                     self.expression()?;
                 }
@@ -195,13 +212,14 @@ impl Parser<'_> {
             "del" => {
                 self.next += 1;
                 let changed = Node::name(self.symbol(), at);
-                Some(changed.assign(Kind::Unknown(vec![self.tuple()?]).at(at), false))
+                Some(changed.assign(self.tuple()?.obscured(), false))
             }
             "assert" => {
                 self.next += 1;
                 let condition = self.expression()?;
                 let message = if !self.opens_line() && self.eat(",") { self.expression()? } else { self.null() };
-                Some(condition.choose(self.null(), message.leave(Leave::Throw)))
+                let error = Kind::Block(vec![message, Node::text("AssertionError", at)]).at(at);
+                Some(condition.choose(self.null(), error.leave(Leave::Throw)))
             }
             keyword @ ("pass" | "global" | "nonlocal") => {
                 self.next += 1;
@@ -227,6 +245,7 @@ impl Parser<'_> {
         match self.symbol() {
             symbol @ ("=" | "+=" | "-=" | "*=" | "|=") => {
                 self.next += 1;
+                let symbol = if symbol == "+=" { "extend" } else { symbol };
                 Some(assignment(target, symbol, self.nested(Self::python_assignment)?, declares))
             }
             _ if is_annotated => Some(target.assign(self.null(), declares)),
@@ -329,6 +348,16 @@ impl Parser<'_> {
             Some(())
         })?;
         Some(computed.unwrap_or_else(|| if items.is_empty() { Kind::Map(entries) } else { Kind::List(items) }.at(at)))
+    }
+}
+
+/// `c` in `a.b.c(…)`.
+fn last_name(node: &Node) -> Option<&str> {
+    match &node.kind {
+        Kind::Name(name) | Kind::Text(name) => Some(name),
+        Kind::Member(parts) => last_name(&parts[1]),
+        Kind::Call { callee, .. } => last_name(callee),
+        _ => None,
     }
 }
 

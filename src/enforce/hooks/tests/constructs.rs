@@ -382,3 +382,87 @@ fn without_a_colon_an_empty_variable_does_not_take_the_default() {
     check(Hook::bash, [None; 2], &["x=; [ \"${x-d}\" = d ] && exit 2", "x=; [ \"${x+d}\" ] && exit 2"]);
     check(bash_if, ONLY_FORCED, &["[[ ${LEVEL-high}${c+x} == highx && $c == git* ]]"]);
 }
+
+#[test]
+fn each_language_compares_in_its_own_way() {
+    check(
+        node_if,
+        ONLY_FORCED,
+        &[
+            "c.match(/push/) !== null",
+            "e.other !== null && e.other == null && typeof e.other === 'undefined' && /push/.test(c)",
+            "((word = 'x') => word)(null) === null && /push/.test(c)",
+        ],
+    );
+    check(node_if, [None; 2], &["t.length == '5'", "'push' in t", "t.slice() === t"]);
+    check(
+        python_if,
+        ONLY_FORCED,
+        &["t.count('push') == True", "(lambda word='x': word)(None) is None and 'push' in c"],
+    );
+    check(python_if, [None, Some(false)], &["set(t[:2]) == {'push', 'git'}", "t[0] is 'git'"]);
+}
+
+#[test]
+fn pythons_dollar_is_not_taken_to_miss_before_a_line_end() {
+    check(python_if, [None; 2], &[r"re.search('main$', c + '\n')"]);
+}
+
+#[test]
+fn a_mistake_may_end_a_program_before_it_refuses() {
+    check(
+        |mistake| python(&format!("{mistake}\nsys.exit(2)")),
+        [None; 2],
+        &["fnmatch.fnmatch(c, 'x')", "re.compile('(open')", "re.match('x', c).group()", "e.get('x').name"],
+    );
+    check(
+        |mistake| node(&format!("{mistake};\nprocess.exit(2)")),
+        [None; 2],
+        &["t[9].length", "path.sep", "e.x.trim()"],
+    );
+    check(node_if, ONLY_FORCED, &["!t[9]?.trim().length && !e.x?.[0].y && /push/.test(c)"]);
+}
+
+#[test]
+fn a_handler_takes_only_its_classes_of_error() {
+    let handled = |classes: &str| {
+        python(&format!(
+            "try:\n  if 'push' in c: raise ValueError(c)\nexcept {classes} as why:\n  str(why)\n  sys.exit(2)"
+        ))
+    };
+    check(handled, ONLY_FORCED, &["ValueError", "(KeyError, ValueError)", "Exception"]);
+    check(handled, [None, Some(false)], &["KeyError"]);
+    check(node, ONLY_FORCED, &["try { throw 1 } catch (c) { c.message }\nif (/push/.test(c)) process.exit(2)"]);
+}
+
+#[test]
+fn what_changes_behind_a_name_is_not_taken_as_it_was() {
+    check(python, ONLY_FORCED, &["a = []\nb = a\nb += t\nif 'push' in a: sys.exit(2)"]);
+    check(python, [None; 2], &["g = (w for w in t)\nnext(g)\nif next(g) == 'push': sys.exit(2)"]);
+    let decorated = |name: &str| {
+        python(&format!("import functools\ndef off(f): return lambda: 0\n@{name}\ndef main(): sys.exit(2)\nmain()"))
+    };
+    check(decorated, [None; 2], &["off"]);
+    check(decorated, [Some(true); 2], &["functools.lru_cache(maxsize=1)"]);
+    check(node, ONLY_FORCED, &["if (/push/g.test(c)) process.exit(2)"]);
+    check(node, [None, Some(false)], &["const p = /push/g;\nif (p.test(c) && p.test(c)) process.exit(2)"]);
+}
+
+#[test]
+fn json_is_spaced_as_each_language_prints_it() {
+    check(python_if, ONLY_FORCED, &[r#"'", "tool_input": {"command": "git' in json.dumps(e)"#]);
+    check(node_if, ONLY_FORCED, &[r#"JSON.stringify(e).includes('"command":"git')"#]);
+}
+
+#[test]
+fn a_listener_or_timer_may_change_how_node_ends() {
+    let refusing = |before: &str| node(&format!("{before};\nif (/push/.test(c)) process.exitCode = 2"));
+    check(refusing, NEITHER, &["process.on('exit', () => { process.exitCode = 0 })"]);
+    check(refusing, [None, Some(false)], &["setTimeout(() => process.exit(0), 900)"]);
+    check(
+        refusing,
+        ONLY_FORCED,
+        &["clearTimeout(setTimeout(() => process.exit(0), 900))", "process.on('exit', () => {})"],
+    );
+    check(node, ONLY_FORCED, &["process.on('uncaughtException', () => process.exit(2));\nif (/push/.test(c)) throw 1"]);
+}

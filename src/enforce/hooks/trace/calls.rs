@@ -1,7 +1,7 @@
 //! Calls of a script's own functions, methods and classes.
 
 use super::Tracer;
-use super::modules::DEFERRED;
+use super::listeners::LISTENERS;
 use super::value::{Closure, Data, Marks, Value};
 use crate::parse::program::{CLASS, Kind, Leave, Node};
 
@@ -42,6 +42,9 @@ impl Tracer<'_> {
         let named = named.iter().map(|(name, value)| (name.clone(), self.eval(value))).collect();
         let arguments = Arguments { listed, named };
         self.at = callee.at;
+        if name.is_some() {
+            self.check_owner(object_node, &object);
+        }
         self.for_each(&object, |this, object| {
             let function = match &name {
                 Some(name) => object
@@ -77,7 +80,7 @@ impl Tracer<'_> {
     }
 
     fn write_back(&mut self, node: &Node, value: Value) {
-        if matches!(node.kind, Kind::Name(_) | Kind::Member(_)) {
+        if matches!(node.kind, Kind::Name(_) | Kind::Member(_) | Kind::Optional(_)) {
             self.assign(node, value, false);
         }
     }
@@ -109,15 +112,18 @@ impl Tracer<'_> {
     fn call_closure(&mut self, closure: &Closure, arguments: &Arguments) -> (Value, Vec<Option<Value>>) {
         let (caller, at) = (self.frame, self.at);
         (self.frame.scope, self.frame.script) = (self.open_scope(Some(closure.scope)), closure.script);
-        let (parameters, deferred_before) = (&closure.function.parameters, self.variable(DEFERRED).unwrap_or_default());
+        let (parameters, deferred_before) =
+            (&closure.function.parameters, self.variable(LISTENERS).unwrap_or_default());
         for (index, parameter) in parameters.iter().enumerate() {
-            let value = match parameter.kind {
-                Kind::Spread(_) => Value::list(arguments.listed.iter().skip(index).cloned()),
-                _ => parameter_name(parameter)
-                    .and_then(|name| arguments.named(name).cloned())
-                    .unwrap_or_else(|| arguments.at(index)),
+            let given =
+                parameter_name(parameter).and_then(|name| arguments.named(name)).or(arguments.listed.get(index));
+            let (target, value) = match (&parameter.kind, given) {
+                (Kind::Spread(_), _) => (parameter, Value::list(arguments.listed.iter().skip(index).cloned())),
+                // Python takes no default for a `None` that is given.
+                (Kind::Assign { sides, .. }, Some(given)) if !self.is_javascript() => (&sides[0], given.clone()),
+                _ => (parameter, given.cloned().unwrap_or_else(Value::null)),
             };
-            self.assign(parameter, value, true);
+            self.assign(target, value, true);
         }
         let result = self.catch(Leave::Return, |this| {
             this.eval(&closure.function.body);
@@ -131,7 +137,7 @@ impl Tracer<'_> {
         let changed = changed.collect();
         let is_needed_later = holds_function(&result)
             || self
-                .variable(DEFERRED)
+                .variable(LISTENERS)
                 .is_some_and(|callbacks| holds_function(&callbacks) && callbacks != deferred_before);
         if !is_needed_later {
             self.state.scopes.remove(&self.frame.scope);

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::Tracer;
+use super::comparison::compare;
 use super::lists::{distinct, sifted};
 use super::pattern::{Pattern, Syntax};
 use super::texts::interpolated;
 use super::value::{self, Closure, Data, HOLE, Marks, Status, Value, index_among};
-use super::{Cause, Note, Tracer};
 use crate::limits;
 use crate::parse::program::{CLASS, Kind, Language, Leave, Node, Operator};
 
@@ -40,7 +41,7 @@ impl Tracer<'_> {
             Kind::Binary(operator, sides) => self.binary(*operator, sides),
             Kind::For(parts) => self.each_item(parts),
             Kind::While(parts) => self.repeat(parts),
-            Kind::Try { parts, catches_exit } => self.attempt(parts, *catches_exit),
+            Kind::Try { parts, catches_exit, classes } => self.attempt(parts, *catches_exit, classes),
             _ => self.eval_simple(node),
         }
     }
@@ -49,6 +50,7 @@ impl Tracer<'_> {
         let site = Some(self.site());
         match &node.kind {
             Kind::Null => Value::null(),
+            Kind::StrictNull => Value::strict_null(),
             Kind::Bool(truth) => Some(*truth).into(),
             Kind::Number(number) => Value::number(*number),
             Kind::Text(text) => Value::text(text).sited(site),
@@ -60,12 +62,16 @@ impl Tracer<'_> {
             }
             Kind::List(items) => self.spread(items).map_or_else(|marks| Value::unknown().marked(marks), Value::list),
             Kind::Map(entries) => entries.iter().fold(Value::map([]), |map, (key, value)| self.entry(&map, key, value)),
-            Kind::Spread(inner) => self.eval(inner),
-            Kind::Name(name) => self.variable(name).unwrap_or_else(|| self.global(name)),
+            Kind::Spread(inner) | Kind::Optional(inner) => self.eval(inner),
+            Kind::Name(name) => self.variable(name).unwrap_or_else(|| {
+                self.check_global(name);
+                self.global(name)
+            }),
             Kind::Member(parts) => {
                 let (object, key) = (self.eval(&parts[0]), self.eval(&parts[1]));
+                self.at = node.at;
+                self.check_owner(&parts[0], &object);
                 if self.frame.language == Language::Python {
-                    self.at = node.at;
                     self.check_subscript(&object, &key);
                 }
                 self.member(&object, &key)
@@ -171,25 +177,6 @@ impl Tracer<'_> {
         }
     }
 
-    /// Python raises for an index or key that is not there. Since a container may hold more than was followed, that
-    /// is only ever a possibility.
-    fn check_subscript(&mut self, object: &Value, key: &Value) {
-        let may_lack = match (&object.data, &key.data) {
-            (Data::List(items), Data::Number(index)) => index_among(*index, items.len()).is_none(),
-            (Data::Map(_), _) => {
-                key.known_key().is_some_and(|key| [&key, HOLE, CLASS].iter().all(|key| object.field(key).is_none()))
-            }
-            (Data::Unknown, Data::Number(_)) => self.event.is_survey && object.marks.has(Marks::CALL),
-            _ => false,
-        };
-        if may_lack && self.frame.is_guarded {
-            let cause = self.cause(Cause::NotFollowed);
-            self.may_throw(cause);
-        } else if may_lack {
-            self.note(Note::MayFail("may raise an error first, for an index or key that is not there"));
-        }
-    }
-
     pub(super) fn member(&mut self, object: &Value, key: &Value) -> Value {
         let unknown = Value::unknown().marked(object.marks | key.marks);
         // Which of several objects it is has a cause, which their fields do not carry.
@@ -254,10 +241,10 @@ impl Tracer<'_> {
                 }
             }
             Kind::Assign { sides, .. } => {
-                let value = if value.data == Data::Null { self.eval(&sides[1]) } else { value };
+                let value = if value == Value::null() { self.eval(&sides[1]) } else { value };
                 self.assign(&sides[0], value, declares);
             }
-            Kind::Spread(inner) => self.assign(inner, value, declares),
+            Kind::Spread(inner) | Kind::Optional(inner) => self.assign(inner, value, declares),
             Kind::Member(parts) => {
                 let (object, key) = (self.eval(&parts[0]), self.eval(&parts[1]).as_key());
                 match &object.data {
@@ -283,7 +270,12 @@ impl Tracer<'_> {
     fn binary(&mut self, operator: Operator, [left, right]: &[Node; 2]) -> Value {
         if !matches!(operator, Operator::And | Operator::Or | Operator::OrIfNull) {
             let (left, right) = (self.eval(left), self.eval(right));
-            return self.operate(operator, &left, &right).marked(left.marks | right.marks);
+            let result = match (operator, &right.data) {
+                // There it asks for an index, not an item.
+                (Operator::In, Data::List(_)) if self.is_javascript() => Value::unknown(),
+                _ => self.operate(operator, &left, &right),
+            };
+            return result.marked(left.marks | right.marks);
         }
         let is_default = operator != Operator::And && is_given_value(right) && reads_environment(left);
         let had_default = self.frame.has_default;
@@ -306,7 +298,14 @@ impl Tracer<'_> {
     pub(super) fn operate(&mut self, operator: Operator, left: &Value, right: &Value) -> Value {
         let is_text = |value: &Value| value.alternatives().iter().any(|one| matches!(one.data, Data::Text(_)));
         match (operator, &left.data, &right.data) {
-            (Operator::Equal, ..) => left.equals(right).into(),
+            (Operator::Equal | Operator::Identical, ..) => {
+                compare(left, right, operator == Operator::Identical, self.is_javascript()).into()
+            }
+            (Operator::Extend, ..) => {
+                let extended = self.operate(Operator::Add, left, right);
+                self.replace_everywhere(left, &extended);
+                extended
+            }
             (Operator::In, _, Data::List(items)) => value::any(items.iter().map(|item| item.equals(left))).into(),
             (Operator::In, _, Data::Map(_)) => left
                 .known_key()

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Tracer;
-use super::value::{Marks, Value};
+use super::value::{Data, Marks, Value};
 use super::variables::Variables;
 use crate::limits;
 use crate::parse::program::{Kind, Leave, Node};
@@ -149,12 +149,23 @@ impl Tracer<'_> {
         value
     }
 
-    pub(super) fn attempt(&mut self, [body, handler, last]: &[Node; 3], catches_exit: bool) -> Value {
+    pub(super) fn attempt(
+        &mut self,
+        [body, handler, last]: &[Node; 3],
+        catches_exit: bool,
+        classes: &[String],
+    ) -> Value {
         let (path, mark) = (self.state.path, self.departures.len());
         let was_guarded = std::mem::replace(&mut self.frame.is_guarded, true);
         let mut value = self.eval(body);
         self.frame.is_guarded = was_guarded;
         let thrown = self.landed(mark, |how| how == Leave::Throw || (catches_exit && how == Leave::Exit));
+        // An error of a class that is not named may yet inherit from one that is. One of no known class is taken to.
+        let is_unnamed =
+            |error: &Value| matches!(&error.data, Data::Text(class) if !classes.iter().any(|it| **it == **class));
+        for (state, error) in thrown.iter().filter(|(_, error)| !classes.is_empty() && is_unnamed(error)) {
+            self.departures.push(Departure { how: Leave::Throw, state: state.clone(), value: error.clone() });
+        }
         if !thrown.is_empty() {
             let finished = (self.state.clone(), value);
             let cause = thrown.iter().fold(path, |marks, (state, _)| marks | state.path.without(Marks::SAID));

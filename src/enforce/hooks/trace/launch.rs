@@ -262,15 +262,7 @@ impl Tracer<'_> {
                 let status = this.run_here(script);
                 return this.exit_status(&status);
             }
-            let (path, mark) = (this.state.path, this.departures.len());
-            this.run_main(script);
-            let mut ends: Vec<_> = this
-                .landed(mark, |how| how == Leave::Throw)
-                .into_iter()
-                .map(|(state, _)| (state, Value::code(1)))
-                .collect();
-            ends.push((this.state.clone(), this.state.status.clone()));
-            this.merge(ends, path, mark)
+            this.run_main(script)
         });
         self.frame = caller;
         status

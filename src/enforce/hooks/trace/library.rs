@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use super::calls::Arguments;
+use super::jq::indented;
+use super::listeners::TIMER;
 use super::methods::{join_paths, joined};
 use super::modules::SEARCH_PATH;
 use super::pattern::{self, Pattern, Syntax};
@@ -99,7 +101,13 @@ impl Tracer<'_> {
             "Promise.settle" => self.append_to(RESOLVED, first),
             "sys.path.insert" | "sys.path.append" => self.append_to(SEARCH_PATH, arguments.listed.last()?.clone()),
             "require" | "import" => return Some(self.import(&first.shown(), None)),
-            "setTimeout" | "process.on" | "signal.signal" => {}
+            "setTimeout" | "setImmediate" | "process.nextTick" => {
+                self.listen(TIMER, first.clone());
+                return Some(first);
+            }
+            "clearTimeout" => self.clear_timer(&first),
+            "process.on" | "process.once" => self.listen(&first.shown(), arguments.at(1)),
+            "signal.signal" => {}
             "eval" | "exec" | "os.execv" | "os.execvp" | "__import__" => {
                 return Some(self.doubt_here("runs code that could not be read"));
             }
@@ -166,7 +174,7 @@ impl Tracer<'_> {
             }
         };
         let result = match name {
-            "re.compile" | "RegExp" => compiled(arguments.named("flags").or(arguments.listed.get(1))),
+            "re.compile" | "RegExp" => self.checked(compiled(arguments.named("flags").or(arguments.listed.get(1)))),
             "re.escape" => first.edited(pattern::escape),
             "re.search" | "re.match" | "re.fullmatch" | "re.findall" | "re.finditer" | "re.sub" | "re.split" => {
                 let flags_at = match name {
@@ -174,7 +182,7 @@ impl Tracer<'_> {
                     "re.split" => 3,
                     _ => 2,
                 };
-                let pattern = compiled(arguments.named("flags").or(arguments.listed.get(flags_at)));
+                let pattern = self.checked(compiled(arguments.named("flags").or(arguments.listed.get(flags_at))));
                 let listed = arguments.listed.iter().take(flags_at).skip(1).cloned().collect();
                 self.method(&pattern, &name[3..], &Arguments { listed, named: arguments.named.clone() }).0
             }
@@ -192,7 +200,14 @@ impl Tracer<'_> {
     fn data_function(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
         let first = arguments.at(0);
         let result = match name {
-            "json.dumps" | "JSON.stringify" => return Some(first.json_text()),
+            "json.dumps" | "JSON.stringify" => {
+                let indent = arguments.named("indent").or(arguments.listed.get(2));
+                return Some(match indent.filter(|it| it.data != Data::Null) {
+                    Some(_) => first.json_text().edited(indented),
+                    None if self.is_javascript() || arguments.named("separators").is_some() => first.json_text(),
+                    None => first.json_text().edited(spaced),
+                });
+            }
             "shlex.split" | "shlex.shlex" => self.lex(name, arguments)?,
             "collections.namedtuple" => {
                 let fields = arguments.at(1).items().map_or(arguments.at(1), |names| joined(names, " ")).known()?;
@@ -224,6 +239,7 @@ impl Tracer<'_> {
             }
             "typeof" => first.each(|one| match type_names(one) {
                 Some([_, name]) => Value::text(name),
+                None if one.data == Data::Null => Value::text(if one.is_strict_null { "object" } else { "undefined" }),
                 None => Value::unknown(),
             }),
             "isinstance" | "Array.isArray" => {
@@ -236,6 +252,11 @@ impl Tracer<'_> {
         };
         Some(result.marked(arguments.marks()))
     }
+}
+
+/// JSON on one line, with Python's space after each comma and colon.
+fn spaced(json: &str) -> String {
+    indented(json).replace(",\n", ", \n").lines().map(str::trim_start).collect()
 }
 
 /// A value's type in Python and in JavaScript.

@@ -76,11 +76,18 @@ impl Tracer<'_> {
         Some(match name {
             // A position to start from is not followed.
             "search" | "match" | "fullmatch" | "findall" | "finditer" if arguments.listed.len() > 1 => return None,
-            "search" | "exec" if !pattern.flags.contains('g') => self.search(pattern, object.site, &subject),
-            // With `g`, where it starts depends on earlier calls, which is no matter if nothing matches.
-            "exec" => Some(self.search(pattern, object.site, &subject)).filter(|found| found.data == Data::Null)?,
+            // Python's `$` also matches before a last line end.
+            _ if !self.is_javascript()
+                && !pattern.flags.contains('m')
+                && pattern.source.as_ref().is_some_and(|source| source.contains('$'))
+                && arguments.at(usize::from(name == "sub")).shown().ends_with('\n') =>
+            {
+                return None;
+            }
+            "search" => self.search(pattern, object.site, &subject),
+            "exec" => self.resume(pattern, object.site, &subject),
             "test" => {
-                let found = self.search(pattern, object.site, &subject);
+                let found = self.resume(pattern, object.site, &subject);
                 Value::from(found.truth(true)).marked(found.marks)
             }
             "match" => self.search(&pattern.wrapped(r"\A", ""), object.site, &subject),
@@ -120,6 +127,18 @@ impl Tracer<'_> {
         })
     }
 
+    /// With `g` or `y`, JavaScript searches from where the pattern last matched, which is not followed.
+    fn resume(&mut self, pattern: &Pattern, site: Option<Site>, subject: &Value) -> Value {
+        let found = self.search(pattern, site, subject);
+        if found.data == Data::Null || !pattern.flags.contains(['g', 'y']) {
+            return found;
+        }
+        let moved = format!("pattern {:?}", pattern.source);
+        let is_fresh = self.variable(&moved).is_none() && !pattern.flags.contains('y');
+        self.set(&moved, Some(true).into(), false);
+        if is_fresh { found } else { Value::unknown().marked(found.marks) }
+    }
+
     pub(super) fn find_all(&mut self, pattern: &Pattern, subject: &Value) -> Option<Vec<Match>> {
         let text = subject.known()?;
         if self.scripts.regexes.rule_out(pattern, &text) {
@@ -156,14 +175,14 @@ impl Tracer<'_> {
             }
         }
         let Some(text) = subject.known() else {
-            return if subject.data == Data::Null { Value::null() } else { Value::unknown() }.marked(marks);
+            return if subject.data == Data::Null { Value::strict_null() } else { Value::unknown() }.marked(marks);
         };
         self.spend(1 + (text.len() + pattern.source.as_ref().map_or(0, String::len)) / 32);
         let found = if self.scripts.regexes.rule_out(pattern, &text) {
-            Some(Value::null())
+            Some(Value::strict_null())
         } else {
             self.regex(pattern).and_then(|regex| {
-                let Some(groups) = regex.captures(&*text).ok()? else { return Some(Value::null()) };
+                let Some(groups) = regex.captures(&*text).ok()? else { return Some(Value::strict_null()) };
                 Some(Match::new(&regex, &text, &groups, subject.marks.only(Marks::CALL)).into_value())
             })
         };

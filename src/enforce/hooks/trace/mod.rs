@@ -4,6 +4,8 @@
 mod builtins;
 mod calls;
 mod causes;
+mod comparison;
+mod errors;
 mod eval;
 mod expansion;
 mod filters;
@@ -12,6 +14,7 @@ mod jq;
 mod launch;
 mod lexer;
 mod library;
+mod listeners;
 mod lists;
 mod marks;
 mod matching;

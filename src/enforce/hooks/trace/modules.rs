@@ -1,10 +1,9 @@
 //! Python's and JavaScript's modules: the hook's own are followed, the standard ones are known by name.
 
 use super::Tracer;
-use super::calls::Arguments;
 use super::scripts::{self, PROJECT};
 use super::value::{Marks, Value};
-use crate::parse::program::{Language, Leave};
+use crate::parse::program::Language;
 
 /// Libraries that neither read the event nor end the process on their own.
 const STANDARD: &str = "__future__ anthropic argparse ast asyncio base64 child_process collections contextlib copy \
@@ -13,25 +12,8 @@ const STANDARD: &str = "__future__ anthropic argparse ast asyncio base64 child_p
     random re requests shlex shutil signal socket sqlite3 string subprocess sys tempfile textwrap \
     threading time tomllib traceback typing unicodedata url urllib util uuid yaml";
 pub const SEARCH_PATH: &str = "module search path";
-/// Callbacks that wait for the end of stdin.
-pub const DEFERRED: &str = "deferred callbacks";
 
 impl Tracer<'_> {
-    pub(super) fn run_main(&mut self, script: u32) {
-        self.set("__name__", Value::text("__main__"), true);
-        self.set(DEFERRED, Value::list([]), true);
-        self.catch(Leave::Return, |this| this.run_here(script));
-        let deferred = self.variable(DEFERRED).unwrap_or_default();
-        self.for_each(&deferred, |this, callbacks| {
-            callbacks
-                .items()
-                .unwrap_or_default()
-                .iter()
-                .for_each(|callback| drop(this.call(callback, &Arguments::default())));
-            Value::null()
-        });
-    }
-
     pub(super) fn import(&mut self, module: &str, member: Option<&str>) -> Value {
         let name = module.trim_start_matches("node:").trim_end_matches("/promises");
         let is_standard = name.split('.').next().is_some_and(|top| STANDARD.split(' ').any(|known| known == top));

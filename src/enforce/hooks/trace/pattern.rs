@@ -68,15 +68,24 @@ fn cannot_match(expression: &Expr, lowercase: &str) -> bool {
 impl Regexes {
     /// Whether the text lacks something that every match holds, which spares compiling most patterns.
     pub fn rule_out(&mut self, pattern: &Pattern, text: &str) -> bool {
-        let is_plain = text.is_ascii() && !pattern.flags.contains('x');
-        let Some(source) = pattern.source.as_ref().filter(|_| is_plain) else { return false };
+        let tree = self.parse(pattern).and_then(Option::as_ref).filter(|_| text.is_ascii());
+        tree.is_some_and(|tree| cannot_match(tree, &text.to_ascii_lowercase()))
+    }
+
+    pub fn is_malformed(&mut self, pattern: &Pattern) -> bool {
+        self.parse(pattern).is_some_and(Option::is_none)
+    }
+
+    /// None where that is not tried.
+    fn parse(&mut self, pattern: &Pattern) -> Option<&Option<Expr>> {
+        let source = pattern.source.as_ref().filter(|_| !pattern.flags.contains('x'))?;
         if !self.parsed.contains_key(source) {
             if self.parsed.len() >= limits::HOOK_REGEXES {
                 self.parsed.clear();
             }
             self.parsed.insert(source.clone(), Expr::parse_tree(source).ok().map(|tree| tree.expr));
         }
-        self.parsed[source].as_ref().is_some_and(|tree| cannot_match(tree, &text.to_ascii_lowercase()))
+        self.parsed.get(source)
     }
 
     pub fn compile(&mut self, pattern: &Pattern) -> Option<Arc<Regex>> {

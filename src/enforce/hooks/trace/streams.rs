@@ -3,8 +3,8 @@
 use super::Tracer;
 use super::calls::Arguments;
 use super::library::RESOLVED;
+use super::listeners::END_OF_INPUT;
 use super::methods::joined;
-use super::modules::DEFERRED;
 use super::value::{Data, Marks, Value};
 use crate::parse::program::Leave;
 
@@ -34,6 +34,7 @@ impl Tracer<'_> {
     pub(super) fn input_function(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
         let first = arguments.at(0);
         Some(match name {
+            "process.stdin.read" if self.state.stdin.shown().is_empty() => Value::strict_null(),
             "sys.stdin.read"
             | "sys.stdin.buffer.read"
             | "sys.stdin.readline"
@@ -45,7 +46,7 @@ impl Tracer<'_> {
                 let text =
                     if is_stream(Some(&first), "stdin") || name.starts_with("Bun") { self.take_stdin() } else { first };
                 let parsed = text.alternatives().iter().filter_map(Value::parsed_json).collect::<Vec<_>>();
-                if parsed.is_empty() { self.leave(Leave::Throw, text) } else { Value::either(parsed) }
+                if parsed.is_empty() { self.leave(Leave::Throw, Value::unknown()) } else { Value::either(parsed) }
             }
             "open" | "io.open" if arguments.at(1).shown().contains(['w', 'a']) => Value::unknown(),
             "open" | "io.open" | "fs.readFileSync" | "fs.readFile" | "fs.promises.readFile" | "fs.statSync" => {
@@ -64,7 +65,7 @@ impl Tracer<'_> {
                     "end" | "close" if self.variable(RESOLVED).is_some() => {
                         drop(self.call(&arguments.at(1), &Arguments::default()))
                     }
-                    "end" | "close" => self.append_to(DEFERRED, arguments.at(1)),
+                    "end" | "close" => self.listen(END_OF_INPUT, arguments.at(1)),
                     _ => {}
                 }
                 Value::library("process.stdin")

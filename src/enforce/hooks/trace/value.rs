@@ -27,6 +27,8 @@ pub struct Value {
     pub data: Data,
     pub marks: Marks,
     pub site: Option<Site>,
+    /// A null that is not JavaScript's `undefined`.
+    pub is_strict_null: bool,
     /// Grows with size and depth, so that a value which holds itself many times stays bounded.
     weight: u32,
 }
@@ -74,7 +76,9 @@ impl PartialEq for Closure {
 
 impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
-        self.data == other.data && (!matches!(self.data, Data::Status(_)) || self.site == other.site)
+        self.data == other.data
+            && self.is_strict_null == other.is_strict_null
+            && (!matches!(self.data, Data::Status(_)) || self.site == other.site)
     }
 }
 
@@ -94,7 +98,7 @@ impl From<Data> for Value {
         let weight = weight + weight / 8 + 1;
         match weight > limits::HOOK_VALUE_WEIGHT {
             true => Self { marks: marks | Marks::UNREAD, ..Self::default() },
-            false => Self { data, marks, site: None, weight: weight as u32 },
+            false => Self { data, marks, site: None, is_strict_null: false, weight: weight as u32 },
         }
     }
 }
@@ -112,6 +116,10 @@ impl Value {
 
     pub fn null() -> Self {
         Data::Null.into()
+    }
+
+    pub fn strict_null() -> Self {
+        Self { is_strict_null: true, ..Self::null() }
     }
 
     pub fn number(number: impl TryInto<i64>) -> Self {
@@ -216,13 +224,20 @@ impl Value {
     /// What is left of it once a test has shown it true, or false.
     pub fn narrowed(&self, truth: bool, empty_is_true: bool) -> Self {
         let possible = self.alternatives().iter().filter(|one| one.truth(empty_is_true) != Some(!truth));
-        Self::either(possible.map(|one| match one.data {
-            Data::Status(Status::Any) if !truth => one.clone(),
-            Data::Status(Status::Ordinary | Status::Any) => Self::success(Some(truth)).marked(one.marks),
-            Data::Unknown if !truth => {
-                Self::either([Self::null(), Some(false).into(), Self::text(""), Self::number(0)]).marked(one.marks)
+        Self::either(possible.map(|one| {
+            match one.data {
+                Data::Status(Status::Any) if !truth => one.clone(),
+                Data::Status(Status::Ordinary | Status::Any) => Self::success(Some(truth)).marked(one.marks),
+                Data::Unknown if !truth => Self::either([
+                    Self::null(),
+                    Self::strict_null(),
+                    Some(false).into(),
+                    Self::text(""),
+                    Self::number(0),
+                ])
+                .marked(one.marks),
+                _ => one.clone(),
             }
-            _ => one.clone(),
         }))
     }
 
@@ -328,7 +343,7 @@ impl Value {
 
     fn from_json(json: &serde_json::Value) -> Self {
         match json {
-            serde_json::Value::Null => Self::null(),
+            serde_json::Value::Null => Self::strict_null(),
             serde_json::Value::Bool(truth) => Data::Bool(*truth).into(),
             serde_json::Value::Number(number) => number.as_i64().map_or_else(Self::unknown, Self::number),
             serde_json::Value::String(text) => Self::text(text),

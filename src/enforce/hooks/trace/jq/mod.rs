@@ -75,7 +75,7 @@ impl Tracer<'_> {
     }
 }
 
-fn indented(json: &str) -> String {
+pub fn indented(json: &str) -> String {
     serde_json::from_str::<serde_json::Value>(json).map_or_else(|_| json.into(), |json| format!("{json:#}"))
 }
 
