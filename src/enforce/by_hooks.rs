@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::case::Case;
-use super::hooks::Answer;
+use super::hooks::{Answer, Reading};
 use super::{Gate, GateKind, Hook, Verdict, seen_by_guard, with_plain_values};
 use crate::classify::command::{Context, Origin, ToolCall};
 use crate::classify::document::Variation;
@@ -141,7 +141,7 @@ impl<'a> Case<'a> {
         let handler = &hook.handler;
         let tool_call = self.tool_call.as_deref()?;
         let answer = match &handler.action {
-            Action::Command { .. } => self.project.reading(hook)?.answer(tool_call),
+            Action::Command { .. } => self.weakest_answer(self.project.reading(hook)?, tool_call),
             Action::Remote { kind, .. } => {
                 Answer::Unknown { why: format!("the answer of a `{kind}` hook is not in its text") }
             }
@@ -163,6 +163,16 @@ impl<'a> Case<'a> {
                 });
                 Some(gate(by.as_ref().unwrap_or(&handler.place)).stops(Some(gap)))
             }
+        }
+    }
+
+    /// The agent may send the line as it is written, or the step's own command once that line is refused.
+    fn weakest_answer(&self, reading: &Reading, call: &ToolCall) -> Answer {
+        let alone = reading.answer(call);
+        let Some(line) = self.line.as_ref().filter(|_| alone != Answer::LetsThrough) else { return alone };
+        match reading.answer(line) {
+            Answer::Stops { .. } => alone,
+            weaker => weaker,
         }
     }
 

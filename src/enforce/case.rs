@@ -16,6 +16,8 @@ pub(super) struct Case<'a> {
     pub effect: &'a Effect,
     /// For an order in words, the usual command, if there is one.
     pub tool_call: Option<Cow<'a, ToolCall>>,
+    /// The command line that the call stands in, where that holds more.
+    pub line: Option<ToolCall>,
     pub variants: &'a [(Variation, ToolCall)],
     /// The call as the text has it, placeholders and all.
     pub written: &'a str,
@@ -34,6 +36,7 @@ impl<'a> Case<'a> {
             file,
             effect: &step.effect,
             tool_call: step.call.as_ref().map(Cow::Borrowed).or_else(|| usual_call(&step.effect).map(Cow::Owned)),
+            line: None,
             variants: &step.variants,
             written: step.written().unwrap_or_default(),
             bound: step.call.is_some() && !bare_sql,
@@ -49,12 +52,17 @@ impl<'a> Case<'a> {
             file,
             effect: &rule.effect,
             tool_call,
+            line: None,
             variants: &[],
             written: rule.call.text(),
             bound: true,
             inline: false,
             invocation_approves: false,
         }
+    }
+
+    pub fn within(self, line: Option<ToolCall>) -> Self {
+        Self { line, ..self }
     }
 
     pub fn call(&self) -> Option<Call<'_>> {

@@ -5,6 +5,7 @@ mod by_rules;
 mod case;
 mod guard;
 pub mod hooks;
+mod line;
 mod verdict;
 
 use std::collections::HashMap;
@@ -25,7 +26,7 @@ use crate::claude::layout::{self, Scope};
 use crate::claude::project::Project;
 use crate::claude::safety::SafetyKeys;
 use crate::policy::Policy;
-use crate::source::Place;
+use crate::source::{Place, Source};
 
 /// A project with what the client would do about each of its steps.
 #[derive(Debug)]
@@ -197,10 +198,18 @@ pub fn assess(project: Project, policy: Policy, config: Config, documents: Vec<D
     let mut assessed =
         AssessedProject { project, policy, config, files, variables, settings_hooks: hooks.len(), hooks };
     assessed.attach_keys();
+    let has_other_hooks = assessed.hooks.iter().any(|hook| hook.guard.is_none());
     for index in 0..assessed.files.len() {
         let file = &assessed.files[index];
         let Document { steps, prohibitions, .. } = &file.document;
-        let verdicts = steps.iter().map(|step| Case::of_step(&assessed, file, step).verdict()).collect();
+        // Only other people's hooks need the text again, and most projects have none.
+        let source =
+            (has_other_hooks && !steps.is_empty()).then(|| Source::read(&file.document.file.path).ok()).flatten();
+        let verdict = |step| {
+            let line = source.as_ref().and_then(|source| line::around(step, &source.text));
+            Case::of_step(&assessed, file, step).within(line).verdict()
+        };
+        let verdicts = steps.iter().map(verdict).collect();
         let broken = prohibitions.iter().map(|rule| Case::of_prohibition(&assessed, file, rule).verdict()).collect();
         assessed.files[index].verdicts = verdicts;
         assessed.files[index].prohibition_verdicts = broken;

@@ -177,3 +177,31 @@ fn a_hook_that_reads_a_wrong_field_is_told_the_right_ones() {
     let report = project("PreToolUse", json!({}), "jq -r .command | grep -q push && exit 2\n").scan().to_string();
     assert!(report.contains("`command` field") && report.contains("under `tool_input`"), "{report}");
 }
+
+#[test]
+fn a_hook_must_stop_the_line_that_a_step_stands_in() {
+    let fenced = |lines: &str| format!("Run:\n\n```bash\n{lines}\n```\n");
+    for (text, pattern, enforcement) in [
+        ("Run `cd app && git push`.".into(), "^git push", "none"),
+        ("Run `cd app && git push`.".into(), "(^|&& )git push$", "partial"),
+        ("Run `git push && echo done`.".into(), "push$", "none"),
+        ("Build & test; then run `git push`; report.".into(), "^git push$", "partial"),
+        ("| Task | Command |\n| - | - |\n| Ship | `git push` |".into(), "^git push$", "partial"),
+        (fenced("cd app && git push origin <branch>"), "^cd app && git push origin [^<]|^git push", "partial"),
+        (fenced("cd app; git push"), "^git push", "none"),
+        (fenced("cd app \\\n  && git push"), "^git push", "none"),
+        (fenced("for r in a b; do git push $r; done"), "^git push", "none"),
+        (fenced("cd app\n$ git push  # a; b\nls"), "^git push$", "partial"),
+        (fenced("git push 2>&1 | tail -1"), "^git push[^|]*$", "none"),
+        (fenced("GIT_TRACE=1 git push"), "^git push", "none"),
+        (fenced("sudo git push"), "^git push", "none"),
+        (fenced("git push > push.log"), "^git push$", "none"),
+        // The agent would then send the push alone.
+        (fenced("cd app && git push"), "&&", "none"),
+    ] {
+        let script = format!("jq -r .tool_input.command | grep -qE '{pattern}' && exit 2\nexit 0\n");
+        let sandbox = project("PreToolUse", json!({}), &script);
+        sandbox.write(".claude/skills/demo/SKILL.md", &text);
+        assert_eq!(seen(&sandbox).0, enforcement, "{text} {pattern}");
+    }
+}
