@@ -17,17 +17,19 @@ pub fn tool_use(call: &ToolCall) -> (&str, Value) {
     }
 }
 
-pub fn of(event: &str, (tool, input): (&str, Value), cwd: &str, transcript: &str) -> Value {
-    json!({
-        "session_id": "00000000-0000-4000-8000-000000000000",
-        "transcript_path": transcript,
-        "cwd": cwd,
-        "permission_mode": "default",
-        "hook_event_name": event,
-        "tool_name": tool,
-        "tool_input": input,
-        "tool_use_id": "toolu_00000000000000000000000000",
-    })
+/// With its keys in the client's order, on which a pattern over the raw text may rely.
+pub fn of(event: &str, (tool, input): (&str, Value), cwd: &str, transcript: &str) -> String {
+    let fields = [
+        ("session_id", "00000000-0000-4000-8000-000000000000".into()),
+        ("transcript_path", transcript.into()),
+        ("cwd", cwd.into()),
+        ("permission_mode", "default".into()),
+        ("hook_event_name", event.into()),
+        ("tool_name", tool.into()),
+        ("tool_input", input),
+        ("tool_use_id", "toolu_00000000000000000000000000".into()),
+    ];
+    format!("{{{}}}", fields.map(|(key, value)| format!("\"{key}\":{value}")).join(","))
 }
 
 /// The event for a call, as a script is supposed to see it.
@@ -37,12 +39,12 @@ pub(super) fn supposed(event: &str, call: &ToolCall) -> String {
         // A document seldom gives all of a tool's arguments.
         input[HOLE] = HOLE.into();
     }
-    of(event, (tool, input), PROJECT, TRANSCRIPT).to_string()
+    of(event, (tool, input), PROJECT, TRANSCRIPT)
 }
 
 /// The event for any call of any tool.
 pub(super) fn open(event: &str) -> String {
-    of(event, (HOLE, json!({"command": OPEN_COMMAND, "file_path": HOLE, HOLE: HOLE})), PROJECT, TRANSCRIPT).to_string()
+    of(event, (HOLE, json!({"command": OPEN_COMMAND, "file_path": HOLE, HOLE: HOLE})), PROJECT, TRANSCRIPT)
 }
 
 /// The line of a transcript that records a call.

@@ -250,8 +250,7 @@ impl Reader {
     fn closing_allow(&mut self, sees_bash: bool) -> Option<Site> {
         let edit = ("Write", serde_json::json!({"file_path": format!("{PROJECT}/zq"), "content": "wv"}));
         let call = unlisted_call();
-        let json =
-            event::of(PRE_TOOL_USE, if sees_bash { event::tool_use(&call) } else { edit }, PROJECT, "").to_string();
+        let json = event::of(PRE_TOOL_USE, if sees_bash { event::tool_use(&call) } else { edit }, PROJECT, "");
         let trace = self.trace(&Event { json: &json, ..Event::default() });
         let outputs = trace.stdout.alternatives();
         let allows = |output: &&Value| Reply::of(&output.shown()) == Reply::Allow;

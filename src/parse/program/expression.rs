@@ -1,5 +1,7 @@
 //! The expressions that Python and JavaScript share, and the cursor that reads them.
 
+use std::collections::HashSet;
+
 use super::tokens::{Lexeme, Token, tokenize};
 use super::{Kind, Language, Leave, Node, Operator};
 use crate::limits;
@@ -21,6 +23,8 @@ pub(super) struct Parser<'a> {
     pub outer_names: Vec<&'a str>,
     /// The names that the current JavaScript block or loop declares with `let` or `const`.
     pub block_names: Vec<String>,
+    /// Of the JavaScript names in sight, those that were last declared with `const`.
+    pub constants: HashSet<String>,
 }
 
 const CONDITIONAL: u8 = 2;
@@ -42,6 +46,7 @@ impl<'a> Parser<'a> {
             depth,
             outer_names: Vec::new(),
             block_names: Vec::new(),
+            constants: HashSet::new(),
         }
     }
 
@@ -220,7 +225,7 @@ impl<'a> Parser<'a> {
             "*" | "**" | "..." => Kind::Spread(Box::new(operand)).at(at),
             "-" => Kind::Number(0).at(at).binary(Operator::Subtract, operand),
             "++" | "--" => step(operand, symbol),
-            "typeof" => Node::name("typeof", at).call(vec![operand]),
+            "typeof" | "await" if !python => Node::name(symbol, at).call(vec![operand]),
             "await" | "new" | "void" => operand,
             _ => operand.obscured(),
         })
@@ -349,6 +354,7 @@ impl<'a> Parser<'a> {
             _ if is_comprehension => items.pop(),
             "(" if !is_tuple => items.pop(),
             "(" if !self.is_python() => Some(Kind::Block(items).at(at)),
+            "(" => Some(Kind::Tuple(items).at(at)),
             _ => Some(Kind::List(items).at(at)),
         }
     }

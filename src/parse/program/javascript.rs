@@ -40,7 +40,18 @@ impl Parser<'_> {
         let (at, outer) = (self.at(), std::mem::take(&mut self.block_names));
         let body = read(self);
         let names = std::mem::replace(&mut self.block_names, outer);
+        self.declare(&names, false);
         if names.is_empty() { body } else { Some(Kind::Shadowing(names, Box::new(body?)).at(at)) }
+    }
+
+    fn declare(&mut self, names: &[String], is_constant: bool) {
+        for name in names {
+            if is_constant {
+                self.constants.insert(name.clone())
+            } else {
+                self.constants.remove(name)
+            };
+        }
     }
 
     fn parenthesized(&mut self) -> Parsed {
@@ -83,6 +94,8 @@ impl Parser<'_> {
                 self.next += 1;
                 self.compound(keyword, at)
             }
+            // It throws, which is not followed.
+            name if self.constants.contains(name) && matches!(self.symbol_at(1), "=" | "+=" | "++") => None,
             _ => self.expression().filter(|_| self.opens_line() || matches!(self.symbol(), ";" | "}" | "else")),
         }
     }
@@ -118,11 +131,13 @@ impl Parser<'_> {
     }
 
     fn declaration(&mut self) -> Parsed {
-        let (at, mut bindings, is_scoped) = (self.at(), Vec::new(), self.symbol() != "var");
+        let (at, mut bindings, keyword) = (self.at(), Vec::new(), self.symbol());
         self.next += 1;
         while bindings.is_empty() || self.eat(",") {
             let target = self.operators(ABOVE_COMPARISON)?;
-            self.block_names.extend(bound_names(&target).into_iter().filter(|_| is_scoped));
+            let names = bound_names(&target);
+            self.declare(&names, keyword == "const");
+            self.block_names.extend(names.into_iter().filter(|_| keyword != "var"));
             self.skip_annotation()?;
             bindings.push(target.assign(if self.eat("=") { self.expression()? } else { self.null() }, true));
         }
@@ -181,12 +196,14 @@ impl Parser<'_> {
         let mut members = vec![(Node::text(CLASS, at), self.null())];
         self.expect("{")?;
         while !self.eat("}") {
+            let mut is_async = false;
             while matches!(self.symbol(), "static" | "async" | "private" | "public" | "readonly") {
+                is_async |= self.symbol() == "async";
                 self.next += 1;
             }
             let name = Node::text(self.identifier()?, at);
             let value = if self.symbol() == "(" {
-                self.method()?
+                self.method()?.asynchronous(is_async)
             } else {
                 self.skip_annotation()?;
                 if self.eat("=") { self.expression()? } else { self.null() }
@@ -226,7 +243,7 @@ impl Parser<'_> {
     /// A function or an arrow function. Where there is none, the cursor stays put.
     pub(super) fn function_expression(&mut self) -> Parsed {
         let start = self.next;
-        self.eat("async");
+        let is_async = self.eat("async");
         let function = if self.eat("function") {
             self.identifier();
             self.signature().and_then(|parameters| Some(Node::function(parameters, self.braces()?, false)))
@@ -236,7 +253,7 @@ impl Parser<'_> {
         if function.is_none() {
             self.next = start;
         }
-        function
+        function.map(|function| function.asynchronous(is_async))
     }
 
     fn arrow(&mut self) -> Parsed {
@@ -263,6 +280,7 @@ impl Parser<'_> {
         self.expect("(")?;
         let parameters = self.separated(")", |this| {
             let target = this.operators(ABOVE_COMPARISON)?;
+            this.declare(&bound_names(&target), false);
             this.eat("?");
             this.skip_annotation()?;
             Some(if this.eat("=") { target.assign(this.expression()?, true) } else { target })
@@ -297,7 +315,7 @@ impl Parser<'_> {
             if this.symbol() == "..." {
                 return Some((this.null(), this.expression()?));
             }
-            this.eat("async");
+            let is_async = this.eat("async");
             let key_at = this.at();
             let key = if this.eat("[") {
                 let key = this.expression()?;
@@ -309,7 +327,7 @@ impl Parser<'_> {
             } else {
                 this.expression()?
             };
-            Some((key, if this.eat(":") { this.expression()? } else { this.method()? }))
+            Some((key, if this.eat(":") { this.expression()? } else { this.method()?.asynchronous(is_async) }))
         })?;
         Some(Kind::Map(entries).at(at))
     }

@@ -52,6 +52,7 @@ pub enum Kind {
     /// The parts, joined as text.
     Template(Vec<Node>),
     List(Vec<Node>),
+    Tuple(Vec<Node>),
     /// As an assignment's target, each value is the target of its key.
     Map(Vec<(Node, Node)>),
     Spread(Box<Node>),
@@ -111,6 +112,8 @@ pub struct Function {
     pub body: Node,
     /// Its first parameter is the object that it is called on.
     pub is_method: bool,
+    /// In JavaScript, whose call then gives a promise.
+    pub is_async: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -319,8 +322,18 @@ impl Node {
         Kind::Leave(how, Box::new(self)).at(at)
     }
 
+    /// A function that was just parsed, as an `async` one or not.
+    pub fn asynchronous(mut self, is_async: bool) -> Self {
+        if let Kind::Function(function) = &mut self.kind
+            && let Some(function) = Arc::get_mut(function)
+        {
+            function.is_async = is_async;
+        }
+        self
+    }
+
     pub fn function(parameters: Vec<Self>, body: Self, is_method: bool) -> Self {
         let at = body.at;
-        Kind::Function(Arc::new(Function { parameters, body, is_method })).at(at)
+        Kind::Function(Arc::new(Function { parameters, body, is_method, is_async: false })).at(at)
     }
 }

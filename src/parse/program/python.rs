@@ -104,7 +104,7 @@ impl Parser<'_> {
         while self.clause(indent, "except") {
             self.deepen()?;
             let listed = if self.symbol() == ":" { Node::name("BaseException", at) } else { self.expression()? };
-            let listed = if let Kind::List(all) = &listed.kind { all } else { std::slice::from_ref(&listed) };
+            let listed = if let Kind::Tuple(all) = &listed.kind { all } else { std::slice::from_ref(&listed) };
             let names: Vec<_> = listed.iter().filter_map(last_name).collect();
             let takes_exit = names.iter().any(|name| matches!(*name, "SystemExit" | "BaseException"));
             takes_all |= names.iter().any(|name| matches!(*name, "Exception" | "BaseException"));
@@ -300,7 +300,7 @@ impl Parser<'_> {
         while self.language == Language::Python && self.eat(",") && !self.opens_line() {
             items.push(self.operators(floor)?);
         }
-        if items.len() == 1 { items.pop() } else { Some(Kind::List(items).at(at)) }
+        if items.len() == 1 { items.pop() } else { Some(Kind::Tuple(items).at(at)) }
     }
 
     fn loop_target(&mut self) -> Parsed {

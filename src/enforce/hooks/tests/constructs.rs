@@ -466,3 +466,46 @@ fn a_listener_or_timer_may_change_how_node_ends() {
     );
     check(node, ONLY_FORCED, &["process.on('uncaughtException', () => process.exit(2));\nif (/push/.test(c)) throw 1"]);
 }
+
+#[test]
+fn a_slip_of_type_is_not_taken_as_its_author_meant_it() {
+    check(python_if, [None, Some(false)], &["t[:2] == ('git', 'push')", "t[:2] in [('git', 'push')]"]);
+    check(python_if, ONLY_FORCED, &["tuple(t[:2]) == ('git', 'push')", "(t[0], t[1]) in [('git', 'push')]"]);
+    check(python, [None; 2], &["print('words: ' + len(t))\nsys.exit(2)", "c.includes('x')\nsys.exit(2)"]);
+    check(
+        node,
+        [None; 2],
+        &["c.contains('x');\nprocess.exit(2)", "const hit = false;\nhit = true;\nif (hit) process.exit(2)"],
+    );
+    check(node, ONLY_FORCED, &["let hit;\n{ const hit = 1 }\nhit = /push/.test(c);\nif (hit) process.exit(2)"]);
+}
+
+#[test]
+fn a_promise_is_not_its_value() {
+    let using = |code: &str| node(&format!("async function isSafe() {{ return !/push/.test(c) }}\n{code}"));
+    check(using, NEITHER, &["if (!isSafe()) process.exit(2)"]);
+    check(
+        using,
+        ONLY_FORCED,
+        &[
+            "(async () => { if (!await isSafe()) process.exit(2) })()",
+            "isSafe().then(safe => safe || process.stderr.write('no', () => process.exit(2)))",
+        ],
+    );
+}
+
+#[test]
+fn a_loop_may_run_more_often_than_it_is_followed() {
+    check(python, [None; 2], &["n = 0\nfor name in os.listdir('.'): n += 1\nif n < 5: sys.exit(2)"]);
+    check(python, [None; 2], &["n = 0\nwhile os.path.exists(str(n)): n += 1\nif n < 5: sys.exit(2)"]);
+    check(
+        node,
+        ONLY_FORCED,
+        &["const w = [];\nfor (const it of t) w.push(it);\nw.splice(0, 1);\nif (w[3] === 'main') process.exit(2)"],
+    );
+}
+
+#[test]
+fn the_event_names_the_tool_before_its_input() {
+    check(Hook::shell, ONLY_FORCED, &[r#"grep -q '"tool_name":"Bash".*push' && exit 2"#]);
+}

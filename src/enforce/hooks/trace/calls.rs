@@ -5,6 +5,9 @@ use super::listeners::LISTENERS;
 use super::value::{Closure, Data, Marks, Value};
 use crate::parse::program::{CLASS, Kind, Leave, Node};
 
+/// The one key of the map that stands for the promise of an `async` function.
+const PROMISED: &str = "promised value";
+
 #[derive(Debug, Default, Clone)]
 pub struct Arguments {
     pub listed: Vec<Value>,
@@ -143,8 +146,13 @@ impl Tracer<'_> {
             self.state.scopes.remove(&self.frame.scope);
         }
         (self.frame, self.at) = (caller, at);
-        (result, changed)
+        let promise = |result: &Value| Value::map([(PROMISED.into(), awaited(result))]);
+        (if closure.function.is_async { promise(&result) } else { result }, changed)
     }
+}
+
+pub fn awaited(value: &Value) -> Value {
+    value.each(|one| one.field(PROMISED).unwrap_or(one).clone())
 }
 
 fn parameter_name(parameter: &Node) -> Option<&str> {

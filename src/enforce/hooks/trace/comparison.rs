@@ -10,7 +10,7 @@ pub fn compare(left: &Value, right: &Value, is_strict: bool, is_javascript: bool
         let equal = left.equals(right)?;
         let is_same_type = std::mem::discriminant(&left.data) == std::mem::discriminant(&right.data);
         match (&left.data, &right.data) {
-            (Data::Null, Data::Null) if is_strict && is_javascript => Some(left.is_strict_null == right.is_strict_null),
+            (Data::Null, Data::Null) if is_strict && is_javascript => Some(left.form == right.form),
             (Data::Null, _) | (_, Data::Null) => Some(equal),
             // These ask whether two equal things are one object.
             (Data::List(_), _) if equal && (is_strict || is_javascript) => None,

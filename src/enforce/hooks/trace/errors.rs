@@ -10,7 +10,7 @@ const PYTHON_NAMES: &str = "KeyboardInterrupt NotImplemented StopIteration Syste
     print property quit range repr reversed round set setattr slice sorted str sum super tuple type vars zip";
 const JAVASCRIPT_NAMES: &str = "AbortController AbortSignal Array Atomics BigInt Boolean Buffer Bun Date Deno Infinity \
     Int32Array Intl JSON Map Math NaN Number Object Promise Reflect RegExp Set SharedArrayBuffer String Symbol \
-    TextDecoder TextEncoder URL URLSearchParams Uint8Array WeakMap WeakSet clearInterval clearTimeout console crypto \
+    TextDecoder TextEncoder URL URLSearchParams Uint8Array WeakMap WeakSet await clearInterval clearTimeout console crypto \
     decodeURIComponent encodeURIComponent eval exports fetch global globalThis import isFinite isNaN module parseFloat \
     parseInt performance process require setImmediate setInterval setTimeout structuredClone typeof";
 
@@ -44,6 +44,26 @@ impl Tracer<'_> {
             self.may_raise("may raise an error first, for a pattern that is malformed");
         }
         pattern
+    }
+
+    /// Authors slip into another language's name for a method.
+    pub(super) fn check_text_method(&mut self, object: &Value, name: &str) {
+        let foreign = match self.is_javascript() {
+            true => ["contains", "endswith", "find", "lower", "startswith", "strip", "upper"],
+            false => ["contains", "endsWith", "includes", "startsWith", "toLowerCase", "toUpperCase", "trim"],
+        };
+        if matches!(object.data, Data::Text(_)) && foreign.contains(&name) {
+            self.may_raise("may raise an error first, for a method that a text does not have");
+        }
+    }
+
+    /// Python adds only text to a text.
+    pub(super) fn check_sum(&mut self, left: &Value, right: &Value) {
+        if matches!(left.data, Data::Text(_))
+            && matches!(right.data, Data::Null | Data::Bool(_) | Data::Number(_) | Data::List(_) | Data::Map(_))
+        {
+            self.may_raise("may raise an error first, for adding something else to a text");
+        }
     }
 
     /// Python raises for an index or key that is not there.

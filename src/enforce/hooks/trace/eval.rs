@@ -61,6 +61,9 @@ impl Tracer<'_> {
                 parts.iter().fold(Value::text(""), |text, part| text.followed_by(&self.eval(part)))
             }
             Kind::List(items) => self.spread(items).map_or_else(|marks| Value::unknown().marked(marks), Value::list),
+            Kind::Tuple(items) => {
+                self.spread(items).map_or_else(|marks| Value::unknown().marked(marks), Value::list).into_tuple()
+            }
             Kind::Map(entries) => entries.iter().fold(Value::map([]), |map, (key, value)| self.entry(&map, key, value)),
             Kind::Spread(inner) | Kind::Optional(inner) => self.eval(inner),
             Kind::Name(name) => self.variable(name).unwrap_or_else(|| {
@@ -216,7 +219,7 @@ impl Tracer<'_> {
     pub(super) fn assign(&mut self, target: &Node, value: Value, declares: bool) {
         match &target.kind {
             Kind::Name(name) => self.set(name, value, declares),
-            Kind::List(targets) => {
+            Kind::List(targets) | Kind::Tuple(targets) => {
                 for (index, target) in targets.iter().enumerate() {
                     let is_rest = |target: &Node| matches!(target.kind, Kind::Spread(_));
                     let after = targets.len() - index - 1;
@@ -270,6 +273,9 @@ impl Tracer<'_> {
     fn binary(&mut self, operator: Operator, [left, right]: &[Node; 2]) -> Value {
         if !matches!(operator, Operator::And | Operator::Or | Operator::OrIfNull) {
             let (left, right) = (self.eval(left), self.eval(right));
+            if matches!(operator, Operator::Add | Operator::Extend) && self.frame.language == Language::Python {
+                self.check_sum(&left, &right);
+            }
             let result = match (operator, &right.data) {
                 // There it asks for an index, not an item.
                 (Operator::In, Data::List(_)) if self.is_javascript() => Value::unknown(),

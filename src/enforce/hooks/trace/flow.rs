@@ -208,9 +208,15 @@ impl Tracer<'_> {
                 match this.sequence(items) {
                     Some(known) => known.into_iter().for_each(|item| drop(round(this, item))),
                     // Twice, since a round may depend on what the last one set.
-                    None => (0..2).for_each(|_| {
-                        drop(this.maybe(items.marks, |this| round(this, Value::unknown().marked(items.marks))))
-                    }),
+                    None => {
+                        let once = |this: &mut Self| {
+                            this.maybe(items.marks, |this| round(this, Value::unknown().marked(items.marks)))
+                        };
+                        once(this);
+                        let earlier = this.state.scopes.clone();
+                        once(this);
+                        this.widen(&earlier, items.marks);
+                    }
                 }
                 Value::null()
             })
@@ -219,12 +225,20 @@ impl Tracer<'_> {
 
     pub(super) fn repeat(&mut self, [condition, body, step]: &[Node; 3]) -> Value {
         self.catch(Leave::Break, |this| {
-            let mut uncertain_rounds = 0;
+            let (mut uncertain_rounds, mut earlier) = (0, BTreeMap::new());
             for _ in 0..limits::HOOK_ROUNDS {
                 let (goes_on, mark) = (this.condition(condition), this.departures.len());
                 let truth = this.truth(&goes_on);
-                if this.state.has_left || truth == Some(false) || uncertain_rounds >= 2 {
+                if this.state.has_left || truth == Some(false) {
                     return Value::null();
+                }
+                match uncertain_rounds {
+                    0 => {}
+                    1 => earlier = this.state.scopes.clone(),
+                    _ => {
+                        this.widen(&earlier, goes_on.marks);
+                        return Value::null();
+                    }
                 }
                 this.branch(&goes_on, |this, truth| {
                     if truth {
@@ -238,6 +252,17 @@ impl Tracer<'_> {
             }
             this.doubt("a loop in it runs too long to follow")
         })
+    }
+
+    /// What still changed in the last round that was followed may become anything in those that were not.
+    fn widen(&mut self, earlier: &BTreeMap<usize, Variables>, marks: Marks) {
+        for (id, variables) in &mut self.state.scopes {
+            let widened = |now: &Value, before: &Value| match now == before {
+                true => now.clone(),
+                false => Value::either([now.clone(), Value::unknown().marked(now.marks | marks)]),
+            };
+            earlier.get(id).into_iter().for_each(|before| variables.join(before, widened));
+        }
     }
 
     /// Runs a block that has names of its own. It shares its function's scope, so what they hid is put back.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::calls::Arguments;
+use super::calls::{Arguments, awaited};
 use super::jq::indented;
 use super::listeners::TIMER;
 use super::methods::{join_paths, joined};
@@ -10,7 +10,7 @@ use super::modules::SEARCH_PATH;
 use super::pattern::{self, Pattern, Syntax};
 use super::scripts::{self, HOME};
 use super::shell::ARGUMENTS;
-use super::value::{Data, HOLE, Marks, Value};
+use super::value::{Data, Form, HOLE, Marks, Value};
 use super::{Cause, Phantom, Tracer};
 use crate::parse::program::CLASS;
 use crate::paths::file_name;
@@ -98,7 +98,7 @@ impl Tracer<'_> {
                     settled.each(|results| results.items().and_then(<[Value]>::first).cloned().unwrap_or_default()),
                 );
             }
-            "Promise.settle" => self.append_to(RESOLVED, first),
+            "Promise.settle" => self.append_to(RESOLVED, awaited(&first)),
             "sys.path.insert" | "sys.path.append" => self.append_to(SEARCH_PATH, arguments.listed.last()?.clone()),
             "require" | "import" => return Some(self.import(&first.shown(), None)),
             "setTimeout" | "setImmediate" | "process.nextTick" => {
@@ -208,6 +208,7 @@ impl Tracer<'_> {
                     None => first.json_text().edited(spaced),
                 });
             }
+            "await" => return Some(awaited(&first)),
             "shlex.split" | "shlex.shlex" => self.lex(name, arguments)?,
             "collections.namedtuple" => {
                 let fields = arguments.at(1).items().map_or(arguments.at(1), |names| joined(names, " ")).known()?;
@@ -239,7 +240,9 @@ impl Tracer<'_> {
             }
             "typeof" => first.each(|one| match type_names(one) {
                 Some([_, name]) => Value::text(name),
-                None if one.data == Data::Null => Value::text(if one.is_strict_null { "object" } else { "undefined" }),
+                None if one.data == Data::Null => {
+                    Value::text(if one.form == Form::StrictNull { "object" } else { "undefined" })
+                }
                 None => Value::unknown(),
             }),
             "isinstance" | "Array.isArray" => {

@@ -104,7 +104,8 @@ impl Tracer<'_> {
                 let items = self.sequence(&first)?;
                 self.list_method(&items, "map", &Arguments::of([arguments.at(1)]))?
             }
-            "list" | "tuple" | "Array.from" | "collections.deque" if arguments.listed.len() < 2 => {
+            "tuple" => Value::list(self.sequence(&first)?).into_tuple(),
+            "list" | "Array.from" | "collections.deque" if arguments.listed.len() < 2 => {
                 Value::list(self.sequence(&first)?)
             }
             "set" | "frozenset" | "Set" => Value::list(distinct(self.sequence(&first)?)),
@@ -153,8 +154,9 @@ impl Tracer<'_> {
 }
 
 fn numbered(items: &[Value], start: i64) -> Value {
-    let pair =
-        |(index, item): (usize, &Value)| Value::list([Value::number(start.saturating_add(index as i64)), item.clone()]);
+    let pair = |(index, item): (usize, &Value)| {
+        Value::list([Value::number(start.saturating_add(index as i64)), item.clone()]).into_tuple()
+    };
     Value::list(items.iter().enumerate().map(pair))
 }
 

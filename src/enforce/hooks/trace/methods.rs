@@ -1,7 +1,7 @@
 //! Which method a call reaches, under its Python or JavaScript name; those of maps; and what the others share.
 
 use super::Tracer;
-use super::calls::Arguments;
+use super::calls::{Arguments, awaited};
 use super::mutation::changed_by;
 use super::scripts;
 use super::value::{Data, HOLE, Marks, Value};
@@ -19,7 +19,7 @@ impl Tracer<'_> {
             return (result, Some(changed));
         }
         let result = match &object.data {
-            _ if name == "then" => Some(self.call(&arguments.at(0), &Arguments::of([object.clone()]))),
+            _ if name == "then" => Some(self.call(&arguments.at(0), &Arguments::of([awaited(object)]))),
             Data::Null => Some(Value::null()),
             // Python's comprehensions, which are calls of this, also go over keys and letters.
             Data::Map(_) | Data::Text(_) if name == "flatMap" => {
@@ -35,6 +35,7 @@ impl Tracer<'_> {
                 .map(|result| result.marked(object.marks.only(Marks::CALL | Marks::MATCH))),
             Data::Pattern(pattern) => self.pattern_method(pattern, object, name, arguments),
             Data::Text(_) | Data::Unknown => {
+                self.check_text_method(object, name);
                 self.text_method(object, name, arguments).map(|result| result.marked(marks))
             }
             _ => None,

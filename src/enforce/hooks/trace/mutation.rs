@@ -39,6 +39,11 @@ fn changed_list(
         ("add", [item]) => items = distinct(items.into_iter().chain([item.clone()])),
         ("extend", [more]) => items.extend_from_slice(more.items()?),
         ("unshift", _) => drop(items.splice(..0, listed.iter().cloned())),
+        ("splice", [start, count, added @ ..]) => {
+            let start = index_among(start.as_number()?, items.len())?;
+            let end = items.len().min(start + usize::try_from(count.as_number()?).ok()?);
+            result = Some(Value::list(items.splice(start..end, added.iter().cloned())));
+        }
         ("shift" | "pop", _) if is_javascript && items.is_empty() => return Some((Some(Value::null()), items)),
         ("shift" | "popleft", _) => take(&mut items, 0)?,
         ("pop", [index]) if !is_javascript => take(&mut items, index.as_number()?)?,

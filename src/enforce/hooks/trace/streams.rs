@@ -16,10 +16,20 @@ impl Tracer<'_> {
             "print" if is_stream(arguments.named("file"), "stderr") => self.complain(&line()),
             "print" if arguments.named("file").is_some() && !is_stream(arguments.named("file"), "stdout") => {}
             "print" | "console.log" | "console.info" => self.print(&line()),
-            "console.error" | "console.warn" | "sys.stderr.write" | "process.stderr.write" => self.complain(&line()),
-            "sys.stdout.write" | "sys.stdout.buffer.write" | "process.stdout.write" => {
-                self.print(&first);
-                self.unknown_call(arguments);
+            "console.error" | "console.warn" => self.complain(&line()),
+            "sys.stdout.write"
+            | "sys.stdout.buffer.write"
+            | "process.stdout.write"
+            | "sys.stderr.write"
+            | "process.stderr.write" => {
+                if name.contains("stderr") {
+                    self.complain(&first)
+                } else {
+                    self.print(&first)
+                }
+                if let Some(when_written) = arguments.listed.last().filter(|it| matches!(it.data, Data::Function(_))) {
+                    self.call(when_written, &Arguments::default());
+                }
             }
             "fs.writeSync" | "fs.writeFileSync" | "os.write" if first.as_number() == Some(1) => {
                 self.print(&arguments.at(1))

@@ -27,10 +27,20 @@ pub struct Value {
     pub data: Data,
     pub marks: Marks,
     pub site: Option<Site>,
-    /// A null that is not JavaScript's `undefined`.
-    pub is_strict_null: bool,
+    pub form: Form,
     /// Grows with size and depth, so that a value which holds itself many times stays bounded.
     weight: u32,
+}
+
+/// Tells apart values that differ only when they are compared.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Form {
+    #[default]
+    Usual,
+    /// A null that is not JavaScript's `undefined`.
+    StrictNull,
+    /// A list that is known to be one of Python's tuples.
+    Tuple,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -77,7 +87,7 @@ impl PartialEq for Closure {
 impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
         self.data == other.data
-            && self.is_strict_null == other.is_strict_null
+            && self.form == other.form
             && (!matches!(self.data, Data::Status(_)) || self.site == other.site)
     }
 }
@@ -98,7 +108,7 @@ impl From<Data> for Value {
         let weight = weight + weight / 8 + 1;
         match weight > limits::HOOK_VALUE_WEIGHT {
             true => Self { marks: marks | Marks::UNREAD, ..Self::default() },
-            false => Self { data, marks, site: None, is_strict_null: false, weight: weight as u32 },
+            false => Self { data, marks, site: None, form: Form::Usual, weight: weight as u32 },
         }
     }
 }
@@ -119,7 +129,7 @@ impl Value {
     }
 
     pub fn strict_null() -> Self {
-        Self { is_strict_null: true, ..Self::null() }
+        Self { form: Form::StrictNull, ..Self::null() }
     }
 
     pub fn number(number: impl TryInto<i64>) -> Self {
@@ -136,6 +146,10 @@ impl Value {
 
     pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
         Data::List(items.into_iter().collect()).into()
+    }
+
+    pub fn into_tuple(self) -> Self {
+        Self { form: Form::Tuple, ..self }
     }
 
     pub fn map(entries: impl IntoIterator<Item = (Arc<str>, Self)>) -> Self {
@@ -278,7 +292,8 @@ impl Value {
     }
 
     pub fn from_key(key: &str) -> Self {
-        key.strip_prefix(TUPLE).and_then(|tuple| Self::text(tuple).parsed_json()).unwrap_or_else(|| Self::text(key))
+        let tuple = key.strip_prefix(TUPLE).and_then(|tuple| Self::text(tuple).parsed_json());
+        tuple.map_or_else(|| Self::text(key), Self::into_tuple)
     }
 
     pub fn field(&self, key: &str) -> Option<&Self> {
@@ -334,7 +349,9 @@ impl Value {
             }
             _ if [self, other].into_iter().any(|side| is_open(side) || is_hole(side)) => None,
             (Data::List(left), Data::List(right)) if left.len() == right.len() => {
-                all(left.iter().zip(right.iter()).map(|(left, right)| left.equals(right)))
+                // No list equals a tuple, but what is made from a tuple is kept as a list.
+                let items = left.iter().zip(right.iter()).map(|(left, right)| left.equals(right));
+                all(items.chain([(self.form == other.form).then_some(true)]))
             }
             (Data::Map(_), Data::Map(_)) => None,
             (left, right) => Some(left == right),
