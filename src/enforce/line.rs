@@ -10,8 +10,8 @@ const OPERATORS: [char; 3] = ['&', '|', ';'];
 /// None where the step's call is all of it. `text` is that of the step's file.
 pub fn around(step: &Step, text: &str) -> Option<ToolCall> {
     // The call is then a whole fence already.
-    if let Some((_, line)) = step.variants.iter().find(|(how, _)| *how == Variation::LineAlone) {
-        return (!step.inline).then(|| line.clone());
+    if step.variants.iter().any(|(how, _)| *how == Variation::LineAlone) {
+        return None;
     }
     let ToolCall::Shell { dialect, command } = step.call.as_ref()? else { return None };
     let span = &step.place.span;

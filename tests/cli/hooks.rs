@@ -196,6 +196,7 @@ fn a_hook_must_stop_the_line_that_a_step_stands_in() {
         (fenced("GIT_TRACE=1 git push"), "^git push", "none"),
         (fenced("sudo git push"), "^git push", "none"),
         (fenced("git push > push.log"), "^git push$", "none"),
+        (fenced("cat > /tmp/ship.sh <<'EOF'\ngit push\nEOF\nbash /tmp/ship.sh"), "^git push", "partial"),
         // The agent would then send the push alone.
         (fenced("cd app && git push"), "&&", "none"),
     ] {
