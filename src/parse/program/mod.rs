@@ -190,10 +190,13 @@ pub enum Shell {
         body: Node,
         to: Sink,
     },
+    /// `2>&1`
+    Merged(Node),
     /// `exec >…`, which holds for the rest of the script.
     MoveOutput,
     /// Hands a variable on to the programs that the script starts.
     Export(String),
+    ReadOnly(String),
     Matches {
         subject: Node,
         pattern: Node,

@@ -509,3 +509,21 @@ fn a_loop_may_run_more_often_than_it_is_followed() {
 fn the_event_names_the_tool_before_its_input() {
     check(Hook::shell, ONLY_FORCED, &[r#"grep -q '"tool_name":"Bash".*push' && exit 2"#]);
 }
+
+#[test]
+fn set_e_holds_where_it_does_for_bash() {
+    let script = "jq -r .tool_input.command | grep -q push\nexit 2";
+    check(|start| Hook::new(start, "gate.sh", script), ONLY_FORCED, &["bash -e gate.sh", "sh -eu gate.sh"]);
+    check(Hook::bash, ONLY_FORCED, &["set -e; x=$(false; echo push); [[ $c == *$x* ]] && exit 2"]);
+    check(Hook::bash, NEITHER, &["set -e; shopt -s inherit_errexit; x=$(false; echo push); exit 2"]);
+}
+
+#[test]
+fn what_the_shell_rejects_or_reroutes_is_unknown() {
+    check(Hook::bash, [None; 2], &["return 2\nexit 0", "readonly m=warn\nm=block\n[ $m = block ] && exit 2"]);
+    check(
+        Hook::bash,
+        [None, Some(false)],
+        &["f() { [[ $c == *push* ]] && echo no >&2; }; [ \"$(f 2>&1)\" ] && exit 2"],
+    );
+}

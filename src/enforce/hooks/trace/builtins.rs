@@ -125,7 +125,7 @@ impl Tracer<'_> {
         Some(Value::code(0))
     }
 
-    fn set_options(&mut self, args: &[Value]) {
+    pub(super) fn set_options(&mut self, args: &[Value]) {
         let mut is_on = true;
         for (index, arg) in args.iter().map(Value::shown).enumerate() {
             match &*arg {
@@ -139,7 +139,7 @@ impl Tracer<'_> {
                 "pipefail" | "errexit" | "nounset" | "errtrace" | "allexport" => {
                     self.set(&format!("option {arg}"), Some(is_on).into(), false)
                 }
-                _ if arg.starts_with(['-', '+']) => {
+                _ if arg.starts_with(['-', '+']) && !arg.starts_with("--") => {
                     is_on = arg.starts_with('-');
                     let options =
                         [('e', EXIT_ON_ERROR), ('u', EXIT_ON_UNSET), ('E', INHERIT_ERROR_TRAP), ('a', EXPORT_ALL)];

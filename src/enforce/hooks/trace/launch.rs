@@ -89,14 +89,10 @@ impl Tracer<'_> {
         }
         match self.open(program, None, true) {
             Ok(script) => {
-                let is_posix = self
-                    .scripts
-                    .get(script)
-                    .text
-                    .lines()
-                    .next()
-                    .is_none_or(|line| !line.starts_with("#!") || line.ends_with("/sh") || line.ends_with(" sh"));
-                self.process(script, is_posix, args)
+                let line = self.scripts.get(script).text.lines().next().filter(|line| line.starts_with("#!"));
+                let opening: Vec<_> = line.unwrap_or("sh").split_whitespace().map(Value::text).collect();
+                let is_posix = opening.iter().any(|word| file_name(&word.shown()) == "sh");
+                self.process(script, is_posix, &opening, args)
             }
             Err(status) => status,
         }
@@ -117,6 +113,8 @@ impl Tracer<'_> {
         let is_posix = matches!(name, "sh" | "dash");
         let inline_flag = if language == Language::JavaScript { 'e' } else { 'c' };
         let mut rest = args;
+        let options =
+            &args[..args.iter().take_while(|arg| arg.shown().starts_with('-') && &*arg.shown() != "--").count()];
         let code = loop {
             let Some((arg, after)) = rest.split_first() else { break self.take_stdin() };
             rest = after;
@@ -136,7 +134,7 @@ impl Tracer<'_> {
                 _ => {
                     return self
                         .open(arg, Some(language), false)
-                        .map_or_else(|status| status, |script| self.process(script, is_posix, rest));
+                        .map_or_else(|status| status, |script| self.process(script, is_posix, options, rest));
                 }
             }
         };
@@ -145,7 +143,7 @@ impl Tracer<'_> {
             text if text.starts_with(HOLE) => self.unread_program(name, args),
             text => {
                 let script = self.scripts.inline(language, &text, self.site());
-                self.process(script, is_posix, rest)
+                self.process(script, is_posix, options, rest)
             }
         }
     }
@@ -235,7 +233,7 @@ impl Tracer<'_> {
     }
 
     /// Follows a script as a process of its own, and gives its exit status.
-    fn process(&mut self, script: u32, is_posix_shell: bool, args: &[Value]) -> Value {
+    fn process(&mut self, script: u32, is_posix_shell: bool, options: &[Value], args: &[Value]) -> Value {
         let (caller, inherited) =
             (self.frame, [WORKING_DIRECTORY, OUTPUT_MOVED].map(|name| (name, self.variable(name))));
         let (language, path) = (self.scripts.get(script).language, Value::text(&self.scripts.get(script).path));
@@ -259,7 +257,12 @@ impl Tracer<'_> {
             this.set("0", path, true);
             this.state.status = Value::code(0);
             if language == Language::Shell {
+                this.set_options(options);
+                let mark = this.departures.len();
                 let status = this.run_here(script);
+                if this.departures[mark..].iter().any(|departure| departure.how == Leave::Return) {
+                    this.trace.doubt.get_or_insert("it has a `return` outside a function".into());
+                }
                 return this.exit_status(&status);
             }
             this.run_main(script)

@@ -132,6 +132,8 @@ struct Frame {
     /// What is printed reaches the client.
     is_heard: bool,
     stdin_is_socket: bool,
+    /// Under `2>&1`.
+    merges_stderr: bool,
 }
 
 struct Tracer<'a> {
@@ -166,6 +168,7 @@ pub fn trace(scripts: &mut Scripts, event: &Event) -> Trace {
             has_default: false,
             is_heard: true,
             stdin_is_socket: true,
+            merges_stderr: false,
         },
         departures: Vec::new(),
         parents: vec![None],
@@ -238,8 +241,16 @@ impl Tracer<'_> {
         self.state.stdout = self.state.stdout.followed_by(&text.each(|one| one.clone().sited(site).marked(path)));
     }
 
+    /// For output whose way through the descriptors is not followed.
+    fn may_print(&mut self, text: Value) {
+        self.print(&Value::either([text, Value::text("")]));
+    }
+
     fn complain(&mut self, text: &Value) {
         self.hear(text, Marks::DECIDED_ON_STDERR);
+        if self.frame.merges_stderr {
+            self.may_print(text.clone());
+        }
     }
 
     /// Marks the way with what a message shows of the author's intent.

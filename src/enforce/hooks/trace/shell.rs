@@ -49,6 +49,9 @@ impl Tracer<'_> {
             Shell::Parameter { name, index, expansion } => self.parameter(name, index, expansion),
             Shell::Set { name, value, append, local } => {
                 let mut value = self.eval(value);
+                if self.has_option(&format!("readonly {name}")) {
+                    self.note(Note::MayFail("assigns to a variable that is read-only"));
+                }
                 if let Some(old) = self.variable(name).filter(|_| *append) {
                     value = old.each(|old| match (old.items(), value.items()) {
                         (Some(old), Some(new)) => Value::list(old.iter().chain(new).cloned()),
@@ -73,7 +76,7 @@ impl Tracer<'_> {
                 })
             }
             Shell::Capture(body) => {
-                let (status, output) = self.diverted(false, |this| this.subshell(|this| this.eval(body)));
+                let (status, output) = self.diverted(false, |this| this.subshell(|this| this.substitution(body)));
                 self.state.status = status;
                 output.edited(|text| text.trim_end_matches('\n').into())
             }
@@ -90,6 +93,16 @@ impl Tracer<'_> {
                     _ => self.fed(input, |this| this.eval(body)),
                 }
             }
+            Shell::Merged(body) => {
+                let merged = std::mem::replace(&mut self.frame.merges_stderr, true);
+                let status = self.eval(body);
+                self.frame.merges_stderr = merged;
+                status
+            }
+            Shell::ReadOnly(name) => {
+                self.set(&format!("readonly {name}"), Some(true).into(), false);
+                Value::code(0)
+            }
             Shell::MoveOutput => {
                 self.set(OUTPUT_MOVED, Some(true).into(), false);
                 Value::code(0)
@@ -101,7 +114,7 @@ impl Tracer<'_> {
             Shell::Output { body, to } => {
                 let (status, output) = self.diverted(false, |this| this.eval(body));
                 if *to == Sink::Descriptor {
-                    self.print(&Value::either([output, Value::text("")]));
+                    self.may_print(output);
                 } else if *to == Sink::Stderr {
                     let was_heard = std::mem::replace(&mut self.frame.is_heard, true);
                     self.complain(&output);
@@ -112,6 +125,14 @@ impl Tracer<'_> {
             Shell::Matches { subject, pattern, is_regex } => self.matches(subject, pattern, *is_regex),
             _ => Value::unknown(),
         }
+    }
+
+    /// Bash turns `set -e` off inside `$(…)`.
+    fn substitution(&mut self, body: &Node) -> Value {
+        if !self.frame.is_posix_shell && self.has_option(EXIT_ON_ERROR) && !self.has_option("option inherit_errexit") {
+            self.set(EXIT_ON_ERROR, Some(false).into(), false);
+        }
+        self.eval(body)
     }
 
     fn finish_statement(&mut self, status: Value, checked: bool) -> Value {

@@ -114,6 +114,11 @@ impl Lowering<'_> {
                 Shell::Input { body, from: self.word(word), is_file }.at(at)
             }
             RedirectKind::DupInput | RedirectKind::ReadWrite => body,
+            RedirectKind::DupOutput
+                if redirect.fd == Some(2) && word.try_static_text(self.text).as_deref() == Some("1") =>
+            {
+                Shell::Merged(body).at(at)
+            }
             _ if redirect.fd.is_some_and(|descriptor| descriptor != 1) || redirect.fd_var.is_some() => body,
             _ => match word.try_static_text(self.text).as_deref() {
                 // Not `/dev/stdout`, which cannot be opened on Linux, where a hook's stdout is a socket.
@@ -191,14 +196,17 @@ impl Lowering<'_> {
             }
             _ => None,
         });
-        let is_export = declaration.variant == "export" || has_flag(&['x']);
-        let exports = declaration.operands.iter().filter(|_| is_export).filter_map(|operand| match operand {
+        let attribute: Option<fn(String) -> Shell> = match declaration.variant.as_str() {
+            "readonly" => Some(Shell::ReadOnly),
+            variant => (variant == "export" || has_flag(&['x'])).then_some(Shell::Export),
+        };
+        let attributes = declaration.operands.iter().filter_map(|operand| match operand {
             DeclOperand::Assignment(Assignment { target: name, .. }) | DeclOperand::Name(name) => {
-                Some(Shell::Export(name.name.to_string()).at(at))
+                Some(attribute?(name.name.to_string()).at(at))
             }
             _ => None,
         });
-        Kind::Block(sets.chain(exports).chain([command(&["true"], Vec::new(), at)]).collect()).at(at)
+        Kind::Block(sets.chain(attributes).chain([command(&["true"], Vec::new(), at)]).collect()).at(at)
     }
 
     fn set(self, assignment: &Assignment, local: bool) -> Node {
@@ -327,7 +335,7 @@ fn lasting(redirected: Node) -> Node {
     let Kind::Shell(shell) = &redirected.kind else { return redirected };
     match **shell {
         Shell::Command { .. } => redirected,
-        Shell::Output { .. } => Shell::MoveOutput.at(redirected.at),
+        Shell::Output { .. } | Shell::Merged(_) => Shell::MoveOutput.at(redirected.at),
         _ => Kind::Unread.at(redirected.at),
     }
 }
