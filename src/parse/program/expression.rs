@@ -25,6 +25,8 @@ pub(super) struct Parser<'a> {
     pub block_names: Vec<String>,
     /// Of the JavaScript names in sight, those that were last declared with `const`.
     pub constants: HashSet<String>,
+    /// The Python functions that were defined with `async`.
+    pub coroutines: HashSet<&'a str>,
 }
 
 const CONDITIONAL: u8 = 2;
@@ -47,6 +49,7 @@ impl<'a> Parser<'a> {
             outer_names: Vec::new(),
             block_names: Vec::new(),
             constants: HashSet::new(),
+            coroutines: HashSet::new(),
         }
     }
 
@@ -251,6 +254,7 @@ impl<'a> Parser<'a> {
             }
             node = match symbol {
                 "?." if matches!(self.symbol(), "(" | "[") => node,
+                "." if python => node.member(Kind::Attribute(self.identifier()?.into()).at(self.at())),
                 "." | "?." => node.member(Node::text(self.identifier()?, self.at())),
                 "(" => self.call(node)?,
                 "[" => self.subscript(node)?,
@@ -351,6 +355,7 @@ impl<'a> Parser<'a> {
         })?;
         let is_tuple = items.len() != 1 || self.lexemes[self.next - 2].token == Token::Symbol(",");
         match open {
+            "(" if is_comprehension => Some(Node::name("iter", at).call(items)),
             _ if is_comprehension => items.pop(),
             "(" if !is_tuple => items.pop(),
             "(" if !self.is_python() => Some(Kind::Block(items).at(at)),
@@ -431,7 +436,7 @@ pub(super) fn assignment(target: Node, symbol: &str, value: Node, declares: bool
 fn is_plain(node: &Node) -> bool {
     match &node.kind {
         Kind::Member(parts) => parts.iter().all(is_plain),
-        kind => matches!(kind, Kind::Name(_) | Kind::Text(_) | Kind::Number(_)),
+        kind => matches!(kind, Kind::Name(_) | Kind::Attribute(_) | Kind::Text(_) | Kind::Number(_)),
     }
 }
 

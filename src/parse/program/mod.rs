@@ -57,6 +57,8 @@ pub enum Kind {
     Map(Vec<(Node, Node)>),
     Spread(Box<Node>),
     Name(String),
+    /// The key in Python's `a.b`, which no dictionary answers to.
+    Attribute(String),
     /// What stands before `?.` or a later link of its chain, and so may be null.
     Optional(Box<Node>),
     /// `a.b` and `a[b]`.
@@ -107,7 +109,7 @@ pub const CLASS: &str = "__class__";
 
 #[derive(Debug)]
 pub struct Function {
-    /// Assignment targets.
+    /// Assignment targets. Python's `**name` is spread twice.
     pub parameters: Vec<Node>,
     pub body: Node,
     /// Its first parameter is the object that it is called on.

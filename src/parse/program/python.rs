@@ -54,7 +54,9 @@ impl Parser<'_> {
             None => definition,
         };
         let (at, indent) = (self.at(), self.indent());
-        self.eat("async");
+        if self.eat("async") && self.symbol() == "def" {
+            self.coroutines.insert(self.symbol_at(1));
+        }
         let keyword = self.symbol();
         if !matches!(keyword, "if" | "for" | "while" | "try" | "with" | "def" | "class") {
             return self.simple_statements();
@@ -144,15 +146,17 @@ impl Parser<'_> {
     fn python_parameters(&mut self, close: &str) -> Option<Vec<Node>> {
         let parameters = self.separated(close, |this| {
             let at = this.at();
-            let gathers = this.eat("*") || this.eat("**") || this.eat("/");
+            let gathers_named = this.eat("**");
+            let gathers = this.eat("*") || this.eat("/");
             let Some(name) = this.identifier() else { return gathers.then_some(None) };
             if close == ")" && this.eat(":") {
                 this.expression()?;
             }
-            let name = Node::name(name, at);
+            let (name, spread) = (Node::name(name, at), |inner| Kind::Spread(Box::new(inner)).at(at));
             Some(Some(match this.eat("=") {
                 true => name.assign(this.expression()?, true),
-                false if gathers => Kind::Spread(Box::new(name)).at(at),
+                false if gathers_named => spread(spread(name)),
+                false if gathers => spread(name),
                 false => name,
             }))
         })?;
@@ -231,6 +235,8 @@ impl Parser<'_> {
                 }
                 Some(Kind::Null.at(at))
             }
+            // With nothing to await it, its body does not run.
+            name if self.coroutines.contains(name) => None,
             _ => self.python_assignment(),
         }
     }
@@ -354,7 +360,7 @@ impl Parser<'_> {
 /// `c` in `a.b.c(…)`.
 fn last_name(node: &Node) -> Option<&str> {
     match &node.kind {
-        Kind::Name(name) | Kind::Text(name) => Some(name),
+        Kind::Name(name) | Kind::Attribute(name) => Some(name),
         Kind::Member(parts) => last_name(&parts[1]),
         Kind::Call { callee, .. } => last_name(callee),
         _ => None,

@@ -527,3 +527,38 @@ fn what_the_shell_rejects_or_reroutes_is_unknown() {
         &["f() { [[ $c == *push* ]] && echo no >&2; }; [ \"$(f 2>&1)\" ] && exit 2"],
     );
 }
+
+#[test]
+fn python_binds_unpacks_and_exits_by_its_own_rules() {
+    let mistakes = ["a, b = False", "a, b = t[:3]", "(lambda a, b: a)(1)", "e.tool_name", "c.startswith(['x'])"];
+    check(|mistake| python(&format!("{mistake}\nsys.exit(2)")), [None; 2], &mistakes);
+    check(python_if, ONLY_FORCED, &["(lambda *a, w='push', **k: w in t and k['n'] == len(a))(1, 2, n=2)"]);
+    check(python_if, [None; 2], &["(lambda w='x': w in c)(**{'w': 'push'})"]);
+    check(python_if, [Some(true); 2], &["filter(None, [])", "(w for w in [])"]);
+    check(python, NEITHER, &["sys.exit('2')"]);
+    let started = |start: &str| python(&format!("import asyncio\nasync def main(): sys.exit(2)\n{start}"));
+    check(started, [None; 2], &["main()"]);
+    check(started, [Some(true); 2], &["asyncio.run(main())"]);
+    check(python, [None; 2], &["try:\n  os._exit(2)\nexcept:\n  pass"]);
+}
+
+#[test]
+fn node_hands_over_its_input_after_the_script_has_run() {
+    let reading = |rest: &str| {
+        Hook::new(
+            "node gate.js",
+            "gate.js",
+            &format!("let s = '';\nconst judge = () => /push/.test(s) && process.exit(2);\n{rest}"),
+        )
+    };
+    check(reading, NEITHER, &["process.stdin.on('data', d => s += d); judge()"]);
+    check(
+        reading,
+        ONLY_FORCED,
+        &[
+            "process.stdin.on('data', d => { s += d; judge() })",
+            "new Promise(done => process.stdin.once('data', done)).then(d => { s = d; judge() })",
+            "new Promise(done => process.stdin.on('end', () => done(s)).on('data', d => s += d)).then(d => { s = d; judge() })",
+        ],
+    );
+}

@@ -35,7 +35,7 @@ impl Arguments {
 impl Tracer<'_> {
     pub(super) fn call_node(&mut self, callee: &Node, args: &[Node], named: &[(String, Node)]) -> Value {
         let (object_node, name) = match &callee.kind {
-            Kind::Member(parts) if matches!(parts[1].kind, Kind::Text(_)) => {
+            Kind::Member(parts) if matches!(parts[1].kind, Kind::Text(_) | Kind::Attribute(_)) => {
                 (&parts[0], Some(self.eval(&parts[1]).shown()))
             }
             _ => (callee, None),
@@ -111,23 +111,37 @@ impl Tracer<'_> {
         }
     }
 
+    fn bind(&mut self, parameters: &[Node], arguments: &Arguments) {
+        let mut listed = arguments.listed.iter();
+        for parameter in parameters {
+            let placed = if matches!(parameter.kind, Kind::Spread(_)) { None } else { listed.next() };
+            let given = parameter_name(parameter).and_then(|name| arguments.named(name)).or(placed);
+            let (target, value) = match (&parameter.kind, given) {
+                (Kind::Spread(inner), _) if matches!(inner.kind, Kind::Spread(_)) => {
+                    let is_left = |name: &str| parameters.iter().all(|it| parameter_name(it) != Some(name));
+                    let left = arguments.named.iter().filter(|(name, _)| is_left(name));
+                    (parameter, Value::map(left.map(|(name, value)| (name.as_str().into(), value.clone()))))
+                }
+                (Kind::Spread(_), _) => (parameter, Value::list(listed.by_ref().cloned())),
+                // Python takes no default for a `None` that is given.
+                (Kind::Assign { sides, .. }, Some(given)) if !self.is_javascript() => (&sides[0], given.clone()),
+                (Kind::Name(_), None) if !self.is_javascript() => {
+                    self.may_raise("may raise an error first, for an argument that is missing");
+                    (parameter, Value::unknown())
+                }
+                _ => (parameter, given.cloned().unwrap_or_else(Value::null)),
+            };
+            self.assign(target, value, true);
+        }
+    }
+
     /// The result, and each list or map argument that the function changed.
     fn call_closure(&mut self, closure: &Closure, arguments: &Arguments) -> (Value, Vec<Option<Value>>) {
         let (caller, at) = (self.frame, self.at);
         (self.frame.scope, self.frame.script) = (self.open_scope(Some(closure.scope)), closure.script);
         let (parameters, deferred_before) =
             (&closure.function.parameters, self.variable(LISTENERS).unwrap_or_default());
-        for (index, parameter) in parameters.iter().enumerate() {
-            let given =
-                parameter_name(parameter).and_then(|name| arguments.named(name)).or(arguments.listed.get(index));
-            let (target, value) = match (&parameter.kind, given) {
-                (Kind::Spread(_), _) => (parameter, Value::list(arguments.listed.iter().skip(index).cloned())),
-                // Python takes no default for a `None` that is given.
-                (Kind::Assign { sides, .. }, Some(given)) if !self.is_javascript() => (&sides[0], given.clone()),
-                _ => (parameter, given.cloned().unwrap_or_else(Value::null)),
-            };
-            self.assign(target, value, true);
-        }
+        self.bind(parameters, arguments);
         let result = self.catch(Leave::Return, |this| {
             this.eval(&closure.function.body);
             Value::null()

@@ -1,6 +1,6 @@
 //! Mistakes that the interpreter finds. Each is only a possibility, since a value may hold more than was followed.
 
-use super::value::{Data, HOLE, Marks, Value, index_among};
+use super::value::{Data, Form, HOLE, Marks, Value, index_among};
 use super::{Cause, Note, Tracer};
 use crate::parse::program::{CLASS, Kind, Node};
 
@@ -46,14 +46,28 @@ impl Tracer<'_> {
         pattern
     }
 
-    /// Authors slip into another language's name for a method.
-    pub(super) fn check_text_method(&mut self, object: &Value, name: &str) {
+    /// Authors slip into another language's name for a method, or give a list for a tuple of prefixes.
+    pub(super) fn check_text_method(&mut self, object: &Value, name: &str, first: &Value) {
         let foreign = match self.is_javascript() {
             true => ["contains", "endswith", "find", "lower", "startswith", "strip", "upper"],
             false => ["contains", "endsWith", "includes", "startsWith", "toLowerCase", "toUpperCase", "trim"],
         };
-        if matches!(object.data, Data::Text(_)) && foreign.contains(&name) {
-            self.may_raise("may raise an error first, for a method that a text does not have");
+        let wants_tuple = name.ends_with("swith") && first.items().is_some() && first.form != Form::Tuple;
+        if matches!(object.data, Data::Text(_)) && (foreign.contains(&name) || wants_tuple) {
+            self.may_raise("may raise an error first, for a call that a text does not take");
+        }
+    }
+
+    /// Python unpacks only a sequence of the right length.
+    pub(super) fn check_unpacking(&mut self, targets: &[Node], value: &Value) {
+        let fits = match &value.data {
+            Data::List(items) => {
+                items.len() == targets.len() || targets.iter().any(|it| matches!(it.kind, Kind::Spread(_)))
+            }
+            data => !matches!(data, Data::Null | Data::Bool(_) | Data::Number(_)),
+        };
+        if !fits && !self.is_javascript() {
+            self.may_raise("may raise an error first, for a value that does not unpack");
         }
     }
 
@@ -67,8 +81,12 @@ impl Tracer<'_> {
     }
 
     /// Python raises for an index or key that is not there.
-    pub(super) fn check_subscript(&mut self, object: &Value, key: &Value) {
+    pub(super) fn check_key(&mut self, object: &Value, key: &Value, is_attribute: bool) {
         let may_lack = match (&object.data, &key.data) {
+            // Instances and modules are maps too.
+            (Data::Map(_), _) if is_attribute && [CLASS, "__name__"].iter().all(|key| object.field(key).is_none()) => {
+                true
+            }
             (Data::List(items), Data::Number(index)) => index_among(*index, items.len()).is_none(),
             (Data::Map(_), _) => {
                 key.known_key().is_some_and(|key| [&key, HOLE, CLASS].iter().all(|key| object.field(key).is_none()))

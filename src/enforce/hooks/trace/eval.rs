@@ -7,7 +7,7 @@ use super::comparison::compare;
 use super::lists::{distinct, sifted};
 use super::pattern::{Pattern, Syntax};
 use super::texts::interpolated;
-use super::value::{self, Closure, Data, HOLE, Marks, Status, Value, index_among};
+use super::value::{self, Closure, Data, Form, HOLE, Marks, Status, Value, index_among};
 use crate::limits;
 use crate::parse::program::{CLASS, Kind, Language, Leave, Node, Operator};
 
@@ -53,7 +53,7 @@ impl Tracer<'_> {
             Kind::StrictNull => Value::strict_null(),
             Kind::Bool(truth) => Some(*truth).into(),
             Kind::Number(number) => Value::number(*number),
-            Kind::Text(text) => Value::text(text).sited(site),
+            Kind::Text(text) | Kind::Attribute(text) => Value::text(text).sited(site),
             Kind::Regex { source, flags } => {
                 Value::from(Data::Pattern(Arc::new(Pattern::new(Some(source), Syntax::Perl, flags)))).sited(site)
             }
@@ -62,7 +62,7 @@ impl Tracer<'_> {
             }
             Kind::List(items) => self.spread(items).map_or_else(|marks| Value::unknown().marked(marks), Value::list),
             Kind::Tuple(items) => {
-                self.spread(items).map_or_else(|marks| Value::unknown().marked(marks), Value::list).into_tuple()
+                self.spread(items).map_or_else(|marks| Value::unknown().marked(marks), Value::list).formed(Form::Tuple)
             }
             Kind::Map(entries) => entries.iter().fold(Value::map([]), |map, (key, value)| self.entry(&map, key, value)),
             Kind::Spread(inner) | Kind::Optional(inner) => self.eval(inner),
@@ -75,7 +75,7 @@ impl Tracer<'_> {
                 self.at = node.at;
                 self.check_owner(&parts[0], &object);
                 if self.frame.language == Language::Python {
-                    self.check_subscript(&object, &key);
+                    self.check_key(&object, &key, matches!(parts[1].kind, Kind::Attribute(_)));
                 }
                 self.member(&object, &key)
             }
@@ -145,8 +145,12 @@ impl Tracer<'_> {
         let (mut items, mut is_open) = (Vec::new(), false);
         for node in nodes {
             let value = self.eval(node);
-            let inner =
-                if matches!(node.kind, Kind::Spread(_)) { self.sequence(&value) } else { Some(vec![value.clone()]) };
+            let inner = match (&node.kind, &value.data) {
+                // Arguments that are spread by name are not followed.
+                (Kind::Spread(_), Data::Map(entries)) if !entries.is_empty() => None,
+                (Kind::Spread(_), _) => self.sequence(&value),
+                _ => Some(vec![value.clone()]),
+            };
             is_open |= inner.is_none();
             items.extend(inner.unwrap_or_else(|| vec![value]));
         }
@@ -220,6 +224,7 @@ impl Tracer<'_> {
         match &target.kind {
             Kind::Name(name) => self.set(name, value, declares),
             Kind::List(targets) | Kind::Tuple(targets) => {
+                self.check_unpacking(targets, &value);
                 for (index, target) in targets.iter().enumerate() {
                     let is_rest = |target: &Node| matches!(target.kind, Kind::Spread(_));
                     let after = targets.len() - index - 1;
@@ -353,7 +358,9 @@ fn reads_environment(node: &Node) -> bool {
         Kind::Binary(Operator::Or | Operator::OrIfNull, sides) => sides.iter().all(reads_environment),
         Kind::Call { callee, .. } => reads_environment(callee),
         Kind::Member(parts) => parts.iter().any(reads_environment),
-        Kind::Text(name) | Kind::Name(name) => matches!(name.as_str(), "env" | "environ" | "getenv"),
+        Kind::Text(name) | Kind::Attribute(name) | Kind::Name(name) => {
+            matches!(name.as_str(), "env" | "environ" | "getenv")
+        }
         _ => false,
     }
 }

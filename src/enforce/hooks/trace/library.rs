@@ -15,7 +15,7 @@ use super::{Cause, Phantom, Tracer};
 use crate::parse::program::CLASS;
 use crate::paths::file_name;
 
-pub(super) const RESOLVED: &str = "resolved promise";
+const RESOLVED: &str = "resolved promise";
 
 impl Tracer<'_> {
     /// A name that the script does not define, or a path into a library.
@@ -82,17 +82,24 @@ impl Tracer<'_> {
     fn control_function(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
         let first = arguments.at(0);
         match name {
+            "os._exit" if self.frame.is_guarded => return Some(self.doubt_here("exits past its handlers")),
             "sys.exit" | "exit" | "quit" | "os._exit" | "SystemExit" | "process.exit" | "Deno.exit" => {
-                let code =
-                    if first.data == Data::Null && self.is_javascript() { self.state.status.clone() } else { first };
-                if matches!(code.data, Data::Text(_)) {
-                    self.complain(&code);
-                }
+                let code = match (&first.data, arguments.named("code")) {
+                    (_, Some(code)) => code.clone(),
+                    (Data::Null, _) if self.is_javascript() => self.state.status.clone(),
+                    // To Python any text is a message, though it be a digit.
+                    (Data::Text(_), _) if !self.is_javascript() => {
+                        self.complain(&first);
+                        Value::number(1).marked(first.marks)
+                    }
+                    _ => first,
+                };
                 self.exit(&code);
             }
             "Promise" => {
                 self.set(RESOLVED, Value::list([]), false);
                 self.call(&first, &Arguments::of([Value::library("Promise.settle"), Value::library("Promise.reject")]));
+                self.deliver_input();
                 let settled = self.variable(RESOLVED).unwrap_or_default();
                 return Some(
                     settled.each(|results| results.items().and_then(<[Value]>::first).cloned().unwrap_or_default()),

@@ -6,7 +6,7 @@ use super::Tracer;
 use super::calls::Arguments;
 use super::methods::{bounds, joined};
 
-use super::value::{self, Data, Marks, Value, index_among};
+use super::value::{self, Data, Form, Marks, Value, index_among};
 use crate::limits;
 use crate::parse::program::Operator;
 
@@ -104,11 +104,12 @@ impl Tracer<'_> {
                 let items = self.sequence(&first)?;
                 self.list_method(&items, "map", &Arguments::of([arguments.at(1)]))?
             }
-            "tuple" => Value::list(self.sequence(&first)?).into_tuple(),
+            "tuple" => Value::list(self.sequence(&first)?).formed(Form::Tuple),
             "list" | "Array.from" | "collections.deque" if arguments.listed.len() < 2 => {
                 Value::list(self.sequence(&first)?)
             }
             "set" | "frozenset" | "Set" => Value::list(distinct(self.sequence(&first)?)),
+            "iter" if arguments.listed.len() == 1 => Value::list(self.sequence(&first)?).formed(Form::Iterator),
             "reversed" => Value::list(self.sequence(&first)?.into_iter().rev()),
             "sorted" => {
                 let mut items = self.sequence(&first)?;
@@ -119,7 +120,7 @@ impl Tracer<'_> {
             "map" | "filter" if arguments.listed.len() == 2 => {
                 let items = self.sequence(&arguments.at(1))?;
                 let function = if first.data == Data::Null { Value::library("bool") } else { first };
-                self.list_method(&items, name, &Arguments::of([function]))?
+                self.list_method(&items, name, &Arguments::of([function]))?.formed(Form::Iterator)
             }
             "enumerate" => {
                 let start = arguments.named("start").or(arguments.listed.get(1)).map_or(Some(0), Value::as_number)?;
@@ -155,7 +156,7 @@ impl Tracer<'_> {
 
 fn numbered(items: &[Value], start: i64) -> Value {
     let pair = |(index, item): (usize, &Value)| {
-        Value::list([Value::number(start.saturating_add(index as i64)), item.clone()]).into_tuple()
+        Value::list([Value::number(start.saturating_add(index as i64)), item.clone()]).formed(Form::Tuple)
     };
     Value::list(items.iter().enumerate().map(pair))
 }

@@ -35,7 +35,7 @@ impl Tracer<'_> {
                 .map(|result| result.marked(object.marks.only(Marks::CALL | Marks::MATCH))),
             Data::Pattern(pattern) => self.pattern_method(pattern, object, name, arguments),
             Data::Text(_) | Data::Unknown => {
-                self.check_text_method(object, name);
+                self.check_text_method(object, name, &arguments.at(0));
                 self.text_method(object, name, arguments).map(|result| result.marked(marks))
             }
             _ => None,

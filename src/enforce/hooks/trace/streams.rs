@@ -2,8 +2,7 @@
 
 use super::Tracer;
 use super::calls::Arguments;
-use super::library::RESOLVED;
-use super::listeners::END_OF_INPUT;
+use super::listeners::{END_OF_INPUT, INPUT};
 use super::methods::joined;
 use super::value::{Data, Marks, Value};
 use crate::parse::program::Leave;
@@ -68,13 +67,8 @@ impl Tracer<'_> {
             }
             "process.stdin.on" | "process.stdin.once" => {
                 match &*first.shown() {
-                    "data" | "readable" => {
-                        let input = if &*first.shown() == "data" { self.take_stdin() } else { Value::null() };
-                        self.call(&arguments.at(1), &Arguments::of([input]));
-                    }
-                    "end" | "close" if self.variable(RESOLVED).is_some() => {
-                        drop(self.call(&arguments.at(1), &Arguments::default()))
-                    }
+                    "data" => self.listen(INPUT, arguments.at(1)),
+                    "readable" => drop(self.call(&arguments.at(1), &Arguments::default())),
                     "end" | "close" => self.listen(END_OF_INPUT, arguments.at(1)),
                     _ => {}
                 }

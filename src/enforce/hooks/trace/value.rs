@@ -32,7 +32,7 @@ pub struct Value {
     weight: u32,
 }
 
-/// Tells apart values that differ only when they are compared.
+/// Tells apart values that differ only when they are compared or tested.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Form {
     #[default]
@@ -41,6 +41,8 @@ pub enum Form {
     StrictNull,
     /// A list that is known to be one of Python's tuples.
     Tuple,
+    /// The items that one of Python's iterators would give. It is true even if there are none.
+    Iterator,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -129,7 +131,7 @@ impl Value {
     }
 
     pub fn strict_null() -> Self {
-        Self { form: Form::StrictNull, ..Self::null() }
+        Self::null().formed(Form::StrictNull)
     }
 
     pub fn number(number: impl TryInto<i64>) -> Self {
@@ -148,8 +150,8 @@ impl Value {
         Data::List(items.into_iter().collect()).into()
     }
 
-    pub fn into_tuple(self) -> Self {
-        Self { form: Form::Tuple, ..self }
+    pub fn formed(self, form: Form) -> Self {
+        Self { form, ..self }
     }
 
     pub fn map(entries: impl IntoIterator<Item = (Arc<str>, Self)>) -> Self {
@@ -227,7 +229,7 @@ impl Value {
             Data::Number(number) => Some(*number != 0),
             Data::Text(text) if text.is_empty() => Some(false),
             Data::Text(text) => text.split(HOLE).any(|part| !part.is_empty()).then_some(true),
-            Data::List(items) => Some(empty_is_true || !items.is_empty()),
+            Data::List(items) => Some(empty_is_true || !items.is_empty() || self.form == Form::Iterator),
             Data::Map(entries) => Some(empty_is_true || !entries.is_empty()),
             Data::Pattern(_) | Data::Match(_) | Data::Function(_) => Some(true),
             Data::Status(Status::Code(code)) => Some(*code == 0),
@@ -293,7 +295,7 @@ impl Value {
 
     pub fn from_key(key: &str) -> Self {
         let tuple = key.strip_prefix(TUPLE).and_then(|tuple| Self::text(tuple).parsed_json());
-        tuple.map_or_else(|| Self::text(key), Self::into_tuple)
+        tuple.map_or_else(|| Self::text(key), |items| items.formed(Form::Tuple))
     }
 
     pub fn field(&self, key: &str) -> Option<&Self> {
