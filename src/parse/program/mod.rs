@@ -8,10 +8,9 @@ mod javascript;
 mod python;
 mod tokens;
 
-pub(super) use tokens::regex_length;
-
 use std::sync::Arc;
 
+pub(super) use tokens::regex_length;
 pub use tokens::{Token, tokenize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -182,7 +181,7 @@ pub enum Shell {
     Number(Node),
     Capture(Node),
     Subshell(Node),
-    Pipeline(Vec<Node>),
+    Pipeline([Node; 2]),
     Input {
         body: Node,
         from: Node,

@@ -4,7 +4,7 @@ use super::expansion::positional;
 use super::scripts::{self, PROJECT};
 use super::shell::{ARGUMENTS, EXIT_ON_ERROR, EXIT_ON_UNSET, EXPORT_ALL};
 use super::traps::INHERIT_ERROR_TRAP;
-use super::value::{self, Data, HOLE, Marks, Status, Value};
+use super::value::{self, Data, HOLE, Marks, Value};
 use super::world::WORKING_DIRECTORY;
 use super::{Cause, Note, Tracer};
 use crate::parse::program::{Language, Leave, Operator};
@@ -253,7 +253,7 @@ impl Tracer<'_> {
             }
             _ => None,
         };
-        Value::status(truth.map_or(Status::Ordinary, |truth| Status::Code((!truth).into()))).marked(Marks::of(args))
+        Value::success(truth).marked(Marks::of(args))
     }
 }
 

@@ -60,10 +60,8 @@ impl Tracer<'_> {
             Kind::Template(parts) => {
                 parts.iter().fold(Value::text(""), |text, part| text.followed_by(&self.eval(part)))
             }
-            Kind::List(items) => self.spread(items).map_or_else(|marks| Value::unknown().marked(marks), Value::list),
-            Kind::Tuple(items) => {
-                self.spread(items).map_or_else(|marks| Value::unknown().marked(marks), Value::list).formed(Form::Tuple)
-            }
+            Kind::List(items) => self.list(items),
+            Kind::Tuple(items) => self.list(items).formed(Form::Tuple),
             Kind::Map(entries) => entries.iter().fold(Value::map([]), |map, (key, value)| self.entry(&map, key, value)),
             Kind::Spread(inner) | Kind::Optional(inner) => self.eval(inner),
             Kind::Name(name) => self.variable(name).unwrap_or_else(|| {
@@ -138,6 +136,10 @@ impl Tracer<'_> {
             let is_plain = status == Status::Code(0) && !self.state.path.has(Marks::DECIDED_ON_STDERR);
             Value::status(status).marked(one.marks | self.state.path).sited((!is_plain).then(|| self.site()))
         })
+    }
+
+    fn list(&mut self, items: &[Node]) -> Value {
+        self.spread(items).map_or_else(|marks| Value::unknown().marked(marks), Value::list)
     }
 
     /// The items of a list or call. An error holds the marks of a spread of unknown length.

@@ -113,8 +113,7 @@ pub fn glob(text: &str, greedy: bool) -> String {
         match first {
             '*' => regex.push_str(if greedy { ".*" } else { ".*?" }),
             '?' => regex.push('.'),
-            '[' if class(&rest.replacen("[!", "[^", 1), true).is_some() => {
-                let (class, class_length) = class(&rest.replacen("[!", "[^", 1), true).unwrap_or_default();
+            '[' if let Some((class, class_length)) = class(&rest.replacen("[!", "[^", 1), true) => {
                 regex.push_str(&class);
                 length = class_length;
             }

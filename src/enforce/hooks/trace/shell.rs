@@ -170,8 +170,7 @@ impl Tracer<'_> {
         status
     }
 
-    fn pipeline(&mut self, stages: &[Node]) -> Value {
-        let [first, last] = stages else { return Value::unknown() };
+    fn pipeline(&mut self, [first, last]: &[Node; 2]) -> Value {
         let (earlier, output) = self.diverted(false, |this| this.subshell(|this| this.condition(first)));
         let status = self.fed(output, |this| this.subshell(|this| this.eval(last)));
         if self.has_option(PIPE_FAILURE) {

@@ -156,7 +156,7 @@ impl Lowering<'_> {
                 match binary.op {
                     BinaryOp::And => left.binary(Operator::And, right),
                     BinaryOp::Or => left.binary(Operator::Or, right),
-                    BinaryOp::Pipe | BinaryOp::PipeAll => Shell::Pipeline(vec![left, right]).at(at),
+                    BinaryOp::Pipe | BinaryOp::PipeAll => Shell::Pipeline([left, right]).at(at),
                 }
             }
             Command::Compound(compound) => self.compound(compound, at),
