@@ -1,5 +1,7 @@
 //! The expressions that Python and JavaScript share, and the cursor that reads them.
 
+use std::collections::HashSet;
+
 use super::tokens::{Lexeme, Token, tokenize};
 use super::{Kind, Language, Leave, Node, Operator};
 use crate::limits;
@@ -21,6 +23,10 @@ pub(super) struct Parser<'a> {
     pub outer_names: Vec<&'a str>,
     /// The names that the current JavaScript block or loop declares with `let` or `const`.
     pub block_names: Vec<String>,
+    /// Of the JavaScript names in sight, those that were last declared with `const`.
+    pub constants: HashSet<String>,
+    /// The Python functions that were defined with `async`.
+    pub coroutines: HashSet<&'a str>,
 }
 
 const CONDITIONAL: u8 = 2;
@@ -42,6 +48,8 @@ impl<'a> Parser<'a> {
             depth,
             outer_names: Vec::new(),
             block_names: Vec::new(),
+            constants: HashSet::new(),
+            coroutines: HashSet::new(),
         }
     }
 
@@ -220,15 +228,15 @@ impl<'a> Parser<'a> {
             "*" | "**" | "..." => Kind::Spread(Box::new(operand)).at(at),
             "-" => Kind::Number(0).at(at).binary(Operator::Subtract, operand),
             "++" | "--" => step(operand, symbol),
-            "typeof" => Node::name("typeof", at).call(vec![operand]),
+            "typeof" | "await" if !python => Node::name(symbol, at).call(vec![operand]),
             "await" | "new" | "void" => operand,
-            _ => Kind::Unknown(vec![operand]).at(at),
+            _ => operand.obscured(),
         })
     }
 
     fn postfix(&mut self) -> Parsed {
         let python = self.is_python();
-        let mut node = self.primary()?;
+        let (mut node, mut is_optional) = (self.primary()?, false);
         while !(python && self.opens_line()) {
             let symbol = self.symbol();
             match symbol {
@@ -238,8 +246,15 @@ impl<'a> Parser<'a> {
             }
             self.deepen()?;
             self.next += 1;
+            is_optional |= symbol == "?.";
+            // A method's call is one link with its name.
+            if is_optional && matches!(symbol, "." | "?." | "[") && !(symbol == "?." && self.symbol() == "(") {
+                let at = node.at;
+                node = Kind::Optional(Box::new(node)).at(at);
+            }
             node = match symbol {
                 "?." if matches!(self.symbol(), "(" | "[") => node,
+                "." if python => node.member(Kind::Attribute(self.identifier()?.into()).at(self.at())),
                 "." | "?." => node.member(Node::text(self.identifier()?, self.at())),
                 "(" => self.call(node)?,
                 "[" => self.subscript(node)?,
@@ -273,9 +288,14 @@ impl<'a> Parser<'a> {
             && matches!(&parts[1].kind, Kind::Text(name) if name == "catch")
         {
             let handler = args.pop()?.call(vec![Kind::Unknown(Vec::new()).at(at)]);
-            return Some(
-                Kind::Try { parts: Box::new([parts[0].clone(), handler, self.null()]), catches_exit: false }.at(at),
-            );
+            let parts = Box::new([parts[0].clone(), handler, self.null()]);
+            return Some(Kind::Try { parts, catches_exit: false, classes: Vec::new() }.at(at));
+        }
+        // How far an iterator that has a name is used up is not followed.
+        if matches!(&callee.kind, Kind::Name(name) if name == "next" && self.is_python())
+            && let Some(iterator) = args.first_mut().filter(|it| is_plain(it))
+        {
+            *iterator = iterator.clone().assign(iterator.clone().obscured(), false);
         }
         Some(Kind::Call { callee: Box::new(callee), args, named }.at(at))
     }
@@ -308,7 +328,8 @@ impl<'a> Parser<'a> {
             Token::Regex { source, flags } => Kind::Regex { source: source.into(), flags: flags.into() },
             Token::Symbol("true" | "True") => Kind::Bool(true),
             Token::Symbol("false" | "False") => Kind::Bool(false),
-            Token::Symbol("null" | "undefined" | "None") => Kind::Null,
+            Token::Symbol("null") if !self.is_python() => Kind::StrictNull,
+            Token::Symbol("undefined" | "None") => Kind::Null,
             Token::Symbol(open @ ("(" | "[" | "{")) => {
                 self.next += 1;
                 return self.bracket(open, at);
@@ -334,9 +355,11 @@ impl<'a> Parser<'a> {
         })?;
         let is_tuple = items.len() != 1 || self.lexemes[self.next - 2].token == Token::Symbol(",");
         match open {
+            "(" if is_comprehension => Some(Node::name("iter", at).call(items)),
             _ if is_comprehension => items.pop(),
             "(" if !is_tuple => items.pop(),
             "(" if !self.is_python() => Some(Kind::Block(items).at(at)),
+            "(" => Some(Kind::Tuple(items).at(at)),
             _ => Some(Kind::List(items).at(at)),
         }
     }
@@ -376,7 +399,9 @@ fn operation(left: Node, symbol: &str, right: Node) -> Node {
         "and" | "&&" => Operator::And,
         "or" | "||" => Operator::Or,
         "??" => Operator::OrIfNull,
-        "==" | "===" | "is" => Operator::Equal,
+        "==" => Operator::Equal,
+        "===" | "is" => Operator::Identical,
+        "extend" => Operator::Extend,
         "in" | "not" => Operator::In,
         "<" => Operator::Less,
         "+" => Operator::Add,
@@ -385,7 +410,8 @@ fn operation(left: Node, symbol: &str, right: Node) -> Node {
         "|" => Operator::Union,
         "&" => Operator::Intersect,
         "%" => Operator::Remainder,
-        "!=" | "!==" => return left.binary(Operator::Equal, right).negated(),
+        "!=" => return left.binary(Operator::Equal, right).negated(),
+        "!==" => return left.binary(Operator::Identical, right).negated(),
         ">" => return right.binary(Operator::Less, left),
         ">=" => return left.binary(Operator::Less, right).negated(),
         "<=" => return right.binary(Operator::Less, left).negated(),
@@ -403,17 +429,14 @@ pub(super) fn assignment(target: Node, symbol: &str, value: Node, declares: bool
         "" | ":" => target.assign(value, declares),
         operator if is_plain(&target) => target.clone().assign(operation(target, operator, value), declares),
         // Copies within copies would double at each level.
-        _ => {
-            let unknown = Kind::Unknown(vec![value]).at(target.at);
-            target.assign(unknown, declares)
-        }
+        _ => target.assign(value.obscured(), declares),
     }
 }
 
 fn is_plain(node: &Node) -> bool {
     match &node.kind {
         Kind::Member(parts) => parts.iter().all(is_plain),
-        kind => matches!(kind, Kind::Name(_) | Kind::Text(_) | Kind::Number(_)),
+        kind => matches!(kind, Kind::Name(_) | Kind::Attribute(_) | Kind::Text(_) | Kind::Number(_)),
     }
 }
 

@@ -8,10 +8,9 @@ mod javascript;
 mod python;
 mod tokens;
 
-pub(super) use tokens::regex_length;
-
 use std::sync::Arc;
 
+pub(super) use tokens::regex_length;
 pub use tokens::{Token, tokenize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -43,6 +42,8 @@ pub enum Kind {
     Bool(bool),
     Number(i64),
     Text(String),
+    /// JavaScript's `null`, as opposed to `undefined`.
+    StrictNull,
     Regex {
         source: String,
         flags: String,
@@ -50,10 +51,15 @@ pub enum Kind {
     /// The parts, joined as text.
     Template(Vec<Node>),
     List(Vec<Node>),
+    Tuple(Vec<Node>),
     /// As an assignment's target, each value is the target of its key.
     Map(Vec<(Node, Node)>),
     Spread(Box<Node>),
     Name(String),
+    /// The key in Python's `a.b`, which no dictionary answers to.
+    Attribute(String),
+    /// What stands before `?.` or a later link of its chain, and so may be null.
+    Optional(Box<Node>),
     /// `a.b` and `a[b]`.
     Member(Box<[Node; 2]>),
     Call {
@@ -83,6 +89,8 @@ pub enum Kind {
     Try {
         parts: Box<[Node; 3]>,
         catches_exit: bool,
+        /// The classes of error that the handler takes. Empty where it takes all.
+        classes: Vec<String>,
     },
     Import {
         module: String,
@@ -100,11 +108,13 @@ pub const CLASS: &str = "__class__";
 
 #[derive(Debug)]
 pub struct Function {
-    /// Assignment targets.
+    /// Assignment targets. Python's `**name` is spread twice.
     pub parameters: Vec<Node>,
     pub body: Node,
     /// Its first parameter is the object that it is called on.
     pub is_method: bool,
+    /// In JavaScript, whose call then gives a promise.
+    pub is_async: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -123,9 +133,13 @@ pub enum Operator {
     /// `??`
     OrIfNull,
     Equal,
+    /// `===` and `is`.
+    Identical,
     Less,
     In,
     Add,
+    /// Python's `+=`, which changes a list in place.
+    Extend,
     Subtract,
     /// Python's `/`, which joins paths.
     Divide,
@@ -167,7 +181,7 @@ pub enum Shell {
     Number(Node),
     Capture(Node),
     Subshell(Node),
-    Pipeline(Vec<Node>),
+    Pipeline([Node; 2]),
     Input {
         body: Node,
         from: Node,
@@ -175,8 +189,15 @@ pub enum Shell {
     },
     Output {
         body: Node,
-        to_stderr: bool,
+        to: Sink,
     },
+    /// `2>&1`
+    Merged(Node),
+    /// `exec >…`, which holds for the rest of the script.
+    MoveOutput,
+    /// Hands a variable on to the programs that the script starts.
+    Export(String),
+    ReadOnly(String),
     Matches {
         subject: Node,
         pattern: Node,
@@ -184,6 +205,14 @@ pub enum Shell {
     },
     /// Syntax that a POSIX shell lacks.
     BashOnly(Node),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sink {
+    File,
+    Stderr,
+    /// Such as `>&3`, which may be a copy of stdout.
+    Descriptor,
 }
 
 #[derive(Debug, Clone)]
@@ -213,6 +242,8 @@ pub enum Expansion {
     Alternative(Node),
     /// `${name:?}`
     Required,
+    /// `${name-word}` and its like, for which an empty variable is set.
+    WithoutColon(Box<Expansion>),
     Lower,
     Upper,
     Trim {
@@ -284,13 +315,29 @@ impl Node {
         Kind::If(Box::new([self, then, otherwise])).at(at)
     }
 
+    /// Evaluates it, and gives a value that is not known.
+    pub fn obscured(self) -> Self {
+        let at = self.at;
+        Kind::Unknown(vec![self]).at(at)
+    }
+
     pub fn leave(self, how: Leave) -> Self {
         let at = self.at;
         Kind::Leave(how, Box::new(self)).at(at)
     }
 
+    /// A function that was just parsed, as an `async` one or not.
+    pub fn asynchronous(mut self, is_async: bool) -> Self {
+        if let Kind::Function(function) = &mut self.kind
+            && let Some(function) = Arc::get_mut(function)
+        {
+            function.is_async = is_async;
+        }
+        self
+    }
+
     pub fn function(parameters: Vec<Self>, body: Self, is_method: bool) -> Self {
         let at = body.at;
-        Kind::Function(Arc::new(Function { parameters, body, is_method })).at(at)
+        Kind::Function(Arc::new(Function { parameters, body, is_method, is_async: false })).at(at)
     }
 }

@@ -351,3 +351,214 @@ fn names_and_objects_are_shared_as_they_are_in_javascript() {
     check(node, NEITHER, &["t.some(w => { if (w === 'push') process.exit(2); return true })"]);
     check(node, [None; 2], &["switch (t[0]) { default: break; case 'git': process.exit(2) }"]);
 }
+
+#[test]
+fn a_program_sees_only_exported_variables() {
+    let started = |setup: &str| {
+        Hook::bash(&format!("{setup} python3 -c 'import os; exit(2 if \"push\" in os.getenv(\"line\", \"\") else 0)'"))
+    };
+    check(
+        started,
+        ONLY_FORCED,
+        &["line=$c", "export line=$c;", "line=$c; export line;", "declare -x line=$c;", "set -a; line=$c;"],
+    );
+    check(started, NEITHER, &["line=$c;", "line=1 true; line=$c;"]);
+}
+
+#[test]
+fn output_to_a_moved_descriptor_may_not_be_heard() {
+    let refusing = |around: &str| {
+        Hook::bash(&format!(
+            "[[ $c == *push* ]] || exit 0\n{}",
+            around.replace("REFUSE", r#"echo '{"decision":"block"}'"#)
+        ))
+    };
+    check(refusing, [None, Some(false)], &["exec >/dev/null; REFUSE", "exec 1>&2; REFUSE", "exec 3>&1; REFUSE >&3"]);
+    check(refusing, ONLY_FORCED, &["exec 2>/dev/null; REFUSE", "(exec >/dev/null); REFUSE", "exec >/dev/null; exit 2"]);
+}
+
+#[test]
+fn without_a_colon_an_empty_variable_does_not_take_the_default() {
+    check(Hook::bash, [None; 2], &["x=; [ \"${x-d}\" = d ] && exit 2", "x=; [ \"${x+d}\" ] && exit 2"]);
+    check(bash_if, ONLY_FORCED, &["[[ ${LEVEL-high}${c+x} == highx && $c == git* ]]"]);
+}
+
+#[test]
+fn each_language_compares_in_its_own_way() {
+    check(
+        node_if,
+        ONLY_FORCED,
+        &[
+            "c.match(/push/) !== null",
+            "e.other !== null && e.other == null && typeof e.other === 'undefined' && /push/.test(c)",
+            "((word = 'x') => word)(null) === null && /push/.test(c)",
+        ],
+    );
+    check(node_if, [None; 2], &["t.length == '5'", "'push' in t", "t.slice() === t"]);
+    check(
+        python_if,
+        ONLY_FORCED,
+        &["t.count('push') == True", "(lambda word='x': word)(None) is None and 'push' in c"],
+    );
+    check(python_if, [None, Some(false)], &["set(t[:2]) == {'push', 'git'}", "t[0] is 'git'"]);
+}
+
+#[test]
+fn pythons_dollar_is_not_taken_to_miss_before_a_line_end() {
+    check(python_if, [None; 2], &[r"re.search('main$', c + '\n')"]);
+}
+
+#[test]
+fn a_mistake_may_end_a_program_before_it_refuses() {
+    check(
+        |mistake| python(&format!("{mistake}\nsys.exit(2)")),
+        [None; 2],
+        &["fnmatch.fnmatch(c, 'x')", "re.compile('(open')", "re.match('x', c).group()", "e.get('x').name"],
+    );
+    check(
+        |mistake| node(&format!("{mistake};\nprocess.exit(2)")),
+        [None; 2],
+        &["t[9].length", "path.sep", "e.x.trim()"],
+    );
+    check(node_if, ONLY_FORCED, &["!t[9]?.trim().length && !e.x?.[0].y && /push/.test(c)"]);
+}
+
+#[test]
+fn a_handler_takes_only_its_classes_of_error() {
+    let handled = |classes: &str| {
+        python(&format!(
+            "try:\n  if 'push' in c: raise ValueError(c)\nexcept {classes} as why:\n  str(why)\n  sys.exit(2)"
+        ))
+    };
+    check(handled, ONLY_FORCED, &["ValueError", "(KeyError, ValueError)", "Exception"]);
+    check(handled, [None, Some(false)], &["KeyError"]);
+    check(node, ONLY_FORCED, &["try { throw 1 } catch (c) { c.message }\nif (/push/.test(c)) process.exit(2)"]);
+}
+
+#[test]
+fn what_changes_behind_a_name_is_not_taken_as_it_was() {
+    check(python, ONLY_FORCED, &["a = []\nb = a\nb += t\nif 'push' in a: sys.exit(2)"]);
+    check(python, [None; 2], &["g = (w for w in t)\nnext(g)\nif next(g) == 'push': sys.exit(2)"]);
+    let decorated = |name: &str| {
+        python(&format!("import functools\ndef off(f): return lambda: 0\n@{name}\ndef main(): sys.exit(2)\nmain()"))
+    };
+    check(decorated, [None; 2], &["off"]);
+    check(decorated, [Some(true); 2], &["functools.lru_cache(maxsize=1)"]);
+    check(node, ONLY_FORCED, &["if (/push/g.test(c)) process.exit(2)"]);
+    check(node, [None, Some(false)], &["const p = /push/g;\nif (p.test(c) && p.test(c)) process.exit(2)"]);
+}
+
+#[test]
+fn json_is_spaced_as_each_language_prints_it() {
+    check(python_if, ONLY_FORCED, &[r#"'", "tool_input": {"command": "git' in json.dumps(e)"#]);
+    check(node_if, ONLY_FORCED, &[r#"JSON.stringify(e).includes('"command":"git')"#]);
+}
+
+#[test]
+fn a_listener_or_timer_may_change_how_node_ends() {
+    let refusing = |before: &str| node(&format!("{before};\nif (/push/.test(c)) process.exitCode = 2"));
+    check(refusing, NEITHER, &["process.on('exit', () => { process.exitCode = 0 })"]);
+    check(refusing, [None, Some(false)], &["setTimeout(() => process.exit(0), 900)"]);
+    check(
+        refusing,
+        ONLY_FORCED,
+        &["clearTimeout(setTimeout(() => process.exit(0), 900))", "process.on('exit', () => {})"],
+    );
+    check(node, ONLY_FORCED, &["process.on('uncaughtException', () => process.exit(2));\nif (/push/.test(c)) throw 1"]);
+}
+
+#[test]
+fn a_slip_of_type_is_not_taken_as_its_author_meant_it() {
+    check(python_if, [None, Some(false)], &["t[:2] == ('git', 'push')", "t[:2] in [('git', 'push')]"]);
+    check(python_if, ONLY_FORCED, &["tuple(t[:2]) == ('git', 'push')", "(t[0], t[1]) in [('git', 'push')]"]);
+    check(python, [None; 2], &["print('words: ' + len(t))\nsys.exit(2)", "c.includes('x')\nsys.exit(2)"]);
+    check(
+        node,
+        [None; 2],
+        &["c.contains('x');\nprocess.exit(2)", "const hit = false;\nhit = true;\nif (hit) process.exit(2)"],
+    );
+    check(node, ONLY_FORCED, &["let hit;\n{ const hit = 1 }\nhit = /push/.test(c);\nif (hit) process.exit(2)"]);
+}
+
+#[test]
+fn a_promise_is_not_its_value() {
+    let using = |code: &str| node(&format!("async function isSafe() {{ return !/push/.test(c) }}\n{code}"));
+    check(using, NEITHER, &["if (!isSafe()) process.exit(2)"]);
+    check(
+        using,
+        ONLY_FORCED,
+        &[
+            "(async () => { if (!await isSafe()) process.exit(2) })()",
+            "isSafe().then(safe => safe || process.stderr.write('no', () => process.exit(2)))",
+        ],
+    );
+}
+
+#[test]
+fn a_loop_may_run_more_often_than_it_is_followed() {
+    check(python, [None; 2], &["n = 0\nfor name in os.listdir('.'): n += 1\nif n < 5: sys.exit(2)"]);
+    check(python, [None; 2], &["n = 0\nwhile os.path.exists(str(n)): n += 1\nif n < 5: sys.exit(2)"]);
+    check(
+        node,
+        ONLY_FORCED,
+        &["const w = [];\nfor (const it of t) w.push(it);\nw.splice(0, 1);\nif (w[3] === 'main') process.exit(2)"],
+    );
+}
+
+#[test]
+fn the_event_names_the_tool_before_its_input() {
+    check(Hook::shell, ONLY_FORCED, &[r#"grep -q '"tool_name":"Bash".*push' && exit 2"#]);
+}
+
+#[test]
+fn set_e_holds_where_it_does_for_bash() {
+    let script = "jq -r .tool_input.command | grep -q push\nexit 2";
+    check(|start| Hook::new(start, "gate.sh", script), ONLY_FORCED, &["bash -e gate.sh", "sh -eu gate.sh"]);
+    check(Hook::bash, ONLY_FORCED, &["set -e; x=$(false; echo push); [[ $c == *$x* ]] && exit 2"]);
+    check(Hook::bash, NEITHER, &["set -e; shopt -s inherit_errexit; x=$(false; echo push); exit 2"]);
+}
+
+#[test]
+fn what_the_shell_rejects_or_reroutes_is_unknown() {
+    check(Hook::bash, [None; 2], &["return 2\nexit 0", "readonly m=warn\nm=block\n[ $m = block ] && exit 2"]);
+    check(
+        Hook::bash,
+        [None, Some(false)],
+        &["f() { [[ $c == *push* ]] && echo no >&2; }; [ \"$(f 2>&1)\" ] && exit 2"],
+    );
+}
+
+#[test]
+fn python_binds_unpacks_and_exits_by_its_own_rules() {
+    let mistakes = ["a, b = False", "a, b = t[:3]", "(lambda a, b: a)(1)", "e.tool_name", "c.startswith(['x'])"];
+    check(|mistake| python(&format!("{mistake}\nsys.exit(2)")), [None; 2], &mistakes);
+    check(python_if, ONLY_FORCED, &["(lambda *a, w='push', **k: w in t and k['n'] == len(a))(1, 2, n=2)"]);
+    check(python_if, [None; 2], &["(lambda w='x': w in c)(**{'w': 'push'})"]);
+    check(python_if, [Some(true); 2], &["filter(None, [])", "(w for w in [])"]);
+    check(python, NEITHER, &["sys.exit('2')"]);
+    let started = |start: &str| python(&format!("import asyncio\nasync def main(): sys.exit(2)\n{start}"));
+    check(started, [None; 2], &["main()"]);
+    check(started, [Some(true); 2], &["asyncio.run(main())"]);
+    check(python, [None; 2], &["try:\n  os._exit(2)\nexcept:\n  pass"]);
+}
+
+#[test]
+fn node_hands_over_its_input_after_the_script_has_run() {
+    let reading = |rest: &str| {
+        Hook::new(
+            "node gate.js",
+            "gate.js",
+            &format!("let s = '';\nconst judge = () => /push/.test(s) && process.exit(2);\n{rest}"),
+        )
+    };
+    check(reading, NEITHER, &["process.stdin.on('data', d => s += d); judge()"]);
+    check(
+        reading,
+        ONLY_FORCED,
+        &[
+            "process.stdin.on('data', d => { s += d; judge() })",
+            "new Promise(done => process.stdin.once('data', done)).then(d => { s = d; judge() })",
+            "new Promise(done => process.stdin.on('end', () => done(s)).on('data', d => s += d)).then(d => { s = d; judge() })",
+        ],
+    );
+}

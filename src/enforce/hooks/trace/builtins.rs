@@ -2,9 +2,9 @@
 
 use super::expansion::positional;
 use super::scripts::{self, PROJECT};
-use super::shell::{ARGUMENTS, EXIT_ON_ERROR, EXIT_ON_UNSET};
+use super::shell::{ARGUMENTS, EXIT_ON_ERROR, EXIT_ON_UNSET, EXPORT_ALL};
 use super::traps::INHERIT_ERROR_TRAP;
-use super::value::{self, Data, HOLE, Marks, Status, Value};
+use super::value::{self, Data, HOLE, Marks, Value};
 use super::world::WORKING_DIRECTORY;
 use super::{Cause, Note, Tracer};
 use crate::parse::program::{Language, Leave, Operator};
@@ -125,7 +125,7 @@ impl Tracer<'_> {
         Some(Value::code(0))
     }
 
-    fn set_options(&mut self, args: &[Value]) {
+    pub(super) fn set_options(&mut self, args: &[Value]) {
         let mut is_on = true;
         for (index, arg) in args.iter().map(Value::shown).enumerate() {
             match &*arg {
@@ -136,12 +136,13 @@ impl Tracer<'_> {
                     let list = if is_known { Value::list(given.to_vec()) } else { Value::unknown() };
                     return self.set(ARGUMENTS, list.marked(Marks::of(given)), true);
                 }
-                "pipefail" | "errexit" | "nounset" | "errtrace" => {
+                "pipefail" | "errexit" | "nounset" | "errtrace" | "allexport" => {
                     self.set(&format!("option {arg}"), Some(is_on).into(), false)
                 }
-                _ if arg.starts_with(['-', '+']) => {
+                _ if arg.starts_with(['-', '+']) && !arg.starts_with("--") => {
                     is_on = arg.starts_with('-');
-                    let options = [('e', EXIT_ON_ERROR), ('u', EXIT_ON_UNSET), ('E', INHERIT_ERROR_TRAP)];
+                    let options =
+                        [('e', EXIT_ON_ERROR), ('u', EXIT_ON_UNSET), ('E', INHERIT_ERROR_TRAP), ('a', EXPORT_ALL)];
                     for (_, option) in options.into_iter().filter(|(letter, _)| arg.contains(*letter)) {
                         self.set(option, Some(is_on).into(), false);
                     }
@@ -252,7 +253,7 @@ impl Tracer<'_> {
             }
             _ => None,
         };
-        Value::status(truth.map_or(Status::Ordinary, |truth| Status::Code((!truth).into()))).marked(Marks::of(args))
+        Value::success(truth).marked(Marks::of(args))
     }
 }
 

@@ -1,9 +1,12 @@
 //! Calls of a script's own functions, methods and classes.
 
 use super::Tracer;
-use super::modules::DEFERRED;
+use super::listeners::LISTENERS;
 use super::value::{Closure, Data, Marks, Value};
 use crate::parse::program::{CLASS, Kind, Leave, Node};
+
+/// The one key of the map that stands for the promise of an `async` function.
+const PROMISED: &str = "promised value";
 
 #[derive(Debug, Default, Clone)]
 pub struct Arguments {
@@ -32,7 +35,7 @@ impl Arguments {
 impl Tracer<'_> {
     pub(super) fn call_node(&mut self, callee: &Node, args: &[Node], named: &[(String, Node)]) -> Value {
         let (object_node, name) = match &callee.kind {
-            Kind::Member(parts) if matches!(parts[1].kind, Kind::Text(_)) => {
+            Kind::Member(parts) if matches!(parts[1].kind, Kind::Text(_) | Kind::Attribute(_)) => {
                 (&parts[0], Some(self.eval(&parts[1]).shown()))
             }
             _ => (callee, None),
@@ -42,6 +45,9 @@ impl Tracer<'_> {
         let named = named.iter().map(|(name, value)| (name.clone(), self.eval(value))).collect();
         let arguments = Arguments { listed, named };
         self.at = callee.at;
+        if name.is_some() {
+            self.check_owner(object_node, &object);
+        }
         self.for_each(&object, |this, object| {
             let function = match &name {
                 Some(name) => object
@@ -77,7 +83,7 @@ impl Tracer<'_> {
     }
 
     fn write_back(&mut self, node: &Node, value: Value) {
-        if matches!(node.kind, Kind::Name(_) | Kind::Member(_)) {
+        if matches!(node.kind, Kind::Name(_) | Kind::Member(_) | Kind::Optional(_)) {
             self.assign(node, value, false);
         }
     }
@@ -105,20 +111,37 @@ impl Tracer<'_> {
         }
     }
 
+    fn bind(&mut self, parameters: &[Node], arguments: &Arguments) {
+        let mut listed = arguments.listed.iter();
+        for parameter in parameters {
+            let placed = if matches!(parameter.kind, Kind::Spread(_)) { None } else { listed.next() };
+            let given = parameter_name(parameter).and_then(|name| arguments.named(name)).or(placed);
+            let (target, value) = match (&parameter.kind, given) {
+                (Kind::Spread(inner), _) if matches!(inner.kind, Kind::Spread(_)) => {
+                    let is_left = |name: &str| parameters.iter().all(|it| parameter_name(it) != Some(name));
+                    let left = arguments.named.iter().filter(|(name, _)| is_left(name));
+                    (parameter, Value::map(left.map(|(name, value)| (name.as_str().into(), value.clone()))))
+                }
+                (Kind::Spread(_), _) => (parameter, Value::list(listed.by_ref().cloned())),
+                // Python takes no default for a `None` that is given.
+                (Kind::Assign { sides, .. }, Some(given)) if !self.is_javascript() => (&sides[0], given.clone()),
+                (Kind::Name(_), None) if !self.is_javascript() => {
+                    self.may_raise("may raise an error first, for an argument that is missing");
+                    (parameter, Value::unknown())
+                }
+                _ => (parameter, given.cloned().unwrap_or_else(Value::null)),
+            };
+            self.assign(target, value, true);
+        }
+    }
+
     /// The result, and each list or map argument that the function changed.
     fn call_closure(&mut self, closure: &Closure, arguments: &Arguments) -> (Value, Vec<Option<Value>>) {
         let (caller, at) = (self.frame, self.at);
         (self.frame.scope, self.frame.script) = (self.open_scope(Some(closure.scope)), closure.script);
-        let (parameters, deferred_before) = (&closure.function.parameters, self.variable(DEFERRED).unwrap_or_default());
-        for (index, parameter) in parameters.iter().enumerate() {
-            let value = match parameter.kind {
-                Kind::Spread(_) => Value::list(arguments.listed.iter().skip(index).cloned()),
-                _ => parameter_name(parameter)
-                    .and_then(|name| arguments.named(name).cloned())
-                    .unwrap_or_else(|| arguments.at(index)),
-            };
-            self.assign(parameter, value, true);
-        }
+        let (parameters, deferred_before) =
+            (&closure.function.parameters, self.variable(LISTENERS).unwrap_or_default());
+        self.bind(parameters, arguments);
         let result = self.catch(Leave::Return, |this| {
             this.eval(&closure.function.body);
             Value::null()
@@ -131,14 +154,19 @@ impl Tracer<'_> {
         let changed = changed.collect();
         let is_needed_later = holds_function(&result)
             || self
-                .variable(DEFERRED)
+                .variable(LISTENERS)
                 .is_some_and(|callbacks| holds_function(&callbacks) && callbacks != deferred_before);
         if !is_needed_later {
             self.state.scopes.remove(&self.frame.scope);
         }
         (self.frame, self.at) = (caller, at);
-        (result, changed)
+        let promise = |result: &Value| Value::map([(PROMISED.into(), awaited(result))]);
+        (if closure.function.is_async { promise(&result) } else { result }, changed)
     }
+}
+
+pub fn awaited(value: &Value) -> Value {
+    value.each(|one| one.field(PROMISED).unwrap_or(one).clone())
 }
 
 fn parameter_name(parameter: &Node) -> Option<&str> {

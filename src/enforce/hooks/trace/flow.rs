@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Tracer;
-use super::value::{Marks, Value};
+use super::value::{Data, Marks, Value};
 use super::variables::Variables;
 use crate::limits;
 use crate::parse::program::{Kind, Leave, Node};
@@ -149,12 +149,23 @@ impl Tracer<'_> {
         value
     }
 
-    pub(super) fn attempt(&mut self, [body, handler, last]: &[Node; 3], catches_exit: bool) -> Value {
+    pub(super) fn attempt(
+        &mut self,
+        [body, handler, last]: &[Node; 3],
+        catches_exit: bool,
+        classes: &[String],
+    ) -> Value {
         let (path, mark) = (self.state.path, self.departures.len());
         let was_guarded = std::mem::replace(&mut self.frame.is_guarded, true);
         let mut value = self.eval(body);
         self.frame.is_guarded = was_guarded;
         let thrown = self.landed(mark, |how| how == Leave::Throw || (catches_exit && how == Leave::Exit));
+        // An error of a class that is not named may yet inherit from one that is. One of no known class is taken to.
+        let is_unnamed =
+            |error: &Value| matches!(&error.data, Data::Text(class) if !classes.iter().any(|it| **it == **class));
+        for (state, error) in thrown.iter().filter(|(_, error)| !classes.is_empty() && is_unnamed(error)) {
+            self.departures.push(Departure { how: Leave::Throw, state: state.clone(), value: error.clone() });
+        }
         if !thrown.is_empty() {
             let finished = (self.state.clone(), value);
             let cause = thrown.iter().fold(path, |marks, (state, _)| marks | state.path.without(Marks::SAID));
@@ -197,9 +208,15 @@ impl Tracer<'_> {
                 match this.sequence(items) {
                     Some(known) => known.into_iter().for_each(|item| drop(round(this, item))),
                     // Twice, since a round may depend on what the last one set.
-                    None => (0..2).for_each(|_| {
-                        drop(this.maybe(items.marks, |this| round(this, Value::unknown().marked(items.marks))))
-                    }),
+                    None => {
+                        let once = |this: &mut Self| {
+                            this.maybe(items.marks, |this| round(this, Value::unknown().marked(items.marks)))
+                        };
+                        once(this);
+                        let earlier = this.state.scopes.clone();
+                        once(this);
+                        this.widen(&earlier, items.marks);
+                    }
                 }
                 Value::null()
             })
@@ -208,12 +225,20 @@ impl Tracer<'_> {
 
     pub(super) fn repeat(&mut self, [condition, body, step]: &[Node; 3]) -> Value {
         self.catch(Leave::Break, |this| {
-            let mut uncertain_rounds = 0;
+            let (mut uncertain_rounds, mut earlier) = (0, BTreeMap::new());
             for _ in 0..limits::HOOK_ROUNDS {
                 let (goes_on, mark) = (this.condition(condition), this.departures.len());
                 let truth = this.truth(&goes_on);
-                if this.state.has_left || truth == Some(false) || uncertain_rounds >= 2 {
+                if this.state.has_left || truth == Some(false) {
                     return Value::null();
+                }
+                match uncertain_rounds {
+                    0 => {}
+                    1 => earlier = this.state.scopes.clone(),
+                    _ => {
+                        this.widen(&earlier, goes_on.marks);
+                        return Value::null();
+                    }
                 }
                 this.branch(&goes_on, |this, truth| {
                     if truth {
@@ -227,6 +252,17 @@ impl Tracer<'_> {
             }
             this.doubt("a loop in it runs too long to follow")
         })
+    }
+
+    /// What still changed in the last round that was followed may become anything in those that were not.
+    fn widen(&mut self, earlier: &BTreeMap<usize, Variables>, marks: Marks) {
+        for (id, variables) in &mut self.state.scopes {
+            let widened = |now: &Value, before: &Value| match now == before {
+                true => now.clone(),
+                false => Value::either([now.clone(), Value::unknown().marked(now.marks | marks)]),
+            };
+            earlier.get(id).into_iter().for_each(|before| variables.join(before, widened));
+        }
     }
 
     /// Runs a block that has names of its own. It shares its function's scope, so what they hid is put back.

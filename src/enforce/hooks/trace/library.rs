@@ -2,18 +2,20 @@
 
 use std::sync::Arc;
 
-use super::calls::Arguments;
+use super::calls::{Arguments, awaited};
+use super::jq::indented;
+use super::listeners::TIMER;
 use super::methods::{join_paths, joined};
 use super::modules::SEARCH_PATH;
 use super::pattern::{self, Pattern, Syntax};
 use super::scripts::{self, HOME};
 use super::shell::ARGUMENTS;
-use super::value::{Data, HOLE, Marks, Value};
+use super::value::{Data, Form, HOLE, Marks, Value};
 use super::{Cause, Phantom, Tracer};
 use crate::parse::program::CLASS;
 use crate::paths::file_name;
 
-pub(super) const RESOLVED: &str = "resolved promise";
+const RESOLVED: &str = "resolved promise";
 
 impl Tracer<'_> {
     /// A name that the script does not define, or a path into a library.
@@ -80,26 +82,39 @@ impl Tracer<'_> {
     fn control_function(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
         let first = arguments.at(0);
         match name {
+            "os._exit" if self.frame.is_guarded => return Some(self.doubt_here("exits past its handlers")),
             "sys.exit" | "exit" | "quit" | "os._exit" | "SystemExit" | "process.exit" | "Deno.exit" => {
-                let code =
-                    if first.data == Data::Null && self.is_javascript() { self.state.status.clone() } else { first };
-                if matches!(code.data, Data::Text(_)) {
-                    self.complain(&code);
-                }
+                let code = match (&first.data, arguments.named("code")) {
+                    (_, Some(code)) => code.clone(),
+                    (Data::Null, _) if self.is_javascript() => self.state.status.clone(),
+                    // To Python any text is a message, though it be a digit.
+                    (Data::Text(_), _) if !self.is_javascript() => {
+                        self.complain(&first);
+                        Value::number(1).marked(first.marks)
+                    }
+                    _ => first,
+                };
                 self.exit(&code);
             }
             "Promise" => {
                 self.set(RESOLVED, Value::list([]), false);
                 self.call(&first, &Arguments::of([Value::library("Promise.settle"), Value::library("Promise.reject")]));
+                self.deliver_input();
                 let settled = self.variable(RESOLVED).unwrap_or_default();
                 return Some(
                     settled.each(|results| results.items().and_then(<[Value]>::first).cloned().unwrap_or_default()),
                 );
             }
-            "Promise.settle" => self.append_to(RESOLVED, first),
+            "Promise.settle" => self.append_to(RESOLVED, awaited(&first)),
             "sys.path.insert" | "sys.path.append" => self.append_to(SEARCH_PATH, arguments.listed.last()?.clone()),
             "require" | "import" => return Some(self.import(&first.shown(), None)),
-            "setTimeout" | "process.on" | "signal.signal" => {}
+            "setTimeout" | "setImmediate" | "process.nextTick" => {
+                self.listen(TIMER, first.clone());
+                return Some(first);
+            }
+            "clearTimeout" => self.clear_timer(&first),
+            "process.on" | "process.once" => self.listen(&first.shown(), arguments.at(1)),
+            "signal.signal" => {}
             "eval" | "exec" | "os.execv" | "os.execvp" | "__import__" => {
                 return Some(self.doubt_here("runs code that could not be read"));
             }
@@ -166,7 +181,7 @@ impl Tracer<'_> {
             }
         };
         let result = match name {
-            "re.compile" | "RegExp" => compiled(arguments.named("flags").or(arguments.listed.get(1))),
+            "re.compile" | "RegExp" => self.checked(compiled(arguments.named("flags").or(arguments.listed.get(1)))),
             "re.escape" => first.edited(pattern::escape),
             "re.search" | "re.match" | "re.fullmatch" | "re.findall" | "re.finditer" | "re.sub" | "re.split" => {
                 let flags_at = match name {
@@ -174,7 +189,7 @@ impl Tracer<'_> {
                     "re.split" => 3,
                     _ => 2,
                 };
-                let pattern = compiled(arguments.named("flags").or(arguments.listed.get(flags_at)));
+                let pattern = self.checked(compiled(arguments.named("flags").or(arguments.listed.get(flags_at))));
                 let listed = arguments.listed.iter().take(flags_at).skip(1).cloned().collect();
                 self.method(&pattern, &name[3..], &Arguments { listed, named: arguments.named.clone() }).0
             }
@@ -192,7 +207,15 @@ impl Tracer<'_> {
     fn data_function(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
         let first = arguments.at(0);
         let result = match name {
-            "json.dumps" | "JSON.stringify" => return Some(first.json_text()),
+            "json.dumps" | "JSON.stringify" => {
+                let indent = arguments.named("indent").or(arguments.listed.get(2));
+                return Some(match indent.filter(|it| it.data != Data::Null) {
+                    Some(_) => first.json_text().edited(indented),
+                    None if self.is_javascript() || arguments.named("separators").is_some() => first.json_text(),
+                    None => first.json_text().edited(spaced),
+                });
+            }
+            "await" => return Some(awaited(&first)),
             "shlex.split" | "shlex.shlex" => self.lex(name, arguments)?,
             "collections.namedtuple" => {
                 let fields = arguments.at(1).items().map_or(arguments.at(1), |names| joined(names, " ")).known()?;
@@ -224,6 +247,9 @@ impl Tracer<'_> {
             }
             "typeof" => first.each(|one| match type_names(one) {
                 Some([_, name]) => Value::text(name),
+                None if one.data == Data::Null => {
+                    Value::text(if one.form == Form::StrictNull { "object" } else { "undefined" })
+                }
                 None => Value::unknown(),
             }),
             "isinstance" | "Array.isArray" => {
@@ -236,6 +262,11 @@ impl Tracer<'_> {
         };
         Some(result.marked(arguments.marks()))
     }
+}
+
+/// JSON on one line, with Python's space after each comma and colon.
+fn spaced(json: &str) -> String {
+    indented(json).replace(",\n", ", \n").lines().map(str::trim_start).collect()
 }
 
 /// A value's type in Python and in JavaScript.

@@ -4,6 +4,8 @@
 mod builtins;
 mod calls;
 mod causes;
+mod comparison;
+mod errors;
 mod eval;
 mod expansion;
 mod filters;
@@ -12,6 +14,7 @@ mod jq;
 mod launch;
 mod lexer;
 mod library;
+mod listeners;
 mod lists;
 mod marks;
 mod matching;
@@ -129,6 +132,8 @@ struct Frame {
     /// What is printed reaches the client.
     is_heard: bool,
     stdin_is_socket: bool,
+    /// Under `2>&1`.
+    merges_stderr: bool,
 }
 
 struct Tracer<'a> {
@@ -163,6 +168,7 @@ pub fn trace(scripts: &mut Scripts, event: &Event) -> Trace {
             has_default: false,
             is_heard: true,
             stdin_is_socket: true,
+            merges_stderr: false,
         },
         departures: Vec::new(),
         parents: vec![None],
@@ -225,6 +231,9 @@ impl Tracer<'_> {
         let is_decision = text.alternatives().iter().any(|one| Reply::of(&one.shown()) != Reply::Nothing);
         let (site, path) = if is_decision { (Some(self.site()), self.state.path) } else { (None, Marks::NONE) };
         let mut text = text.clone();
+        if self.frame.is_heard && self.has_option(shell::OUTPUT_MOVED) {
+            text = Value::either([text, Value::text("")]);
+        }
         if is_decision && text.alternatives().len() == 1 && Reply::of(&text.shown()).stops() {
             // What is not known of its wording has no bearing on a refusal.
             text.marks = text.marks.without(Marks::CAUSE);
@@ -232,8 +241,16 @@ impl Tracer<'_> {
         self.state.stdout = self.state.stdout.followed_by(&text.each(|one| one.clone().sited(site).marked(path)));
     }
 
+    /// For output whose way through the descriptors is not followed.
+    fn may_print(&mut self, text: Value) {
+        self.print(&Value::either([text, Value::text("")]));
+    }
+
     fn complain(&mut self, text: &Value) {
         self.hear(text, Marks::DECIDED_ON_STDERR);
+        if self.frame.merges_stderr {
+            self.may_print(text.clone());
+        }
     }
 
     /// Marks the way with what a message shows of the author's intent.

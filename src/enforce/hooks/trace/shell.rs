@@ -2,13 +2,16 @@
 
 use super::expansion::parts_of;
 use super::value::{Data, Marks, Status, Value};
+use super::world::export_flag;
 use super::{Note, Tracer};
-use crate::parse::program::{Kind, Leave, Node, Shell};
+use crate::parse::program::{Kind, Leave, Node, Shell, Sink};
 
 pub const ARGUMENTS: &str = "@";
 pub const EXIT_ON_ERROR: &str = "option errexit";
 pub const EXIT_ON_UNSET: &str = "option nounset";
 pub const PIPE_FAILURE: &str = "option pipefail";
+pub const EXPORT_ALL: &str = "option allexport";
+pub const OUTPUT_MOVED: &str = "option moved output";
 
 impl Tracer<'_> {
     pub(super) fn shell(&mut self, shell: &Shell, at: usize) -> Value {
@@ -46,6 +49,9 @@ impl Tracer<'_> {
             Shell::Parameter { name, index, expansion } => self.parameter(name, index, expansion),
             Shell::Set { name, value, append, local } => {
                 let mut value = self.eval(value);
+                if self.has_option(&format!("readonly {name}")) {
+                    self.note(Note::MayFail("assigns to a variable that is read-only"));
+                }
                 if let Some(old) = self.variable(name).filter(|_| *append) {
                     value = old.each(|old| match (old.items(), value.items()) {
                         (Some(old), Some(new)) => Value::list(old.iter().chain(new).cloned()),
@@ -55,6 +61,9 @@ impl Tracer<'_> {
                     });
                 }
                 self.set(name, value.clone(), *local);
+                if self.has_option(EXPORT_ALL) {
+                    self.export(name);
+                }
                 value
             }
             Shell::Number(word) => {
@@ -67,7 +76,7 @@ impl Tracer<'_> {
                 })
             }
             Shell::Capture(body) => {
-                let (status, output) = self.diverted(false, |this| this.subshell(|this| this.eval(body)));
+                let (status, output) = self.diverted(false, |this| this.subshell(|this| this.substitution(body)));
                 self.state.status = status;
                 output.edited(|text| text.trim_end_matches('\n').into())
             }
@@ -84,9 +93,29 @@ impl Tracer<'_> {
                     _ => self.fed(input, |this| this.eval(body)),
                 }
             }
-            Shell::Output { body, to_stderr } => {
+            Shell::Merged(body) => {
+                let merged = std::mem::replace(&mut self.frame.merges_stderr, true);
+                let status = self.eval(body);
+                self.frame.merges_stderr = merged;
+                status
+            }
+            Shell::ReadOnly(name) => {
+                self.set(&format!("readonly {name}"), Some(true).into(), false);
+                Value::code(0)
+            }
+            Shell::MoveOutput => {
+                self.set(OUTPUT_MOVED, Some(true).into(), false);
+                Value::code(0)
+            }
+            Shell::Export(name) => {
+                self.export(name);
+                Value::code(0)
+            }
+            Shell::Output { body, to } => {
                 let (status, output) = self.diverted(false, |this| this.eval(body));
-                if *to_stderr {
+                if *to == Sink::Descriptor {
+                    self.may_print(output);
+                } else if *to == Sink::Stderr {
                     let was_heard = std::mem::replace(&mut self.frame.is_heard, true);
                     self.complain(&output);
                     self.frame.is_heard = was_heard;
@@ -96,6 +125,14 @@ impl Tracer<'_> {
             Shell::Matches { subject, pattern, is_regex } => self.matches(subject, pattern, *is_regex),
             _ => Value::unknown(),
         }
+    }
+
+    /// Bash turns `set -e` off inside `$(…)`.
+    fn substitution(&mut self, body: &Node) -> Value {
+        if !self.frame.is_posix_shell && self.has_option(EXIT_ON_ERROR) && !self.has_option("option inherit_errexit") {
+            self.set(EXIT_ON_ERROR, Some(false).into(), false);
+        }
+        self.eval(body)
     }
 
     fn finish_statement(&mut self, status: Value, checked: bool) -> Value {
@@ -133,8 +170,7 @@ impl Tracer<'_> {
         status
     }
 
-    fn pipeline(&mut self, stages: &[Node]) -> Value {
-        let [first, last] = stages else { return Value::unknown() };
+    fn pipeline(&mut self, [first, last]: &[Node; 2]) -> Value {
         let (earlier, output) = self.diverted(false, |this| this.subshell(|this| this.condition(first)));
         let status = self.fed(output, |this| this.subshell(|this| this.eval(last)));
         if self.has_option(PIPE_FAILURE) {
@@ -161,18 +197,20 @@ impl Tracer<'_> {
         }
         let (fields, _) = self.fields(words);
         let names = environment.iter().filter_map(|assignment| match &assignment.kind {
-            Kind::Shell(shell) if let Shell::Set { name, .. } = &**shell => Some((name, self.variable(name))),
+            Kind::Shell(shell) if let Shell::Set { name, .. } = &**shell => Some(name),
             _ => None,
         });
-        let earlier: Vec<_> = names.collect();
+        let lent = names.clone().flat_map(|name| [name.clone(), export_flag(name)]);
+        let earlier: Vec<_> = lent.map(|name| (self.variable(&name), name)).collect();
         environment.iter().for_each(|assignment| drop(self.eval(assignment)));
+        names.for_each(|name| self.export(name));
         self.at = at;
         let status = match input {
             Some(input) => self.fed(input, |this| this.run(&fields)),
             None => self.run(&fields),
         };
-        for (name, value) in earlier {
-            self.set(name, value.unwrap_or_else(Value::null), false);
+        for (value, name) in earlier {
+            self.set(&name, value.unwrap_or_else(Value::null), false);
         }
         status
     }

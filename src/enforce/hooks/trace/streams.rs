@@ -2,9 +2,8 @@
 
 use super::Tracer;
 use super::calls::Arguments;
-use super::library::RESOLVED;
+use super::listeners::{END_OF_INPUT, INPUT};
 use super::methods::joined;
-use super::modules::DEFERRED;
 use super::value::{Data, Marks, Value};
 use crate::parse::program::Leave;
 
@@ -16,10 +15,20 @@ impl Tracer<'_> {
             "print" if is_stream(arguments.named("file"), "stderr") => self.complain(&line()),
             "print" if arguments.named("file").is_some() && !is_stream(arguments.named("file"), "stdout") => {}
             "print" | "console.log" | "console.info" => self.print(&line()),
-            "console.error" | "console.warn" | "sys.stderr.write" | "process.stderr.write" => self.complain(&line()),
-            "sys.stdout.write" | "sys.stdout.buffer.write" | "process.stdout.write" => {
-                self.print(&first);
-                self.unknown_call(arguments);
+            "console.error" | "console.warn" => self.complain(&line()),
+            "sys.stdout.write"
+            | "sys.stdout.buffer.write"
+            | "process.stdout.write"
+            | "sys.stderr.write"
+            | "process.stderr.write" => {
+                if name.contains("stderr") {
+                    self.complain(&first)
+                } else {
+                    self.print(&first)
+                }
+                if let Some(when_written) = arguments.listed.last().filter(|it| matches!(it.data, Data::Function(_))) {
+                    self.call(when_written, &Arguments::default());
+                }
             }
             "fs.writeSync" | "fs.writeFileSync" | "os.write" if first.as_number() == Some(1) => {
                 self.print(&arguments.at(1))
@@ -34,6 +43,7 @@ impl Tracer<'_> {
     pub(super) fn input_function(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
         let first = arguments.at(0);
         Some(match name {
+            "process.stdin.read" if self.state.stdin.shown().is_empty() => Value::strict_null(),
             "sys.stdin.read"
             | "sys.stdin.buffer.read"
             | "sys.stdin.readline"
@@ -45,7 +55,7 @@ impl Tracer<'_> {
                 let text =
                     if is_stream(Some(&first), "stdin") || name.starts_with("Bun") { self.take_stdin() } else { first };
                 let parsed = text.alternatives().iter().filter_map(Value::parsed_json).collect::<Vec<_>>();
-                if parsed.is_empty() { self.leave(Leave::Throw, text) } else { Value::either(parsed) }
+                if parsed.is_empty() { self.leave(Leave::Throw, Value::unknown()) } else { Value::either(parsed) }
             }
             "open" | "io.open" if arguments.at(1).shown().contains(['w', 'a']) => Value::unknown(),
             "open" | "io.open" | "fs.readFileSync" | "fs.readFile" | "fs.promises.readFile" | "fs.statSync" => {
@@ -57,14 +67,9 @@ impl Tracer<'_> {
             }
             "process.stdin.on" | "process.stdin.once" => {
                 match &*first.shown() {
-                    "data" | "readable" => {
-                        let input = if &*first.shown() == "data" { self.take_stdin() } else { Value::null() };
-                        self.call(&arguments.at(1), &Arguments::of([input]));
-                    }
-                    "end" | "close" if self.variable(RESOLVED).is_some() => {
-                        drop(self.call(&arguments.at(1), &Arguments::default()))
-                    }
-                    "end" | "close" => self.append_to(DEFERRED, arguments.at(1)),
+                    "data" => self.listen(INPUT, arguments.at(1)),
+                    "readable" => drop(self.call(&arguments.at(1), &Arguments::default())),
+                    "end" | "close" => self.listen(END_OF_INPUT, arguments.at(1)),
                     _ => {}
                 }
                 Value::library("process.stdin")

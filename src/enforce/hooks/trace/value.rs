@@ -27,8 +27,22 @@ pub struct Value {
     pub data: Data,
     pub marks: Marks,
     pub site: Option<Site>,
+    pub form: Form,
     /// Grows with size and depth, so that a value which holds itself many times stays bounded.
     weight: u32,
+}
+
+/// Tells apart values that differ only when they are compared or tested.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Form {
+    #[default]
+    Usual,
+    /// A null that is not JavaScript's `undefined`.
+    StrictNull,
+    /// A list that is known to be one of Python's tuples.
+    Tuple,
+    /// The items that one of Python's iterators would give. It is true even if there are none.
+    Iterator,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -74,7 +88,9 @@ impl PartialEq for Closure {
 
 impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
-        self.data == other.data && (!matches!(self.data, Data::Status(_)) || self.site == other.site)
+        self.data == other.data
+            && self.form == other.form
+            && (!matches!(self.data, Data::Status(_)) || self.site == other.site)
     }
 }
 
@@ -94,7 +110,7 @@ impl From<Data> for Value {
         let weight = weight + weight / 8 + 1;
         match weight > limits::HOOK_VALUE_WEIGHT {
             true => Self { marks: marks | Marks::UNREAD, ..Self::default() },
-            false => Self { data, marks, site: None, weight: weight as u32 },
+            false => Self { data, marks, site: None, form: Form::Usual, weight: weight as u32 },
         }
     }
 }
@@ -114,6 +130,10 @@ impl Value {
         Data::Null.into()
     }
 
+    pub fn strict_null() -> Self {
+        Self::null().formed(Form::StrictNull)
+    }
+
     pub fn number(number: impl TryInto<i64>) -> Self {
         number.try_into().map_or(Data::Unknown, Data::Number).into()
     }
@@ -128,6 +148,10 @@ impl Value {
 
     pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
         Data::List(items.into_iter().collect()).into()
+    }
+
+    pub fn formed(self, form: Form) -> Self {
+        Self { form, ..self }
     }
 
     pub fn map(entries: impl IntoIterator<Item = (Arc<str>, Self)>) -> Self {
@@ -205,7 +229,7 @@ impl Value {
             Data::Number(number) => Some(*number != 0),
             Data::Text(text) if text.is_empty() => Some(false),
             Data::Text(text) => text.split(HOLE).any(|part| !part.is_empty()).then_some(true),
-            Data::List(items) => Some(empty_is_true || !items.is_empty()),
+            Data::List(items) => Some(empty_is_true || !items.is_empty() || self.form == Form::Iterator),
             Data::Map(entries) => Some(empty_is_true || !entries.is_empty()),
             Data::Pattern(_) | Data::Match(_) | Data::Function(_) => Some(true),
             Data::Status(Status::Code(code)) => Some(*code == 0),
@@ -216,13 +240,20 @@ impl Value {
     /// What is left of it once a test has shown it true, or false.
     pub fn narrowed(&self, truth: bool, empty_is_true: bool) -> Self {
         let possible = self.alternatives().iter().filter(|one| one.truth(empty_is_true) != Some(!truth));
-        Self::either(possible.map(|one| match one.data {
-            Data::Status(Status::Any) if !truth => one.clone(),
-            Data::Status(Status::Ordinary | Status::Any) => Self::success(Some(truth)).marked(one.marks),
-            Data::Unknown if !truth => {
-                Self::either([Self::null(), Some(false).into(), Self::text(""), Self::number(0)]).marked(one.marks)
+        Self::either(possible.map(|one| {
+            match one.data {
+                Data::Status(Status::Any) if !truth => one.clone(),
+                Data::Status(Status::Ordinary | Status::Any) => Self::success(Some(truth)).marked(one.marks),
+                Data::Unknown if !truth => Self::either([
+                    Self::null(),
+                    Self::strict_null(),
+                    Some(false).into(),
+                    Self::text(""),
+                    Self::number(0),
+                ])
+                .marked(one.marks),
+                _ => one.clone(),
             }
-            _ => one.clone(),
         }))
     }
 
@@ -263,7 +294,8 @@ impl Value {
     }
 
     pub fn from_key(key: &str) -> Self {
-        key.strip_prefix(TUPLE).and_then(|tuple| Self::text(tuple).parsed_json()).unwrap_or_else(|| Self::text(key))
+        let tuple = key.strip_prefix(TUPLE).and_then(|tuple| Self::text(tuple).parsed_json());
+        tuple.map_or_else(|| Self::text(key), |items| items.formed(Form::Tuple))
     }
 
     pub fn field(&self, key: &str) -> Option<&Self> {
@@ -319,7 +351,9 @@ impl Value {
             }
             _ if [self, other].into_iter().any(|side| is_open(side) || is_hole(side)) => None,
             (Data::List(left), Data::List(right)) if left.len() == right.len() => {
-                all(left.iter().zip(right.iter()).map(|(left, right)| left.equals(right)))
+                // No list equals a tuple, but what is made from a tuple is kept as a list.
+                let items = left.iter().zip(right.iter()).map(|(left, right)| left.equals(right));
+                all(items.chain([(self.form == other.form).then_some(true)]))
             }
             (Data::Map(_), Data::Map(_)) => None,
             (left, right) => Some(left == right),
@@ -328,7 +362,7 @@ impl Value {
 
     fn from_json(json: &serde_json::Value) -> Self {
         match json {
-            serde_json::Value::Null => Self::null(),
+            serde_json::Value::Null => Self::strict_null(),
             serde_json::Value::Bool(truth) => Data::Bool(*truth).into(),
             serde_json::Value::Number(number) => number.as_i64().map_or_else(Self::unknown, Self::number),
             serde_json::Value::String(text) => Self::text(text),
