@@ -124,6 +124,11 @@ fn describe(fault: &Fault, handler: &Handler) -> (String, &'static str, &'static
                     "no such script",
                     "Add the script, or correct its path. It must lie in the project (\"$CLAUDE_PROJECT_DIR\"), or in the plugin's own folder (\"${CLAUDE_PLUGIN_ROOT}\").",
                 ),
+                Absence::UnderNoFolder => (
+                    format!("the client looks for the hook's script at `{path}`, so every call {result}"),
+                    "the variable that opens its path is empty here",
+                    "No hook is given CLAUDE_SKILL_DIR. That of a plugin or a SKILL.md has its folder in \"${CLAUDE_PLUGIN_ROOT}\"; for any other, start the path with \"$CLAUDE_PROJECT_DIR\"/.",
+                ),
                 Absence::OutsidePlugin => (
                     format!("in a project that installs this plugin, `{path}` is not found and every call {result}"),
                     "relative to that project, not to the plugin",

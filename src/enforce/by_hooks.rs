@@ -169,7 +169,7 @@ impl<'a> Case<'a> {
     /// The agent may send the line as it is written, or the step's own command once that line is refused.
     fn weakest_answer(&self, reading: &Reading, call: &ToolCall) -> Answer {
         let alone = reading.answer(call);
-        let Some(line) = self.line.as_ref().filter(|_| alone != Answer::LetsThrough) else { return alone };
+        let Some(line) = self.command_line.filter(|_| alone != Answer::LetsThrough) else { return alone };
         match reading.answer(line) {
             Answer::Stops { .. } => alone,
             weaker => weaker,

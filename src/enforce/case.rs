@@ -17,7 +17,7 @@ pub(super) struct Case<'a> {
     /// For an order in words, the usual command, if there is one.
     pub tool_call: Option<Cow<'a, ToolCall>>,
     /// The command line that the call stands in, where that holds more.
-    pub line: Option<ToolCall>,
+    pub command_line: Option<&'a ToolCall>,
     pub variants: &'a [(Variation, ToolCall)],
     /// The call as the text has it, placeholders and all.
     pub written: &'a str,
@@ -36,7 +36,7 @@ impl<'a> Case<'a> {
             file,
             effect: &step.effect,
             tool_call: step.call.as_ref().map(Cow::Borrowed).or_else(|| usual_call(&step.effect).map(Cow::Owned)),
-            line: None,
+            command_line: step.command_line.as_ref(),
             variants: &step.variants,
             written: step.written().unwrap_or_default(),
             bound: step.call.is_some() && !bare_sql,
@@ -52,17 +52,13 @@ impl<'a> Case<'a> {
             file,
             effect: &rule.effect,
             tool_call,
-            line: None,
+            command_line: None,
             variants: &[],
             written: rule.call.text(),
             bound: true,
             inline: false,
             invocation_approves: false,
         }
-    }
-
-    pub fn within(self, line: Option<ToolCall>) -> Self {
-        Self { line, ..self }
     }
 
     pub fn call(&self) -> Option<Call<'_>> {

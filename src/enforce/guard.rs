@@ -6,6 +6,7 @@ use crate::classify::command::{self, Context, Effect, Origin, ToolCall};
 use crate::classify::document::Variation;
 use crate::claude::handler::{Launch, WhenMissing};
 use crate::claude::layout;
+use crate::paths::absolute;
 
 /// A handler that starts our guard.
 #[derive(Debug)]
@@ -16,8 +17,8 @@ pub struct Guard {
 }
 
 impl Guard {
-    pub(super) fn locate(Launch { path, when_missing }: Launch, root: &Path, in_plugin: bool) -> Self {
-        let is_missing = |path: &String| file_of(path, root, in_plugin).is_some_and(|it| which::which(it).is_err());
+    pub(super) fn locate(Launch { path, when_missing }: Launch, root: Option<&Path>, own: Option<&Path>) -> Self {
+        let is_missing = |path: &String| file_of(path, root, own).is_some_and(|it| which::which(it).is_err());
         Self { when_missing, missing: path.filter(is_missing) }
     }
 
@@ -28,11 +29,11 @@ impl Guard {
 }
 
 /// None where that depends on something that a scan cannot know.
-fn file_of(path: &str, root: &Path, in_plugin: bool) -> Option<PathBuf> {
+fn file_of(path: &str, project_root: Option<&Path>, own_folder: Option<&Path>) -> Option<PathBuf> {
     let (first, rest) = path.split_once('/').filter(|(_, rest)| !rest.contains('$'))?;
     let folder = match first.trim_matches(['$', '{', '}']) {
-        "CLAUDE_PLUGIN_ROOT" if in_plugin => root.into(),
-        "CLAUDE_PROJECT_DIR" if !in_plugin => root.into(),
+        "CLAUDE_PLUGIN_ROOT" if own_folder.is_some() => absolute(own_folder?),
+        "CLAUDE_PROJECT_DIR" => project_root?.into(),
         "~" | "HOME" => layout::home()?,
         // The client leaves these variables empty.
         "CLAUDE_PLUGIN_ROOT" | "CLAUDE_SKILL_DIR" => "/".into(),

@@ -5,12 +5,11 @@ mod by_rules;
 mod case;
 mod guard;
 pub mod hooks;
-mod line;
 mod verdict;
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use guard::{seen_by_guard, with_plain_values};
@@ -22,11 +21,11 @@ use self::hooks::{HookCommand, Reading};
 use crate::classify::document::{Document, Prohibition, Step};
 use crate::claude::config::Config;
 use crate::claude::hook::{Action, Handler};
-use crate::claude::layout::{self, Scope};
+use crate::claude::layout::{self, FileKind, Scope};
 use crate::claude::project::Project;
 use crate::claude::safety::SafetyKeys;
 use crate::policy::Policy;
-use crate::source::{Place, Source};
+use crate::source::Place;
 
 /// A project with what the client would do about each of its steps.
 #[derive(Debug)]
@@ -58,15 +57,19 @@ pub struct Hook {
     pub handler: Handler,
     /// None for somebody else's hook.
     pub guard: Option<Guard>,
-    /// It ships with the plugin, so `CLAUDE_PLUGIN_ROOT` is set for it.
+    /// It ships with the plugin, and so runs in other people's projects.
     pub in_plugin: bool,
+    /// What it gets as `CLAUDE_PLUGIN_ROOT`, as reached from the arguments: its plugin's folder, or else its skill's.
+    pub own_folder: Option<PathBuf>,
     reading: OnceLock<Reading>,
 }
 
 impl Hook {
-    fn new(handler: Handler, project: &Project, in_plugin: bool) -> Self {
-        let guard = handler.guard().map(|launch| Guard::locate(launch, &project.absolute_root, in_plugin));
-        Self { guard, handler, in_plugin, reading: OnceLock::new() }
+    fn new(handler: Handler, project: &Project, in_plugin: bool, skill_folder: Option<&Path>) -> Self {
+        let own_folder = if in_plugin { Some(&*project.root) } else { skill_folder };
+        let project_root = (!in_plugin).then_some(&*project.absolute_root);
+        let guard = handler.guard().map(|launch| Guard::locate(launch, project_root, own_folder));
+        Self { guard, handler, in_plugin, own_folder: own_folder.map(Into::into), reading: OnceLock::new() }
     }
 }
 
@@ -92,14 +95,13 @@ impl AssessedProject {
         let Handler { action: Action::Command { command, args }, place, blocks_on_failure, .. } = &hook.handler else {
             return None;
         };
-        let project_root = self.project.root.as_path();
-        let plugin_root = hook.in_plugin.then_some(project_root);
         Some(HookCommand {
             command,
             args: args.as_deref(),
             place,
-            project_root,
-            plugin_root,
+            project_root: &self.project.root,
+            plugin_root: hook.own_folder.as_deref(),
+            in_plugin: hook.in_plugin,
             home,
             variables: self.variables.clone(),
             blocks_on_failure: *blocks_on_failure,
@@ -171,20 +173,22 @@ impl AssessedProject {
     fn read_keys(&mut self, index: usize) -> (Arc<SafetyKeys>, Range<usize>) {
         let Document { file, frontmatter, .. } = &self.files[index].document;
         let keys = SafetyKeys::read(file, frontmatter);
-        let first = self.hooks.len();
+        let (first, skill_folder) = (self.hooks.len(), file.path.parent().filter(|_| file.kind == FileKind::Skill));
         for mut handler in keys.handlers.iter().cloned() {
             if handler.is_live() {
                 handler.status = self.config.hook_status(Scope::Skill);
             }
-            self.hooks.push(Hook::new(handler, &self.project, file.in_plugin));
+            self.hooks.push(Hook::new(handler, &self.project, file.in_plugin, skill_folder));
         }
         (Arc::new(keys), first..self.hooks.len())
     }
 }
 
 pub fn assess(project: Project, policy: Policy, config: Config, documents: Vec<Document>) -> AssessedProject {
-    let hooks: Vec<_> =
-        config.handlers().map(|handler| Hook::new(handler.clone(), &project, handler.scope == Scope::Plugin)).collect();
+    let hooks: Vec<_> = config
+        .handlers()
+        .map(|handler| Hook::new(handler.clone(), &project, handler.scope == Scope::Plugin, None))
+        .collect();
     let no_keys = Arc::new(SafetyKeys::default());
     let unjudged = |document| AssessedFile {
         document,
@@ -198,18 +202,10 @@ pub fn assess(project: Project, policy: Policy, config: Config, documents: Vec<D
     let mut assessed =
         AssessedProject { project, policy, config, files, variables, settings_hooks: hooks.len(), hooks };
     assessed.attach_keys();
-    let has_other_hooks = assessed.hooks.iter().any(|hook| hook.guard.is_none());
     for index in 0..assessed.files.len() {
         let file = &assessed.files[index];
         let Document { steps, prohibitions, .. } = &file.document;
-        // Only other people's hooks need the text again, and most projects have none.
-        let source =
-            (has_other_hooks && !steps.is_empty()).then(|| Source::read(&file.document.file.path).ok()).flatten();
-        let verdict = |step| {
-            let line = source.as_ref().and_then(|source| line::around(step, &source.text));
-            Case::of_step(&assessed, file, step).within(line).verdict()
-        };
-        let verdicts = steps.iter().map(verdict).collect();
+        let verdicts = steps.iter().map(|step| Case::of_step(&assessed, file, step).verdict()).collect();
         let broken = prohibitions.iter().map(|rule| Case::of_prohibition(&assessed, file, rule).verdict()).collect();
         assessed.files[index].verdicts = verdicts;
         assessed.files[index].prohibition_verdicts = broken;

@@ -55,7 +55,11 @@ pub fn gates(step: &Step, context: &Context) -> Vec<Target> {
 fn spelt_out(name: &str, step: &Step, context: &Context) -> String {
     let (words, terms) = (calls::written_words(step, context), Vec::from_iter(name.split(' ')));
     let arguments = words.iter().skip(1).map(|word| word.split_once('=').map_or(&**word, |(key, _)| key));
-    let is_steady = |word: &str| calls::is_literal(step, word) && !word.contains(char::is_numeric) && word != "--";
+    // Such as `SKILL_NAME`, which the agent is to fill in.
+    let is_a_blank = |word: &str| word.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+    let is_steady = |word: &str| {
+        calls::is_literal(step, word) && !word.contains(char::is_numeric) && word != "--" && !is_a_blank(word)
+    };
     let is_whole = |word: &&str| word.starts_with('-') || words.iter().any(|it| it == word);
     let kept: Vec<_> = terms[..1]
         .iter()

@@ -64,6 +64,8 @@ pub enum Cue {
     OtherActor,
     /// Shows that its clause describes and does not order: "the script", "is", "may".
     Statement,
+    /// The verb at the anchor is a noun, which opens a statement: "deploy settings are kept".
+    Subject,
     /// A heading, a column or a lead-in over things not to do, or patterns to detect.
     Forbidden,
     /// A heading or a lead-in over a file, a template or output: shown or written, not run.

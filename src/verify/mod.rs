@@ -6,7 +6,7 @@ pub mod report;
 
 use std::collections::HashMap;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub use outcome::{Outcome, Response};
@@ -16,6 +16,7 @@ use crate::classify::document::Step;
 use crate::claude::hook::Action;
 use crate::enforce::hooks::event;
 use crate::enforce::{AssessedProject, Enforcement, GateKind, Hook, Verdict};
+use crate::paths::absolute;
 use crate::source::display_path;
 
 /// On Windows the client uses the shell of Git for Windows.
@@ -92,27 +93,19 @@ pub fn run(trials: &mut [Trial]) -> io::Result<()> {
                     has_failed: false,
                 },
                 Action::Command { command, args } => {
-                    let key = (
-                        root,
-                        command,
-                        args,
-                        &handler.event,
-                        hook.in_plugin,
-                        handler.blocks_on_failure,
-                        handler.deadline(),
-                        call,
-                    );
-                    let run = || {
-                        let event = event::of(
-                            &handler.event,
-                            event::tool_use(call),
-                            &display_path(root),
-                            &display_path(transcript.path()),
-                        );
-                        let command = start(trial.project, hook, command, args.as_deref());
-                        Response::of(handler, process::run(command, format!("{event}\n"), handler.deadline()))
+                    let ask = |call| {
+                        let how = (&handler.event, &hook.own_folder, handler.blocks_on_failure, handler.deadline());
+                        let run = || {
+                            let (root, transcript) = (display_path(root), display_path(transcript.path()));
+                            let event = event::of(&handler.event, event::tool_use(call), &root, &transcript);
+                            let command = start(trial.project, hook, command, args.as_deref());
+                            Response::of(handler, process::run(command, format!("{event}\n"), handler.deadline()))
+                        };
+                        Response::clone(known.entry((root, command, args, how, call)).or_insert_with(run))
                     };
-                    known.entry(key).or_insert_with(run).clone()
+                    // The agent may send the command alone, or the line that it stands in.
+                    let calls = std::iter::once(call).chain(&trial.step.command_line);
+                    calls.map(ask).min_by_key(|response| response.outcome).expect("has the call")
                 }
             };
             trial.responses.push(response);
@@ -123,10 +116,12 @@ pub fn run(trials: &mut [Trial]) -> io::Result<()> {
 
 fn start(project: &AssessedProject, hook: &Hook, program: &str, args: Option<&[String]>) -> Command {
     let root: &Path = &project.project.absolute_root;
-    let folders: &[&str] =
-        if hook.in_plugin { &["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"] } else { &["CLAUDE_PROJECT_DIR"] };
+    let own_folder = hook.own_folder.as_deref().map(|folder| ("CLAUDE_PLUGIN_ROOT", absolute(folder)));
+    let folders: Vec<_> = own_folder.into_iter().chain([("CLAUDE_PROJECT_DIR", root.to_owned())]).collect();
     let fill = |word: &str| {
-        folders.iter().fold(word.to_owned(), |word, name| word.replace(&format!("${{{name}}}"), &display_path(root)))
+        let put =
+            |word: String, (name, path): &(&str, PathBuf)| word.replace(&format!("${{{name}}}"), &display_path(path));
+        folders.iter().fold(word.to_owned(), put)
     };
     let mut command = Command::new(if args.is_none() { SHELL.into() } else { fill(program) });
     if args.is_none() {
@@ -138,6 +133,6 @@ fn start(project: &AssessedProject, hook: &Hook, program: &str, args: Option<&[S
         .env_remove("CLAUDE_PLUGIN_ROOT")
         .env("CLAUDECODE", "1");
     command.envs(project.config.counted().flat_map(|settings| settings.env.iter().cloned()));
-    command.envs(folders.iter().map(|name| (name, root)));
+    command.envs(folders);
     command
 }

@@ -714,3 +714,12 @@ fn a_reason_to_act_forbids_nothing() {
 fn words_may_follow_a_bare_command() {
     assert_eq!(steps("1. Commit.\n2. git push -u origin <branch>; open the PR (as a draft).\n"), ["2 command none"]);
 }
+
+#[test]
+fn a_noun_that_opens_a_statement_is_no_order() {
+    let item = |text: &str| steps(&format!("# Deploy\n\n## Step 1\n\n1. {text}\n")).len();
+    assert_eq!(
+        ["Deploy configuration already exists in production.", "Deploy the site to production."].map(item),
+        [0, 1]
+    );
+}

@@ -206,3 +206,20 @@ fn a_hook_must_stop_the_line_that_a_step_stands_in() {
         assert_eq!(seen(&sandbox).0, enforcement, "{text} {pattern}");
     }
 }
+
+#[test]
+fn a_skills_hook_has_the_skills_folder_as_its_plugin_root() {
+    for (file, variable, enforcement) in [
+        (".claude/skills/a/SKILL.md", "CLAUDE_PLUGIN_ROOT", "partial"),
+        (".claude/skills/a/SKILL.md", "CLAUDE_SKILL_DIR", "none"),
+        (".claude/commands/a.md", "CLAUDE_PLUGIN_ROOT", "none"),
+    ] {
+        let handler = json!({"type": "command", "command": format!("bash \"${{{variable}}}/gate.sh\"")});
+        let hooks = json!({"PreToolUse": [{"matcher": "Bash", "hooks": [handler]}]});
+        let sandbox = Sandbox::new(&[(file, &format!("---\nhooks: {hooks}\n---\nRun `git push`.\n"))]);
+        sandbox.write(std::path::Path::new(file).with_file_name("gate.sh"), "grep -q push && exit 2\nexit 0\n");
+        let (seen, findings) = seen(&sandbox);
+        assert_eq!((&*seen, findings.is_empty()), (enforcement, enforcement == "partial"), "{file} {variable}");
+        assert_eq!(sandbox.run(&["verify", "--yes"]).stdout.contains("blocked  "), enforcement == "partial");
+    }
+}

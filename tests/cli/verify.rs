@@ -103,3 +103,12 @@ fn a_step_that_a_rule_stops_needs_no_hook_and_no_consent() {
     sandbox.write(".claude/settings.json", r#"{"permissions": {"ask": ["Bash(git push:*)"]}}"#);
     assert_eq!(sandbox.run(&["verify"]).code, 0);
 }
+
+#[test]
+fn a_hook_is_asked_about_the_line_that_a_step_stands_in() {
+    let sandbox = project("PreToolUse", json!({}), "grep -q '\"command\":\"git push' && exit 2; exit 0");
+    for (line, outcome) in [("git push", "blocked"), ("npm test && git push", "let-through")] {
+        sandbox.write(SKILL, format!("Run `{line}`.\n"));
+        assert_eq!(verify(&sandbox).1[0]["outcome"], outcome);
+    }
+}

@@ -54,8 +54,12 @@ impl Walker<'_> {
             let is_clearer = |line: &String| {
                 is_call || line.contains("xargs ") || effect.words.iter().any(|word| is_muddled(word) || misleads(word))
             };
-            let filled =
-                || places.iter().flatten().fold(effect.command(), |text, (place, short)| text.replace(place, short));
+            let filled = || {
+                let command =
+                    places.iter().flatten().fold(effect.command(), |text, (place, short)| text.replace(place, short));
+                let is_cut = text.is_some_and(|text| has_lost_its_start(&command, text));
+                if is_cut { format!("…{command}") } else { command }
+            };
             let runs = line.filter(|line| is_clearer(line) && shows(line, effect)).unwrap_or_else(filled);
             effect.chain.last_mut().expect("found above").runs = runs;
         }
@@ -87,7 +91,7 @@ fn is_muddled(word: &str) -> bool {
 
 /// Whether a path seems to start at the root only because a variable before it may be empty, as in `$OUT/parts`.
 fn has_lost_its_start(word: &str, text: &str) -> bool {
-    let first = word.strip_prefix('/').and_then(|rest| rest.split(['/', ':', '*']).next()).unwrap_or_default();
+    let first = word.strip_prefix('/').and_then(|rest| rest.split(['/', ':', '*', ' ']).next()).unwrap_or_default();
     let start = format!("/{first}");
     let mut places = text.match_indices(&start).map(|(at, _)| &text[..at]).peekable();
     let follows_a_variable = |before: &str| {
@@ -127,7 +131,7 @@ fn statement_at(text: &str, number: usize) -> String {
         .join(" ")
         .replace("( ", "(")
         .replace(" )", ")")
-        .replace(" .", if links > 0 { "." } else { " ." })
+        .replace(" .", if links > 0 && !words.contains(&"|") { "." } else { " ." })
         .trim_start_matches("- ")
         .trim_start_matches('@')
         .trim_end_matches("; then")
@@ -135,10 +139,11 @@ fn statement_at(text: &str, number: usize) -> String {
         .to_owned()
 }
 
-/// `.delete()`
+/// `.delete()`, or `| xargs rm`.
 fn is_a_link(line: &str) -> bool {
     let name = line.trim_start().strip_prefix('.').and_then(|rest| rest.split_once('('));
     name.is_some_and(|(name, _)| name.chars().all(|it| it.is_alphanumeric() || it == '_'))
+        || line.trim_start().starts_with("| ")
 }
 
 /// An expression of a program or a Makefile reaches us as a row of names, or as one long one. Its last name is enough.

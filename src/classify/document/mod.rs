@@ -3,6 +3,7 @@
 mod actions;
 mod certainty;
 mod checkpoints;
+mod command_line;
 mod commands;
 mod coverage;
 mod decrees;
@@ -82,10 +83,11 @@ fn read(file: &AgentFile, page: &Page, frontmatter: Frontmatter, context: &Conte
     summary::mark_announcements(page, &mut steps, &checkpoints);
     let may_be_read_only = file.kind.is_invocable() && steps.is_empty();
     let unseen_purpose = purpose.filter(|_| steps.is_empty()).and_then(|it| purpose::stated(page, &frontmatter, it));
+    let with_its_line = |step: Step| Step { command_line: command_line::around(&step, &page.source.text), ..step };
     Document {
         file: file.clone(),
         frontmatter,
-        steps: steps.into_iter().map(|(_, step)| step).collect(),
+        steps: steps.into_iter().map(|(_, step)| with_its_line(step)).collect(),
         checkpoints: checkpoints.into_iter().map(|found| found.checkpoint).collect(),
         prohibitions: if file.kind.is_standing() { prohibitions::find(page, context) } else { Vec::new() },
         waivers: waivers::find(page),

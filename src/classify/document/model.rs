@@ -70,6 +70,8 @@ pub struct Step {
     pub call: Option<ToolCall>,
     /// Other calls that would carry the step out as well.
     pub variants: Vec<(Variation, ToolCall)>,
+    /// The command line that the call stands in, where that holds more.
+    pub command_line: Option<ToolCall>,
     /// Inline shell, which runs as the skill loads.
     pub inline: bool,
     /// The strongest of [`Document::checkpoints`] that covers this step.
@@ -101,6 +103,7 @@ impl Step {
             effect,
             call,
             variants: Vec::new(),
+            command_line: None,
             inline: false,
             checkpoint: None,
             loosely_covered: false,

@@ -119,6 +119,7 @@ impl Finder<'_> {
         let is_a_request_method = ["POST ", "DELETE "].iter().any(|it| self.page.source.text[verb..].starts_with(it));
         is_a_request_method
             || sentence.unit(sentence.length()) == "?"
+            || sentence.has_at(Cue::Subject, verb)
             || describes_a_skill(self.page, self.block, sentence)
             || (sentence.has(Cue::Rule) && checkpoints::stop_in(sentence).is_some())
             || quotes_its_command(self.page, self.block, sentence, action, verb)
@@ -196,7 +197,7 @@ pub fn action_in_step_heading(heading: &Sentence) -> Option<Action> {
 pub fn order_in(sentence: &Sentence) -> Option<(Action, Match)> {
     let stands = |found: &Match| {
         let excuses = [stance::is_negated, stance::is_done_by_another, stance::is_stated];
-        !excuses.iter().any(|excuse| excuse(sentence, found.anchor))
+        !excuses.iter().any(|excuse| excuse(sentence, found.anchor)) && !sentence.has_at(Cue::Subject, found.offset)
     };
     // Of two readings of one verb, the longer knows more, and any more than git's: "push to the registry".
     let orders = sentence.all(Cue::Order).filter(stands);

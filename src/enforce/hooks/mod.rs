@@ -33,6 +33,8 @@ pub struct HookCommand<'a> {
     /// As reached from the arguments.
     pub project_root: &'a Path,
     pub plugin_root: Option<&'a Path>,
+    /// A skill of the project has a `plugin_root` too.
+    pub in_plugin: bool,
     pub home: Option<&'a Path>,
     /// The `env` of the settings.
     pub variables: Arc<[(String, String)]>,
@@ -72,6 +74,7 @@ pub fn read(hook: &HookCommand) -> Reading {
     let surroundings = Surroundings {
         project: hook.project_root.into(),
         plugin: hook.plugin_root.map(Into::into),
+        in_plugin: hook.in_plugin,
         home: hook.home.map(Into::into),
         variables: hook.variables.clone(),
     };

@@ -15,7 +15,10 @@ pub fn handler_lines(text: &str) -> BTreeSet<usize> {
         let code = line.trim_start();
         let indent = line.len() - code.len();
         // Python's decorators, and the end of a long signature, stand level with the definition.
-        let is_in_its_head = previous.starts_with('@') || (code.starts_with(')') && code.ends_with(':'));
+        // So does the handler that follows another in its call.
+        let is_in_its_head = previous.starts_with('@')
+            || (code.starts_with(')') && code.ends_with(':'))
+            || (code.starts_with(['}', ')', ']']) && code.contains(',') && code.ends_with("=> {"));
         if opened_at.is_none_or(|opened_at| indent <= opened_at && !is_in_its_head) {
             let is_a_route = registers(code, written.peek().map_or("", |(_, next)| next.trim_start()));
             is_a_server |= is_a_route;
@@ -48,6 +51,8 @@ fn a_handler_ends_with_its_indentation() {
     let script = "a()\napp.post('/x', () => {\n  b()\n\n  c()\n})\nd()\napi.post('/x').then(() => {\n  e()\n})\n";
     assert_eq!(Vec::from_iter(handler_lines(script)), [2, 3, 5]);
     assert_eq!(Vec::from_iter(handler_lines("io.on('connection', (it) => {\n  a()\n})\nb()\n")), [1, 2]);
+    let two = "app.post('/x', (req, res, next) => {\n  a()\n}, (req, res) => {\n  b()\n})\nc()\n";
+    assert_eq!(Vec::from_iter(handler_lines(two)), [1, 2, 3, 4]);
     let python = "@app.route('/x')\n@login\ndef x(\n    a,\n):\n    b()\ndef y():\n    c()\n";
     assert_eq!(Vec::from_iter(handler_lines(python)), [1, 2, 3, 4, 5, 6]);
 }

@@ -32,6 +32,7 @@ fn read_in(root: &Path, command: &str, blocks_on_failure: bool) -> Reading {
         place: &place,
         project_root: root,
         plugin_root: None,
+        in_plugin: false,
         home: None,
         variables: [("GATE_MODE".into(), "strict".into())].into(),
         blocks_on_failure,
@@ -227,7 +228,7 @@ fn a_broken_gate_lets_its_command_through_and_says_why() {
         ),
         (
             Hook::new("${CLAUDE_SKILL_DIR}/guard.sh", "guard.sh", "exit 2"),
-            Fault::MissingScript { path: "/guard.sh".into(), why: Absence::Everywhere, blocks: false },
+            Fault::MissingScript { path: "/guard.sh".into(), why: Absence::UnderNoFolder, blocks: false },
         ),
         #[cfg(unix)]
         (

@@ -168,7 +168,7 @@ impl Tracer<'_> {
         let is_relative =
             !text.starts_with('/') && !text.starts_with(HOLE) && self.variable(WORKING_DIRECTORY).is_none();
         let is_handlers = self.frame.script == 0;
-        let in_plugin = self.scripts.surroundings.plugin.is_some();
+        let in_plugin = self.scripts.surroundings.in_plugin;
         // Python exits 2 when it cannot open its script, which blocks the call.
         let blocks = language == Some(Language::Python);
         let missing = |this: &mut Self, why| {
@@ -180,7 +180,7 @@ impl Tracer<'_> {
         // What is left of a path whose variable is empty, or a path that a plugin's users will not have.
         if ((is_relative && in_plugin) || (written.marks.has(Marks::EMPTY_DIR) && text.starts_with('/'))) && is_handlers
         {
-            return Err(missing(self, if is_relative { Absence::OutsidePlugin } else { Absence::Everywhere }));
+            return Err(missing(self, if is_relative { Absence::OutsidePlugin } else { Absence::UnderNoFolder }));
         }
         let file = self.scripts.locate(&path).filter(|_| !(in_plugin && path.starts_with(PROJECT)));
         if file.is_none() && is_handlers && is_in_absent_home(&path) {

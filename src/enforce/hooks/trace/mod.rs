@@ -100,6 +100,8 @@ pub enum Note {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Absence {
     Everywhere,
+    /// Its path starts with a variable that this hook is not given.
+    UnderNoFolder,
     /// A plugin names it from the working directory, which is somebody else's project.
     OutsidePlugin,
     /// It lies in one person's home folder, and may well be there on their machine.

@@ -23,6 +23,7 @@ pub const HOME: &str = "/home/whoever";
 pub struct Surroundings {
     pub project: PathBuf,
     pub plugin: Option<PathBuf>,
+    pub in_plugin: bool,
     pub home: Option<PathBuf>,
     /// The `env` of the settings.
     pub variables: Arc<[(String, String)]>,

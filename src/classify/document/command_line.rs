@@ -1,7 +1,7 @@
 //! The command line that a step stands in. A hook is handed all of it, so one anchored at `^rm` misses `cd x && rm y`.
 
+use super::{Step, Variation};
 use crate::classify::command::ToolCall;
-use crate::classify::document::{Step, Variation};
 
 /// How far a line is followed on each side of its step.
 const REACH: usize = 4096;
