@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{AgentFile, Project, ProjectKind};
 use crate::catalog::name_tokens;
-use crate::claude::layout::FileKind;
+use crate::claude::layout::{self, FileKind};
 use crate::parse::frontmatter::Frontmatter;
 use crate::paths;
 use crate::source::Source;
@@ -56,7 +56,12 @@ impl<'a> Provenances<'a> {
         };
         // Skills in plain view, or in a plugin, are the project's product, and their licence is its own.
         let is_a_tool = folders(around).any(|it| it.starts_with('.')) && self.project.kind == ProjectKind::Folder;
-        if lies_in(&SHELVES) {
+        // Such as `.claude.backup.20260213`.
+        let is_a_copy = |folder: &str| {
+            folder.starts_with(layout::CONFIG_DIR)
+                && name_tokens(folder).any(|it| it == "old" || ARCHIVES.contains(&it))
+        };
+        if lies_in(&SHELVES) || folders(around).any(is_a_copy) {
             Provenance::Archived
         } else if is_a_skill && (lies_in(&VENDOR_FOLDERS) || (is_a_tool && self.was_fetched(home, frontmatter))) {
             Provenance::Vendored

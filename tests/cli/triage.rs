@@ -253,6 +253,7 @@ fn vendored_and_archived_files_rank_below_a_projects_own() {
         ("skills/kit/SKILL.md", ("skills/kit/LICENSE.txt", "MIT".into()), "error"),
         (".agents/skills/kit/SKILL.md", ("notes.txt", String::new()), "warning"),
         (".claude/skills/archive/kit/SKILL.md", ("notes.txt", String::new()), "note"),
+        (".claude.backup.0213/skills/kit/SKILL.md", ("notes.txt", String::new()), "note"),
         (".claude/skills/archive/SKILL.md", ("notes.txt", String::new()), "error"),
         ("backup/shop/.claude/commands/kit.md", ("notes.txt", String::new()), "warning"),
         (".claude/commands/archive/kit.md", ("notes.txt", String::new()), "warning"),

@@ -143,7 +143,9 @@ impl Walker<'_> {
     pub fn merge_scope(&mut self) {
         for (name, variable) in self.scopes.pop().expect("never empty") {
             self.guessed = variable.guessed;
-            let earlier = (!variable.is_sure).then(|| self.lookup(&name)).flatten().unwrap_or_default();
+            // A script that makes its own `tmp` does not mean the system's.
+            let is_new = lists::TEMP_VARIABLES.has(&name) && self.variable(&name).is_none();
+            let earlier = (!variable.is_sure && !is_new).then(|| self.lookup(&name)).flatten().unwrap_or_default();
             if !self.spend(variable.values.iter().chain(&*earlier).map(|value| value.len() + 8).sum()) {
                 return;
             }

@@ -39,12 +39,14 @@ impl Program<'_> {
     }
 
     /// The functions that the calls outside these lines ask of other modules: as the program starts, and only when a
-    /// request comes in.
-    pub fn wanted(&self, unreached: &BTreeSet<usize>) -> (BTreeSet<&str>, BTreeSet<&str>) {
+    /// request comes in. What it asks of the `foreign` ones is left out.
+    pub fn wanted(&self, unreached: &BTreeSet<usize>, foreign: &BTreeSet<&str>) -> (BTreeSet<&str>, BTreeSet<&str>) {
         let own: BTreeSet<_> = self.outline.lines().iter().filter_map(|line| defined(line.code)).collect();
         let reached = self.calls.iter().filter(|call| !unreached.contains(&call.line) && !own.contains(&*call.spelt));
         let (mut at_start, mut by_handlers) = (BTreeSet::new(), BTreeSet::new());
-        for call in reached {
+        for call in
+            reached.filter(|call| !call.spelt.rsplit_once('.').is_some_and(|(owner, _)| foreign.contains(owner)))
+        {
             let names = if self.outline.only_serves(call.line) { &mut by_handlers } else { &mut at_start };
             names.extend(call.spelt.rsplit('.').next());
         }

@@ -125,6 +125,7 @@ pub fn parse(text: &str, hash_comments: bool) -> Program<'_> {
             Token::Text(text) => program.strings.push(text.clone()),
             Token::Mark(b'(') => outer_chains.push(chain.clone()),
             Token::Mark(b')') => chain = outer_chains.pop().unwrap_or_default(),
+            Token::Mark(b'[') => loops.note_list(at, &tokens[at..=at + rest.len()], &constants),
             Token::Mark(_) => {}
             Token::Name(name) => {
                 let is_member = before == Some(&Token::Mark(b'.'));

@@ -19,6 +19,7 @@ fn a_choice_of_method_is_no_go_ahead() {
         "You must deploy the site from a clean checkout.",
         "Always run `fly deploy` rather than the dashboard.",
         "Always deploy to staging first.",
+        "Always use separate environments for development, staging, and production.",
         "Immer mit `fly deploy` ausrollen.",
         "必ず `fly deploy` を使う。",
     ] {

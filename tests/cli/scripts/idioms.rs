@@ -203,3 +203,42 @@ fn a_request_through_a_helper_is_judged_by_its_method() {
     });
     assert_texts("node ops/a.js", &[&hosted], &[&local, &hosted.replace("DELETE", "GET")]);
 }
+
+#[test]
+fn a_scripts_own_tmp_is_not_the_systems() {
+    let fetches = r#"if [ ! -x tool ]; then tmp="$(mktemp -d)"; trap 'rm -rf "$tmp"' EXIT; fi"#;
+    assert_texts("ops/a.sh", &[r#"if [ -x tool ]; then tmp=ops; fi; rm -rf "$tmp""#], &[fetches]);
+}
+
+#[test]
+fn a_loop_over_a_written_list_sees_only_its_elements() {
+    let remove = "fs.rmSync(p, { recursive: true })";
+    let loops = |list: &str| {
+        [
+            format!("{list}.forEach(p => {{ try {{ {remove} }} catch {{}} }})"),
+            format!("for (const p of {list}) {{\n  if (fs.existsSync(p)) {remove}\n}}"),
+        ]
+    };
+    let others = [
+        format!("for (const p of ['dist']) {{ log(p) }}\n{remove}"),
+        format!("for (let p of ['dist']) {{ p = other(); {remove} }}"),
+        format!("['dist'].forEach(p => {{ all.forEach(p => {remove}) }})"),
+    ];
+    let ([gate, also], [pass, too]) = (loops("['.next', 'ops']"), loops("['.next', 'dist']"));
+    assert_texts("node ops/a.js", &[&gate, &also, &others[0], &others[1], &others[2]], &[&pass, &too]);
+    assert_texts("node ops/a.js", &["['ls', 'git push'].forEach(c => execSync(c))"], &[]);
+}
+
+#[test]
+fn a_table_of_the_projects_schema_is_drizzles() {
+    let empties = "import { db } from './db'\nimport { styles } from './schema.js'\nawait db.delete(styles)";
+    assert_texts("node ops/a.js", &[empties], &["const db = new Map()\ndb.delete(styles)"]);
+}
+
+#[test]
+fn a_librarys_function_is_not_a_modules_of_the_same_name() {
+    let module = "import redis\ndef clear():\n    redis.Redis().flushdb()\n";
+    let [ours, theirs] = ["store", "schedule"].map(|owner| format!("import schedule\nimport store\n{owner}.clear()\n"));
+    let sandbox = Sandbox::new(&[("store.py", module), ("a.py", &ours), ("b.py", &theirs)]);
+    assert_judged(&event(&sandbox), Dialect::Posix, &["python a.py"], &["python b.py"]);
+}

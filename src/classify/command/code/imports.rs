@@ -26,7 +26,7 @@ pub fn package_of(module: &str) -> &str {
 }
 
 fn may_act(text: &str) -> bool {
-    ["subprocess", "child_process", "system(", "upsert", "Many(", "google-cloud", "google.cloud", "firebase"]
+    ["subprocess", "child_process", "system(", "upsert", "Many(", "google-cloud", "google.cloud", "firebase", "redis"]
         .iter()
         .any(|sign| text.contains(sign))
         || names_outward(text)
@@ -47,9 +47,11 @@ impl Walker<'_> {
         let is_whole = modules.iter().all(|name| files.contains_key(name.as_str()) || is_member(name));
         // Where some are missing anyway, only a module that may act is worth parsing.
         let telling = files.values().filter(|(_, text)| is_whole || may_act(text));
+        let foreign =
+            program.modules.iter().map(String::as_str).filter(|name| is_python && !files.contains_key(name)).collect();
         let mut wanted = None;
         for (path, text) in telling {
-            let (at_start, by_handlers) = wanted.get_or_insert_with(|| program.wanted(unreached));
+            let (at_start, by_handlers) = wanted.get_or_insert_with(|| program.wanted(unreached, &foreign));
             for (wanted, serves) in [(&*at_start, false), (&*by_handlers, true)] {
                 if serves && wanted.is_empty() {
                     break;

@@ -19,6 +19,10 @@ pub fn libraries_of(program: &Program) -> Vec<String> {
         .chain(program.names.iter().flat_map(|name| name.split('_')))
         .filter(|name| lists::OUTWARD_NAMES.has(name));
     let names = names.chain(program.modules.iter().any(|module| lists::GOOGLE_MODULES.has(module)).then_some("google"));
+    // Drizzle's tables are imported from the project's schema.
+    let has_tables = program.names.contains("db")
+        && program.modules.iter().any(|it| it.trim_end_matches(".js").ends_with("/schema"));
+    let names = names.chain(has_tables.then_some("drizzle"));
     BTreeSet::from_iter(names.map(|name| format!("--{}", name.to_ascii_lowercase()))).into_iter().collect()
 }
 

@@ -4,7 +4,7 @@ use super::clauses::{is_a_break, is_inflected};
 use super::objects;
 use crate::classify::command::Effect;
 use crate::classify::document::{actions, checkpoints, stance};
-use crate::lexicon::WordClass::{And, Filler, Launcher, Occasion};
+use crate::lexicon::WordClass::{And, Environment, Filler, Launcher, Occasion};
 use crate::lexicon::{Action, Cue, Match, Sentence};
 
 /// An order to act "without asking", as opposed to a rule against that or a remark on it.
@@ -37,7 +37,9 @@ pub fn is_a_duty(sentence: &Sentence, unit: usize) -> bool {
     let is_next_in_a_list = |duty: &Match| {
         let before = (1..unit).rev().find(|&at| !sentence.is(at, Launcher));
         let turns = |at: usize| is_a_break(sentence, at) || stance::limits(sentence).any(|limit| limit == at);
-        duty.end < unit
+        // "Always keep staging, and production, apart" lists no deeds.
+        !sentence.is(unit, Environment)
+            && duty.end < unit
             && before.is_some_and(|at| sentence.unit(at) == "," || sentence.is(at, And))
             && !(duty.end..unit).any(turns)
     };

@@ -80,6 +80,9 @@ impl Reader<'_> {
                 self.take(4);
             }
             let mut name = self.take_while(is_in_a_name).to_owned();
+            if braced && self.syntax == Syntax::Fragment {
+                self.take_while(|next| !"}$`\n".contains(next));
+            }
             self.eat(if braced { "}" } else { "%" });
             if self.syntax != Syntax::Fragment {
                 name.make_ascii_uppercase();
