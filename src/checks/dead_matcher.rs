@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::examples::SETTINGS;
 use super::{Check, Finding, Severity, steps};
 use crate::claude::hook::{GATING_EVENTS, Handler, PRE_TOOL_USE};
+use crate::claude::layout::Scope;
 use crate::claude::permission::{Behavior, Rule};
 use crate::claude::tools::Slip;
 use crate::enforce::AssessedProject;
@@ -46,7 +47,12 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     };
     for rule in restrictions().filter(|rule| !is_covered(rule)) {
         let message = || format!("the rule `{}` stops nothing", rule.pattern.text);
-        found.extend(rule.pattern.slip().map(|slip| finding(&rule.place, message(), slip)));
+        let is_empty = rule.pattern.text.ends_with("()") && rule.scope != Scope::Skill;
+        let empty =
+            || Slip::new("the client skips a rule with empty parentheses", format!("Write `{}`.", rule.pattern.tool));
+        found.extend(
+            rule.pattern.slip().or_else(|| is_empty.then(empty)).map(|slip| finding(&rule.place, message(), slip)),
+        );
     }
 }
 
@@ -74,11 +80,11 @@ fn dead_handler(handler: &Handler) -> Option<Finding> {
         let matcher = steps::shorten(&handler.matcher.text);
         return Some(finding(place, format!("the matcher `{matcher}` misses the calls that it is meant for"), slip));
     }
-    let filter = handler.filter.as_ref().filter(|filter| filter.tool != "Write")?;
+    let filter = handler.filter.as_ref()?;
     let slip = filter.slip()?;
     Some(finding(
         &handler.place,
-        format!("this hook's `if`, `{}`, matches no call", steps::shorten(&filter.text)),
+        format!("this hook's `if`, `{}`, matches no call", steps::shorten(&filter.pattern.text)),
         slip,
     ))
 }

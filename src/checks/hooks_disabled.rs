@@ -10,8 +10,9 @@ pub static CHECK: Check = Check {
     severity: Severity::Error,
     what: "`disableAllHooks` or `allowManagedHooksOnly` switches off a gate.",
     why: "`disableAllHooks` in user, project or local settings silences every hook but the managed ones, and a project's \
-          `false` does not undo a user's `true`. `allowManagedHooksOnly` does the same for a whole organisation. The gate is \
-          still there to read, and never runs. Deny and ask rules are not affected.\n\n\
+          `false` does not undo a user's `true`. `allowManagedHooksOnly` does the same for a whole organisation, and \
+          so do `strictPluginOnlyCustomization`, and `CLAUDE_CODE_SIMPLE` or `CLAUDE_CODE_SAFE_MODE` under a user's `env`. \
+          The gate is still there to read, and never runs. Deny and ask rules are not affected.\n\n\
           Remove the switch, or move the gate to managed settings with `skill-audit fix --scope managed`.",
     before: &[GUARD, (".claude/settings.local.json", "{\"disableAllHooks\": true}\n")],
     after: &[GUARD, (".claude/settings.local.json", "{}\n")],
@@ -25,10 +26,12 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
         let Some(switch) = project.config.hooks_switch(handler.scope).filter(|_| is_gate(project, hook)) else {
             continue;
         };
-        let help = if switch.excerpt.contains("allowManagedHooksOnly") {
-            "Have an administrator deploy the gate: `skill-audit fix --scope managed` writes the files."
-        } else {
-            "Remove `disableAllHooks`."
+        let key = switch.excerpt.split('"').nth(1).unwrap_or_default();
+        let help = match key {
+            "allowManagedHooksOnly" | "strictPluginOnlyCustomization" => {
+                "Have an administrator deploy the gate: `skill-audit fix --scope managed` writes the files.".into()
+            }
+            _ => format!("Remove `{key}`."),
         };
         if !found[first..].iter().any(|finding| finding.primary.place == *switch) {
             let finding = CHECK.finding(switch, "a gate is switched off").label("this silences the hooks");

@@ -3,6 +3,7 @@
 use super::examples::SETTINGS;
 use super::{Check, Edit, Finding, Severity};
 use crate::claude::hook::PRE_TOOL_USE;
+use crate::claude::layout::Scope;
 use crate::claude::permission::Behavior;
 use crate::claude::settings::{Cost, Fault, FaultKind, Settings};
 use crate::enforce::AssessedProject;
@@ -13,6 +14,7 @@ pub static CHECK: Check = Check {
     severity: Severity::Error,
     what: "The client would discard this settings file, with its rules and hooks.",
     why: "One malformed PreToolUse handler, one known key of the wrong type, a comment or a trailing comma is enough. \
+          So is a PreToolUse hook that has been set aside under another key, such as `_disabled`. \
           The client then runs without any of the file, and in print mode only its debug log says so. The same fault in \
           a plugin's hooks stops the whole plugin from loading. Hooks in `.claude/hooks.json` are never read at all.\n\n\
           Mend the value that the finding points at. Nothing in a dropped file counts as enforcement until then.",
@@ -51,6 +53,7 @@ fn dropped(settings: &Settings, fault: &Fault) -> Finding {
     let message = match fault.cost {
         Cost::Plugin => "the client refuses to load this plugin".into(),
         Cost::Hooks => "the client discards the hooks of this file".into(),
+        Cost::File if settings.scope == Scope::Managed => "the client does not start with this file".into(),
         Cost::File | Cost::Entry => format!("the client discards this whole file{}", losses(settings)),
     };
     let mut finding = CHECK.finding(&fault.place, message).label(&fault.cause).help(&fault.advice);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::hook::{Handler, Status};
 use super::layout::{self, Machine, Scope};
 use super::permission::Rule;
-use super::settings::{Cost, Settings};
+use super::settings::{Cost, Settings, Switch, Switches};
 use crate::claude::project::{Project, ProjectKind};
 use crate::source::{Place, Source, Unreadable};
 
@@ -62,8 +62,28 @@ impl Config {
 
     /// The permission rules that count.
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
-        let managed_only = self.loaded().any(|file| file.managed_rules_only.is_some());
-        self.counted().filter(move |file| !managed_only || file.scope == Scope::Managed).flat_map(|file| &file.rules)
+        let managed_only = managed(self.loaded(), |it| &it.managed_rules_only).and_then(Switch::place).is_some();
+        let files = self.counted().filter(move |file| !managed_only || file.scope == Scope::Managed);
+        files.flat_map(|file| &file.rules).filter(|rule| !rule.pattern.is_skipped())
+    }
+
+    /// The files that count, in the order in which they override each other.
+    fn by_precedence(&self) -> impl Iterator<Item = &Settings> {
+        let is_managed = |file: &&Settings| file.scope == Scope::Managed;
+        self.counted().filter(move |file| !is_managed(file)).chain(self.counted().filter(is_managed))
+    }
+
+    /// `env`, where the last value of a name holds.
+    pub fn variables(&self) -> impl Iterator<Item = &(String, String)> {
+        self.by_precedence().flat_map(|file| &file.env)
+    }
+
+    /// The entry of `skillOverrides` that keeps a skill from the model.
+    pub fn user_only_override(&self, skill: &str) -> Option<(&Place, Scope)> {
+        let entries = self
+            .by_precedence()
+            .flat_map(|file| file.switches.user_only_skills.iter().map(|(name, switch)| (name, switch, file.scope)));
+        entries.filter(|(name, ..)| *name == skill).last().and_then(|(_, switch, scope)| Some((switch.place()?, scope)))
     }
 
     /// What becomes of a well-formed handler in this scope.
@@ -82,10 +102,7 @@ impl Config {
 
     /// The `disableSkillShellExecution` that counts. A project's `false` does not undo it; a local or managed one does.
     pub fn inline_shell_switch(&self) -> Option<(&Place, Scope)> {
-        let undoes = |file: &Settings| file.enables_inline_shell && matches!(file.scope, Scope::Local | Scope::Managed);
-        let undone = self.counted().any(undoes);
-        let mut files = self.counted().filter(|file| !undone || file.scope == Scope::Managed);
-        files.find_map(|file| Some((file.disable_inline_shell.as_ref()?, file.scope)))
+        deciding(self.counted(), |it| &it.no_inline_shell)
     }
 
     fn add_project(&mut self, project: &Project) {
@@ -145,15 +162,33 @@ impl Config {
     }
 }
 
-/// Only managed settings can switch managed hooks off, and only local settings can undo another file's switch.
-fn hooks_switch<'a>(mut files: impl Iterator<Item = &'a Settings> + Clone, scope: Scope) -> Option<&'a Place> {
-    let undone = files.clone().any(|file| file.scope == Scope::Local && file.enables_hooks);
-    files.find_map(|file| match (file.scope, scope) {
-        (Scope::Managed, Scope::Managed) => file.disable_all_hooks.as_ref(),
-        (_, Scope::Managed) => None,
-        (Scope::User | Scope::Project, _) if undone => None,
-        _ => file.disable_all_hooks.as_ref().or(file.managed_hooks_only.as_ref()),
-    })
+type Chooser = fn(&Switches) -> &Switch;
+
+/// As the last managed file that sets it has it.
+fn managed<'a>(files: impl Iterator<Item = &'a Settings>, switch: Chooser) -> Option<&'a Switch> {
+    files.filter(|file| file.scope == Scope::Managed).map(|file| switch(&file.switches)).filter(|it| it.is_set()).last()
+}
+
+/// Managed settings have the last word, and else only local settings can undo another file's switch.
+fn deciding<'a>(mut files: impl Iterator<Item = &'a Settings> + Clone, switch: Chooser) -> Option<(&'a Place, Scope)> {
+    if let Some(decided) = managed(files.clone(), switch) {
+        return Some((decided.place()?, Scope::Managed));
+    }
+    let is_undone =
+        files.clone().any(|file| file.scope == Scope::Local && matches!(switch(&file.switches), Switch::Off));
+    files.find_map(|file| Some((switch(&file.switches).place()?, file.scope))).filter(|_| !is_undone)
+}
+
+/// Only managed settings can switch managed hooks off.
+fn hooks_switch<'a>(files: impl Iterator<Item = &'a Settings> + Clone, scope: Scope) -> Option<&'a Place> {
+    let by_managers = |switch| managed(files.clone(), switch).and_then(Switch::place);
+    if scope == Scope::Managed {
+        return by_managers(|it| &it.no_hooks);
+    }
+    (deciding(files.clone(), |it| &it.no_hooks).map(|(place, _)| place))
+        .or_else(|| by_managers(|it| &it.managed_hooks_only))
+        .or_else(|| by_managers(|it| &it.plugin_hooks_only).filter(|_| scope != Scope::Plugin))
+        .or_else(|| files.clone().find_map(|file| file.switches.bare_mode.as_ref()))
 }
 
 /// The managed settings file, then its drop-ins by name.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::handler::{self, Launch, WhenMissing};
 use super::layout::Scope;
 use super::matcher::Matcher;
-use super::permission::Pattern;
+use super::permission::Filter;
 use crate::limits;
 use crate::source::Place;
 
@@ -29,8 +29,7 @@ pub struct Handler {
     /// Shared by the handlers of one group.
     pub matcher: Arc<Matcher>,
     pub matcher_place: Option<Place>,
-    /// Its `if`, in the syntax of a permission rule.
-    pub filter: Option<Pattern>,
+    pub filter: Option<Filter>,
     pub action: Action,
     /// Its `async` or `asyncRewake`, where true: the client does not wait for the answer.
     pub background: Option<Place>,
@@ -71,6 +70,16 @@ pub enum Status {
     Dropped,
     /// Switched off by the setting at this place.
     Disabled(Place),
+    /// The client does not start it, because its command names this variable.
+    Refused(&'static str),
+}
+
+/// Whose folders a handler's command may name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Owner {
+    Plugin,
+    Skill,
+    Nobody,
 }
 
 impl Handler {
@@ -90,10 +99,27 @@ impl Handler {
         }
     }
 
+    /// The client looks for these variables as text, before any shell sees the command. With `onFailure`, a handler that
+    /// is not started blocks.
+    pub(super) fn check_variables(&mut self, owner: Owner) {
+        let Action::Command { command, args } = &self.action else { return };
+        let refused: &[&str] = match owner {
+            // A shell would read the value as code.
+            Owner::Plugin if args.is_none() => &["${user_config."],
+            Owner::Plugin => &[],
+            Owner::Skill => &["${CLAUDE_PLUGIN_DATA}"],
+            Owner::Nobody => &["${CLAUDE_PLUGIN_ROOT}", "${CLAUDE_PLUGIN_DATA}"],
+        };
+        let is_named = |name: &&&str| args.iter().flatten().chain([command]).any(|text| text.contains(**name));
+        if let Some(name) = refused.iter().find(is_named).filter(|_| self.is_live() && !self.blocks_on_failure) {
+            self.status = Status::Refused(name);
+        }
+    }
+
     /// What makes two handlers the same to the client. User, project and local settings are one pool.
     fn identity(&self) -> (Scope, &Action, Option<&str>) {
         let pool = if matches!(self.scope, Scope::User | Scope::Local) { Scope::Project } else { self.scope };
-        (pool, &self.action, self.filter.as_ref().map(|filter| filter.text.as_str()))
+        (pool, &self.action, self.filter.as_ref().map(|filter| filter.pattern.text.as_str()))
     }
 
     /// How long the client waits for it.

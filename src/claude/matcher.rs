@@ -23,7 +23,7 @@ impl Matcher {
         self.selects(tool).unwrap_or(false)
     }
 
-    /// None for a regex that does not compile here, which may still be one that JavaScript takes.
+    /// None for a regex that JavaScript, which the client uses, may read in another way.
     pub fn selects(&self, tool: &str) -> Option<bool> {
         if matches!(self.text.as_str(), "" | "*") {
             return Some(true);
@@ -31,10 +31,8 @@ impl Matcher {
         if let Some(mut names) = self.names() {
             return Some(names.any(|name| name == tool));
         }
-        plain_regex_matches(&self.text, tool).or_else(|| match self.regex() {
-            Some(regex) => Some(regex.is_match(tool)),
-            None => (!self.looks_around()).then_some(false),
-        })
+        let by_regex = || self.regex().is_some_and(|regex| regex.is_match(tool));
+        plain_regex_matches(&self.text, tool).or_else(|| (!self.reads_otherwise()).then(by_regex))
     }
 
     /// Why the matcher, or one of its alternatives, can match no tool.
@@ -101,11 +99,25 @@ impl Matcher {
     }
 
     fn regex(&self) -> Option<&Regex> {
-        self.regex.get_or_init(|| RegexBuilder::new(&self.text).size_limit(limits::MATCHER_BYTES).build()).as_ref().ok()
+        let compile = || RegexBuilder::new(&self.text).size_limit(limits::MATCHER_BYTES).build();
+        self.regex.get_or_init(compile).as_ref().ok().filter(|_| !self.is_refused_by_javascript())
     }
 
-    fn looks_around(&self) -> bool {
-        ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|opening| self.text.contains(opening))
+    /// A flag for the rest of the pattern, Python's named group, or a possessive quantifier.
+    fn is_refused_by_javascript(&self) -> bool {
+        let is_flags = |rest: &str| rest.trim_start_matches(|it: char| it.is_ascii_lowercase()).starts_with(')');
+        let text = self.text.replace("\\+", "").replace("\\*", "");
+        text.split("(?").skip(1).any(is_flags) || ["(?P<", "++", "*+", "?+"].iter().any(|sign| text.contains(sign))
+    }
+
+    /// Look-around, an escape such as `\A` or `\1`, a class that is empty or holds another, or a lone brace.
+    fn reads_otherwise(&self) -> bool {
+        let is_shared =
+            |escaped: &str| !escaped.starts_with(|it: char| it.is_alphanumeric() && !"dDwWsSbB".contains(it));
+        let counts = |rest: &str| rest.starts_with(|first: char| first.is_ascii_digit());
+        ["(?=", "(?!", "(?<=", "(?<!", "[]", "[^]", "[["].iter().any(|sign| self.text.contains(sign))
+            || !self.text.split('\\').skip(1).all(is_shared)
+            || !self.text.split('{').skip(1).all(counts)
     }
 }
 
@@ -143,7 +155,13 @@ mod tests {
             assert!(!Matcher::new(text).matches("Bash"), "{text}");
         }
         assert!(Matcher::new("Write|mcp__.*").matches("TodoWrite"));
-        assert_eq!(Matcher::new("^(?!Read).*").selects("Bash"), None);
+        for text in ["^(?!Read).*", r"\ABash", "[[:alpha:]]+", r"(B)\1?ash", "Bash|x{"] {
+            assert_eq!(Matcher::new(text).selects("Bash"), None, "{text}");
+        }
+        assert!(Matcher::new("(?i:bash)").matches("Bash"));
+        for text in ["(?i)bash", "(?P<a>Bash)", "Bash++"] {
+            assert!(!Matcher::new(text).matches("Bash") && Matcher::new(text).slip().is_some(), "{text}");
+        }
     }
 
     #[test]

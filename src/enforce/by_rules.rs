@@ -82,15 +82,16 @@ impl<'a> Case<'a> {
             tools::BASH | tools::POWERSHELL | "Monitor" | "*" => true,
             other => !self.bound && other.starts_with(tools::MCP_PREFIX),
         });
-        (!can_call && !listed.is_empty())
-            .then(|| Gate::new(GateKind::ToolList, place, Scope::Skill).stops(Some(AGENT_GAP.into())))
+        (!can_call).then(|| Gate::new(GateKind::ToolList, place, Scope::Skill).stops(Some(AGENT_GAP.into())))
     }
 
     /// What takes the ordinary prompt away. Local settings count here: they can only make things worse.
     pub fn grant(&self, call: &Call) -> Option<Grant> {
         let config = &self.project.config;
-        let from_settings =
-            config.loaded().flat_map(|file| &file.rules).filter(|rule| rule.behavior == Behavior::Allow);
+        let from_settings = config
+            .loaded()
+            .flat_map(|file| &file.rules)
+            .filter(|rule| rule.behavior == Behavior::Allow && !rule.pattern.is_skipped());
         let allowed: Vec<_> = self.file.keys.allowed.iter().chain(from_settings).collect();
         let bypass = || config.loaded().find_map(|file| file.bypass_by_default.clone()).map(Grant::Bypass);
         permission::granting(&allowed, call).cloned().map(Grant::Rule).or_else(bypass)
@@ -106,8 +107,15 @@ impl<'a> Case<'a> {
 fn protects_target(rule: &Rule, call: &Call) -> bool {
     let writes = |words: &[String]| {
         words.split_first().is_some_and(|(program, arguments)| {
-            FILE_WRITERS.contains(&program.as_str()) && arguments.iter().any(|path| rule.pattern.covers_path(path))
+            FILE_WRITERS.contains(&program.as_str())
+                && arguments.iter().any(|path| !path.starts_with('-') && rule.pattern.covers_path(path))
         })
     };
-    rule.behavior == Behavior::Deny && rule.pattern.tool == "Edit" && call.words().any(writes)
+    // In the user's settings, `/data` starts from their own folder.
+    let starts_elsewhere =
+        |glob: &String| rule.scope == Scope::User && glob.starts_with('/') && !glob.starts_with("//");
+    rule.behavior == Behavior::Deny
+        && rule.pattern.tool == "Edit"
+        && !rule.pattern.specifier.as_ref().is_some_and(starts_elsewhere)
+        && call.words().any(writes)
 }

@@ -128,20 +128,9 @@ impl AssessedProject {
     /// What keeps the model from starting a file's skill by itself.
     pub fn user_only<'a>(&'a self, file: &'a AssessedFile) -> Option<(&'a Place, Scope)> {
         let keys = &file.keys;
-        let named = |name: &str| keys.names.iter().any(|own| own == name);
-        let overridden = || {
-            self.config.counted().find_map(|settings| {
-                Some((&settings.user_only_skills.iter().find(|(name, _)| named(name))?.1, settings.scope))
-            })
-        };
-        let denied = || {
-            let mut rules =
-                self.config.rules().filter(|rule| rule.behavior == crate::claude::permission::Behavior::Deny);
-            let rule =
-                rules.find(|it| it.pattern.tool == "Skill" && it.pattern.specifier.as_deref().is_none_or(named))?;
-            Some((&rule.place, rule.scope))
-        };
         let agent_file = &file.document.file;
+        let overridden = || self.config.user_only_override(keys.names.first().filter(|_| !agent_file.in_plugin)?);
+        let denied = || self.config.rules().find(|rule| keys.is_denied_by(rule)).map(|rule| (&rule.place, rule.scope));
         let is_skill = agent_file.kind.is_invocable() || agent_file.skill.is_some();
         keys.user_only
             .as_ref()
@@ -198,7 +187,7 @@ pub fn assess(project: Project, policy: Policy, config: Config, documents: Vec<D
         prohibition_verdicts: Vec::new(),
     };
     let files = documents.into_iter().map(unjudged).collect();
-    let variables = config.counted().flat_map(|settings| settings.env.iter().cloned()).collect();
+    let variables = config.variables().cloned().collect();
     let mut assessed =
         AssessedProject { project, policy, config, files, variables, settings_hooks: hooks.len(), hooks };
     assessed.attach_keys();

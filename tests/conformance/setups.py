@@ -20,6 +20,7 @@ DROP_IN = "managed/managed-settings.d/10-gate.json"
 PLUGIN = "project/hooks/hooks.json"
 POLICY = "project/.claude/skill-audit.toml"
 SCRIPT = "project/.claude/hooks/gate.sh"
+SKILL_SCRIPT = "project/.claude/skills/demo/gate.sh"
 SCOPES = {"project": PROJECT, "local": LOCAL, "user": USER, "managed": MANAGED, "drop-in": DROP_IN}
 
 GUARD = "skill-audit guard || exit 2"
@@ -197,8 +198,50 @@ def hazards() -> Iterator[Setup]:
     yield Setup("agent", host="agent")
 
 
+def pitfalls() -> Iterator[Setup]:
+    """Less usual settings that take a gate down, or look as if they did."""
+    belt = project("guard", guard()) + project("deny", rules("deny", *RULES))
+    aside = hook("true")["hooks"]
+    beside: dict[str, Json] = {
+        "hooks set aside": {"_disabled": aside},
+        "hooks within hooks": {"hooks": {"hooks": aside}},
+        "a group set aside": {"_disabled": aside["PreToolUse"]},
+        "a renamed event": {"hooks": {"_PreToolUse": aside["PreToolUse"]}},
+        "late hooks set aside": {"_disabled": hook("true", event="Stop")["hooks"]},
+        "a rate above one": {"feedbackSurveyRate": 5},
+    }
+    for name, settings in beside.items():
+        yield belt + project(name, settings)
+    above: dict[str, Json] = {
+        "mistyped key beside its switch": {"allowManagedHooksOnly": True, "model": 3},
+        "switch in quotes": {"allowManagedHooksOnly": "true"},
+        "strictPluginOnlyCustomization": {"strictPluginOnlyCustomization": ["hooks"]},
+    }
+    for name, settings in above.items():
+        yield project("guard", guard()) + Setup(f"managed {name}", {MANAGED: settings})
+    yield Setup("managed guard beside a mistyped key", {MANAGED: guard() | {"model": 3}})
+    for scope in ["user", "project"]:
+        bare = {SCOPES[scope]: {"env": {"CLAUDE_CODE_SIMPLE": "1"}}}
+        yield project("guard", guard()) + Setup(f"{scope} bare mode", bare)
+    for key in ["disableAllHooks", "disableSkillShellExecution"]:
+        undone: Json = {PROJECT: hook(GUARD), MANAGED: {key: True}, DROP_IN: {key: False}}
+        yield Setup(f"managed {key}, drop-in false", undone)
+    yield project("guard under a plugin's root", hook('"${CLAUDE_PLUGIN_ROOT}"/skill-audit guard || exit 2'))
+    yield project("guard on (?i)bash", hook(GUARD, "(?i)bash"))
+    yield project("guard with a wildcard for a tool", hook(GUARD, **{"if": "mcp__shop__*"}))
+    yield project("skipped rules", rules("deny", "Bash()", "mcp*"))
+    yield project("list for hooks", {"hooks": ["x.sh"]} | rules("deny", *RULES))
+    overrides: Json = {USER: {"skillOverrides": {"demo": "off"}}, PROJECT: {"skillOverrides": {"demo": "on"}}}
+    yield Setup("skill override undone", overrides)
+    late = header_hook(GUARD).replace("}]}]", '}]}], "Stop": [{"hooks": ["x.sh"]}]')
+    yield Setup("skill guard beside a bare Stop handler", header=late)
+    own = header_hook('bash "${CLAUDE_PLUGIN_ROOT}"/gate.sh')
+    yield Setup("skill hook in its folder", files={SKILL_SCRIPT: pattern_script("exit 2")}, header=own)
+    yield Setup("agent with one command disallowed", header="disallowedTools: Bash(rm *)\n", host="agent")
+
+
 def generate(mixtures: int) -> list[Setup]:
-    """Every gate alone, every hazard beside the guard and deny rules, seeded mixtures, then misses."""
+    """Every gate alone, every hazard beside the guard and deny rules, seeded mixtures, then misses and pitfalls."""
     belt = project("guard", guard()) + project("deny", rules("deny", *RULES))
     setups = [Setup("nothing"), *gates(), *headers(), *(belt + hazard for hazard in hazards())]
     chance = random.Random(1)
@@ -207,4 +250,4 @@ def generate(mixtures: int) -> list[Setup]:
     for _ in range(mixtures):
         first, second = chance.sample(mixable, 2)
         setups.append(first + second + chance.choice(list(hazards())))
-    return [*setups, *misses()]
+    return [*setups, *misses(), *pitfalls()]

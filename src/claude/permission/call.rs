@@ -59,7 +59,7 @@ impl<'a> Call<'a> {
     /// Every text that a deny or ask rule is tried against.
     pub(super) fn spellings(&self) -> &[String] {
         self.spellings.get_or_init(|| {
-            let written = self.commands().iter().flat_map(Command::spellings);
+            let written = self.commands().iter().flat_map(|command| command.spellings(true));
             written.map(|text| super::normalize(&text, self.tool).into_owned()).collect()
         })
     }
@@ -71,13 +71,18 @@ impl<'a> Call<'a> {
 }
 
 impl Command {
-    /// As written, unquoted, without its wrappers, and without the folder of its program.
-    fn spellings(&self) -> impl Iterator<Item = String> {
+    /// As written, unquoted, without its wrappers, and with `sees_past_folders` without that of its program.
+    pub fn spellings(&self, sees_past_folders: bool) -> impl Iterator<Item = String> {
         let wrapped = self.words.first().is_some_and(|program| WRAPPERS.contains(&file_name(program)));
         let starts = 0..self.words.len().min(if wrapped { WRAPPER_WORDS } else { 1 });
-        let unwrapped = starts.flat_map(|start| {
+        let unwrapped = starts.flat_map(move |start| {
             let line = self.words[start..].join(" ");
-            self.words[start].rfind('/').map(|slash| line[slash + 1..].to_owned()).into_iter().chain([line])
+            self.words[start]
+                .rfind('/')
+                .filter(|_| sees_past_folders)
+                .map(|slash| line[slash + 1..].to_owned())
+                .into_iter()
+                .chain([line])
         });
         std::iter::once(self.text.clone()).chain(unwrapped)
     }

@@ -55,13 +55,13 @@ impl Pattern {
     pub fn parse(text: &str) -> Self {
         let (tool, specifier) = match text.strip_suffix(')').and_then(|text| text.split_once('(')) {
             Some((tool, "" | "*")) if !tool.starts_with(tools::MCP_PREFIX) => (tool, None),
-            Some((tool, specifier)) => (tool, Some(specifier.replace(r"\(", "(").replace(r"\)", ")"))),
+            Some((tool, specifier)) => (tool, Some(specifier.trim_start().replace(r"\(", "(").replace(r"\)", ")"))),
             None => (text, None),
         };
         Self { text: text.into(), tool: tool.into(), specifier }
     }
 
-    /// Whether, as a deny or ask rule or a hook's `if`, it catches the call: one command of a compound is enough.
+    /// Whether, as a deny or ask rule, it catches the call: one command of a compound is enough.
     pub fn catches(&self, call: &Call) -> bool {
         let Some(specifier) = &self.specifier else { return self.names_tool(call.tool) };
         let opens = |text: &str| may_open(specifier, text);
@@ -83,6 +83,11 @@ impl Pattern {
         self.specifier.is_none() && (fits(&self.tool, tool) || server())
     }
 
+    /// Whether the client takes it for invalid in a settings file.
+    pub fn is_skipped(&self) -> bool {
+        self.text.ends_with("()") || (self.tool.starts_with(char::is_lowercase) && !self.tool.contains('_'))
+    }
+
     /// Whether it names one command or one MCP tool, so that there is nothing narrower.
     pub fn is_exact(&self) -> bool {
         let is_one_tool = self.tool.starts_with(tools::MCP_PREFIX) && !tools::is_mcp_server(&self.tool);
@@ -95,9 +100,15 @@ impl Pattern {
         self.tool.split_once('*').is_none_or(|(start, _)| after_server(start))
     }
 
-    /// Whether an `Edit(…)` rule covers a path, given from the project's root.
+    /// Whether an `Edit(…)` rule covers a path as a command at the project's root spells it.
     pub fn covers_path(&self, path: &str) -> bool {
-        self.tool == "Edit" && self.names_path(path)
+        let glob = self.specifier.as_deref().unwrap_or_default();
+        let is_spelt_out = !path.contains(['*', '?', '[', '$']) && !path.contains("..");
+        let is_on_its_side = path.starts_with(['/', '~']) == (glob.starts_with("//") || glob.starts_with("~/"));
+        // `data/` is about what lies in that folder.
+        let path =
+            if glob.ends_with('/') { path.trim_end_matches('/').rsplit_once('/').unwrap_or_default().0 } else { path };
+        self.tool == "Edit" && is_spelt_out && is_on_its_side && self.names_path(path)
     }
 
     /// Whether its paths include those of another rule's specifier.
@@ -110,11 +121,34 @@ impl Pattern {
         let glob = glob.trim_end_matches("/**").trim_end_matches('/');
         let anchored = glob.strip_prefix('/').or(glob.strip_prefix("./"));
         let anywhere = anchored.is_none() && !glob.trim_start_matches("**/").contains('/');
+        let is_deep_enough = |part: &str| glob.contains("**") || depth(part) == depth(anchored.unwrap_or(glob));
         let glob = anchored.unwrap_or(glob).replace("**/", if anywhere { "" } else { "*" });
         Path::new(path.trim_start_matches("./")).ancestors().any(|part| {
             let part = if anywhere { part.file_name() } else { Some(part.as_os_str()) };
-            part.and_then(|part| part.to_str()).is_some_and(|part| fits(&glob, part))
+            part.and_then(|part| part.to_str()).is_some_and(|part| is_deep_enough(part) && fits(&glob, part))
         })
+    }
+}
+
+/// A hook's `if`. It is written as a rule is, and catches less.
+#[derive(Debug, Clone)]
+pub struct Filter {
+    pub pattern: Pattern,
+}
+
+impl Filter {
+    pub fn parse(text: &str) -> Self {
+        Self { pattern: Pattern::parse(text) }
+    }
+
+    /// It needs the tool's exact name, and does not look past a program's folder.
+    pub fn catches(&self, call: &Call) -> bool {
+        let fits_one = |specifier: &String| {
+            let mut spellings = call.commands().iter().flat_map(|command| command.spellings(false));
+            spellings.any(|text| command_fits(&normalize(specifier, call.tool), &normalize(&text, call.tool)))
+        };
+        self.pattern.tool == call.tool
+            && self.pattern.specifier.as_ref().is_none_or(|it| !call.is_mcp() && fits_one(it))
     }
 }
 
@@ -132,6 +166,10 @@ pub fn granting<'r>(allowed: &[&'r Rule], call: &Call) -> Option<&'r Rule> {
         specified().find(|rule| rule.pattern.specifier.as_ref().is_some_and(covers))
     });
     grants.collect::<Option<Vec<_>>>()?.last().map(|rule| **rule)
+}
+
+fn depth(path: &str) -> usize {
+    path.trim_end_matches('/').matches('/').count()
 }
 
 /// A glance at the first word, which tells most rules from most commands.

@@ -1,6 +1,6 @@
 //! Rules that are spelt so that they catch nothing.
 
-use super::Pattern;
+use super::{Filter, Pattern};
 use crate::claude::tools::{self, Slip};
 
 /// Programs whose second word is a subcommand, so that `.*` after it cannot be a file's extension.
@@ -30,7 +30,16 @@ impl Pattern {
         if tool.contains(".*") {
             return write("a rule takes `*`, not a regular expression", tool.replace(".*", "*"));
         }
+        if tool.starts_with("mcp*") {
+            return write("the client skips a name in lower case that has no `_`", "mcp__*".into());
+        }
         let specifier = self.specifier.as_deref()?;
+        if [")|", ") |", "),"]
+            .iter()
+            .any(|joint| specifier.split(joint).skip(1).any(|it| it.contains(&format!("{tool}("))))
+        {
+            return Some(Slip::new("it takes one pattern, and no list", "Write one entry for each pattern."));
+        }
         match tool {
             _ if tool.starts_with(tools::MCP_PREFIX) => {
                 write("a rule on an MCP tool takes no parentheses", tool.into())
@@ -47,6 +56,15 @@ impl Pattern {
             }
             _ => None,
         }
+    }
+}
+
+impl Filter {
+    pub fn slip(&self) -> Option<Slip> {
+        let tool = &self.pattern.tool;
+        let is_inexact = tool.contains('*') || tools::is_mcp_server(tool);
+        let inexact = || Slip::new("an `if` takes one tool's exact name", "Choose the tools in the `matcher` instead.");
+        self.pattern.slip().filter(|_| tool != "Write").or_else(|| is_inexact.then(inexact))
     }
 }
 

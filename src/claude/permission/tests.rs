@@ -112,9 +112,18 @@ fn an_allow_rule_takes_a_wildcard_only_within_one_server() {
 
 #[test]
 fn an_edit_rule_covers_what_lies_under_its_path() {
-    for (rule, path, covered) in
-        [("Edit(/data/**)", "data", true), ("Edit(*.db)", "a/b.db", true), ("Edit(/data/**)", "a/data", false)]
-    {
+    for (rule, path, covered) in [
+        ("Edit(/data/**)", "data", true),
+        ("Edit(*.db)", "a/b.db", true),
+        ("Edit(/data/**)", "a/data", false),
+        ("Edit(/data/**)", "data/*", false),
+        ("Edit(/data/**)", "data/../src", false),
+        ("Edit(/data/*.db)", "data/a/b.db", false),
+        ("Edit(data/)", "data", false),
+        ("Edit(data/)", "data/a", true),
+        ("Edit(*.db)", "/var/a.db", false),
+        ("Edit(//var/**)", "/var/a.db", true),
+    ] {
         assert_eq!(Pattern::parse(rule).covers_path(path), covered, "{rule} on {path}");
     }
 }

@@ -128,7 +128,7 @@ impl Header<'_> {
                         "Move the hooks to the settings, or to the plugin's `hooks/hooks.json`.".into(),
                     ));
                 }
-                let fault = Settings::of_hooks(self.source, entry, Scope::Skill).faults.into_iter().next()?;
+                let fault = Settings::of_hooks(self.source, entry, Scope::Skill).fatal_faults().next().cloned()?;
                 Some(LostKey { cause_place: Some(fault.place), ..lost(fault.cause, fault.advice) })
             }
             _ => None,

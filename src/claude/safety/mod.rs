@@ -2,9 +2,11 @@
 
 mod lost;
 
+use std::ffi::OsStr;
+
 pub use lost::{LostKey, lost_keys};
 
-use super::hook::Handler;
+use super::hook::{Handler, Owner};
 use super::layout::{FileKind, Scope};
 use super::permission::{Behavior, Pattern, Rule};
 use super::settings::Settings;
@@ -22,7 +24,7 @@ pub const AGENT_DISALLOWED_TOOLS: &str = "disallowedTools";
 
 #[derive(Debug, Clone, Default)]
 pub struct SafetyKeys {
-    /// What a skill answers to: its folder's or file's name, and its `name`.
+    /// What it answers to: its folder's name or a command's path, and then a skill's `name`.
     pub names: Vec<String>,
     /// `disable-model-invocation`, where true.
     pub user_only: Option<Place>,
@@ -39,15 +41,16 @@ pub struct SafetyKeys {
 impl SafetyKeys {
     pub fn read(file: &AgentFile, frontmatter: &Frontmatter) -> Self {
         let is_agent = file.kind == FileKind::Agent;
-        let named = if file.kind == FileKind::Skill { file.skill_dir().file_name() } else { file.path.file_stem() };
-        let names = named.map(|name| name.to_string_lossy().into_owned()).into_iter().collect();
-        let mut keys = Self { names, in_subagent: is_agent, ..Self::default() };
+        let mut keys = Self { names: Vec::from_iter(name_of(file)), in_subagent: is_agent, ..Self::default() };
         let Some(source) = frontmatter.source().filter(|_| is_agent || file.kind.is_invocable()) else { return keys };
         let text = |key| frontmatter.get(key).and_then(|entry| entry.node.as_str());
         let rules = |key, behavior| frontmatter.get(key).map(|entry| rules(source, &entry.node, behavior));
-        keys.names.extend(text("name").map(String::from));
+        keys.names.extend(text("name").filter(|_| file.kind != FileKind::Command).map(String::from));
         if is_agent {
+            // An agent loses the whole of each tool that is named, and `*` names none.
             keys.disallowed = rules(AGENT_DISALLOWED_TOOLS, Behavior::Deny).unwrap_or_default();
+            keys.disallowed.retain(|rule| rule.pattern.tool != "*");
+            keys.disallowed.iter_mut().for_each(|rule| rule.pattern.specifier = None);
             keys.only_tools =
                 frontmatter.get(AGENT_TOOLS).filter(|entry| entry.node.value != Value::Null).map(|entry| {
                     let listed = rules(AGENT_TOOLS, Behavior::Allow).into_iter().flatten();
@@ -68,14 +71,38 @@ impl SafetyKeys {
                 settings.drop_handlers();
             }
             keys.handlers = settings.handlers;
+            let owner = match file.kind {
+                _ if file.in_plugin => Owner::Plugin,
+                FileKind::Skill => Owner::Skill,
+                _ => Owner::Nobody,
+            };
+            keys.handlers.iter_mut().for_each(|handler| handler.check_variables(owner));
         }
         keys
+    }
+
+    /// Whether a deny rule keeps the model from starting it: `Skill`, `Skill(name)`, `Skill(/name)` or `Skill(name *)`.
+    pub fn is_denied_by(&self, Rule { behavior, pattern, .. }: &Rule) -> bool {
+        let names_it = |specifier: &str| {
+            let name = specifier.trim_start_matches('/').trim_end_matches(":*").trim_end_matches(" *");
+            self.names.iter().any(|own| own == name)
+        };
+        *behavior == Behavior::Deny && pattern.tool == "Skill" && pattern.specifier.as_deref().is_none_or(names_it)
     }
 
     /// Whether a header may register hooks. Parses nothing.
     pub fn mentions_hooks(frontmatter: &Frontmatter) -> bool {
         frontmatter.written_keys().any(|key| key.name == HOOKS)
     }
+}
+
+/// `commands/db/reset.md` is `db:reset`.
+fn name_of(file: &AgentFile) -> Option<String> {
+    let own = if file.kind == FileKind::Skill { file.skill_dir().file_name() } else { file.path.file_stem() };
+    let folders: Vec<_> = file.absolute.parent()?.iter().map(OsStr::to_string_lossy).collect();
+    let start = folders.iter().rposition(|it| it == "commands").filter(|_| file.kind == FileKind::Command);
+    let groups = start.map_or(&[][..], |at| &folders[at + 1..]);
+    Some([groups, &[own?.to_string_lossy()]].concat().join(":"))
 }
 
 /// Why a file's own well-formed hooks never see its steps.

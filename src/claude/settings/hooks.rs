@@ -9,7 +9,7 @@ use super::{Cost, FaultKind, Reader};
 use crate::claude::hook::{Action, GATING_EVENTS, Handler, Status};
 use crate::claude::layout::Scope;
 use crate::claude::matcher::Matcher;
-use crate::claude::permission::Pattern;
+use crate::claude::permission::Filter;
 use crate::parse::tree::{Entry, Node, Value};
 
 const GROUP: &str = r#"{"matcher": "Bash", "hooks": [{"type": "command", "command": "…"}]}"#;
@@ -18,7 +18,9 @@ impl Reader<'_> {
     pub(super) fn hooks(&mut self, hooks: &Entry) {
         if !hooks.node.is_map() && hooks.node.value != Value::Null {
             let advice = format!("Write `\"hooks\": {{\"PreToolUse\": [{GROUP}]}}`.");
-            self.fault(hooks.key_span.clone(), self.hooks_cost(), "`hooks` must be an object of events", advice);
+            let may_hold_a_gate = self.settings.scope == Scope::Plugin || hooks.node.items().iter().any(Node::is_map);
+            let cost = if may_hold_a_gate { self.hooks_cost() } else { Cost::Hooks };
+            self.fault(hooks.key_span.clone(), cost, "`hooks` must be an object of events", advice);
         }
         self.events(&hooks.node);
     }
@@ -28,7 +30,8 @@ impl Reader<'_> {
             if !(event.node.is_list() && event.node.items().is_empty()) {
                 self.settings.events.push((event.key.clone(), self.source.place(event.key_span.clone())));
             }
-            let strict = GATING_EVENTS.contains(&event.key.as_str()) || self.settings.scope == Scope::Skill;
+            // Under `hooks`, a list shows that a group stands in the place of the events.
+            let strict = GATING_EVENTS.contains(&event.key.as_str()) || (event.key == "hooks" && event.node.is_list());
             let cost = if strict { self.hooks_cost() } else { Cost::Entry };
             if !event.node.is_list() {
                 let cause = format!("`{}` must be a list of groups", event.key);
@@ -38,6 +41,7 @@ impl Reader<'_> {
                 self.group(event, group, cost);
             }
         }
+        self.strays_among_events(events, self.hooks_cost());
     }
 
     fn hooks_cost(&self) -> Cost {
@@ -66,7 +70,7 @@ impl Reader<'_> {
                 event_place: self.source.place(event.key_span.clone()),
                 matcher: matcher.clone(),
                 matcher_place: written.map(|written| self.source.place(written.span.clone())),
-                filter: node.get("if").and_then(Node::as_str).filter(|text| !text.is_empty()).map(Pattern::parse),
+                filter: node.get("if").and_then(Node::as_str).filter(|text| !text.is_empty()).map(Filter::parse),
                 action,
                 background: flag("async").or_else(|| flag("asyncRewake")),
                 once: flag("once").filter(|_| self.settings.scope == Scope::Skill),

@@ -26,6 +26,7 @@ impl Reader<'_> {
             self.fault(span, Cost::Plugin, "it has no valid `name`", "Give the plugin a `name` such as `my-plugin`.");
         }
         self.check_types(root, schema::manifest, Cost::Plugin);
+        self.strays_beside_hooks(root, Cost::Plugin);
         let values = |key| root.get(key).into_iter().flat_map(|value| value.items().iter().chain([value]));
         for (key, ending) in PATH_KEYS {
             let is_sound = |path: &str| (path.starts_with("./") || path == ".") && path.ends_with(ending);

@@ -4,14 +4,17 @@ mod fault;
 mod hooks;
 mod manifest;
 mod schema;
+mod strays;
+mod switches;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use encoding_rs::UTF_16BE;
 pub use fault::{Cost, Fault, FaultKind};
+pub use switches::{Switch, Switches};
 
-use super::hook::{GATING_EVENTS, Handler, Status};
+use super::hook::{Handler, Owner, Status};
 use super::layout::Scope;
 use super::permission::{Behavior, Pattern, Rule};
 use crate::parse::json;
@@ -29,18 +32,9 @@ pub struct Settings {
     pub handlers: Vec<Handler>,
     /// The keys under `hooks` that hold something, as written, whatever its shape.
     pub events: Vec<(String, Place)>,
-    /// Each switch has a place where it is on.
-    pub disable_all_hooks: Option<Place>,
-    pub managed_hooks_only: Option<Place>,
-    pub managed_rules_only: Option<Place>,
-    pub disable_inline_shell: Option<Place>,
-    /// These two switches are set to `false`, which can undo another file's `true`.
-    pub enables_hooks: bool,
-    pub enables_inline_shell: bool,
+    pub switches: Switches,
     /// `"defaultMode": "bypassPermissions"`, in a scope where the client heeds it.
     pub bypass_by_default: Option<Place>,
-    /// The skills that `skillOverrides` keeps from the model.
-    pub user_only_skills: Vec<(String, Place)>,
     /// `env`, which reaches hooks too.
     pub env: Vec<(String, String)>,
 }
@@ -97,14 +91,8 @@ impl<'a> Reader<'a> {
             rules: Vec::new(),
             handlers: Vec::new(),
             events: Vec::new(),
-            disable_all_hooks: None,
-            managed_hooks_only: None,
-            managed_rules_only: None,
-            disable_inline_shell: None,
-            enables_hooks: false,
-            enables_inline_shell: false,
+            switches: Switches::default(),
             bypass_by_default: None,
-            user_only_skills: Vec::new(),
             env: Vec::new(),
         };
         Self { source, settings }
@@ -114,6 +102,13 @@ impl<'a> Reader<'a> {
         if self.settings.fatal_faults().next().is_some() {
             self.settings.drop_handlers();
         }
+        // What a header's hooks are given depends on its file.
+        let owner = match self.settings.scope {
+            Scope::Skill => None,
+            Scope::Plugin => Some(Owner::Plugin),
+            _ => Some(Owner::Nobody),
+        };
+        owner.iter().for_each(|&owner| self.settings.handlers.iter_mut().for_each(|it| it.check_variables(owner)));
         self.settings
     }
 
@@ -143,46 +138,23 @@ impl<'a> Reader<'a> {
                 "Start it with `{`.",
             );
         }
-        let is_stray = |entry: &&Entry| GATING_EVENTS.contains(&entry.key.as_str()) && !entry.node.items().is_empty();
-        if let Some(event) = root.entries().iter().find(is_stray) {
-            let cause = format!("`{}` stands at the top level", event.key);
-            self.fault(
-                event.key_span.clone(),
-                self.file_cost(),
-                cause,
-                "Move the events into a `\"hooks\": {…}` object.",
-            );
-        }
+        // Managed settings lose only the field.
+        let cost = if self.settings.scope == Scope::Managed { Cost::Entry } else { self.file_cost() };
+        self.strays_beside_hooks(root, cost);
         if let Some(hooks) = root.entry("hooks") {
             self.hooks(hooks);
         }
         if self.settings.scope == Scope::Plugin {
             self.check_types(root, schema::plugin_hooks, Cost::File);
         } else {
-            self.check_types(root, schema::settings, self.file_cost());
-            self.switches(root);
+            self.check_types(root, schema::settings, cost);
+            self.settings.switches = self.switches(root);
+            let variables = root.get("env").map_or(&[][..], Node::entries).iter();
+            self.settings.env = variables.map(|pair| (pair.key.clone(), switches::text_of(&pair.node))).collect();
             if let Some(permissions) = root.get("permissions") {
                 self.permissions(permissions);
             }
         }
-    }
-
-    fn switches(&mut self, root: &Node) {
-        let managed = self.settings.scope == Scope::Managed;
-        self.settings.disable_all_hooks = self.flag(root, "disableAllHooks");
-        self.settings.disable_inline_shell = self.flag(root, "disableSkillShellExecution");
-        self.settings.managed_hooks_only = self.flag(root, "allowManagedHooksOnly").filter(|_| managed);
-        self.settings.managed_rules_only = self.flag(root, "allowManagedPermissionRulesOnly").filter(|_| managed);
-        let is_off = |key| root.get(key).and_then(Node::as_bool) == Some(false);
-        self.settings.enables_hooks = is_off("disableAllHooks");
-        self.settings.enables_inline_shell = is_off("disableSkillShellExecution");
-        let entries = |key| root.get(key).map_or(&[][..], Node::entries).iter();
-        self.settings.user_only_skills = entries("skillOverrides")
-            .filter(|skill| matches!(skill.node.as_str(), Some("user-invocable-only" | "off")))
-            .map(|skill| (skill.key.clone(), self.source.place(skill.span())))
-            .collect();
-        self.settings.env =
-            entries("env").map(|pair| (pair.key.clone(), pair.node.as_str().unwrap_or_default().into())).collect();
     }
 
     fn permissions(&mut self, permissions: &Node) {

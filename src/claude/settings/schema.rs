@@ -11,6 +11,7 @@ pub enum Type {
     Text,
     Url,
     Number,
+    Fraction,
     Positive,
     Count,
     List,
@@ -31,8 +32,9 @@ impl Type {
         match self {
             Self::Bool => node.as_bool().is_some(),
             Self::Text => node.as_str().is_some(),
-            Self::Url => node.as_str().is_some_and(|text| text.contains(':')),
+            Self::Url => node.as_str().is_some_and(is_a_url),
             Self::Number => node.as_number().is_some(),
+            Self::Fraction => node.as_number().is_some_and(|number| (0.0..=1.0).contains(&number)),
             Self::Positive => node.as_number().is_some_and(|number| number > 0.0),
             Self::Count => node.as_number().is_some_and(|number| number > 0.0 && number.fract() == 0.0),
             Self::List => node.is_list(),
@@ -49,6 +51,7 @@ impl Type {
             Self::Text => "a string".into(),
             Self::Url => "a full URL".into(),
             Self::Number => "an unquoted number".into(),
+            Self::Fraction => "a number from 0 to 1".into(),
             Self::Positive => "an unquoted number above zero".into(),
             Self::Count => "a whole number above zero".into(),
             Self::List => "a list".into(),
@@ -60,6 +63,14 @@ impl Type {
             Self::Either(kinds) => kinds.map(Self::describe).join(", or "),
         }
     }
+}
+
+/// No variable is filled in, so one cannot stand for the scheme or the port.
+fn is_a_url(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(scheme, rest)| {
+        let authority = rest.trim_start_matches('/').split('/').next().unwrap_or_default();
+        !scheme.contains('$') && !authority.rsplit('@').next().unwrap_or_default().contains(":$")
+    })
 }
 
 /// The entries of an object, at any depth, that have the wrong type, and the type that each must have.
@@ -93,7 +104,7 @@ const TEXT_KEYS: &str = "$schema advisorModel agent apiKeyHelper attributionProj
     proxyAuthHelper requiredMaximumVersion requiredMinimumVersion totalTokensReminder";
 const TEXTS_KEYS: &str = "allowedHttpHookUrls availableModels claudeMdExcludes companyAnnouncements \
     disabledMcpjsonServers enabledMcpjsonServers fallbackModel httpHookAllowedEnvVars";
-const OBJECT_KEYS: &str = "env modelOverrides pluginConfigs";
+const OBJECT_KEYS: &str = "env pluginConfigs";
 
 const SANDBOX_BOOL_KEYS: &str = "allowAppleEvents allowManagedExcludedCommandsOnly allowNestedUserNamespaces \
     allowUnsandboxedCommands autoAllowBashIfSandboxed enableWeakerNestedSandbox enableWeakerNetworkIsolation enabled \
@@ -146,7 +157,9 @@ pub fn settings(key: &str) -> Option<Type> {
             Type::Object(|_| Some(Type::OneOf(&["on", "name-only", "user-invocable-only", "off"])), &[])
         }
         "cleanupPeriodDays" | "skillListingMaxDescChars" => Type::Count,
-        "feedbackSurveyRate" | "totalTokensReminderBudget" | "skillListingBudgetFraction" => Type::Number,
+        "modelOverrides" => Type::Object(|_| Some(Type::Text), &[]),
+        "totalTokensReminderBudget" => Type::Number,
+        "feedbackSurveyRate" | "skillListingBudgetFraction" => Type::Fraction,
         "autoUpdatesChannel" => Type::OneOf(&["latest", "stable", "rc"]),
         "tui" => Type::OneOf(&["default", "fullscreen"]),
         "defaultShell" => SHELL,
@@ -176,6 +189,7 @@ fn permissions(key: &str) -> Option<Type> {
 fn sandbox(key: &str) -> Option<Type> {
     match key {
         "excludedCommands" => Some(Type::Texts),
+        "ignoreViolations" => Some(ANY_OBJECT),
         "filesystem" => Some(Type::Object(sandbox_filesystem, &[])),
         "network" => Some(Type::Object(sandbox_network, &[])),
         _ => among(SANDBOX_BOOL_KEYS, key).then_some(Type::Bool),
@@ -192,6 +206,7 @@ fn sandbox_filesystem(key: &str) -> Option<Type> {
 fn sandbox_network(key: &str) -> Option<Type> {
     match key {
         "deniedDomains" => Some(TEXT_OR_TEXTS),
+        "httpProxyPort" | "socksProxyPort" => Some(Type::Number),
         "tlsTerminate" => Some(ANY_OBJECT),
         "allowAllUnixSockets" | "allowLocalBinding" | "allowManagedDomainsOnly" | "strictAllowlist" => Some(Type::Bool),
         _ => among("allowLocalPorts allowMachLookup allowUnixSockets allowedDomains trustGitOverSsh", key)
@@ -256,13 +271,10 @@ pub fn group(key: &str) -> Option<Type> {
 pub fn handler(key: &str) -> Option<Type> {
     Some(match key {
         "type" => Type::OneOf(&["command", "prompt", "agent", "http", "mcp_tool"]),
-        "command" | "prompt" | "server" | "tool" | "if" | "statusMessage" => Type::Text,
-        "url" => Type::Url,
-        "async" | "asyncRewake" | "once" => Type::Bool,
+        "if" | "statusMessage" => Type::Text,
+        "once" => Type::Bool,
         "timeout" => Type::Positive,
-        "args" => Type::Texts,
         "onFailure" => Type::OneOf(&["block", "continue"]),
-        "shell" => SHELL,
         _ => return None,
     })
 }
@@ -270,9 +282,17 @@ pub fn handler(key: &str) -> Option<Type> {
 /// The keys that only one type of handler has. On any other they are unknown, and so harmless.
 pub fn own_keys(handler_type: Option<&str>) -> Schema {
     match handler_type {
-        Some("command") => |key| (key == "rewakeMessage").then_some(Type::Text),
-        Some("prompt" | "agent") => |key| (key == "model").then_some(Type::Text),
+        Some("command") => |key| match key {
+            "command" | "rewakeMessage" => Some(Type::Text),
+            "async" | "asyncRewake" => Some(Type::Bool),
+            "args" => Some(Type::Texts),
+            "shell" => Some(SHELL),
+            _ => None,
+        },
+        Some("prompt" | "agent") => |key| among("prompt model", key).then_some(Type::Text),
+        Some("mcp_tool") => |key| among("server tool", key).then_some(Type::Text),
         Some("http") => |key| match key {
+            "url" => Some(Type::Url),
             "headers" => Some(Type::Object(|_| Some(Type::Text), &[])),
             "allowedEnvVars" => Some(Type::Texts),
             _ => None,

@@ -23,6 +23,7 @@ fn one_bad_value_drops_the_whole_file() {
         r#"{"type": "command", "command": "x", "onFailure": "deny"}"#,
         r#"{"type": "command", "command": "x", "async": "true"}"#,
         r#"{"type": "prompt", "prompt": "x", "model": 3}"#,
+        r#"{"type": "http", "url": "http://localhost:${PORT}/x"}"#,
         r#"{"type": "http", "url": "http://localhost", "headers": ["a"]}"#,
     ];
     let files = [
@@ -30,7 +31,12 @@ fn one_bad_value_drops_the_whole_file() {
         r#"{"worktree": {"baseRef": "main"}}"#,
         r#"{"sandbox": {"network": {"allowedDomains": "example.com"}}}"#,
         r#"{"sandbox": {"autoAllowBashIfSandboxed": "true"}}"#,
-        r#"{"hooks": []}"#,
+        r#"{"hooks": [{}]}"#,
+        r#"{"_off": {"PreToolUse": [{"hooks": []}]}}"#,
+        r#"{"a": {"b": {"c": [{"hooks": ["x"]}]}}}"#,
+        r#"{"hooks": {"hooks": {"PreToolUse": "x"}}}"#,
+        r#"{"hooks": {"Soon": {"hooks": ["x"]}}}"#,
+        r#"{"feedbackSurveyRate": 5}"#,
         r#"{"hooks": {"PreToolUse": [{"type": "command", "command": "x"}]}}"#,
         r#"{"hooks": {"PreToolUse": [{"matcher": ["Bash"], "hooks": []}]}}"#,
         r#"{"hooks": {"PreToolUse": {"hooks": []}}}"#,
@@ -61,6 +67,10 @@ fn lesser_faults_leave_the_rest_working() {
         r#"{"hooks": null, "new": 1}"#,
         r#"{"permissions": {"deny": [3, "Bash("]}}"#,
         r#"{"model": 3, "model": "x"}"#,
+        r#"{"hooks": ["x.sh"]}"#,
+        r#"{"_off": {"PreToolUse": [], "Stop": [{"hooks": ["x"]}]}, "env": {"PreToolUse": "x"}}"#,
+        r#"{"a": {"b": {"c": {"d": [{"hooks": ["x"]}]}}}}"#,
+        r#"{"hooks": {"_PreToolUse": [{"hooks": ["x"]}]}}"#,
     ] {
         assert!(!parse(text, Scope::Project).is_dropped(), "{text}");
     }
