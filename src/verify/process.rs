@@ -70,7 +70,7 @@ mod platform {
     use std::os::unix::process::CommandExt;
     use std::sync::atomic::Ordering;
 
-    use rustix::process::{Pid, Signal, kill_process_group};
+    use rustix::process::{Pid, Signal, kill_process_group, setsid};
 
     use super::*;
 
@@ -81,9 +81,12 @@ mod platform {
 
     pub use towards_child as from_child;
 
+    /// In a session of its own, as under the client, so that `/dev/tty` cannot be opened.
+    #[allow(unsafe_code)]
     pub fn spawn_group(command: &mut Command) -> io::Result<Child> {
         interruption::forward();
-        let child = command.process_group(0).spawn()?;
+        // SAFETY: `setsid` is async-signal-safe, and nothing is allocated.
+        let child = unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) }.spawn()?;
         interruption::GROUP.store(child.id().cast_signed(), Ordering::SeqCst);
         Ok(child)
     }
