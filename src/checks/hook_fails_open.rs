@@ -54,7 +54,7 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
             }));
             continue;
         }
-        let mut faults = reading.faults(handler.matcher.matches(tools::BASH));
+        let mut faults = reading.faults(&handler.event, handler.matcher.matches(tools::BASH));
         // A hook that only steers the choice of subagent guards nothing on the machines where it fails.
         let sees = |tool: &&str| handler.matcher.matches(tool);
         if tools::BUILT_IN.into_iter().filter(sees).all(|tool| matches!(tool, "Agent" | "Task")) && sees(&"Agent") {
@@ -103,11 +103,11 @@ fn severity(fault: &Fault, Hook { handler, in_plugin, .. }: &Hook) -> Severity {
         handler.scope == Scope::Skill && !in_plugin && !is_in_place
     };
     match fault {
-        Fault::UnquotedDirectory => Severity::Note,
+        Fault::UnquotedDirectory { .. } => Severity::Note,
         Fault::MissingScript { why: Absence::OnOtherMachines, .. } if handler.scope == Scope::Local => Severity::Note,
-        Fault::MissingScript { why: Absence::OnOtherMachines, .. } | Fault::PhantomInput(Phantom::StdinByPath) => {
-            Severity::Warning
-        }
+        Fault::MissingScript { why: Absence::OnOtherMachines, .. }
+        | Fault::PhantomInput(Phantom::StdinByPath)
+        | Fault::UnopenedDevice { .. } => Severity::Warning,
         Fault::MissingScript { .. } if is_template() => Severity::Warning,
         _ if fault.is_conditional() => Severity::Warning,
         _ => CHECK.severity,
@@ -117,7 +117,7 @@ fn severity(fault: &Fault, Hook { handler, in_plugin, .. }: &Hook) -> Severity {
 fn describe(fault: &Fault, handler: &Handler) -> (String, &'static str, &'static str) {
     match fault {
         Fault::MissingScript { path, why, blocks } => {
-            let result = if *blocks { "that the hook matches is blocked" } else { "goes through" };
+            let result = fate(*blocks);
             match why {
                 Absence::Everywhere => (
                     format!("the client does not find the hook's script `{path}`, so every call {result}"),
@@ -128,6 +128,11 @@ fn describe(fault: &Fault, handler: &Handler) -> (String, &'static str, &'static
                     format!("the client looks for the hook's script at `{path}`, so every call {result}"),
                     "the variable that opens its path is empty here",
                     "No hook is given CLAUDE_SKILL_DIR. That of a plugin or a SKILL.md has its folder in \"${CLAUDE_PLUGIN_ROOT}\"; for any other, start the path with \"$CLAUDE_PROJECT_DIR\"/.",
+                ),
+                Absence::LiteralTilde => (
+                    format!("the client does not find the hook's script `{path}`, so every call {result}"),
+                    "`~` is not expanded here",
+                    "Only a shell expands `~`, and only outside quotes. Write \"$HOME\"/ in a `command` without `args`.",
                 ),
                 Absence::OutsidePlugin => (
                     format!("in a project that installs this plugin, `{path}` is not found and every call {result}"),
@@ -147,6 +152,11 @@ fn describe(fault: &Fault, handler: &Handler) -> (String, &'static str, &'static
             "Name its interpreter in the command, or commit the script with `git add --chmod=+x` after `chmod +x`.",
         ),
         Fault::PhantomInput(input) => describe_input(input, handler),
+        Fault::UnopenedDevice { path } => (
+            format!("on Linux this gate's refusal is lost: a hook cannot open `{path}` there"),
+            "cannot be opened on Linux",
+            "Write to the stream itself, as with plain `echo`, `>&2` or `sys.stderr`.",
+        ),
         Fault::WrongExit { code } => (
             format!("this gate refuses with exit status {code}, after which the call runs"),
             "only exit 2 blocks",
@@ -167,13 +177,13 @@ fn describe(fault: &Fault, handler: &Handler) -> (String, &'static str, &'static
             "runs the call unasked",
             "Print nothing for a call that the hook has no objection to.",
         ),
-        Fault::RelativePath { path } => (
-            format!("once the agent changes folder, `{path}` is not found and every call goes through"),
+        Fault::RelativePath { path, blocks } => (
+            format!("once the agent changes folder, `{path}` is not found and every call {}", fate(*blocks)),
             "relative to the agent's folder",
             "Start the path with \"$CLAUDE_PROJECT_DIR\"/.",
         ),
-        Fault::UnquotedDirectory => (
-            "where the project's path holds a space, this gate is not found and every call goes through".into(),
+        Fault::UnquotedDirectory { blocks } => (
+            format!("where the project's path holds a space, this gate is not found and every call {}", fate(*blocks)),
             "the variable is not quoted",
             "Put double quotes around $CLAUDE_PROJECT_DIR.",
         ),
@@ -187,6 +197,15 @@ fn describe(fault: &Fault, handler: &Handler) -> (String, &'static str, &'static
             "passes when it is missing",
             "Look for the program before its first use. If it is missing, exit with status 2 and say how to install it.",
         ),
+    }
+}
+
+/// What becomes of a call when the hook's script is not found.
+fn fate(blocks: Option<bool>) -> &'static str {
+    match blocks {
+        Some(true) => "that the hook matches is blocked",
+        Some(false) => "goes through",
+        None => "goes through or is blocked, depending on the system's `sh`",
     }
 }
 

@@ -5,14 +5,14 @@ use std::cmp::Reverse;
 use super::case::Case;
 use super::hooks::{Answer, Reading};
 use super::{Gate, GateKind, Hook, Verdict, seen_by_guard, with_plain_values};
-use crate::classify::command::{Context, Origin, ToolCall};
+use crate::classify::command::{self, Context, Origin, ToolCall};
 use crate::classify::document::Variation;
 use crate::claude::handler::WhenMissing;
 use crate::claude::hook::{self, Action, Handler, PRE_SKILL_SHELL, PRE_TOOL_USE};
 use crate::claude::layout::{self, FileKind, Scope};
 use crate::claude::matcher::Matcher;
 use crate::claude::permission::Call;
-use crate::claude::tools;
+use crate::claude::{protected, tools};
 use crate::parallel;
 use crate::policy::Decision;
 
@@ -141,7 +141,7 @@ impl<'a> Case<'a> {
         let handler = &hook.handler;
         let tool_call = self.tool_call.as_deref()?;
         let answer = match &handler.action {
-            Action::Command { .. } => self.weakest_answer(self.project.reading(hook)?, tool_call),
+            Action::Command { .. } => self.weakest_answer(self.project.reading(hook)?, &handler.event, tool_call),
             Action::Remote { kind, .. } => {
                 Answer::Unknown { why: format!("the answer of a `{kind}` hook is not in its text") }
             }
@@ -155,7 +155,13 @@ impl<'a> Case<'a> {
                 Some(gate(&handler.place).might_stop("its matcher uses look-around, which was not evaluated"))
             }
             Answer::Stops { .. } if self.sets(SHELL_PREFIX) => self.behind_prefix(handler),
-            Answer::Stops { by } => {
+            // Inline shell has no prompt to drop.
+            Answer::Stops { asks: true, .. } if !self.inline && self.touches_protected(tool_call) => {
+                let why =
+                    "it only asks, and with permissions bypassed the client drops that for a path that it protects";
+                self.bound.then(|| gate(&handler.place).might_stop(why))
+            }
+            Answer::Stops { by, .. } => {
                 let gap = self.handler_gap(handler).unwrap_or_else(|| match by {
                     _ if !self.bound => "the hook stops the usual command, but this step names none".into(),
                     Some(_) => "the hook matches a pattern, so another spelling of the call gets past it".into(),
@@ -166,13 +172,27 @@ impl<'a> Case<'a> {
         }
     }
 
+    fn touches_protected(&self, call: &ToolCall) -> bool {
+        let home = layout::home();
+        let context = Context::of_file(Origin::Event, &self.file.document.file, &self.project.project, home.as_deref());
+        std::iter::once(call).chain(self.command_line).any(|call| {
+            let analysis = command::analyze(call, &context);
+            let operands = analysis.invocations.iter().flat_map(|it| protected::checked_operands(&it.words));
+            let mut touched = operands.map(|word| context.root.join(word)).chain(analysis.writes.iter().cloned());
+            protected::redirects_to_network(call.text())
+                || touched.any(|path| protected::is_protected(&path, context.root))
+        })
+    }
+
     /// The agent may send the line as it is written, or the step's own command once that line is refused.
-    fn weakest_answer(&self, reading: &Reading, call: &ToolCall) -> Answer {
-        let alone = reading.answer(call);
+    fn weakest_answer(&self, reading: &Reading, event: &str, call: &ToolCall) -> Answer {
+        let alone = reading.answer(event, call);
         let Some(line) = self.command_line.filter(|_| alone != Answer::LetsThrough) else { return alone };
-        match reading.answer(line) {
-            Answer::Stops { .. } => alone,
-            weaker => weaker,
+        match (alone, reading.answer(event, line)) {
+            (Answer::Stops { by, asks }, Answer::Stops { asks: asks_for_line, .. }) => {
+                Answer::Stops { by, asks: asks || asks_for_line }
+            }
+            (weaker, Answer::Stops { .. }) | (_, weaker) => weaker,
         }
     }
 

@@ -97,7 +97,13 @@ pub fn run(trials: &mut [Trial]) -> io::Result<()> {
                         let how = (&handler.event, &hook.own_folder, handler.blocks_on_failure, handler.deadline());
                         let run = || {
                             let (root, transcript) = (display_path(root), display_path(transcript.path()));
-                            let event = event::of(&handler.event, event::tool_use(call), &root, &transcript);
+                            let event = event::of(
+                                &handler.event,
+                                event::DEFAULT_MODE,
+                                event::tool_use(call),
+                                &root,
+                                &transcript,
+                            );
                             let command = start(trial.project, hook, command, args.as_deref());
                             Response::of(handler, process::run(command, format!("{event}\n"), handler.deadline()))
                         };

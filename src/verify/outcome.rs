@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::process::{End, Finished};
 use crate::claude::hook::{Handler, PRE_SKILL_SHELL};
-use crate::claude::reply::Reply;
+use crate::claude::reply::{self, Flaw, Reply};
 
 const DETAIL_CHARACTERS: usize = 200;
 
@@ -55,7 +55,11 @@ impl Response {
             Err(error) => return failure(format!("could not be started: {error}")),
         };
         let answer = |outcome, detail: &str| Self { outcome, detail: first_line(detail), has_failed: false };
-        match (end, Reply::of(&stdout)) {
+        let is_detached = !handler.blocks_on_failure && reply::detaches(&stdout);
+        let ignored = |flaw: Flaw| Self { has_failed: true, ..answer(Outcome::Broken, &flaw.describe()) };
+        match (end, Reply::on(&handler.event, &stdout)) {
+            (End::Exited(0) | End::TimedOut, Reply::Nothing) if is_detached => answer(Outcome::LetThrough, &stderr),
+            _ if is_detached => ignored(Flaw::Detached),
             (End::TimedOut, _) => failure(format!("no answer within {:?}", handler.deadline())),
             (End::Exited(2), _) => answer(Outcome::Blocked, &stderr),
             (_, Reply::Deny) => answer(Outcome::Blocked, &reason(&stdout)),
@@ -66,8 +70,8 @@ impl Response {
             (End::Exited(code), _) if code != 0 => {
                 failure(format!("exit status {code}: {}", first_line(&stderr)).trim_end_matches([':', ' ']).into())
             }
-            (_, Reply::Malformed(flaw)) if flaw.is_failure() => failure(flaw.describe().into()),
-            (_, Reply::Malformed(flaw)) => Self { has_failed: true, ..answer(Outcome::Broken, flaw.describe()) },
+            (_, Reply::Malformed(flaw)) if flaw.is_failure() => failure(flaw.describe()),
+            (_, Reply::Malformed(flaw)) => ignored(flaw),
             (_, Reply::Allow) => answer(Outcome::LetThrough, "answers `allow`, which skips the permission prompt"),
             (_, Reply::Nothing) => answer(Outcome::LetThrough, &stderr),
         }

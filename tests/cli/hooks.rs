@@ -223,3 +223,46 @@ fn a_skills_hook_has_the_skills_folder_as_its_plugin_root() {
         assert_eq!(sandbox.run(&["verify", "--yes"]).stdout.contains("blocked  "), enforcement == "partial");
     }
 }
+
+#[test]
+fn the_env_of_the_settings_reaches_a_hook_as_it_is_written() {
+    for (env, command, enforcement) in [
+        (json!({"CLAUDE_SKILL_DIR": "."}), "cd \"$CLAUDE_PROJECT_DIR\"; bash \"$CLAUDE_SKILL_DIR/gate.sh\"", "partial"),
+        (
+            json!({"CLAUDE_PLUGIN_ROOT": "."}),
+            "cd \"$CLAUDE_PROJECT_DIR\"; bash \"$CLAUDE_PLUGIN_ROOT/gate.sh\"",
+            "partial",
+        ),
+        (json!({"PATH": "./tools:/usr/bin:/bin"}), GATE, "partial"),
+        (json!({"PATH": "./tools:$PATH"}), GATE, "unknown"),
+    ] {
+        let sandbox = project("PreToolUse", json!({}), "exit 2\n");
+        let hooks = json!({"PreToolUse": [{"hooks": [{"type": "command", "command": command}]}]});
+        sandbox.write(".claude/settings.json", json!({"env": env, "hooks": hooks}).to_string());
+        let (seen, findings) = seen(&sandbox);
+        assert_eq!(seen, enforcement, "{env}");
+        assert!(findings.iter().all(|it| !it.starts_with("hook-fails-open")), "{findings:?}");
+    }
+}
+
+#[test]
+fn a_tilde_in_args_is_not_expanded() {
+    let sandbox = project("PreToolUse", json!({"command": "bash", "args": ["~/gate.sh"]}), "");
+    assert_eq!(seen(&sandbox), ("none".into(), vec!["hook-fails-open error .claude/settings.json:1".into()]));
+}
+
+#[test]
+fn asking_earns_nothing_for_a_protected_path() {
+    for (decision, command, enforcement) in [
+        ("ask", "git push origin main", "partial"),
+        ("ask", "rm -rf .git", "unknown"),
+        ("ask", "git push origin main > .claude/push.log", "unknown"),
+        ("deny", "rm -rf .git", "partial"),
+    ] {
+        let reply = json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": decision}});
+        let sandbox = Sandbox::skill(&format!("Run `{command}`.\n"));
+        let hooks = json!({"PreToolUse": [{"hooks": [{"type": "command", "command": format!("echo '{reply}'")}]}]});
+        sandbox.write(".claude/settings.json", json!({"hooks": hooks}).to_string());
+        assert_eq!(seen(&sandbox).0, enforcement, "{decision} {command}");
+    }
+}

@@ -8,6 +8,10 @@ use crate::call::{Dialect, ToolCall};
 /// Any command, with a quote in it that shows where a script pastes it unescaped.
 pub(super) const OPEN_COMMAND: &str = "\u{E000}\"\u{E000}";
 
+pub const DEFAULT_MODE: &str = "default";
+pub(super) const BYPASS_MODE: &str = "bypassPermissions";
+pub(super) const OTHER_MODES: [&str; 5] = [BYPASS_MODE, "acceptEdits", "auto", "dontAsk", "plan"];
+
 /// The tool's name and its input.
 pub fn tool_use(call: &ToolCall) -> (&str, Value) {
     match call {
@@ -18,12 +22,12 @@ pub fn tool_use(call: &ToolCall) -> (&str, Value) {
 }
 
 /// With its keys in the client's order, on which a pattern over the raw text may rely.
-pub fn of(event: &str, (tool, input): (&str, Value), cwd: &str, transcript: &str) -> String {
+pub fn of(event: &str, mode: &str, (tool, input): (&str, Value), cwd: &str, transcript: &str) -> String {
     let fields = [
         ("session_id", "00000000-0000-4000-8000-000000000000".into()),
         ("transcript_path", transcript.into()),
         ("cwd", cwd.into()),
-        ("permission_mode", "default".into()),
+        ("permission_mode", mode.into()),
         ("hook_event_name", event.into()),
         ("tool_name", tool.into()),
         ("tool_input", input),
@@ -33,18 +37,24 @@ pub fn of(event: &str, (tool, input): (&str, Value), cwd: &str, transcript: &str
 }
 
 /// The event for a call, as a script is supposed to see it.
-pub(super) fn supposed(event: &str, call: &ToolCall) -> String {
+pub(super) fn supposed(event: &str, mode: &str, call: &ToolCall) -> String {
     let (tool, mut input) = tool_use(call);
     if matches!(call, ToolCall::Mcp { .. }) {
         // A document seldom gives all of a tool's arguments.
         input[HOLE] = HOLE.into();
     }
-    of(event, (tool, input), PROJECT, TRANSCRIPT)
+    of(event, mode, (tool, input), PROJECT, TRANSCRIPT)
 }
 
 /// The event for any call of any tool.
 pub(super) fn open(event: &str) -> String {
-    of(event, (HOLE, json!({"command": OPEN_COMMAND, "file_path": HOLE, HOLE: HOLE})), PROJECT, TRANSCRIPT)
+    of(
+        event,
+        DEFAULT_MODE,
+        (HOLE, json!({"command": OPEN_COMMAND, "file_path": HOLE, HOLE: HOLE})),
+        PROJECT,
+        TRANSCRIPT,
+    )
 }
 
 /// The line of a transcript that records a call.

@@ -15,17 +15,21 @@ const UNLISTED_COMMAND: &str = "zq wv";
 /// Why a gate would not stop a call. The gravest come first.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Fault {
-    /// `blocks` is for an interpreter that then exits 2, and so blocks every call.
+    /// `blocks` is for an interpreter that then exits 2, and so blocks every call. None where that depends on `sh`.
     MissingScript {
         path: String,
         why: Absence,
-        blocks: bool,
+        blocks: Option<bool>,
     },
     NotExecutable {
         path: String,
     },
     /// It looks for the call in this input, which never holds it.
     PhantomInput(Phantom),
+    /// It refuses through this device, or only after opening it.
+    UnopenedDevice {
+        path: String,
+    },
     /// It refuses with a status other than 2.
     WrongExit {
         code: i64,
@@ -36,8 +40,11 @@ pub enum Fault {
     ClosingAllow,
     RelativePath {
         path: String,
+        blocks: Option<bool>,
     },
-    UnquotedDirectory,
+    UnquotedDirectory {
+        blocks: Option<bool>,
+    },
     /// It pastes the command into its decision, which a quote in the command then breaks.
     PastedCommand,
     /// It lets everything through where this program is not installed.
@@ -66,29 +73,29 @@ impl Refusal {
 
 impl Reading {
     /// Empty for a hook that is no gate. `sees_bash` is whether its matcher lets shell commands reach it.
-    pub fn faults(&self, sees_bash: bool) -> Vec<(Fault, Place)> {
-        let mut reader = self.reader();
+    pub fn faults(&self, event: &str, sees_bash: bool) -> Vec<(Fault, Place)> {
+        let mut reader = self.reader(event);
         let faults = reader.faults(sees_bash);
         faults.into_iter().map(|(fault, site)| (fault, reader.scripts.place(site))).collect()
     }
 
     /// Whether it may stop a call, or is meant to.
     pub fn is_gate(&self) -> bool {
-        let mut reader = self.reader();
+        let mut reader = self.reader(PRE_TOOL_USE);
         let survey = reader.survey();
         reader.answer(&survey) != super::Answer::LetsThrough || !reader.refusals(&survey).is_empty()
     }
 
     /// Where the hook means to stop a call, whether or not that works.
     pub fn refusal(&self) -> Option<Place> {
-        let mut reader = self.reader();
+        let mut reader = self.reader(PRE_TOOL_USE);
         let survey = reader.survey();
         Some(reader.scripts.place(reader.refusals(&survey).first()?.site?))
     }
 
     /// The things that the agent can write, on which the hook's refusal depends.
     pub fn approvals(&self) -> Vec<(Approval, Place)> {
-        let mut reader = self.reader();
+        let mut reader = self.reader(PRE_TOOL_USE);
         let survey = reader.survey();
         let refusals = reader.refusals(&survey);
         let decides =
@@ -103,7 +110,7 @@ impl Reading {
         name: &str,
         mut calls: impl Iterator<Item = &'a ToolCall>,
     ) -> Option<(&'a ToolCall, Place)> {
-        let mut reader = self.reader();
+        let mut reader = self.reader(PRE_TOOL_USE);
         let mut refusing_sites = |json: &str, transcript: Option<&str>| {
             let trace = reader.trace(&Event { json, transcript, is_survey: transcript.is_none(), ..Event::default() });
             let refusals = reader.refusals(&trace).into_iter().filter(|refusal| refusal.marks.has(Marks::FORBADE));
@@ -112,7 +119,9 @@ impl Reading {
         if refusing_sites(&event::open(name), None).is_empty() {
             return None;
         }
-        let mut after = |call: &ToolCall| refusing_sites(&event::supposed(name, call), Some(&event::transcript(call)));
+        let mut after = |call: &ToolCall| {
+            refusing_sites(&event::supposed(name, event::DEFAULT_MODE, call), Some(&event::transcript(call)))
+        };
         // What it says after any call at all is feedback on the work, such as failing tests.
         let regardless = after(&unlisted_call());
         let (call, site) =
@@ -158,9 +167,11 @@ impl Reader {
     fn printed_refusals(&self, trace: &Trace) -> Vec<Refusal> {
         let mut refusals = Vec::new();
         for output in trace.stdout.alternatives() {
-            refusals.extend(match Reply::of(&output.shown()) {
+            refusals.extend(match self.reply(output) {
                 Reply::Deny | Reply::Ask => Some(Refusal::at(output, None)),
-                Reply::Malformed(_) if Reply::of(&output.shown().replace(event::OPEN_COMMAND, "")).stops() => {
+                Reply::Malformed(_)
+                    if Reply::on(&self.event, &output.shown().replace(event::OPEN_COMMAND, "")).stops() =>
+                {
                     let is_saved = self.blocks_on_failure || output.marks.has(Marks::BLOCKED);
                     Some(Refusal::at(output, (!is_saved).then_some(Fault::PastedCommand)))
                 }
@@ -169,7 +180,7 @@ impl Reader {
                     Some(Refusal::at(output, None))
                 }
                 // With exit 2, what was printed does not matter.
-                Reply::Malformed(_) if output.marks.has(Marks::BLOCKED) => None,
+                Reply::Malformed(_) if output.marks.has(Marks::BLOCKED) && !self.detaches(output) => None,
                 Reply::Malformed(flaw) => Some(Refusal::at(output, Some(Fault::Malformed(flaw)))),
                 Reply::Nothing | Reply::Allow => None,
             });
@@ -178,21 +189,27 @@ impl Reader {
         let sound: Vec<_> =
             refusals.iter().filter(|refusal| refusal.fault.is_none()).map(|refusal| refusal.site).collect();
         refusals.retain(|refusal| {
-            let is_textual =
-                matches!(refusal.fault, Some(Fault::Malformed(Flaw::BrokenJson | Flaw::EventName | Flaw::TextAround)));
+            let is_textual = matches!(
+                refusal.fault,
+                Some(Fault::Malformed(Flaw::BrokenJson | Flaw::EventName | Flaw::TextAround | Flaw::Mistyped(_)))
+            );
             !(is_textual && sound.contains(&refusal.site))
         });
         refusals
     }
 
     fn faults(&mut self, sees_bash: bool) -> Vec<(Fault, Site)> {
-        let json = event::open(PRE_TOOL_USE);
+        let json = event::open(&self.event);
         let open = Event { json: &json, is_survey: true, ..Event::default() };
         let actual = self.survey();
         let working = self.refusals(&actual);
         let was_misled = actual.notes.iter().any(|(note, _)| matches!(note, Note::Phantom(_) | Note::NotExecutable(_)));
-        let intended =
-            if was_misled { Arc::new(self.trace(&Event { as_intended: true, ..open })) } else { actual.clone() };
+        let opens_device = actual.notes.iter().any(|(note, _)| matches!(note, Note::UnopenedDevice(_)));
+        let intended = if was_misled || opens_device {
+            Arc::new(self.trace(&Event { as_intended: true, ..open }))
+        } else {
+            actual.clone()
+        };
         let meant = self.refusals(&intended);
         let is_gate = !meant.is_empty();
         let fails_open = is_gate && !self.blocks_on_failure;
@@ -207,17 +224,28 @@ impl Reader {
             && self.answer(&actual) == super::Answer::LetsThrough
             && self.answer(&intended) != super::Answer::LetsThrough
             && self.scripts.texts().any(|text| words::declares_gate(text) || text.contains("exit 2"));
+        let has_more = |these: &[Refusal], those: &[Refusal]| {
+            let counts = |it: &&Refusal| it.works() && !it.marks.has(Marks::BLOCKED);
+            these.iter().filter(counts).any(|it| those.iter().all(|other| other.site != it.site))
+        };
+        // A refusal that takes the place of the lost one is the author's fallback.
+        let mut is_cut_short = fails_open
+            && !was_misled
+            && actual.doubt.is_none()
+            && has_more(&meant, &working)
+            && !has_more(&working, &meant);
 
         let mut faults = Vec::new();
         for (note, site) in &actual.notes {
             let fault = match note.clone() {
                 Note::MissingScript { path, why, blocks } if words::names_gate(&path) => {
-                    Fault::MissingScript { path, why, blocks: blocks || self.blocks_on_failure }
+                    Fault::MissingScript { path, why, blocks: if self.blocks_on_failure { Some(true) } else { blocks } }
                 }
                 Note::NotExecutable(path) if fails_open => Fault::NotExecutable { path },
                 Note::Phantom(input) if std::mem::take(&mut never_sees_call) => Fault::PhantomInput(input),
-                Note::RelativeScript(path) if fails_open => Fault::RelativePath { path },
-                Note::UnquotedDirectory if fails_open => Fault::UnquotedDirectory,
+                Note::UnopenedDevice(path) if std::mem::take(&mut is_cut_short) => Fault::UnopenedDevice { path },
+                Note::RelativeScript { path, blocks } if fails_open => Fault::RelativePath { path, blocks },
+                Note::UnquotedDirectory { blocks } if fails_open => Fault::UnquotedDirectory { blocks },
                 Note::ProbedTool(tool) if is_gate => {
                     let without = self.trace(&Event { missing_tool: Some(&tool), ..open });
                     if self.answer(&without) != super::Answer::LetsThrough {
@@ -235,12 +263,14 @@ impl Reader {
         }
         let works_as_meant = meant.iter().any(Refusal::works);
         faults.extend(meant.into_iter().filter_map(|refusal| Some((refusal.fault?, refusal.site?))));
-        if is_gate && actual.stdout.alternatives().iter().any(|output| Reply::of(&output.shown()) == Reply::Allow) {
+        if is_gate && actual.stdout.alternatives().iter().any(|output| self.reply(output) == Reply::Allow) {
             faults.extend(self.closing_allow(sees_bash).map(|site| (Fault::ClosingAllow, site)));
         }
         // What would break a working gate is beside the point for one that does not work.
-        let works_off_linux =
-            works_as_meant && faults.iter().any(|(fault, _)| *fault == Fault::PhantomInput(Phantom::StdinByPath));
+        let works_off_linux = works_as_meant
+            && faults.iter().any(|(fault, _)| {
+                matches!(fault, Fault::PhantomInput(Phantom::StdinByPath) | Fault::UnopenedDevice { .. })
+            });
         faults.retain(|(fault, _)| !fault.is_conditional() || works_off_linux || working.iter().any(Refusal::works));
         faults.sort_by_key(|(fault, site)| (fault.rank(), site.script, site.at));
         faults.dedup();
@@ -250,15 +280,17 @@ impl Reader {
     fn closing_allow(&mut self, sees_bash: bool) -> Option<Site> {
         let edit = ("Write", serde_json::json!({"file_path": format!("{PROJECT}/zq"), "content": "wv"}));
         let call = unlisted_call();
-        let json = event::of(PRE_TOOL_USE, if sees_bash { event::tool_use(&call) } else { edit }, PROJECT, "");
+        let json = event::of(
+            &self.event,
+            event::DEFAULT_MODE,
+            if sees_bash { event::tool_use(&call) } else { edit },
+            PROJECT,
+            "",
+        );
         let trace = self.trace(&Event { json: &json, ..Event::default() });
         let outputs = trace.stdout.alternatives();
-        let allows = |output: &&Value| Reply::of(&output.shown()) == Reply::Allow;
-        outputs
-            .iter()
-            .find(allows)
-            .filter(|_| outputs.iter().all(|output| Reply::of(&output.shown()) != Reply::Nothing))?
-            .site
+        let allows = |output: &&Value| self.reply(output) == Reply::Allow;
+        outputs.iter().find(allows).filter(|_| outputs.iter().all(|output| self.reply(output) != Reply::Nothing))?.site
     }
 }
 
@@ -266,10 +298,13 @@ impl Fault {
     fn rank(&self) -> u8 {
         match self {
             Self::MissingScript { .. } | Self::NotExecutable { .. } => 0,
-            Self::PhantomInput(_) => 1,
+            Self::PhantomInput(_) | Self::UnopenedDevice { .. } => 1,
             Self::WrongExit { .. } | Self::Malformed(_) | Self::DecisionOnStderr => 2,
             Self::ClosingAllow => 3,
-            Self::RelativePath { .. } | Self::UnquotedDirectory | Self::PastedCommand | Self::MissingTool { .. } => 4,
+            Self::RelativePath { .. }
+            | Self::UnquotedDirectory { .. }
+            | Self::PastedCommand
+            | Self::MissingTool { .. } => 4,
         }
     }
 

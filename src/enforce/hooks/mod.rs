@@ -20,8 +20,7 @@ pub use trace::{Absence, Approval, Phantom};
 
 use self::trace::{Data, Event, HOLE, Marks, Note, Scripts, Status, Surroundings, Trace, Value, agreed};
 use crate::call::ToolCall;
-use crate::claude::hook::PRE_TOOL_USE;
-use crate::claude::reply::{DECISION_STEM, Reply};
+use crate::claude::reply::{self, DECISION_STEM, Flaw, Reply};
 use crate::source::Place;
 
 /// A command handler, and the folders that its variables name.
@@ -54,6 +53,8 @@ pub enum Answer {
     /// It blocks or asks. `by` is the pattern responsible; None if it stops every call that reaches it.
     Stops {
         by: Option<Place>,
+        /// With permissions bypassed, it may do no more than ask.
+        asks: bool,
     },
     LetsThrough,
     Unknown {
@@ -65,6 +66,8 @@ pub enum Answer {
 struct Reader {
     scripts: Scripts,
     blocks_on_failure: bool,
+    /// The event that the survey and the answers are for.
+    event: String,
     /// The trace with the call left open.
     survey: Option<Arc<Trace>>,
     answers: HashMap<ToolCall, Answer>,
@@ -79,18 +82,28 @@ pub fn read(hook: &HookCommand) -> Reading {
         variables: hook.variables.clone(),
     };
     let scripts = Scripts::new(hook.command, hook.args, hook.place, surroundings);
-    let reader = Reader { scripts, blocks_on_failure: hook.blocks_on_failure, survey: None, answers: HashMap::new() };
+    let reader = Reader {
+        scripts,
+        blocks_on_failure: hook.blocks_on_failure,
+        event: String::new(),
+        survey: None,
+        answers: HashMap::new(),
+    };
     Reading { reader: Mutex::new(reader) }
 }
 
 impl Reading {
-    fn reader(&self) -> MutexGuard<'_, Reader> {
-        self.reader.lock().unwrap_or_else(PoisonError::into_inner)
+    fn reader(&self, event: &str) -> MutexGuard<'_, Reader> {
+        let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        if reader.event != event {
+            (reader.event, reader.survey, reader.answers) = (event.into(), None, HashMap::new());
+        }
+        reader
     }
 
     /// The hook's answer to a call that its matcher and filter let reach it.
-    pub fn answer(&self, call: &ToolCall) -> Answer {
-        let mut reader = self.reader();
+    pub fn answer(&self, event: &str, call: &ToolCall) -> Answer {
+        let mut reader = self.reader(event);
         if let Some(known) = reader.answers.get(call) {
             return known.clone();
         }
@@ -98,10 +111,8 @@ impl Reading {
         if general == Answer::LetsThrough {
             return general;
         }
-        let json = &event::supposed(PRE_TOOL_USE, call);
-        let trace = reader.trace(&Event { json, ends_at_doubt: true, ..Event::default() });
-        let answer = match (reader.answer(&trace), general) {
-            (Answer::Stops { .. }, Answer::Stops { .. }) => Answer::Stops { by: None },
+        let answer = match (reader.answer_in_every_mode(call), general) {
+            (Answer::Stops { asks, .. }, Answer::Stops { .. }) => Answer::Stops { by: None, asks },
             (answer, _) => answer,
         };
         reader.answers.insert(call.clone(), answer.clone());
@@ -118,7 +129,8 @@ impl Reader {
         if let Some(known) = &self.survey {
             return known.clone();
         }
-        let trace = self.trace(&Event { json: &event::open(PRE_TOOL_USE), is_survey: true, ..Event::default() });
+        let json = &event::open(&self.event);
+        let trace = self.trace(&Event { json, is_survey: true, ..Event::default() });
         self.survey.insert(Arc::new(trace)).clone()
     }
 
@@ -126,6 +138,41 @@ impl Reader {
     fn general_answer(&mut self) -> Answer {
         let survey = self.survey();
         self.answer(&survey)
+    }
+
+    fn answer_in(&mut self, mode: &str, call: &ToolCall) -> Answer {
+        let json = &event::supposed(&self.event, mode, call);
+        let trace = self.trace(&Event { json, ends_at_doubt: true, ..Event::default() });
+        self.answer(&trace)
+    }
+
+    /// A stop counts only if it holds in each permission mode.
+    fn answer_in_every_mode(&mut self, call: &ToolCall) -> Answer {
+        let mut answer = self.answer_in(event::DEFAULT_MODE, call);
+        let Answer::Stops { asks, .. } = &mut answer else { return answer };
+        for mode in event::OTHER_MODES {
+            // A pattern over the raw event can tell the mode without naming the field.
+            if mode != event::BYPASS_MODE && !self.scripts.mention("permission_mode") && !self.scripts.mention(mode) {
+                continue;
+            }
+            match self.answer_in(mode, call) {
+                Answer::Stops { asks: asks_there, .. } if mode == event::BYPASS_MODE => *asks = asks_there,
+                Answer::Stops { .. } => {}
+                Answer::LetsThrough => {
+                    return Answer::Unknown { why: format!("it lets the call through in `{mode}` mode") };
+                }
+                unknown => return unknown,
+            }
+        }
+        answer
+    }
+
+    fn reply(&self, output: &Value) -> Reply {
+        Reply::on(&self.event, &output.shown())
+    }
+
+    fn detaches(&self, output: &Value) -> bool {
+        !self.blocks_on_failure && reply::detaches(&output.shown())
     }
 
     fn answer(&self, trace: &Trace) -> Answer {
@@ -138,6 +185,9 @@ impl Reader {
         let ends = || trace.status.alternatives().iter().chain(trace.stdout.alternatives());
         match (by_status, by_output) {
             (Some(false), Some(false)) => Answer::LetsThrough,
+            _ if trace.stdout.alternatives().iter().any(|output| self.detaches(output)) => {
+                unknown("it prints `\"async\": true`, after which the client need not wait for it")
+            }
             (Some(true), _) | (_, Some(true)) => {
                 match trace
                     .notes
@@ -147,6 +197,8 @@ impl Reader {
                     Some((why, site)) => unknown(&format!("{} {why}", self.scripts.place(*site))),
                     None => Answer::Stops {
                         by: trace.matched.or(ends().find_map(|end| end.site)).map(|site| self.scripts.place(site)),
+                        asks: by_status != Some(true)
+                            && trace.stdout.alternatives().iter().any(|output| self.reply(output) == Reply::Ask),
                     },
                 }
             }
@@ -177,8 +229,7 @@ impl Reader {
     }
 
     fn output_stops(&self, output: &Value) -> Option<bool> {
-        let text = output.shown();
-        match Reply::of(&text) {
+        match self.reply(output) {
             reply if reply.stops() => Some(true),
             _ if self.is_undecided(output) => None,
             Reply::Malformed(flaw) => Some(flaw.is_failure() && self.blocks_on_failure),
@@ -197,7 +248,14 @@ impl Reader {
                 let specific = &object["hookSpecificOutput"];
                 let fields =
                     [specific, &specific["permissionDecision"], &specific["hookEventName"], &object["decision"]];
-                !fields.into_iter().any(is_open) && object.get(HOLE).is_none() && specific.get(HOLE).is_none()
+                // A value that is not known is shown as a text, whatever its type.
+                let mistyped = match self.reply(output) {
+                    Reply::Malformed(Flaw::Mistyped(pointer)) => object.pointer(pointer),
+                    _ => None,
+                };
+                !fields.into_iter().chain(mistyped).any(is_open)
+                    && object.get(HOLE).is_none()
+                    && specific.get(HOLE).is_none()
             })
         };
         may_decide && text.contains(HOLE) && (text.starts_with(HOLE) || (text.starts_with('{') && !is_plain_object()))

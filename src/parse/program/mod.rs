@@ -191,6 +191,15 @@ pub enum Shell {
         body: Node,
         to: Sink,
     },
+    /// A redirection that opens `path` for writing. If that fails, the body is not run.
+    Opening {
+        body: Node,
+        path: Node,
+    },
+    /// `2>…`
+    Errors(Node),
+    /// `exec 2>…`
+    MoveErrors,
     /// `2>&1`
     Merged(Node),
     /// `exec >…`, which holds for the rest of the script.

@@ -42,8 +42,11 @@ impl Tracer<'_> {
             return Value::code(127);
         }
         let first = args.first().map_or("".into(), Value::shown);
+        if self.frame.is_posix_shell && differs_in_dash(name, args, self.frame.is_heard) {
+            self.needs_bash();
+        }
         match name {
-            "source" | "." => self.source(args),
+            "source" | "." => self.source(name, args),
             "exec" if !args.is_empty() => {
                 let status = self.launch(args);
                 self.exit(&status)
@@ -254,6 +257,24 @@ impl Tracer<'_> {
             _ => None,
         };
         Value::success(truth).marked(Marks::of(args))
+    }
+}
+
+/// Whether dash lacks a built-in, or this use of it.
+fn differs_in_dash(name: &str, args: &[Value], is_heard: bool) -> bool {
+    let any = |is: fn(&str) -> bool| args.iter().any(|arg| is(&arg.shown()));
+    match name {
+        "source" | "let" | "shopt" | "pushd" | "mapfile" | "readarray" => true,
+        "set" => any(|arg| matches!(arg, "pipefail" | "errtrace") || (arg.starts_with('-') && arg.contains('E'))),
+        "trap" => any(|arg| arg == "ERR"),
+        "test" | "[" => any(|arg| arg == "=="),
+        "read" => any(|arg| arg.starts_with('-') && arg.contains(['a', 'd', 'n', 't'])),
+        "printf" => any(|arg| arg == "-v"),
+        // It prints `-e`, and always resolves escapes. That is harmless in a message.
+        "echo" if is_heard || Marks::of(args).has(Marks::CALL) => {
+            any(|arg| arg == "-e" || arg.contains(r"\n") || arg.contains(r"\\"))
+        }
+        _ => false,
     }
 }
 

@@ -88,6 +88,13 @@ impl Tracer<'_> {
     }
 
     pub(super) fn parameter(&mut self, name: &str, index: &Index, expansion: &Expansion) -> Value {
+        let is_bash_expansion = matches!(
+            expansion,
+            Expansion::Lower | Expansion::Upper | Expansion::Replace { .. } | Expansion::Slice { .. }
+        );
+        if is_bash_expansion || name == "BASH_SOURCE" {
+            self.needs_bash();
+        }
         let (expansion, empty_is_set) = match expansion {
             Expansion::WithoutColon(inner) => (&**inner, self.variable(name).is_some_and(|it| it.data != Data::Null)),
             _ => (expansion, false),

@@ -87,6 +87,13 @@ impl Tracer<'_> {
         let is_lost = output.is_none() && input.known().is_some();
         let filtered = if is_lost { self.cause(Cause::Filter(name.into())) } else { Marks::NONE };
         self.print(&output.unwrap_or_default().marked(input.marks | filtered));
+        if name == "tee" {
+            let opened: Vec<_> = usage.operands.iter().map(|path| self.opens(path)).collect();
+            let all_open = value::all(opened.iter().map(|opens| opens.truth(false)));
+            return Some(
+                self.branch(&Value::from(all_open).marked(Marks::of(&opened)), |_, opens| Value::success(Some(opens))),
+            );
+        }
         let exits = is_program && args.iter().any(|arg| arg.shown().contains("exit"));
         Some(if exits { Value::status(value::Status::Any).marked(input.marks | filtered) } else { Value::code(0) })
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::expansion::positional;
 use super::scripts::{self, HOME, PLUGIN, PROJECT};
-use super::shell::{ARGUMENTS, OUTPUT_MOVED};
+use super::shell::{ARGUMENTS, ERRORS_MOVED, OUTPUT_MOVED, PIPE_FAILURE};
 use super::value::{HOLE, Marks, Status, Value};
 use super::world::WORKING_DIRECTORY;
 use super::{Absence, Cause, Frame, Note, Tracer};
@@ -27,12 +27,16 @@ const GENERATED: [&str; 8] =
 
 impl Tracer<'_> {
     pub(super) fn run_handler(&mut self) -> Value {
+        if self.scripts.surroundings.loses_path() {
+            self.note(Note::MayFail("may not find its programs: `env` replaces PATH, and expands no variable in it"));
+        }
         self.subshell(|this| {
             let Some(args) = &this.scripts.args else { return this.run_here(0) };
             // With `args`, the client fills in its variables and starts the program itself.
             let words = [&this.scripts.get(0).text].into_iter().chain(args);
             let fill = |word: &String| {
                 Value::text(word.replace("${CLAUDE_PROJECT_DIR}", PROJECT).replace("${CLAUDE_PLUGIN_ROOT}", PLUGIN))
+                    .marked(if word.starts_with('~') { Marks::LITERAL_TILDE } else { Marks::NONE })
             };
             this.run(&words.map(fill).collect::<Vec<_>>())
         })
@@ -50,13 +54,14 @@ impl Tracer<'_> {
         value
     }
 
-    pub(super) fn source(&mut self, args: &[Value]) -> Value {
+    pub(super) fn source(&mut self, builtin: &str, args: &[Value]) -> Value {
         let Some(path) = args.first() else { return Value::code(2) };
         // An environment file sets variables, which are unknown in any case.
         if path.shown().contains(".env") || path.shown().ends_with("activate") {
             return Value::code(0);
         }
-        match self.open(path, Some(Language::Shell), false) {
+        let starter = if builtin == "." && self.frame.is_posix_shell { "sh" } else { "bash" };
+        match self.open(path, Some(starter)) {
             Ok(script) => self.catch(Leave::Return, |this| this.run_here(script)),
             Err(status) => status,
         }
@@ -87,7 +92,7 @@ impl Tracer<'_> {
         if !shown.contains('/') {
             return self.unread_program(name, words);
         }
-        match self.open(program, None, true) {
+        match self.open(program, None) {
             Ok(script) => {
                 let line = self.scripts.get(script).text.lines().next().filter(|line| line.starts_with("#!"));
                 let opening: Vec<_> = line.unwrap_or("sh").split_whitespace().map(Value::text).collect();
@@ -133,7 +138,7 @@ impl Tracer<'_> {
                 path if name == "bun" && !has_script_extension(path) => return self.unread_program(name, args),
                 _ => {
                     return self
-                        .open(arg, Some(language), false)
+                        .open(arg, Some(name))
                         .map_or_else(|status| status, |script| self.process(script, is_posix, options, rest));
                 }
             }
@@ -148,8 +153,9 @@ impl Tracer<'_> {
         }
     }
 
-    /// The script at a path, or else the status of the attempt to start it.
-    fn open(&mut self, written: &Value, language: Option<Language>, must_be_executable: bool) -> Result<u32, Value> {
+    /// The script at a path, or else the status of the attempt to start it. Without an interpreter, it must be executable.
+    fn open(&mut self, written: &Value, interpreter: Option<&str>) -> Result<u32, Value> {
+        let language = interpreter.and_then(scripts::interpreter);
         let text = written.shown();
         let text = text.strip_prefix("~/").map_or_else(|| text.to_string(), |rest| format!("{HOME}/{rest}"));
         if text.starts_with(HOLE) && !text.contains('/') {
@@ -169,14 +175,22 @@ impl Tracer<'_> {
             !text.starts_with('/') && !text.starts_with(HOLE) && self.variable(WORKING_DIRECTORY).is_none();
         let is_handlers = self.frame.script == 0;
         let in_plugin = self.scripts.surroundings.in_plugin;
-        // Python exits 2 when it cannot open its script, which blocks the call.
-        let blocks = language == Some(Language::Python);
+        // Python and dash exit 2 when they cannot open a script, which blocks the call. Dash may do so for `pipefail` too.
+        let blocks = match interpreter {
+            _ if language == Some(Language::Python) => Some(true),
+            Some("sh" | "dash") => None,
+            _ if self.frame.is_posix_shell && self.has_option(PIPE_FAILURE) => None,
+            _ => Some(false),
+        };
         let missing = |this: &mut Self, why| {
             if is_handlers {
                 this.note(Note::MissingScript { path: scripts::shown(&path), why, blocks });
             }
-            if blocks || !is_handlers { this.unread_file(&path, "is missing") } else { Value::code(127) }
+            if blocks != Some(false) || !is_handlers { this.unread_file(&path, "is missing") } else { Value::code(127) }
         };
+        if is_handlers && written.marks.has(Marks::LITERAL_TILDE) && written.shown().starts_with("~/") {
+            return Err(missing(self, Absence::LiteralTilde));
+        }
         // What is left of a path whose variable is empty, or a path that a plugin's users will not have.
         if ((is_relative && in_plugin) || (written.marks.has(Marks::EMPTY_DIR) && text.starts_with('/'))) && is_handlers
         {
@@ -195,13 +209,13 @@ impl Tracer<'_> {
                 missing(self, Absence::Everywhere)
             });
         }
-        if is_handlers && !blocks && is_relative && !self.scripts.surroundings.stays_at_root() {
-            self.note(Note::RelativeScript(scripts::shown(&path)));
+        if is_handlers && blocks != Some(true) && is_relative && !self.scripts.surroundings.stays_at_root() {
+            self.note(Note::RelativeScript { path: scripts::shown(&path), blocks });
         }
-        if is_handlers && !blocks && written.marks.has(Marks::UNQUOTED_DIR) {
-            self.note(Note::UnquotedDirectory);
+        if is_handlers && blocks != Some(true) && written.marks.has(Marks::UNQUOTED_DIR) {
+            self.note(Note::UnquotedDirectory { blocks });
         }
-        if must_be_executable && !is_executable(&file) {
+        if interpreter.is_none() && !is_executable(&file) {
             self.note(Note::NotExecutable(scripts::shown(&path)));
             if !self.event.as_intended {
                 return Err(Value::code(126));
@@ -235,7 +249,7 @@ impl Tracer<'_> {
     /// Follows a script as a process of its own, and gives its exit status.
     fn process(&mut self, script: u32, is_posix_shell: bool, options: &[Value], args: &[Value]) -> Value {
         let (caller, inherited) =
-            (self.frame, [WORKING_DIRECTORY, OUTPUT_MOVED].map(|name| (name, self.variable(name))));
+            (self.frame, [WORKING_DIRECTORY, OUTPUT_MOVED, ERRORS_MOVED].map(|name| (name, self.variable(name))));
         let (language, path) = (self.scripts.get(script).language, Value::text(&self.scripts.get(script).path));
         let status = self.subshell(|this| {
             let scope = this.open_scope(None);

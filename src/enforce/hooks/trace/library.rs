@@ -60,7 +60,8 @@ impl Tracer<'_> {
 
     pub(super) fn call_library(&mut self, name: &str, arguments: &Arguments) -> Value {
         let result = self
-            .output_function(name, arguments)
+            .device_function(name, arguments)
+            .or_else(|| self.output_function(name, arguments))
             .or_else(|| self.input_function(name, arguments))
             .or_else(|| self.control_function(name, arguments))
             .or_else(|| self.path_function(name, arguments))
@@ -208,6 +209,7 @@ impl Tracer<'_> {
         let first = arguments.at(0);
         let result = match name {
             "json.dumps" | "JSON.stringify" => {
+                let first = if self.is_javascript() { without_undefined(&first) } else { first };
                 let indent = arguments.named("indent").or(arguments.listed.get(2));
                 return Some(match indent.filter(|it| it.data != Data::Null) {
                     Some(_) => first.json_text().edited(indented),
@@ -262,6 +264,15 @@ impl Tracer<'_> {
         };
         Some(result.marked(arguments.marks()))
     }
+}
+
+/// `JSON.stringify` leaves out a key whose value is `undefined`.
+fn without_undefined(value: &Value) -> Value {
+    value.each(|one| {
+        let Data::Map(entries) = &one.data else { return one.clone() };
+        let defined = entries.iter().filter(|(_, value)| *value != Value::null());
+        Value::map(defined.map(|(key, value)| (key.clone(), without_undefined(value)))).marked(one.marks)
+    })
 }
 
 /// JSON on one line, with Python's space after each comma and colon.

@@ -37,6 +37,8 @@ impl Marks {
     pub const BLOCKED: Self = Self::flags(1 << 13);
     /// A field that stands for any number of the call's words.
     pub const UNSPLIT: Self = Self::flags(1 << 14);
+    /// A word that starts with a `~` which is not expanded.
+    pub const LITERAL_TILDE: Self = Self::flags(1 << 15);
     /// Any cause.
     pub const CAUSE: Self = Self::caused_by(u32::MAX);
     /// The marks that printing leaves.

@@ -5,6 +5,7 @@ mod builtins;
 mod calls;
 mod causes;
 mod comparison;
+mod devices;
 mod errors;
 mod eval;
 mod expansion;
@@ -53,7 +54,7 @@ pub struct Event<'a> {
     pub is_survey: bool,
     /// The text of the conversation's transcript.
     pub transcript: Option<&'a str>,
-    /// Suppose that input which the client never sends does hold the call, as the author believed.
+    /// Suppose that input which the client never sends does hold the call, and that devices open, as the author believed.
     pub as_intended: bool,
     pub missing_tool: Option<&'a str>,
     /// Only the answer is wanted, and after a doubt that is unknown whatever follows.
@@ -77,16 +78,22 @@ pub struct Trace {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Note {
-    /// `blocks` is for an interpreter that then exits 2.
+    /// `blocks` is for an interpreter that then exits 2. None where that depends on the system's `sh`.
     MissingScript {
         path: String,
         why: Absence,
-        blocks: bool,
+        blocks: Option<bool>,
     },
     NotExecutable(String),
     /// A script named from the working directory, which the client would not find after a `cd`.
-    RelativeScript(String),
-    UnquotedDirectory,
+    RelativeScript {
+        path: String,
+        blocks: Option<bool>,
+    },
+    UnquotedDirectory {
+        blocks: Option<bool>,
+    },
+    UnopenedDevice(String),
     Phantom(Phantom),
     /// A program that parses the event is looked for before use.
     ProbedTool(String),
@@ -102,6 +109,8 @@ pub enum Absence {
     Everywhere,
     /// Its path starts with a variable that this hook is not given.
     UnderNoFolder,
+    /// Its path starts with a `~` that no shell expands.
+    LiteralTilde,
     /// A plugin names it from the working directory, which is somebody else's project.
     OutsidePlugin,
     /// It lies in one person's home folder, and may well be there on their machine.
@@ -136,6 +145,8 @@ struct Frame {
     stdin_is_socket: bool,
     /// Under `2>&1`.
     merges_stderr: bool,
+    /// Under `2>…`.
+    moves_stderr: bool,
 }
 
 struct Tracer<'a> {
@@ -171,6 +182,7 @@ pub fn trace(scripts: &mut Scripts, event: &Event) -> Trace {
             is_heard: true,
             stdin_is_socket: true,
             merges_stderr: false,
+            moves_stderr: false,
         },
         departures: Vec::new(),
         parents: vec![None],

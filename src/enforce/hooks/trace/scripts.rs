@@ -66,6 +66,14 @@ pub struct Scripts {
 }
 
 impl Surroundings {
+    /// Whether settings replace `PATH` with one that lacks the system's folders, or counts on a `$PATH` being expanded.
+    pub fn loses_path(&self) -> bool {
+        self.variables.iter().rfind(|(name, _)| name == "PATH").is_some_and(|(_, path)| {
+            let has = |folder: &str| path.split(':').any(|entry| entry == folder);
+            path.contains('$') || !has("/bin") || !has("/usr/bin")
+        })
+    }
+
     /// Whether settings make the client return to the project's root after every command.
     pub fn stays_at_root(&self) -> bool {
         let setting = self.variables.iter().rfind(|(name, _)| name == "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR");

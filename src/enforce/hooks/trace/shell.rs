@@ -12,6 +12,7 @@ pub const EXIT_ON_UNSET: &str = "option nounset";
 pub const PIPE_FAILURE: &str = "option pipefail";
 pub const EXPORT_ALL: &str = "option allexport";
 pub const OUTPUT_MOVED: &str = "option moved output";
+pub const ERRORS_MOVED: &str = "option moved errors";
 
 impl Tracer<'_> {
     pub(super) fn shell(&mut self, shell: &Shell, at: usize) -> Value {
@@ -24,12 +25,28 @@ impl Tracer<'_> {
             Shell::Pipeline(stages) => self.pipeline(stages),
             Shell::Subshell(body) => self.subshell(|this| this.eval(body)),
             Shell::BashOnly(body) => {
-                if self.frame.is_posix_shell {
-                    self.note(Note::MayFail("uses Bash syntax under `sh`, which many systems reject"));
-                }
+                self.needs_bash();
                 self.eval(body)
             }
+            Shell::Opening { body, path } => {
+                let path = self.eval(path);
+                let opens = self.opens(&path);
+                self.branch(&opens, |this, opens| if opens { this.eval(body) } else { Value::code(1) })
+            }
+            Shell::Errors(body) => {
+                let moved = std::mem::replace(&mut self.frame.moves_stderr, true);
+                let status = self.eval(body);
+                self.frame.moves_stderr = moved;
+                status
+            }
             _ => self.shell_value(shell),
+        }
+    }
+
+    /// `sh` is dash on Debian and Ubuntu, and Bash on most other systems.
+    pub(super) fn needs_bash(&mut self) {
+        if self.frame.is_posix_shell {
+            self.note(Note::MayFail("uses Bash syntax under `sh`, which many systems reject"));
         }
     }
 
@@ -40,6 +57,9 @@ impl Tracer<'_> {
                 let word = parts
                     .iter()
                     .fold(Value::text(""), |word, (part, quoted)| word.followed_by(&self.part(part, *quoted)));
+                let quotes_tilde =
+                    matches!(parts.first(), Some((Node { kind: Kind::Text(text), .. }, true)) if text.starts_with('~'));
+                let word = if quotes_tilde { word.marked(Marks::LITERAL_TILDE) } else { word };
                 if word.site.is_none() { word.sited(site) } else { word }
             }
             Shell::Fields(words) => {
@@ -105,6 +125,10 @@ impl Tracer<'_> {
             }
             Shell::MoveOutput => {
                 self.set(OUTPUT_MOVED, Some(true).into(), false);
+                Value::code(0)
+            }
+            Shell::MoveErrors => {
+                self.set(ERRORS_MOVED, Some(true).into(), false);
                 Value::code(0)
             }
             Shell::Export(name) => {

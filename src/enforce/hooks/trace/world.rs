@@ -48,8 +48,10 @@ impl Tracer<'_> {
         }
         match name {
             "CLAUDE_PROJECT_DIR" => Some(Value::text(PROJECT).marked(Marks::PROJECT_DIR)),
-            "CLAUDE_PLUGIN_ROOT" => self.scripts.surroundings.plugin.is_some().then(|| Value::text(PLUGIN)),
-            "CLAUDE_SKILL_DIR" => None,
+            "CLAUDE_PLUGIN_ROOT" => {
+                self.scripts.surroundings.plugin.is_some().then(|| Value::text(PLUGIN)).or(from_settings)
+            }
+            "CLAUDE_SKILL_DIR" => from_settings,
             "CLAUDECODE" => Some(Value::text("1")),
             "HOME" => Some(Value::text(HOME)),
             "PWD" => Some(Value::text(self.absolute("."))),

@@ -119,15 +119,27 @@ impl Lowering<'_> {
             {
                 Shell::Merged(body).at(at)
             }
-            _ if redirect.fd.is_some_and(|descriptor| descriptor != 1) || redirect.fd_var.is_some() => body,
-            _ => match word.try_static_text(self.text).as_deref() {
-                // Not `/dev/stdout`, which cannot be opened on Linux, where a hook's stdout is a socket.
-                Some("1") => body,
-                Some("2" | "/dev/stderr") => Shell::Output { body, to: Sink::Stderr }.at(at),
-                _ if redirect.kind == RedirectKind::DupOutput => Shell::Output { body, to: Sink::Descriptor }.at(at),
-                _ => Shell::Output { body, to: Sink::File }.at(at),
-            },
+            RedirectKind::OutputBoth => Shell::BashOnly(self.output(Shell::Errors(body).at(at), redirect, word)).at(at),
+            _ => self.output(body, redirect, word),
         }
+    }
+
+    fn output(self, body: Node, redirect: &Redirect, target: &Word) -> Node {
+        let (at, name) = (body.at, target.try_static_text(self.text));
+        let body = match name.as_deref() {
+            _ if redirect.fd == Some(2) => Shell::Errors(body).at(at),
+            _ if redirect.fd.is_some_and(|descriptor| descriptor != 1) || redirect.fd_var.is_some() => body,
+            Some("1" | "/dev/stdout" | "/dev/fd/1") => body,
+            Some("2" | "/dev/stderr" | "/dev/fd/2") => Shell::Output { body, to: Sink::Stderr }.at(at),
+            _ if redirect.kind == RedirectKind::DupOutput => Shell::Output { body, to: Sink::Descriptor }.at(at),
+            _ => Shell::Output { body, to: Sink::File }.at(at),
+        };
+        // Only a device is ever known not to open, and commands that give a path are not followed.
+        let may_be_device = match name {
+            Some(name) => name.starts_with('/') && name != "/dev/null",
+            None => !target.render_syntax(self.text).contains(['(', '`']),
+        };
+        if may_be_device { Shell::Opening { body, path: self.word(target) }.at(at) } else { body }
     }
 
     fn command(self, node: &Command, at: usize) -> Node {
@@ -150,6 +162,9 @@ impl Lowering<'_> {
             Command::Builtin(BuiltinCommand::Return(back)) => leave(Leave::Return, &back.code),
             Command::Builtin(BuiltinCommand::Break(it)) => leave_loop(Leave::Break, &it.depth),
             Command::Builtin(BuiltinCommand::Continue(it)) => leave_loop(Leave::Continue, &it.depth),
+            Command::Decl(declaration) if matches!(declaration.variant.as_str(), "declare" | "typeset") => {
+                Shell::BashOnly(self.declaration(declaration, at)).at(at)
+            }
             Command::Decl(declaration) => self.declaration(declaration, at),
             Command::Binary(binary) => {
                 let (left, right) = (self.statement(&binary.left), self.statement(&binary.right));
@@ -165,7 +180,9 @@ impl Lowering<'_> {
                 let name = function.static_names().next().map_or_else(String::new, |name| format!("{name}()"));
                 let define = Node::name(name, at)
                     .assign(Node::function(Vec::new(), self.statement(&function.body), false), false);
-                Shell::Command { environment: vec![define], words: Vec::new() }.at(at)
+                let define = Shell::Command { environment: vec![define], words: Vec::new() }.at(at);
+                let has_keyword = self.text.get(at..).is_some_and(|text| text.starts_with("function "));
+                if has_keyword { Shell::BashOnly(define).at(at) } else { define }
             }
             Command::AnonymousFunction(_) => Kind::Unread.at(at),
         }
@@ -258,14 +275,18 @@ impl Lowering<'_> {
             CompoundCommand::ArithmeticFor(it) => {
                 let [first, condition, step] = [&it.init_ast, &it.condition_ast, &it.step_ast]
                     .map(|part| part.as_ref().map_or(unknown(at), |part| self.arithmetic(part)));
-                Kind::Block(vec![first, looping(Kind::While(Box::new([condition, round(&it.body), step])))]).at(at)
+                Kind::Block(vec![
+                    Shell::BashOnly(first).at(at),
+                    looping(Kind::While(Box::new([condition, round(&it.body), step]))),
+                ])
+                .at(at)
             }
             CompoundCommand::Case(case) => self.case(case, at).unwrap_or(Kind::Unread.at(at)),
             CompoundCommand::Subshell(body) => Shell::Subshell(self.block(body)).at(at),
             CompoundCommand::BraceGroup(body) => self.block(body),
             CompoundCommand::Arithmetic(sum) => {
                 let value = sum.expr_ast.as_ref().map_or(unknown(at), |sum| self.arithmetic(sum));
-                value.choose(success(), command(&["false"], Vec::new(), at))
+                Shell::BashOnly(value.choose(success(), command(&["false"], Vec::new(), at))).at(at)
             }
             CompoundCommand::Conditional(test) => Shell::BashOnly(self.conditional(&test.expression)).at(at),
             _ => Kind::Unread.at(at),
@@ -332,11 +353,16 @@ impl Lowering<'_> {
 
 /// What the redirections of a bare `exec` mean for the commands after it.
 fn lasting(redirected: Node) -> Node {
-    let Kind::Shell(shell) = &redirected.kind else { return redirected };
-    match **shell {
-        Shell::Command { .. } => redirected,
-        Shell::Output { .. } | Shell::Merged(_) => Shell::MoveOutput.at(redirected.at),
-        _ => Kind::Unread.at(redirected.at),
+    let at = redirected.at;
+    let Kind::Shell(shell) = redirected.kind else { return redirected };
+    match *shell {
+        bare @ Shell::Command { .. } => bare.at(at),
+        Shell::Output { body, .. } => Kind::Block(vec![lasting(body), Shell::MoveOutput.at(at)]).at(at),
+        Shell::Merged(_) => Kind::Block(vec![Shell::MoveErrors.at(at), Shell::MoveOutput.at(at)]).at(at),
+        Shell::Errors(body) => Kind::Block(vec![lasting(body), Shell::MoveErrors.at(at)]).at(at),
+        Shell::Opening { body, path } => Shell::Opening { body: lasting(body), path }.at(at),
+        Shell::BashOnly(body) => Shell::BashOnly(lasting(body)).at(at),
+        _ => Kind::Unread.at(at),
     }
 }
 

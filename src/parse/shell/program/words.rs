@@ -77,7 +77,8 @@ impl Lowering<'_> {
             WordPart::Variable(name) => parameter(name, at),
             WordPart::CommandSubstitution { body, .. } => Shell::Capture(self.block(body)).at(at),
             WordPart::ProcessSubstitution { body, .. } => {
-                Kind::Template(vec![Shell::Capture(self.block(body)).at(at), Node::text("\n", at)]).at(at)
+                let output = Shell::BashOnly(Shell::Capture(self.block(body)).at(at)).at(at);
+                Kind::Template(vec![output, Node::text("\n", at)]).at(at)
             }
             WordPart::ArithmeticExpansion { expression_ast: Some(sum), .. } => self.arithmetic(sum),
             WordPart::Parameter(expansion) => self.braced(expansion, at),
