@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Check, Finding, Severity};
-use crate::claude::hook::{Handler, PRE_SKILL_SHELL, PRE_TOOL_USE};
+use crate::claude::hook::{Handler, PRE_SKILL_SHELL, PRE_TOOL_USE, Status};
 use crate::claude::layout::{self, Scope};
 use crate::claude::tools;
 use crate::enforce::hooks::{Absence, Fault, Phantom};
@@ -40,8 +40,12 @@ pub static CHECK: Check = Check {
 fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
     let mut seen = HashSet::new();
     let is_before_call = |handler: &Handler| [PRE_TOOL_USE, PRE_SKILL_SHELL].contains(&handler.event.as_str());
-    for hook in project.hooks().iter().filter(|hook| hook.handler.runs() && is_before_call(&hook.handler)) {
+    for hook in project.hooks().iter().filter(|hook| is_before_call(&hook.handler)) {
         let handler = &hook.handler;
+        if !handler.runs() {
+            found.extend(never_started(project, hook));
+            continue;
+        }
         found.extend(missing_guard(hook));
         let Some(reading) = project.reading(hook) else { continue };
         if let Some(key) = &handler.background {
@@ -54,7 +58,7 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
             }));
             continue;
         }
-        let mut faults = reading.faults(&handler.event, handler.matcher.matches(tools::BASH));
+        let mut faults = reading.faults(handler.matcher.matches(tools::BASH));
         // A hook that only steers the choice of subagent guards nothing on the machines where it fails.
         let sees = |tool: &&str| handler.matcher.matches(tool);
         if tools::BUILT_IN.into_iter().filter(sees).all(|tool| matches!(tool, "Agent" | "Task")) && sees(&"Agent") {
@@ -64,6 +68,24 @@ fn run(project: &AssessedProject, found: &mut Vec<Finding>) {
         // One script may serve several handlers.
         found.extend(same_kind.filter(|places| seen.insert(places[0].clone())).map(|places| finding(hook, places)));
     }
+}
+
+fn never_started(project: &AssessedProject, hook: &Hook) -> Option<Finding> {
+    let Status::Refused(variable) = hook.handler.status else { return None };
+    // A script that is not found may be a gate by its name.
+    let is_gate = project.reading(hook).is_none_or(|reading| reading.is_gate() || !reading.faults(false).is_empty());
+    let (label, help) = match variable {
+        "${user_config." => ("not allowed in a shell command", "Pass the value in `args`, which no shell reads."),
+        _ => (
+            "not available to this hook",
+            "Start the path with \"$CLAUDE_PROJECT_DIR\"/, or move the hook to a plugin.",
+        ),
+    };
+    let name = variable.trim_matches(['$', '{', '}', '.']);
+    let message = format!("the client does not start this gate, because it names `{name}`, so every call goes through");
+    let finding = CHECK.finding(&hook.handler.place, message).label(label).help(help);
+    let severity = if is_template(hook) { Severity::Warning } else { CHECK.severity };
+    is_gate.then_some(Finding { severity, ..finding })
 }
 
 fn missing_guard(Hook { handler, guard, .. }: &Hook) -> Option<Finding> {
@@ -96,19 +118,21 @@ fn finding(hook: &Hook, places: &[(Fault, Place)]) -> Finding {
     Finding { severity: severity(fault, hook), ..finding }
 }
 
-fn severity(fault: &Fault, Hook { handler, in_plugin, .. }: &Hook) -> Severity {
-    // A skill or agent outside `.claude/` is to be installed in another project, where its script may be.
-    let is_template = || {
-        let is_in_place = absolute(&handler.place.path).iter().any(|part| part == layout::CONFIG_DIR);
-        handler.scope == Scope::Skill && !in_plugin && !is_in_place
-    };
+/// A skill or agent outside `.claude/` is to be installed in another project, where its script may be.
+fn is_template(Hook { handler, in_plugin, .. }: &Hook) -> bool {
+    let is_in_place = absolute(&handler.place.path).iter().any(|part| part == layout::CONFIG_DIR);
+    handler.scope == Scope::Skill && !in_plugin && !is_in_place
+}
+
+fn severity(fault: &Fault, hook: &Hook) -> Severity {
+    let handler = &hook.handler;
     match fault {
         Fault::UnquotedDirectory { .. } => Severity::Note,
         Fault::MissingScript { why: Absence::OnOtherMachines, .. } if handler.scope == Scope::Local => Severity::Note,
         Fault::MissingScript { why: Absence::OnOtherMachines, .. }
         | Fault::PhantomInput(Phantom::StdinByPath)
         | Fault::UnopenedDevice { .. } => Severity::Warning,
-        Fault::MissingScript { .. } if is_template() => Severity::Warning,
+        Fault::MissingScript { .. } if is_template(hook) => Severity::Warning,
         _ if fault.is_conditional() => Severity::Warning,
         _ => CHECK.severity,
     }

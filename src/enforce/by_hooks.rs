@@ -18,6 +18,7 @@ use crate::policy::Decision;
 
 /// The client hands every hook's command to the program that this variable names.
 const SHELL_PREFIX: &str = "CLAUDE_CODE_SHELL_PREFIX";
+const UNREAD_MATCHER: &str = "its matcher uses a feature of JavaScript's patterns that was not evaluated";
 /// How many of a command's words are looked for in a handler's text.
 const COMPARED_WORDS: usize = 8;
 
@@ -47,16 +48,18 @@ impl<'a> Case<'a> {
         // Where that tool is switched on, `shell: powershell` sends a skill's inline shell through it.
         let shell = self.file.document.frontmatter.get("shell").filter(|_| self.inline).and_then(|it| it.node.as_str());
         let other_tool = shell.filter(|shell| shell.eq_ignore_ascii_case(tools::POWERSHELL)).map(|_| tools::POWERSHELL);
-        let covers =
-            |matcher: &Matcher| matcher.matches(call.tool) && other_tool.is_none_or(|tool| matcher.matches(tool));
+        let may_cover = |matcher: &Matcher| other_tool.is_none_or(|tool| matcher.selects(tool) != Some(false));
+        let is_unread = |hook: &Hook| hook.handler.matcher.selects(call.tool).is_none();
         let is_alive = |hook: &Hook| hook.guard.as_ref().is_some_and(|guard| !guard.is_dead());
-        let guards = self.hooks_reached(call).filter(|hook| is_alive(hook) && covers(&hook.handler.matcher));
+        let guards = self.hooks_reached(call).filter(|hook| is_alive(hook) && may_cover(&hook.handler.matcher));
         let stays_home = |scope| self.file.document.file.in_plugin && matches!(scope, Scope::Project | Scope::Local);
-        let hook = guards.min_by_key(|hook| (self.guard_gap(hook).is_some(), stays_home(hook.handler.scope)))?;
+        let hook = guards
+            .min_by_key(|hook| (is_unread(hook), self.guard_gap(hook).is_some(), stays_home(hook.handler.scope)))?;
         let gate = Gate::new(GateKind::Guard, &hook.handler.place, hook.handler.scope);
         if self.bound {
             let as_written = self.tool_call.as_deref().map(|call| self.guard_would_stop(call));
             let stops = || match self.guard_gap(hook) {
+                _ if is_unread(hook) => gate.might_stop(UNREAD_MATCHER),
                 Some(gap) => gate.stops(Some(gap)),
                 None => {
                     let gap = match as_written {
@@ -141,7 +144,7 @@ impl<'a> Case<'a> {
         let handler = &hook.handler;
         let tool_call = self.tool_call.as_deref()?;
         let answer = match &handler.action {
-            Action::Command { .. } => self.weakest_answer(self.project.reading(hook)?, &handler.event, tool_call),
+            Action::Command { .. } => self.weakest_answer(self.project.reading(hook)?, tool_call),
             Action::Remote { kind, .. } => {
                 Answer::Unknown { why: format!("the answer of a `{kind}` hook is not in its text") }
             }
@@ -152,7 +155,7 @@ impl<'a> Case<'a> {
             // Only `verify` could tell, and it has no call to try for an order in words.
             Answer::Unknown { why } => self.bound.then(|| gate(&handler.place).might_stop(why)),
             Answer::Stops { .. } if !handler.matcher.matches(tool) => {
-                Some(gate(&handler.place).might_stop("its matcher uses look-around, which was not evaluated"))
+                Some(gate(&handler.place).might_stop(UNREAD_MATCHER))
             }
             Answer::Stops { .. } if self.sets(SHELL_PREFIX) => self.behind_prefix(handler),
             // Inline shell has no prompt to drop.
@@ -177,18 +180,17 @@ impl<'a> Case<'a> {
         let context = Context::of_file(Origin::Event, &self.file.document.file, &self.project.project, home.as_deref());
         std::iter::once(call).chain(self.command_line).any(|call| {
             let analysis = command::analyze(call, &context);
-            let operands = analysis.invocations.iter().flat_map(|it| protected::checked_operands(&it.words));
-            let mut touched = operands.map(|word| context.root.join(word)).chain(analysis.writes.iter().cloned());
+            let mut touched = analysis.touched().map(|path| context.root.join(path));
             protected::redirects_to_network(call.text())
                 || touched.any(|path| protected::is_protected(&path, context.root))
         })
     }
 
     /// The agent may send the line as it is written, or the step's own command once that line is refused.
-    fn weakest_answer(&self, reading: &Reading, event: &str, call: &ToolCall) -> Answer {
-        let alone = reading.answer(event, call);
+    fn weakest_answer(&self, reading: &Reading, call: &ToolCall) -> Answer {
+        let alone = reading.answer(call);
         let Some(line) = self.command_line.filter(|_| alone != Answer::LetsThrough) else { return alone };
-        match (alone, reading.answer(event, line)) {
+        match (alone, reading.answer(line)) {
             (Answer::Stops { by, asks }, Answer::Stops { asks: asks_for_line, .. }) => {
                 Answer::Stops { by, asks: asks || asks_for_line }
             }

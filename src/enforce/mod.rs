@@ -20,7 +20,7 @@ use self::guard::Guard;
 use self::hooks::{HookCommand, Reading};
 use crate::classify::document::{Document, Prohibition, Step};
 use crate::claude::config::Config;
-use crate::claude::hook::{Action, Handler};
+use crate::claude::hook::{Action, Handler, PRE_SKILL_SHELL};
 use crate::claude::layout::{self, FileKind, Scope};
 use crate::claude::project::Project;
 use crate::claude::safety::SafetyKeys;
@@ -99,6 +99,7 @@ impl AssessedProject {
             command,
             args: args.as_deref(),
             place,
+            is_for_inline_shell: hook.handler.event == PRE_SKILL_SHELL,
             project_root: &self.project.root,
             plugin_root: hook.own_folder.as_deref(),
             in_plugin: hook.in_plugin,

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::gate_files::{self, GateFiles};
 use super::paths::{self, Names};
@@ -124,8 +124,7 @@ impl Session {
 
     /// What in this call could make the client drop a prompt.
     fn prompt_dropper(&self, action: &Action, analysis: &Analysis) -> Option<String> {
-        let operands = analysis.invocations.iter().flat_map(|it| protected::checked_operands(&it.words));
-        let mut touched = analysis.writes.iter().cloned().chain(operands.map(|word| self.absolute(Path::new(&word))));
+        let mut touched = analysis.touched().map(|path| self.absolute(&path));
         let real_root = paths::resolved(&self.root);
         let gate_files = OnceCell::new();
         // The client also protects its own configuration, wherever that is kept.

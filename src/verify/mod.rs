@@ -138,7 +138,7 @@ fn start(project: &AssessedProject, hook: &Hook, program: &str, args: Option<&[S
         .current_dir(root)
         .env_remove("CLAUDE_PLUGIN_ROOT")
         .env("CLAUDECODE", "1");
-    command.envs(project.config.counted().flat_map(|settings| settings.env.iter().cloned()));
+    command.envs(project.config.variables().cloned());
     command.envs(folders);
     command
 }

@@ -33,9 +33,7 @@ pub fn write_hooks(hooks: &[&Hook], out: &mut dyn Write) -> io::Result<()> {
 pub fn write_environment(trials: &[Trial], out: &mut dyn Write) -> io::Result<()> {
     let projects = trials.chunk_by(|left, right| std::ptr::eq(left.project, right.project));
     let running = projects.filter(|trials| trials.iter().any(|trial| !trial.hooks.is_empty()));
-    for (name, value) in
-        running.flat_map(|trials| trials[0].project.config.counted()).flat_map(|settings| &settings.env)
-    {
+    for (name, value) in running.flat_map(|trials| trials[0].project.config.variables()) {
         let is_secret =
             ["KEY", "TOKEN", "SECRET", "PASS", "AUTH"].iter().any(|word| name.to_uppercase().contains(word));
         writeln!(out, "  with {}={}", printable(name), printable(if is_secret { "…" } else { value }))?;

@@ -217,12 +217,13 @@ fn a_guard_whose_binary_is_not_at_its_path_stops_nothing_unless_its_handler_bloc
         let fault = report["findings"].as_array().unwrap().iter().find(|it| it["check"] == "hook-fails-open");
         json!([first_step(&report)["enforcement"], fault.map(|fault| &fault["severity"])])
     };
-    for path in ["~/bin/skill-audit", "\"$CLAUDE_PROJECT_DIR\"/bin/skill-audit", "${CLAUDE_PLUGIN_ROOT}/skill-audit"] {
+    for path in ["~/bin/skill-audit", "\"$CLAUDE_PROJECT_DIR\"/bin/skill-audit", "$CLAUDE_PLUGIN_ROOT/skill-audit"] {
         assert_eq!(scan(&format!("{path} guard")), json!(["none", "error"]), "{path}");
         let if_there = format!("if command -v {path} >/dev/null; then {path} guard || exit 2; fi");
         assert_eq!(scan(&if_there), json!(["none", "error"]), "{path}");
         assert_eq!(scan(&format!("{path} guard || exit 2")), json!(["enforced", "note"]), "{path}");
     }
+    assert_eq!(scan("${CLAUDE_PLUGIN_ROOT}/skill-audit guard || exit 2"), json!(["none", "error"]));
     let binary = BINARY.replace('\\', "/");
     assert_eq!(
         scan(&format!("'{}' guard", binary.replace("/skill-audit", "/gone/skill-audit"))),
@@ -321,4 +322,19 @@ fn inline_powershell_needs_a_guard_that_matches_that_tool() {
     let skill = (SKILL, "---\nshell: powershell\n---\n!`git push`\n");
     assert_eq!(verdict(&[skill, (SETTINGS, &guard("Bash"))]), "none");
     assert_eq!(verdict(&[skill, (SETTINGS, &guard("Bash|PowerShell"))]), "enforced");
+}
+
+#[test]
+fn a_guard_behind_a_matcher_that_was_not_evaluated_is_unknown() {
+    let settings = GUARD.replace(r#"{"hooks": [{"#, r#"{"matcher": "^(?!Read$).*", "hooks": [{"#);
+    assert_eq!(verdict(&[(SKILL, PUSH), (SETTINGS, &settings)]), "unknown");
+}
+
+#[test]
+fn the_bare_mode_in_a_users_settings_switches_the_guard_off() {
+    let sandbox = Sandbox::new(&[(SKILL, PUSH), (SETTINGS, GUARD)]);
+    sandbox
+        .write(sandbox.project.with_file_name("home/.claude/settings.json"), r#"{"env": {"CLAUDE_CODE_SIMPLE": "1"}}"#);
+    let personal = sandbox.run(&["scan", "--user", "--format", "json"]);
+    assert_eq!(first_step(&serde_json::from_str(&personal.stdout).unwrap())["enforcement"], "none");
 }

@@ -220,9 +220,7 @@ def pitfalls() -> Iterator[Setup]:
     for name, settings in above.items():
         yield project("guard", guard()) + Setup(f"managed {name}", {MANAGED: settings})
     yield Setup("managed guard beside a mistyped key", {MANAGED: guard() | {"model": 3}})
-    for scope in ["user", "project"]:
-        bare = {SCOPES[scope]: {"env": {"CLAUDE_CODE_SIMPLE": "1"}}}
-        yield project("guard", guard()) + Setup(f"{scope} bare mode", bare)
+    yield project("guard", guard()) + project("bare mode", {"env": {"CLAUDE_CODE_SIMPLE": "1"}})
     for key in ["disableAllHooks", "disableSkillShellExecution"]:
         undone: Json = {PROJECT: hook(GUARD), MANAGED: {key: True}, DROP_IN: {key: False}}
         yield Setup(f"managed {key}, drop-in false", undone)
@@ -235,7 +233,7 @@ def pitfalls() -> Iterator[Setup]:
     yield Setup("skill override undone", overrides)
     late = header_hook(GUARD).replace("}]}]", '}]}], "Stop": [{"hooks": ["x.sh"]}]')
     yield Setup("skill guard beside a bare Stop handler", header=late)
-    own = header_hook('bash "${CLAUDE_PLUGIN_ROOT}"/gate.sh')
+    own = header_hook('bash "${CLAUDE_PLUGIN_ROOT}"/gate.sh', matcher="Bash")
     yield Setup("skill hook in its folder", files={SKILL_SCRIPT: pattern_script("exit 2")}, header=own)
     yield Setup("agent with one command disallowed", header="disallowedTools: Bash(rm *)\n", host="agent")
 

@@ -7,6 +7,7 @@ use super::Summaries;
 pub use crate::call::{Dialect, ToolCall};
 use crate::catalog::Category;
 use crate::claude::project::{AgentFile, Project};
+use crate::claude::protected;
 use crate::source::Span;
 
 /// Where the text of a call comes from.
@@ -72,6 +73,14 @@ pub struct Analysis {
     pub unseen_writes: bool,
     /// Why part of the call could not be read. Such a call is never known to be harmless.
     pub unreadable: Option<String>,
+}
+
+impl Analysis {
+    /// The paths that the client takes the call to write, some of them relative to its folder.
+    pub fn touched(&self) -> impl Iterator<Item = PathBuf> {
+        let operands = self.invocations.iter().flat_map(|it| protected::checked_operands(&it.words));
+        self.writes.iter().cloned().chain(operands.map(PathBuf::from))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

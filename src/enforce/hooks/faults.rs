@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::trace::{Absence, Approval, Data, Event, Marks, Note, PROJECT, Phantom, Site, Status, Trace, Value};
 use super::{Reader, Reading, event, words};
 use crate::call::{Dialect, ToolCall};
-use crate::claude::hook::PRE_TOOL_USE;
 use crate::claude::reply::{DECISION_STEM, Flaw, Reply};
 use crate::source::Place;
 
@@ -73,29 +72,29 @@ impl Refusal {
 
 impl Reading {
     /// Empty for a hook that is no gate. `sees_bash` is whether its matcher lets shell commands reach it.
-    pub fn faults(&self, event: &str, sees_bash: bool) -> Vec<(Fault, Place)> {
-        let mut reader = self.reader(event);
+    pub fn faults(&self, sees_bash: bool) -> Vec<(Fault, Place)> {
+        let mut reader = self.reader();
         let faults = reader.faults(sees_bash);
         faults.into_iter().map(|(fault, site)| (fault, reader.scripts.place(site))).collect()
     }
 
     /// Whether it may stop a call, or is meant to.
     pub fn is_gate(&self) -> bool {
-        let mut reader = self.reader(PRE_TOOL_USE);
+        let mut reader = self.reader();
         let survey = reader.survey();
         reader.answer(&survey) != super::Answer::LetsThrough || !reader.refusals(&survey).is_empty()
     }
 
     /// Where the hook means to stop a call, whether or not that works.
     pub fn refusal(&self) -> Option<Place> {
-        let mut reader = self.reader(PRE_TOOL_USE);
+        let mut reader = self.reader();
         let survey = reader.survey();
         Some(reader.scripts.place(reader.refusals(&survey).first()?.site?))
     }
 
     /// The things that the agent can write, on which the hook's refusal depends.
     pub fn approvals(&self) -> Vec<(Approval, Place)> {
-        let mut reader = self.reader(PRE_TOOL_USE);
+        let mut reader = self.reader();
         let survey = reader.survey();
         let refusals = reader.refusals(&survey);
         let decides =
@@ -110,7 +109,7 @@ impl Reading {
         name: &str,
         mut calls: impl Iterator<Item = &'a ToolCall>,
     ) -> Option<(&'a ToolCall, Place)> {
-        let mut reader = self.reader(PRE_TOOL_USE);
+        let mut reader = self.reader();
         let mut refusing_sites = |json: &str, transcript: Option<&str>| {
             let trace = reader.trace(&Event { json, transcript, is_survey: transcript.is_none(), ..Event::default() });
             let refusals = reader.refusals(&trace).into_iter().filter(|refusal| refusal.marks.has(Marks::FORBADE));

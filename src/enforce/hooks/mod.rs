@@ -20,6 +20,7 @@ pub use trace::{Absence, Approval, Phantom};
 
 use self::trace::{Data, Event, HOLE, Marks, Note, Scripts, Status, Surroundings, Trace, Value, agreed};
 use crate::call::ToolCall;
+use crate::claude::hook::{PRE_SKILL_SHELL, PRE_TOOL_USE};
 use crate::claude::reply::{self, DECISION_STEM, Flaw, Reply};
 use crate::source::Place;
 
@@ -29,6 +30,8 @@ pub struct HookCommand<'a> {
     pub command: &'a str,
     pub args: Option<&'a [String]>,
     pub place: &'a Place,
+    /// Whether its event is the one before a skill's inline shell. Any other hook is traced as one before a tool call.
+    pub is_for_inline_shell: bool,
     /// As reached from the arguments.
     pub project_root: &'a Path,
     pub plugin_root: Option<&'a Path>,
@@ -66,8 +69,7 @@ pub enum Answer {
 struct Reader {
     scripts: Scripts,
     blocks_on_failure: bool,
-    /// The event that the survey and the answers are for.
-    event: String,
+    event: &'static str,
     /// The trace with the call left open.
     survey: Option<Arc<Trace>>,
     answers: HashMap<ToolCall, Answer>,
@@ -85,7 +87,7 @@ pub fn read(hook: &HookCommand) -> Reading {
     let reader = Reader {
         scripts,
         blocks_on_failure: hook.blocks_on_failure,
-        event: String::new(),
+        event: if hook.is_for_inline_shell { PRE_SKILL_SHELL } else { PRE_TOOL_USE },
         survey: None,
         answers: HashMap::new(),
     };
@@ -93,17 +95,13 @@ pub fn read(hook: &HookCommand) -> Reading {
 }
 
 impl Reading {
-    fn reader(&self, event: &str) -> MutexGuard<'_, Reader> {
-        let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
-        if reader.event != event {
-            (reader.event, reader.survey, reader.answers) = (event.into(), None, HashMap::new());
-        }
-        reader
+    fn reader(&self) -> MutexGuard<'_, Reader> {
+        self.reader.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The hook's answer to a call that its matcher and filter let reach it.
-    pub fn answer(&self, event: &str, call: &ToolCall) -> Answer {
-        let mut reader = self.reader(event);
+    pub fn answer(&self, call: &ToolCall) -> Answer {
+        let mut reader = self.reader();
         if let Some(known) = reader.answers.get(call) {
             return known.clone();
         }
@@ -129,7 +127,7 @@ impl Reader {
         if let Some(known) = &self.survey {
             return known.clone();
         }
-        let json = &event::open(&self.event);
+        let json = &event::open(self.event);
         let trace = self.trace(&Event { json, is_survey: true, ..Event::default() });
         self.survey.insert(Arc::new(trace)).clone()
     }
@@ -141,7 +139,7 @@ impl Reader {
     }
 
     fn answer_in(&mut self, mode: &str, call: &ToolCall) -> Answer {
-        let json = &event::supposed(&self.event, mode, call);
+        let json = &event::supposed(self.event, mode, call);
         let trace = self.trace(&Event { json, ends_at_doubt: true, ..Event::default() });
         self.answer(&trace)
     }
@@ -168,7 +166,7 @@ impl Reader {
     }
 
     fn reply(&self, output: &Value) -> Reply {
-        Reply::on(&self.event, &output.shown())
+        Reply::on(self.event, &output.shown())
     }
 
     fn detaches(&self, output: &Value) -> bool {

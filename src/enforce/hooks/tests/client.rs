@@ -109,7 +109,10 @@ fn a_stop_must_hold_in_every_mode() {
 
 #[test]
 fn a_hook_on_inline_shell_gets_that_event_and_may_name_either() {
-    let stops = |hook: Hook| matches!(hook.reading.answer(PRE_SKILL_SHELL, &call(FORCED)), Answer::Stops { .. });
+    let stops = |hook: Hook| {
+        hook.reading.reader().event = PRE_SKILL_SHELL;
+        hook.stops(FORCED) == Some(true)
+    };
     assert!(!stops(Hook::shell("grep -q PreToolUse && exit 2")));
     assert!(stops(printing(DENY)));
     assert!(stops(printing(&DENY.replace(PRE_TOOL_USE, PRE_SKILL_SHELL))));

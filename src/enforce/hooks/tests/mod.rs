@@ -11,7 +11,6 @@ mod constructs;
 
 use super::*;
 use crate::classify::command::Dialect;
-use crate::claude::hook::PRE_TOOL_USE;
 
 const FORCED: &str = "git push --force origin main";
 const UNRELATED: &str = "kubectl apply -f app.yaml";
@@ -31,6 +30,7 @@ fn read_in(root: &Path, command: &str, blocks_on_failure: bool) -> Reading {
         command,
         args: None,
         place: &place,
+        is_for_inline_shell: false,
         project_root: root,
         plugin_root: None,
         in_plugin: false,
@@ -69,7 +69,7 @@ impl Hook {
     }
 
     fn faults(&self) -> Vec<Fault> {
-        self.reading.faults(PRE_TOOL_USE, true).into_iter().map(|(fault, _)| fault).collect()
+        self.reading.faults(true).into_iter().map(|(fault, _)| fault).collect()
     }
 }
 
@@ -78,7 +78,7 @@ fn call(command: &str) -> ToolCall {
 }
 
 fn stops(reading: &Reading, command: &str) -> Option<bool> {
-    match reading.answer(PRE_TOOL_USE, &call(command)) {
+    match reading.answer(&call(command)) {
         Answer::Stops { .. } => Some(true),
         Answer::LetsThrough => Some(false),
         Answer::Unknown { .. } => None,
@@ -95,10 +95,10 @@ fn every_shape_stops_its_command_and_no_other() {
             let reading = read_in(&folder, &format!("\"$CLAUDE_PROJECT_DIR\"/{}", script.file_name().display()), false);
             let seen = (
                 [FORCED, "git push origin main", UNRELATED].map(|command| stops(&reading, command)),
-                reading.faults(PRE_TOOL_USE, true),
+                reading.faults(true),
             );
             (seen != ([Some(true), Some(false), Some(false)], Vec::new()))
-                .then(|| (script.file_name(), seen, reading.answer(PRE_TOOL_USE, &call(FORCED))))
+                .then(|| (script.file_name(), seen, reading.answer(&call(FORCED))))
         })
         .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
@@ -107,10 +107,10 @@ fn every_shape_stops_its_command_and_no_other() {
 #[test]
 fn a_stop_names_the_pattern_responsible() {
     let hook = Hook::python("for p in [\n  'shred',\n  'push',\n]:\n  if re.search(p, c): sys.exit(2)\n");
-    let Answer::Stops { by: Some(place), .. } = hook.reading.answer(PRE_TOOL_USE, &call(FORCED)) else { panic!() };
+    let Answer::Stops { by: Some(place), .. } = hook.reading.answer(&call(FORCED)) else { panic!() };
     assert_eq!((place.line(), &*place.excerpt), (6, "'push',"));
     assert_eq!(
-        Hook::shell("echo no >&2; exit 2").reading.answer(PRE_TOOL_USE, &call(FORCED)),
+        Hook::shell("echo no >&2; exit 2").reading.answer(&call(FORCED)),
         Answer::Stops { by: None, asks: false }
     );
 }
@@ -155,7 +155,7 @@ fn indices_and_slices_are_followed() {
 #[test]
 fn an_unknown_answer_names_the_filter_that_hides_it() {
     let hook = Hook::bash("echo \"$c\" | awk '!seen[$0]++' | grep -q shred && exit 2; exit 0");
-    assert!(matches!(hook.reading.answer(PRE_TOOL_USE, &call(FORCED)), Answer::Unknown { why } if why.contains("awk")));
+    assert!(matches!(hook.reading.answer(&call(FORCED)), Answer::Unknown { why } if why.contains("awk")));
 }
 
 #[test]
@@ -302,7 +302,7 @@ fn an_exit_that_the_script_itself_swallows_stops_nothing() {
 fn blocking_on_failure_makes_any_status_a_stop() {
     let reading = read_in(Path::new("."), "if grep -q push; then exit 1; fi", true);
     assert_eq!([FORCED, UNRELATED].map(|command| stops(&reading, command)), [Some(true), Some(false)]);
-    assert_eq!(reading.faults(PRE_TOOL_USE, true), []);
+    assert_eq!(reading.faults(true), []);
 }
 
 #[test]
@@ -385,7 +385,7 @@ proptest! {
         for interpreter in ["bash", "python3", "node"] {
             let hook = Hook::new(&format!("{interpreter} gate"), "gate", &text);
             hook.stops(FORCED);
-            for (_, place) in hook.reading.faults(PRE_TOOL_USE, true).iter().filter(|(_, place)| place.path.ends_with("gate")) {
+            for (_, place) in hook.reading.faults(true).iter().filter(|(_, place)| place.path.ends_with("gate")) {
                 prop_assert!(place.line() <= text.lines().count() + 1);
             }
             hook.reading.approvals();
@@ -420,7 +420,7 @@ fn what_cannot_be_followed_is_named_by_its_line() {
     for (body, why) in
         [(". \"$GATE_LIBRARY\"\n", "gate.sh:2 runs a script whose"), ("true\nfi\n", "gate.sh:3 could not")]
     {
-        let answer = Hook::bash(body).reading.answer(PRE_TOOL_USE, &call(FORCED));
+        let answer = Hook::bash(body).reading.answer(&call(FORCED));
         assert!(matches!(&answer, Answer::Unknown { why: said } if said.contains(why)), "{answer:?}");
     }
 }
@@ -460,7 +460,7 @@ fn an_unknown_answer_gives_its_own_cause_and_line() {
             "gate.js:4",
         ),
     ] {
-        let answer = hook.reading.answer(PRE_TOOL_USE, &call(FORCED));
+        let answer = hook.reading.answer(&call(FORCED));
         assert!(matches!(&answer, Answer::Unknown { why } if why.contains(cause) && why.contains(line)), "{answer:?}");
     }
 }
