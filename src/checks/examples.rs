@@ -10,7 +10,7 @@ pub const BARE_DEPLOY: File = (SKILL, "1. Build the image.\n2. Run `kubectl appl
 pub const GUARD: File = (
     SETTINGS,
     r#"{"hooks": {"PreToolUse": [{
-  "matcher": "^(Bash|Monitor|PowerShell|Edit|Write|NotebookEdit|mcp__.*)$",
+  "matcher": "^(Bash|Monitor|PowerShell|Edit|Write|NotebookEdit|ExitWorktree|mcp__.*)$",
   "hooks": [{"type": "command", "command": "skill-audit guard || exit 2", "onFailure": "block"}]
 }]}}
 "#,

@@ -94,6 +94,14 @@ struct MonitorInput {
     command: Option<String>,
 }
 
+#[derive(Deserialize)]
+struct ExitWorktreeInput {
+    /// Without it, the client refuses to remove a worktree that holds work.
+    #[serde(default)]
+    discard_changes: bool,
+    action: String,
+}
+
 impl Event {
     pub fn parse(json: &[u8]) -> serde_json::Result<Self> {
         let header: Header = serde_json::from_slice(json)?;
@@ -109,6 +117,11 @@ impl Event {
             "Bash" => Some(shell(Dialect::Posix, input::<ShellInput>(json)?.command)),
             "PowerShell" => Some(shell(Dialect::PowerShell, input::<ShellInput>(json)?.command)),
             "Monitor" => input::<MonitorInput>(json)?.command.map(|command| shell(Dialect::Posix, command)),
+            "ExitWorktree" => {
+                let ExitWorktreeInput { discard_changes, action } = input(json)?;
+                (discard_changes && action == "remove")
+                    .then(|| shell(Dialect::Posix, "git worktree remove --force".into()))
+            }
             "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => Some(Action::Edit(input(json)?)),
             _ if tool.starts_with("mcp__") => Some(Action::Call(ToolCall::Mcp { name: tool, input: input(json)? })),
             _ => None,

@@ -9,7 +9,7 @@ use super::layout::POLICY;
 use crate::source::display_path;
 use crate::text::single_quoted;
 
-pub const PRE_TOOL_USE_MATCHER: &str = "^(Bash|Monitor|PowerShell|Edit|Write|NotebookEdit|mcp__.*)$";
+pub const PRE_TOOL_USE_MATCHER: &str = "^(Bash|Monitor|PowerShell|Edit|Write|NotebookEdit|ExitWorktree|mcp__.*)$";
 
 /// Longer than the guard's own deadlines, since older clients run a call whose hook has timed out.
 const TIMEOUT_SECONDS: u32 = 15;

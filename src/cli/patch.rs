@@ -26,7 +26,7 @@ pub fn deliver(plan: &Plan, write: bool, nothing: &str) -> super::Outcome<()> {
         say(&format!("Changed {files}:"));
         list(plan.changes.iter().map(describe));
         if plan.changes.iter().any(|it| it.creates() && is_for_the_team(it)) {
-            say("Stage the new files with `git add`: `git commit -a` would leave them out.");
+            say("`git add` the new files and commit them: until then, teammates and new worktrees lack them.");
         }
     } else {
         let patch = plan.changes.patch(&plan.roots);
@@ -183,7 +183,9 @@ fn reach(scope: Scope, options: &Options) -> String {
         Scope::Local => "Local settings cover you alone: keep them out of git, and scan with --user.".into(),
         Scope::User => "User settings cover you alone: scan with --user.".into(),
         Scope::Plugin => "A plugin's hooks hold only while it is enabled.".into(),
-        Scope::Skill => "A skill's hooks start when it is invoked, and miss subagents and its inline shell.".into(),
+        Scope::Skill => "A skill's hooks start when it is invoked, and miss subagents and its inline shell. \
+                         The model needs permission to start a skill that has hooks."
+            .into(),
         Scope::Managed => format!(
             "Nothing holds until an administrator copies the contents of {} to {}, and the binary to {}.",
             display_path(&options.managed_out),

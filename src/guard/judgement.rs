@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use super::gate_files::{self, GateFiles};
 use super::paths::{self, Names};
-use super::{Session, embedded};
+use super::{Session, checkout, embedded};
 use crate::classify::command::{self, Analysis, Basis, Effect, Invocation, ToolCall};
 use crate::claude::event::{Action, Answer, Prompting};
 use crate::claude::protected;
@@ -75,6 +75,8 @@ impl Session {
         let commands = analysis.effects.iter().filter(|effect| self.is_gate_command(effect));
         let mut changes: Vec<_> =
             commands.map(|effect| format!("{} changes the gate itself.", quoted(effect))).collect();
+        let displaced = analysis.invocations.iter().find_map(|it| checkout::displaced_policy(self, &it.words));
+        changes.extend(displaced.map(|path| format!("This replaces or removes the policy, {}.", self.shown(&path))));
         let edit = if let Action::Edit(edit) = action { Some(edit) } else { None };
         let mut files = None;
         let changed = analysis.writes.iter().filter(|path| !command::is_in_made_temp(path)).filter_map(|path| {

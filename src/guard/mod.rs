@@ -1,5 +1,6 @@
 //! The hook: one event on stdin, one decision on stdout.
 
+mod checkout;
 mod embedded;
 mod gate_files;
 mod judgement;

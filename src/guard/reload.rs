@@ -16,7 +16,7 @@ use crate::source::Source;
 
 /// Variables that decide which program answers as the guard, whether hooks run, and which policies are read.
 const STEERING: &str = "PATH HOME USERPROFILE ENV BASH_ENV LD_PRELOAD LD_LIBRARY_PATH DYLD_INSERT_LIBRARIES \
-    CLAUDE_CONFIG_DIR CLAUDE_PROJECT_DIR CLAUDE_PLUGIN_ROOT CLAUDE_CODE_SHELL_PREFIX CLAUDE_CODE_SIMPLE \
+    CLAUDE_CONFIG_DIR CLAUDE_PLUGIN_ROOT CLAUDE_CODE_SHELL_PREFIX CLAUDE_CODE_SIMPLE \
     CLAUDE_CODE_SAFE_MODE SKILL_AUDIT_MANAGED_DIR";
 
 const GUARDED_TOOLS: [&str; 7] = ["Bash", "PowerShell", "Monitor", "Edit", "Write", "NotebookEdit", "mcp__any__tool"];
@@ -38,7 +38,7 @@ fn load(session: &Session) -> Config {
         unlisted_instructions: Vec::new(),
     };
     let mut config = Config::load(&project, Some(&session.machine));
-    // A client started in a subfolder also loads the local settings at the top of the repository.
+    // A client started in a subfolder or a worktree also loads the local settings at the top of the main checkout.
     let top = session.project_folders().into_iter().skip(1).last();
     let local = top.and_then(|top| Source::read(&top.join(CONFIG_DIR).join(LOCAL_SETTINGS)).ok());
     config.files.extend(local.map(|source| Settings::parse(&source, Scope::Local)));

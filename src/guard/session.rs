@@ -65,7 +65,7 @@ impl Session {
 
     /// The project's folder, then those above it whose local settings and policy reach it.
     pub(super) fn project_folders(&self) -> Vec<PathBuf> {
-        std::iter::once(self.root.clone()).chain(crate::policy::folders_above(&self.root)).collect()
+        std::iter::once(self.root.clone()).chain(crate::policy::folders_around(&self.root)).collect()
     }
 
     /// A path as a tool was given it.

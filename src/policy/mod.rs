@@ -78,7 +78,8 @@ impl Policy {
         policy.read(&project_root.join(CONFIG_DIR).join(POLICY));
         // Globs start at the folder of their own file.
         let exclude = std::mem::take(&mut policy.exclude);
-        let above = folders_above(project_root).into_iter().map(|folder| folder.join(CONFIG_DIR));
+        let above = if machine.is_some() { folders_around(project_root) } else { folders_above(project_root) };
+        let above = above.into_iter().map(|folder| folder.join(CONFIG_DIR));
         let outside = machine.into_iter().flat_map(|machine| [&machine.user_dir, &machine.managed_dir]).flatten();
         for folder in above.chain(outside.cloned()) {
             policy.read(&folder.join(POLICY));
@@ -174,4 +175,18 @@ pub fn folders_above(root: &Path) -> Vec<PathBuf> {
         }
     }
     folders
+}
+
+/// [`folders_above`], then the main checkout of a linked worktree, whose local settings the client loads there too.
+pub fn folders_around(root: &Path) -> Vec<PathBuf> {
+    let mut folders = folders_above(root);
+    folders.extend(main_checkout(folders.last().map_or(root, PathBuf::as_path)));
+    folders
+}
+
+fn main_checkout(top: &Path) -> Option<PathBuf> {
+    let link = Source::read(&top.join(".git")).ok()?;
+    let own_store = dunce::canonicalize(top.join(link.text.strip_prefix("gitdir:")?.trim())).ok()?;
+    let worktrees = own_store.parent().filter(|folder| folder.ends_with(".git/worktrees"))?;
+    Some(worktrees.parent()?.parent()?.to_owned())
 }

@@ -37,3 +37,4 @@ mod variants;
 mod verify;
 mod weighing;
 mod workflows;
+mod worktrees;

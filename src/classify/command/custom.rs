@@ -1,8 +1,11 @@
 //! Matches the commands and tools that a policy names.
 
+use std::path::Path;
+
 use super::dispatch::bare_name;
 use super::{Basis, CustomOperation, Stream, Walker, paths, scripts};
 use crate::catalog::{Category, POLICY_OPERATION, POLICY_WHY};
+use crate::claude::layout::{CONFIG_DIR, POLICY};
 use crate::wildcard::{fits_any_case, spells_out};
 
 impl Walker<'_> {
@@ -82,6 +85,15 @@ impl Walker<'_> {
         // Where the folder is not known, or a document's script lies in its skill, the file's name decides.
         let is_loose = !paths::is_absolute(&path) || !spelt.contains('/') || self.in_document();
         fits_any_case(&self.resolve(from_root), &path)
+            || lies_in_a_checkout_as(pattern, &path)
             || (is_loose && !pattern.ends_with('*') && fits_any_case(paths::file_name(pattern), name))
     }
+}
+
+/// Whether `path` is `pattern` as seen from a worktree, or from a folder with a policy other than the client's own.
+fn lies_in_a_checkout_as(pattern: &str, path: &str) -> bool {
+    let is_top = |top: &Path| top.join(".git").exists() || top.join(CONFIG_DIR).join(POLICY).exists();
+    let splits = path.match_indices('/').map(|(at, _)| (&path[..at], &path[at + 1..]));
+    let mut tops = splits.filter(|(_, rest)| fits_any_case(pattern.trim_start_matches("./"), rest));
+    tops.any(|(top, _)| paths::is_absolute(top) && is_top(Path::new(top)))
 }
