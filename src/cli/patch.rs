@@ -160,7 +160,7 @@ fn limits(plan: &Plan, options: &Options) -> Vec<String> {
             false => format!("add a `[[gate]]` for it to {} if it is a tool of your own", display_path(policy)),
         };
         limits.push(format!(
-            "{first}{more} names no command, so the model may pick one that is not stopped. \
+            "{first}{more} names no command that is known to do it, so the one that the model runs may not be stopped. \
              Write the command in the step, and {gate}."
         ));
     }

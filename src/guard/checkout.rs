@@ -9,15 +9,21 @@ use crate::claude::layout::{CONFIG_DIR, POLICY};
 /// The project's policy, if this simple command would replace or remove it.
 pub fn displaced_policy(session: &Session, words: &[String]) -> Option<PathBuf> {
     let words: Vec<_> = words.iter().map(String::as_str).collect();
-    let ["git", subcommand @ ("checkout" | "switch" | "stash"), arguments @ ..] = &words[..] else { return None };
+    let (folder, rest) = match &words[..] {
+        ["git", "-C", folder, rest @ ..] => (*folder, rest),
+        ["git", rest @ ..] => (".", rest),
+        _ => return None,
+    };
+    let [subcommand @ ("checkout" | "switch" | "stash"), arguments @ ..] = rest else { return None };
+    let cwd = session.absolute(Path::new(folder));
     // With paths of its own, it changes only those.
     if arguments.contains(&"--") {
         return None;
     }
     let policies = session.project_folders().into_iter().map(|folder| folder.join(CONFIG_DIR).join(POLICY));
     policies.filter(|policy| policy.exists()).find(|policy| match *subcommand {
-        "stash" => is_stashed(&session.cwd, arguments, policy),
-        _ => differs_at_target(&session.cwd, arguments, policy),
+        "stash" => is_stashed(&cwd, arguments, policy),
+        _ => differs_at_target(&cwd, arguments, policy),
     })
 }
 

@@ -178,7 +178,15 @@ impl Walker<'_> {
     pub fn note_invocation(&mut self, words: &[String], kind: InvocationKind) {
         self.doubts += usize::from(matches!(kind, InvocationKind::Unknown | InvocationKind::UnreadScript));
         if self.chain.is_empty() {
-            self.found.invocations.push(Invocation { span: self.span.clone(), words: words.to_vec(), kind });
+            let (span, words) = (self.span.clone(), words.to_vec());
+            self.found.invocations.push(Invocation { span, words, kind, leads_out_of_sight: false });
+        }
+    }
+
+    /// Of the script or task that was noted last.
+    pub fn note_sight(&mut self, is_in_doubt: bool) {
+        if let Some(call) = self.found.invocations.last_mut().filter(|_| self.chain.is_empty()) {
+            call.leads_out_of_sight = is_in_doubt;
         }
     }
 

@@ -90,6 +90,8 @@ pub struct Invocation {
     /// The program, then its arguments, unquoted.
     pub words: Vec<String>,
     pub kind: InvocationKind,
+    /// A script or task that was read and shows no harm, but runs something that is not known.
+    pub leads_out_of_sight: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -178,7 +178,9 @@ impl Walker<'_> {
             return Stream::Unknown;
         };
         self.note_invocation(words, InvocationKind::ReadScript);
-        self.run_read(script, words, is_sourced, input)
+        let (output, is_in_doubt) = self.doubting(|walker| walker.run_read(script, words, is_sourced, input));
+        self.note_sight(is_in_doubt);
+        output
     }
 
     /// The project's file of the name by which a server's checkout, or a container, has it.

@@ -78,7 +78,7 @@ impl Walker<'_> {
             names = Vec::from_iter(names.into_iter().chain(shorter).find(is_defined).or(args.operand(1)));
         }
         let is_placed = args.has(fit.entry.chdir.get()) && args.has(fit.entry.file.get());
-        let mut kind = InvocationKind::ReadScript;
+        let (mut kind, mut any_in_doubt) = (InvocationKind::ReadScript, false);
         let default =
             groups.iter().flatten().find_map(|file| file.tasks.default.as_deref()).filter(|_| names.is_empty());
         for name in names.into_iter().chain(default) {
@@ -117,11 +117,13 @@ impl Walker<'_> {
                     });
                 }
             });
+            any_in_doubt |= is_in_doubt;
             if is_in_doubt && !self.is_named_for_what_it_tests(name) {
                 self.judge_name(name, &own_args, words);
             }
         }
         self.note_invocation(words, kind);
+        self.note_sight(any_in_doubt);
         Stream::Unknown
     }
 

@@ -1,4 +1,4 @@
-//! Scripts that cannot be read, judged by what the document says of them.
+//! Scripts that cannot be read to the end, judged by what the document says of them.
 
 use super::{Reader, overlaps, sieve};
 use crate::classify::command::{Analysis, Effect, Invocation, InvocationKind};
@@ -20,6 +20,8 @@ impl Reader<'_> {
         let is_all_that_is_shown = sieve::statements(&fence.text).nth(2).is_none();
         let describe = |script: &Invocation| {
             let action = match fence.comments_on(&script.span).first() {
+                // What was read outweighs a remark, but not an order.
+                _ if script.leads_out_of_sight => is_all_that_is_shown.then(|| self.action_of_lead_in()).flatten(),
                 Some(comment) => orders::action_in(&Sentence::first_of(comment)?),
                 None => is_all_that_is_shown.then(|| self.action_above()).flatten(),
             };
@@ -29,16 +31,20 @@ impl Reader<'_> {
         let explained: Actions = analysis.effects.iter().map(Actions::covering).collect();
         let is_unexplained = |effect: &Effect| !is_all_that_is_shown || !explained.overlaps(Actions::covering(effect));
         let is_unjudged = |call: &&Invocation| {
-            is_unread(call, &fence.text) && !overlaps(&analysis.effects, |it| &it.span, &call.span)
+            (call.leads_out_of_sight || is_unread(call, &fence.text)) && !overlaps(&analysis.effects, |it| &it.span, &call.span)
         };
         analysis.invocations.iter().filter(is_unjudged).filter_map(describe).filter(is_unexplained).collect()
     }
 
     fn action_above(&self) -> Option<Action> {
         let page = self.page;
-        let lead_in = page.text_above(self.block).filter(|&it| page.may_hold(it, Sought::Order));
         let in_the_heading = || orders::action_in_heading(page.sentences(page.subheadings(self.block).next()?).last()?);
-        lead_in.and_then(|it| orders::action_in(page.sentences(it).last()?)).or_else(in_the_heading)
+        self.action_of_lead_in().or_else(in_the_heading)
+    }
+
+    fn action_of_lead_in(&self) -> Option<Action> {
+        let lead_in = self.page.text_above(self.block).filter(|&it| self.page.may_hold(it, Sought::Order))?;
+        orders::action_in(self.page.sentences(lead_in).last()?)
     }
 }
 
