@@ -169,7 +169,7 @@ impl Reader {
             refusals.extend(match self.reply(output) {
                 Reply::Deny | Reply::Ask => Some(Refusal::at(output, None)),
                 Reply::Malformed(_)
-                    if Reply::on(&self.event, &output.shown().replace(event::OPEN_COMMAND, "")).stops() =>
+                    if Reply::on(self.event, &output.shown().replace(event::OPEN_COMMAND, "")).stops() =>
                 {
                     let is_saved = self.blocks_on_failure || output.marks.has(Marks::BLOCKED);
                     Some(Refusal::at(output, (!is_saved).then_some(Fault::PastedCommand)))
@@ -198,7 +198,7 @@ impl Reader {
     }
 
     fn faults(&mut self, sees_bash: bool) -> Vec<(Fault, Site)> {
-        let json = event::open(&self.event);
+        let json = event::open(self.event);
         let open = Event { json: &json, is_survey: true, ..Event::default() };
         let actual = self.survey();
         let working = self.refusals(&actual);
@@ -280,7 +280,7 @@ impl Reader {
         let edit = ("Write", serde_json::json!({"file_path": format!("{PROJECT}/zq"), "content": "wv"}));
         let call = unlisted_call();
         let json = event::of(
-            &self.event,
+            self.event,
             event::DEFAULT_MODE,
             if sees_bash { event::tool_use(&call) } else { edit },
             PROJECT,
