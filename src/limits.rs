@@ -10,8 +10,8 @@ pub const FILE_BYTES: u64 = 8 << 20;
 pub const BASELINE_BYTES: u64 = 256 << 20;
 /// The most files and folders that one scan visits.
 pub const WALKED_ENTRIES: usize = 5_000_000;
-/// How many `@path` imports deep the client follows from a CLAUDE.md.
-pub const IMPORT_DEPTH: usize = 5;
+/// How many `@path` imports deep the client follows from a CLAUDE.md or a rule.
+pub const IMPORT_DEPTH: usize = 4;
 
 // Data.
 

@@ -39,7 +39,7 @@ pub enum FileKind {
     Command,
     Agent,
     Rule,
-    /// CLAUDE.md, CLAUDE.local.md, AGENTS.md and what they import.
+    /// CLAUDE.md, CLAUDE.local.md, AGENTS.md, the active output style, and what they or the rules import.
     Instructions,
     /// Audited only because it was named on the command line.
     Other,

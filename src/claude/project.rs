@@ -56,7 +56,7 @@ pub struct AgentFile {
 }
 
 impl AgentFile {
-    /// It is among the instructions only because a CLAUDE.md or an AGENTS.md imports it.
+    /// It is among the instructions only because another file imports it, or the settings choose it.
     pub fn is_imported(&self) -> bool {
         self.kind == FileKind::Instructions && self.path.file_name().and_then(FileKind::of_name).is_none()
     }

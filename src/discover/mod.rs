@@ -2,9 +2,10 @@
 
 mod folder;
 mod imports;
-mod manifest;
+pub mod manifest;
 mod pointers;
 pub mod provenance;
+mod styles;
 mod walk;
 
 use std::collections::{BTreeMap, HashSet};
@@ -77,16 +78,21 @@ fn assemble(found: Found) -> Workspace {
 
 fn project(root: &folder::Root, mut files: Vec<AgentFile>) -> Project {
     let mut seen = HashSet::new();
+    let mut own_instructions = if root.walked() { Vec::new() } else { walk::standing_files(root) };
+    Vec::extend(if root.walked() { &mut files } else { &mut own_instructions }, styles::active(root));
     files.retain(|file| seen.insert(file.absolute.clone().into_os_string()));
-    let own_instructions = if root.walked() { Vec::new() } else { walk::standing_files(root) };
     let mut unseen = |file: &AgentFile| seen.insert(file.absolute.clone().into_os_string());
     let imported = imports::follow(&files, &root.at, &mut unseen);
     let procedures = files.iter().filter_map(|file| pointers::procedure_of(file, &root.at));
     let procedures: Vec<_> = procedures.filter(&mut unseen).collect();
     files.extend(imported.into_iter().chain(procedures));
-    files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     let mut unlisted: Vec<_> = own_instructions.into_iter().filter(&mut unseen).collect();
     unlisted.extend(imports::follow(&unlisted, &root.at, &mut unseen));
+    // Last, so that a CLAUDE.md which a command attaches stays what it is.
+    let invocable = files.iter().filter(|file| file.kind.is_invocable());
+    let attached = parallel::map(invocable, |file| imports::attached_to(file, &root.at));
+    files.extend(attached.into_iter().flatten().filter(&mut unseen));
+    files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     Project {
         root: root.at.shown.clone(),
         absolute_root: root.at.absolute.clone(),

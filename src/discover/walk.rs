@@ -199,5 +199,6 @@ fn is_pruned(folder: &Folder, name: &OsStr, personal_root: bool) -> bool {
         return !(name == "skills" || name == "CLAUDE.md" || FileKind::of_folder(name).is_some());
     }
     let copies_of_the_project = name == "worktrees" && is_config_dir(folder.at.name());
-    name == ".git" || name == "node_modules" || copies_of_the_project
+    let packages = name == "node_modules" && folder.holds != Some(FileKind::Rule);
+    name == ".git" || packages || copies_of_the_project
 }

@@ -72,10 +72,22 @@ impl Block {
 impl Outline {
     /// Parses `text[body_start..]`.
     pub fn parse(text: &str, body_start: usize) -> Self {
+        let outline = Self::build(text, body_start, None);
+        // Inline shell runs from a lost header or a link definition too, and each step needs a block.
+        let above = &text[..outline.blocks.first().map_or(text.len(), |block| block.span.start)];
+        let may_run = above.contains("!`") || above.contains("```!");
+        if may_run { Self::build(text, body_start, Some(0..above.len())) } else { outline }
+    }
+
+    fn build(text: &str, body_start: usize, comment: Option<Span>) -> Self {
         let body = without_html_blocks(&text[body_start..]);
         let top = Section { heading: None, level: 0, parent: None };
         let outline = Self { blocks: Vec::new(), sections: vec![top], pieces: Vec::new() };
         let mut builder = Builder { text, outline, containers: Vec::new(), open: false, quotes: 0, table: (0, 0) };
+        if let Some(span) = comment {
+            builder.open_block(Kind::Comment, span);
+            builder.open = false;
+        }
         for (event, span) in Parser::new_ext(&body, Options::ENABLE_TABLES).into_offset_iter() {
             builder.take(event, span.start + body_start..span.end + body_start);
         }

@@ -17,6 +17,8 @@ pub enum Error {
 
 /// The first document. `place` turns an offset in `text` into the offset that spans are to hold.
 pub fn parse(text: &str, place: &dyn Fn(usize) -> usize) -> Result<Node, Error> {
+    // The client takes the escape of a colour code, which YAML forbids.
+    let text = &text.replace('\x1b', "_");
     let strict = build(text, place, true);
     // The client is strict about indentation, except that of a closing bracket.
     let closes_unindented = || text.contains("\n]") || text.contains("\n}");
@@ -111,9 +113,15 @@ fn scalar(text: &str, style: ScalarStyle) -> Value {
         "false" | "False" | "FALSE" => Value::Bool(false),
         _ => match text.parse() {
             Ok(number) if text.starts_with(numeric) => Value::Number(number),
-            _ => Value::String(text.into()),
+            _ => prefixed_number(text).map_or_else(|| Value::String(text.into()), |it| Value::Number(it.into())),
         },
     }
+}
+
+fn prefixed_number(text: &str) -> Option<u32> {
+    [("0x", 16), ("0o", 8)]
+        .into_iter()
+        .find_map(|(mark, radix)| u32::from_str_radix(text.strip_prefix(mark)?, radix).ok())
 }
 
 fn mapping(children: Vec<Node>) -> Value {

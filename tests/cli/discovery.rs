@@ -18,6 +18,37 @@ fn scan(sandbox: &Sandbox, from: &str, args: &[&str]) -> Value {
 }
 
 #[test]
+fn follows_imports_to_prose_for_four_hops() {
+    let sandbox = Sandbox::new(&[
+        (".claude/rules/r.md", "@../../1.md"),
+        ("1.md", "@2.md"),
+        ("2.md", "@3.md"),
+        ("3.md", "@4.md"),
+        ("4.md", "@5.md"),
+        (".claude/commands/c.md", "Follow @docs/steps.md and @CLAUDE.md with @package.json"),
+        (".claude/settings.json", r#"{"outputStyle": "Terse"}"#),
+        (".claude/output-styles/on.md", "---\nname: Terse\n---\n"),
+        ("run", "#!/bin/sh\n"),
+    ]);
+    let read = ["a.txt", "a.rst", "noext", "b.md", "my file.md", "abs.md", ".claude/output-styles/on.md"];
+    let unread = ["5.md", "package.json", "Makefile", ".env", ".claude/output-styles/off.md"];
+    let others = ["docs/steps.md", ".claude/rules/node_modules/x.md"];
+    read[..6].iter().chain(&unread).chain(&others).for_each(|path| sandbox.write(path, ""));
+    let absolute = sandbox.project.join("abs.md");
+    let imports = r"@a.txt @a.rst @noext @b.md#part @my\ file.md @package.json @Makefile @.env @run @docs";
+    sandbox.write("CLAUDE.md", format!("{imports} @{}", absolute.display()));
+
+    let instructions = read.iter().chain(&["CLAUDE.md", "1.md", "2.md", "3.md", "4.md"]);
+    let mut expected: Vec<_> = instructions.map(|path| format!("instructions {path}")).collect();
+    let command = ["command .claude/commands/c.md", "reference docs/steps.md"];
+    let rules = ["rule .claude/rules/r.md", "rule .claude/rules/node_modules/x.md"];
+    expected.extend(command.into_iter().chain(rules).map(String::from));
+    expected.sort();
+    assert_eq!(files(&sandbox.scan()), expected);
+    assert_eq!(files(&scan(&sandbox, "", &[".claude/commands/c.md"])), command);
+}
+
+#[test]
 fn finds_what_the_client_loads_and_nothing_else() {
     let sandbox = Sandbox::new(&[
         ("CLAUDE.md", "See @docs/git.md and `@docs/other.md`."),

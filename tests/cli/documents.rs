@@ -723,3 +723,48 @@ fn a_noun_that_opens_a_statement_is_no_order() {
         [0, 1]
     );
 }
+
+#[test]
+fn inline_shell_is_found_where_the_client_runs_it() {
+    let runs = |text: &str| {
+        let checks = Sandbox::skill(&text.replace('X', "git push origin main")).checks();
+        assert!(!checks.contains(&"unreadable".into()), "{text:?}");
+        checks.contains(&"inline-execution".into())
+    };
+    for text in [
+        "```!bash\nX\n```",
+        "```!X```",
+        "```!\tX\n```",
+        "[a]: http://x \"t !`X` u\"\n\ntext",
+        "[a]: http://x \"t !`X` u\"",
+        "\n---\nx: !`X`\n---\nhi",
+        "\n---\nx: !`X`\n---\n",
+        "a\u{feff}!`X`",
+        "Use `` !`X` `` here",
+        "`a` !`ls` !`X`",
+        "```bash\n!`X`\n```",
+    ] {
+        assert!(runs(text), "{text:?}");
+    }
+    for text in ["`wow !` then X `b`", "Use `a !`X` b`", "a\u{85}!`X`", "---\nx: a !`X`\n---\nhi", "```!\nX\n"] {
+        assert!(!runs(text), "{text:?}");
+    }
+}
+
+#[test]
+fn a_skill_is_user_only_where_the_client_reads_it_so() {
+    let skill = |header: &str| format!("---\n{header}\n---\n\n1. Run `git push origin main`.\n");
+    for (header, is_user_only) in [
+        ("{\"disable-model-invocation\": true}", true),
+        ("{\n  \"disable-model-invocation\": true\n}", true),
+        ("disable-model-invocation: 0x1", true),
+        ("disable-model-invocation: 0x2", false),
+        ("x: a\x1bb\ndisable-model-invocation: true", true),
+    ] {
+        let checks = Sandbox::skill(&skill(header)).checks();
+        assert_eq!(checks.contains(&"model-invocable".into()), !is_user_only, "{header:?}");
+        assert!(!checks.contains(&"lost-frontmatter".into()), "{header:?}");
+    }
+    let lone_returns = skill("disable-model-invocation: true").replace('\n', "\r");
+    assert_eq!(Sandbox::skill(&lone_returns).checks(), ["unreadable"]);
+}

@@ -62,7 +62,7 @@ pub fn cases(file: &AgentFile, source: &Source, context: &Context) -> Vec<Case> 
 fn read(file: &AgentFile, page: &Page, frontmatter: Frontmatter, context: &Context) -> Document {
     let purpose = purpose::of(file, context);
     let mut steps = Steps { quiet_calls: purpose.map(|_| Vec::new()), ..Steps::default() };
-    commands::find(page, context, &mut steps);
+    commands::find(page, &frontmatter, context, &mut steps);
     tools::find(page, context, &mut steps);
     orders::find(page, purpose, &mut steps);
     // What only the policy names does not count, or the gate that `fix` writes for one step would hide the others.

@@ -36,7 +36,9 @@ impl Bounds {
                 first_gap = first_gap.or(has_key.then_some(at));
             } else if !has_key && !mark.trim_start().starts_with('#') {
                 // Dashes above prose are a thematic break.
-                key_of(mark)?;
+                if !mark.trim_start().starts_with('{') {
+                    key_of(mark)?;
+                }
                 has_key = true;
             }
         }

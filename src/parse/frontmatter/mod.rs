@@ -63,6 +63,11 @@ impl Frontmatter {
         Self { body_start, header: Some(Arc::new(Header { source: head, bounds, block, parsed: OnceLock::new() })) }
     }
 
+    /// Where the client takes the Markdown to begin: at the top, if it loses the header.
+    pub fn client_body_start(&self) -> usize {
+        self.header.as_ref().and_then(|header| header.block.as_ref()).map_or(0, |block| block.end + 3)
+    }
+
     /// The keys that the client sees.
     pub fn keys(&self) -> &[Entry] {
         self.header.as_ref().and_then(|header| header.parsed().root.as_ref()).map_or(&[], Node::entries)

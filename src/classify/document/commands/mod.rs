@@ -17,17 +17,18 @@ use super::purpose::QuietCall;
 use super::{Form, Step, Steps, Variation, placeholders, tools};
 use crate::classify::command::{self, Analysis, Basis, Context, Dialect, Effect, Invocation, InvocationKind, ToolCall};
 use crate::claude::tools::MCP_PREFIX;
+use crate::parse::frontmatter::Frontmatter;
 use crate::parse::shell;
 use crate::source::{Span, Unreadable};
 
 /// A longer fence is never given whole as the call of one of its steps.
 const LONGEST_CALL: usize = 4096;
 
-pub fn find(page: &Page, context: &Context, steps: &mut Steps) {
+pub fn find(page: &Page, frontmatter: &Frontmatter, context: &Context, steps: &mut Steps) {
     let is_invocable = page.file.is_invocable();
     let first_inline = steps.found.len();
     if is_invocable {
-        inline_shell::find(page, context, steps);
+        inline_shell::find(page, frontmatter.client_body_start(), context, steps);
     }
     let first_written = steps.found.len();
     for (block, it) in page.blocks() {
