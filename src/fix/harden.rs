@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -10,8 +11,12 @@ use super::subject::Subject;
 use super::{FEW_STEPS, Notes, Options, header};
 use crate::checks::{Edit, Finding};
 use crate::classify::document::Document;
-use crate::claude::safety::{AGENT_DISALLOWED_TOOLS, ALLOWED_TOOLS, DISALLOWED_TOOLS, USER_ONLY};
+use crate::claude::layout::{CONFIG_DIR, FileKind};
+use crate::claude::safety::{AGENT_DISALLOWED_TOOLS, ALLOWED_TOOLS, DISALLOWED_TOOLS, SafetyKeys, USER_ONLY};
+use crate::discover::{self, AgentFile};
 use crate::lexicon::{Action, Cue, Match, Sentence};
+use crate::parse::frontmatter::Frontmatter;
+use crate::source::{Source, display_path};
 
 pub const DISALLOWED: [&str; 2] = [DISALLOWED_TOOLS, AGENT_DISALLOWED_TOOLS];
 const WRITE_TOOLS: &str = "Edit, Write, NotebookEdit";
@@ -37,18 +42,61 @@ pub fn apply(draft: &mut Draft, document: &Document, subject: &Subject, misspelt
     edits.sort_by_key(|edit| std::cmp::Reverse(edit.place.span.start));
     for edit in edits {
         if draft.still_has(&edit.place) {
-            draft.text.get_or_insert_default().replace_range(edit.place.span.clone(), &edit.replacement);
-            notes.mended(&draft.path, "a safety key that the client did not see");
+            let mut text = draft.text().to_owned();
+            text.replace_range(edit.place.span.clone(), &edit.replacement);
+            if adopt(text, draft, document, subject, notes) {
+                notes.mended(&draft.path, "a safety key that the client did not see");
+            }
         }
     }
     let Some((spellings, value)) = wanted_key(document, subject) else { return };
     let present = header::keys(draft.text());
     if spellings.iter().all(|&key| !present.contains_key(key)) {
         match header::with_key(draft.text(), spellings[0], &value) {
-            Some(text) => draft.text = Some(text),
+            Some(text) => _ = adopt(text, draft, document, subject, notes),
             None => notes.about(&draft.path, &format!("has frontmatter that cannot safely take `{}`.", spellings[0])),
         }
     }
+}
+
+/// Takes an edited text, unless it would take the skill from an agent: the client preloads none that is user-only.
+fn adopt(text: String, draft: &mut Draft, document: &Document, subject: &Subject, notes: &mut Notes) -> bool {
+    let is_user_only =
+        |text: &str| SafetyKeys::read(&document.file, &Frontmatter::parse(&Source::new("", text))).user_only.is_some();
+    if is_user_only(&text)
+        && !is_user_only(draft.text())
+        && let Some(agent) = preloader(document, subject)
+    {
+        let agent = display_path(&agent);
+        notes
+            .about(&draft.path, &format!("stays open to the model: with `{USER_ONLY}`, {agent} could not preload it."));
+        notes.to_do.dedup();
+        return false;
+    }
+    draft.text = Some(text);
+    true
+}
+
+/// An agent of the project that names a skill under `skills`, even one that the arguments leave out.
+pub fn preloader(skill: &Document, subject: &Subject) -> Option<Arc<Path>> {
+    let names = SafetyKeys::read(&skill.file, &skill.frontmatter).names;
+    let is_it = |listed: &str| {
+        let in_a_plugin = listed.split_once(':').map(|(_, name)| name).filter(|_| skill.file.in_plugin);
+        names.iter().any(|name| name == listed || Some(&**name) == in_a_plugin)
+    };
+    let preloads = |agent: &&AgentFile| {
+        let Ok(source) = Source::read(&agent.path) else { return false };
+        Frontmatter::parse(&source).get("skills").is_some_and(|entry| {
+            let texts = entry.node.items().iter().chain([&entry.node]).filter_map(|node| node.as_str());
+            texts.flat_map(|text| text.split([',', ' '])).any(is_it)
+        })
+    };
+    let root = &subject.project.root;
+    let folders = [root.join(CONFIG_DIR), root.clone()].map(|folder| folder.join("agents"));
+    let found = folders.into_iter().filter_map(|folder| discover::discover(&[folder], None).ok());
+    let found: Vec<_> = found.flat_map(|it| it.projects).flat_map(|project| project.files).collect();
+    let mut agents = subject.project.files.iter().chain(&found).filter(|file| file.kind == FileKind::Agent);
+    agents.find(preloads).map(|agent| agent.path.clone())
 }
 
 fn wanted_key(document: &Document, subject: &Subject) -> Option<(&'static [&'static str], Value)> {

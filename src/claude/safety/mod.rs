@@ -97,7 +97,7 @@ impl SafetyKeys {
 }
 
 /// `commands/db/reset.md` is `db:reset`.
-fn name_of(file: &AgentFile) -> Option<String> {
+pub fn name_of(file: &AgentFile) -> Option<String> {
     let own = if file.kind == FileKind::Skill { file.skill_dir().file_name() } else { file.path.file_stem() };
     let folders: Vec<_> = file.absolute.parent()?.iter().map(OsStr::to_string_lossy).collect();
     let start = folders.iter().rposition(|it| it == "commands").filter(|_| file.kind == FileKind::Command);

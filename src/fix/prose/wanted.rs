@@ -119,6 +119,8 @@ fn is_for_people(file: &AgentFile, subject: &Subject) -> bool {
     let in_project = within_project(file, subject);
     let in_docs = !in_project.starts_with(CONFIG_DIR) && in_project.iter().any(|it| it == "docs" || it == "doc");
     match file.kind {
+        // The words that would be added are Markdown.
+        _ if !name.ends_with(".md") && !name.ends_with(".markdown") => true,
         FileKind::Reference => by_name || folder_of(file) == "examples",
         FileKind::Command | FileKind::Agent => name == "readme.md",
         _ => file.is_imported() && (by_name || in_docs),

@@ -30,12 +30,12 @@ pub fn retitle(text: &str, old: &str, own: &str) -> String {
 }
 
 /// The first mention in each of the project's other skills, commands, agents and instructions, as `path:line`.
-pub fn elsewhere(name: &str, own: &AgentFile, project: &Project) -> Vec<String> {
+pub fn elsewhere(names: &[&str], own: &AgentFile, project: &Project) -> Vec<String> {
     let projects = discover::discover(&[project.root.join(".")], None).map(|it| it.projects).unwrap_or_default();
     let others = projects.iter().flat_map(|project| &project.files).filter(|file| file.absolute != own.absolute);
     let first_in = |file: &AgentFile| {
         let source = Source::read(&file.path).ok()?;
-        find(&source.text, name).first().map(|&slash| source.place(slash..slash).to_string())
+        names.iter().flat_map(|name| find(&source.text, name)).min().map(|slash| source.place(slash..slash).to_string())
     };
     others.filter_map(first_in).take(LISTED).collect()
 }

@@ -1,6 +1,7 @@
 //! Cuts a skill at its checkpoints into a part that prepares and user-only parts that execute.
 
 mod grants;
+mod hooks;
 mod leftovers;
 mod links;
 mod mentions;
@@ -21,13 +22,14 @@ use super::files::Draft;
 use super::outline::Outline;
 use super::subject::Subject;
 use super::wording::Wording;
-use super::{Error, Options, Plan, home_of, runtime};
+use super::{Error, Options, Plan, harden, home_of, runtime};
 use crate::audit;
 use crate::classify::command::{Context, Origin};
 use crate::classify::document::Document;
 use crate::claude::layout::FileKind;
 use crate::claude::project::{Project, ProjectKind};
-use crate::discover::{self, AgentFile};
+use crate::claude::safety;
+use crate::discover::{self, AgentFile, manifest};
 use crate::enforce::AssessedProject;
 use crate::paths;
 use crate::source::{Source, display_path};
@@ -61,10 +63,13 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
     plan.roots.push(paths::real(&subject.project.absolute_root));
     let bounds = options.bounds(subject.project);
     plan.notes.to_do.extend(doubt.map(|doubt| format!("Check the parts: {doubt}.")));
+    let first = original.typed(&names[0]);
+    if let Some(agent) = harden::preloader(document, &subject) {
+        plan.notes.about(&agent, &format!("preloads this skill. Name `{first}` under its `skills` instead."));
+    }
     if !withheld.is_empty() {
         plan.notes.to_do.push(format!(
-            "Add narrower grants to /{} if it needs them: its `allowed-tools` leaves out what covers a later step ({}).",
-            names[0],
+            "Add narrower grants to /{first} if it needs them: its `allowed-tools` leaves out what covers a later step ({}).",
             withheld.join(", ")
         ));
     }
@@ -73,9 +78,12 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
         if part.text.is_some() {
             return Err(Error::file(&part.path, "exists already", "Move or remove it"));
         }
-        let text = mentions::rename(&mentions::retitle(text, &original.name, name), &original.name, &names[0]);
+        let text = mentions::rename(text, &original.full_name(), &original.name);
+        let text = mentions::retitle(&text, &original.name, &original.typed(name));
+        let text = mentions::rename(&text, &original.name, &first);
         let repoint = |folder| links::repoint(&text, folder, &subject.project.absolute_root);
         let text = original.folder_with_files().map(repoint).unwrap_or_else(|| text.clone());
+        let text = hooks::repoint(&text, &original)?;
         // The notes speak of the parts, since the original will be gone.
         let source = Source::new(&part.path, text);
         let written = subject.classify(&AgentFile { path: source.path.clone(), ..document.file.clone() }, &source);
@@ -87,9 +95,11 @@ pub fn split(skill: &Path, lines: &[usize]) -> Result<Plan, Error> {
         part.text = Some(source.text);
         plan.finish(part, &bounds)?;
     }
-    let known = mentions::elsewhere(&original.name, &original.file, subject.project);
+    let known = mentions::elsewhere(&[&original.name, &original.full_name()], &original.file, subject.project);
     let known = if known.is_empty() { String::new() } else { format!(", as at {}", known.join(", ")) };
-    plan.notes.to_do.push(format!("Change any mention of /{} elsewhere to /{}{known}.", original.name, names[0]));
+    plan.notes
+        .to_do
+        .push(format!("Change any mention of /{} elsewhere to /{first}{known}.", original.typed(&original.name)));
     draft.text = original.folder_with_files().map(|_| signpost);
     plan.finish(draft, &bounds)?;
     // A user-only skill does not stop the model from running its commands, so they are gated as well.
@@ -151,11 +161,14 @@ fn cut(
     classify: &dyn Fn(&Source) -> Document,
 ) -> Result<Split, Error> {
     draft.require_utf8()?;
+    original.require_unlisted()?;
+    hooks::repoint(draft.text(), original)?;
     let outline = Outline::parse(draft.text(), document.frontmatter.body_start);
     let parts = divide(draft, &outline, document, lines)?;
     let wording = &parts.wording.split;
     let writer = Writer {
         names: original.part_names(parts.count()),
+        original,
         draft,
         outline: &outline,
         wording,
@@ -236,6 +249,8 @@ fn divide<'a>(
 struct Original {
     file: AgentFile,
     name: String,
+    /// The plugin that it ships with.
+    plugin: Option<String>,
 }
 
 impl Original {
@@ -245,7 +260,28 @@ impl Original {
         }
         let home = home_of(&file);
         let name = if file.kind == FileKind::Skill { home.file_name() } else { home.file_stem() };
-        Ok(Self { name: name.unwrap_or_default().to_string_lossy().into(), file })
+        let plugin = manifest::plugins_of(&file.absolute).find_map(|plugin| plugin.name().map(String::from));
+        Ok(Self { name: name.unwrap_or_default().to_string_lossy().into(), plugin, file })
+    }
+
+    /// With its plugin and its subfolders, as in `shop:ops:deploy`.
+    fn full_name(&self) -> String {
+        Vec::from_iter(self.plugin.clone().into_iter().chain(safety::name_of(&self.file))).join(":")
+    }
+
+    /// What the user types to start it or one of its parts. Only a skill answers to its short name.
+    fn typed(&self, name: &str) -> String {
+        let full_name = self.full_name();
+        let prefix = full_name.strip_suffix(&self.name).filter(|_| self.file.kind == FileKind::Command);
+        [prefix.unwrap_or_default(), name].concat()
+    }
+
+    fn require_unlisted(&self) -> Result<(), Error> {
+        let path = &self.file.absolute;
+        let Some(plugin) = manifest::plugins_of(path).find(|plugin| plugin.lists(path)) else { return Ok(()) };
+        let manifest = paths::Anchor::repository_of(std::slice::from_ref(&plugin.manifest)).relative(&plugin.manifest);
+        let problem = format!("is listed by its own path in {manifest}, which would not name its parts");
+        Err(Error::file(&self.file.path, problem, "List the folder above it there instead"))
     }
 
     fn is_own_project(&self, project: &Project) -> Result<bool, Error> {

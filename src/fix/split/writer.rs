@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::Original;
 use super::grants::Grants;
 use super::parts::Body;
 use crate::claude::safety::USER_ONLY;
@@ -12,6 +13,7 @@ use crate::fix::{Error, header};
 
 pub struct Writer<'a> {
     pub names: Vec<String>,
+    pub original: &'a Original,
     pub draft: &'a Draft,
     pub outline: &'a Outline<'a>,
     pub wording: &'a SplitWording,
@@ -21,7 +23,8 @@ pub struct Writer<'a> {
 impl Writer<'_> {
     pub fn part(&self, index: usize, body: &Body) -> Result<String, Error> {
         let Self { names, wording, .. } = self;
-        let (previous, next) = (index.checked_sub(1).map(|it| &names[it]), names.get(index + 1));
+        let typed: Vec<_> = names.iter().map(|name| self.original.typed(name)).collect();
+        let (previous, next) = (index.checked_sub(1).map(|it| &typed[it]), typed.get(index + 1));
         let arguments = if self.outline.text.contains("$ARGUMENTS") { " $ARGUMENTS" } else { "" };
         let take_over = previous.map(|previous| naming(&wording.take_over, previous)).unwrap_or_default();
         let hand_over =
@@ -35,7 +38,7 @@ impl Writer<'_> {
             None => changes.extend(keys.get("description").and_then(Value::as_str).map(|own| {
                 (
                     "description",
-                    naming(&wording.prepare_description, &names[1]).replace("{description}", own.trim()).into(),
+                    naming(&wording.prepare_description, &typed[1]).replace("{description}", own.trim()).into(),
                 )
             })),
         }
@@ -44,7 +47,7 @@ impl Writer<'_> {
     }
 
     pub fn signpost(&self) -> Result<String, Error> {
-        let sentence = naming(&self.wording.signpost, &self.names[0]);
+        let sentence = naming(&self.wording.signpost, &self.original.typed(&self.names[0]));
         self.file(&user_only(sentence.replace('`', "")), &[&sentence])
     }
 

@@ -279,6 +279,26 @@ fn harden_sets_and_mends_frontmatter_keys() {
 }
 
 #[test]
+fn harden_takes_no_skill_from_an_agent_that_preloads_it() {
+    let path = ".claude/skills/deploy/SKILL.md";
+    let misspelt = DEPLOY.replacen("---\n", "---\ndisable_model_invocation: true\n", 1);
+    for (skill, skills, target) in [(DEPLOY, "[deploy]", "."), (DEPLOY, "lint, demo", path), (&misspelt, "deploy", ".")]
+    {
+        let sandbox = Sandbox::new(&[(path, skill), (".claude/agents/a.md", &format!("---\nskills: {skills}\n---\n"))]);
+        let run = sandbox.fix(&["--harden", "--runtime-only", target]);
+        assert_eq!(sandbox.read(path), skill);
+        assert_eq!((run.stdout + &run.stderr).matches(".claude/agents/a.md could not preload it").count(), 1);
+    }
+}
+
+#[test]
+fn an_import_that_is_not_markdown_is_gated_and_gets_no_words() {
+    let sandbox = Sandbox::new(&[("CLAUDE.md", "@release.rst\n"), ("release.rst", PUBLISH)]);
+    sandbox.fix(&[]);
+    assert!(sandbox.read("release.rst") == PUBLISH && sandbox.project.join(SETTINGS).exists());
+}
+
+#[test]
 fn a_script_that_only_the_scan_can_find_gets_a_policy_entry() {
     for (call, needs_entry) in [("bash scripts/pack.sh", false), ("bash ~/work/demo/scripts/pack.sh --all", true)] {
         let sandbox = Sandbox::skill(&format!("# Pack\n\n1. Build\n2. Run `{call}`\n"));

@@ -375,3 +375,83 @@ fn a_sign_off_that_divides_no_work_is_neither_cut_at_nor_advised() {
         assert!(report.contains("unbound-checkpoint") && !report.contains("skill-audit split"), "{report}");
     }
 }
+
+fn with_hook(command: &str, script: &str) -> Sandbox {
+    let hooks =
+        "hooks:\n  PreToolUse:\n    - matcher: Bash\n      hooks:\n        - type: command\n          command: ";
+    let skill = DEPLOY.replacen("---\n", &format!("---\n{hooks}{command}\n"), 1);
+    Sandbox::new(&[(SKILL, &skill), (".claude/skills/demo/bin/gate.sh", script)])
+}
+
+#[test]
+fn a_parts_hooks_still_find_their_script() {
+    for root in ["${CLAUDE_PLUGIN_ROOT}", "$CLAUDE_PLUGIN_ROOT"] {
+        let sandbox = with_hook(&format!("sh \"{root}\"/bin/gate.sh"), "grep -q 'kubectl apply' && exit 2\nexit 0\n");
+        sandbox.succeed(&["split", "demo", "--write"]);
+        for part in [PREPARE, EXECUTE] {
+            assert!(sandbox.read(part).contains(&format!("sh \"{root}/../demo\"/bin/gate.sh")), "{part}");
+        }
+        fs::remove_file(sandbox.project.join(SETTINGS)).unwrap();
+        let checks = sandbox.checks();
+        assert_eq!(checks, ["partial-enforcement"]);
+    }
+    let sandbox = with_hook("sh ${CLAUDE_PLUGIN_ROOT}/.claude/gate.sh", "");
+    sandbox.write(".claude-plugin/plugin.json", r#"{"name": "p"}"#);
+    fs::rename(sandbox.project.join(".claude/skills"), sandbox.project.join("skills")).unwrap();
+    sandbox.succeed(&["split", "demo", "--write"]);
+    assert!(sandbox.read("skills/demo-execute/SKILL.md").contains("${CLAUDE_PLUGIN_ROOT}/.claude/gate.sh"));
+}
+
+#[test]
+fn a_hook_whose_folder_cannot_be_repointed_is_refused() {
+    for (command, script, place) in [
+        ("sh ${CLAUDE_PLUGIN_ROOT:-.}/bin/gate.sh", "", "in its frontmatter"),
+        ("sh ${CLAUDE_PLUGIN_ROOT}/bin/gate.sh", ". \"$CLAUDE_PLUGIN_ROOT/bin/lib.sh\"\n", "in bin/gate.sh"),
+    ] {
+        let refusal = with_hook(command, script).refusal(&["split", "demo", "--write"]);
+        assert!(refusal.contains(place), "{refusal}");
+    }
+}
+
+#[test]
+fn what_a_manifest_lists_by_path_is_refused() {
+    for (path, manifest, text) in [
+        ("commands/demo.md", "plugin.json", r#"{"name": "p", "commands": ["./commands/demo.md"]}"#),
+        ("x/demo.md", "plugin.json", r#"{"name": "p", "commands": {"demo": {"source": "./x/demo.md"}}}"#),
+        ("x/demo/SKILL.md", "plugin.json", r#"{"name": "p", "skills": "./x/demo/"}"#),
+        ("p/x/demo/SKILL.md", "marketplace.json", r#"{"plugins": [{"source": "./p", "skills": ["./x/demo"]}]}"#),
+    ] {
+        let manifest = format!(".claude-plugin/{manifest}");
+        let refusal = Sandbox::new(&[(path, DEPLOY), (&manifest, text)]).refusal(&["split", "demo", "--write"]);
+        assert!(refusal.contains(&format!("by its own path in {manifest}")), "{refusal}");
+    }
+}
+
+#[test]
+fn the_parts_are_named_as_the_user_must_type_them() {
+    for (path, full, prefix) in [
+        (".claude/commands/ops/demo.md", "ops:demo", "ops:"),
+        ("commands/demo.md", "p:demo", "p:"),
+        ("commands/ops/demo.md", "p:ops:demo", "p:ops:"),
+        ("skills/demo/SKILL.md", "p:demo", ""),
+    ] {
+        let text = DEPLOY.replace("# Rollout\n", &format!("# Rollout\n\nUsage: `/{full}`, not `/demo`.\n"));
+        let manifest = r#"{"name": "p", "skills": "./skills"}"#;
+        let sandbox = Sandbox::new(&[(path, &text), (".claude-plugin/plugin.json", manifest)]);
+        let run = sandbox.succeed(&["split", path, "--write"]);
+        assert!((run.stdout + &run.stderr).contains(&format!("/{prefix}demo elsewhere to /{prefix}demo-prepare")));
+        let prepare = sandbox.read(path.replace("demo", "demo-prepare"));
+        let usage = format!("`/{prefix}demo-prepare`, not `/{prefix}demo-prepare`");
+        for wanted in ["name: demo-prepare\n", &format!("run `/{prefix}demo-execute`"), &usage] {
+            assert!(prepare.contains(wanted), "{wanted}: {prepare}");
+        }
+        assert!(sandbox.read(path.replace("demo", "demo-execute")).contains(&format!("from `/{prefix}demo-prepare`")));
+    }
+}
+
+#[test]
+fn an_agent_that_preloads_the_skill_is_named() {
+    let sandbox = Sandbox::new(&[(SKILL, DEPLOY), (".claude/agents/a.md", "---\nskills: [demo]\n---\n")]);
+    let run = sandbox.succeed(&["split", "demo", "--write"]);
+    assert!((run.stdout + &run.stderr).contains(".claude/agents/a.md preloads this skill"));
+}

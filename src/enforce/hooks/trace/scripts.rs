@@ -15,7 +15,9 @@ use crate::paths::{file_name, normalize};
 use crate::source::{Place, ReadError, Source, display_path};
 
 pub const PROJECT: &str = "/project";
-pub const PLUGIN: &str = "/plugin";
+pub const PLUGIN: &str = "/skills/plugin";
+/// Above a skill's folder. A plugin is installed alone, with nothing beside it.
+const SKILLS: &str = "/skills";
 pub const HOME: &str = "/home/whoever";
 
 /// Where a hook runs.
@@ -149,8 +151,10 @@ impl Scripts {
 
     /// The file that a normalized path stands for, if it lies in one of the known folders.
     pub fn locate(&self, path: &str) -> Option<PathBuf> {
-        let Surroundings { project, plugin, home, .. } = &self.surroundings;
-        let folders = [(PROJECT, Some(project)), (PLUGIN, plugin.as_ref()), (HOME, home.as_ref())];
+        let Surroundings { project, plugin, in_plugin, home, .. } = &self.surroundings;
+        let skills = plugin.as_deref().filter(|_| !in_plugin).and_then(Path::parent).map(PathBuf::from);
+        let folders =
+            [(PROJECT, Some(project)), (PLUGIN, plugin.as_ref()), (SKILLS, skills.as_ref()), (HOME, home.as_ref())];
         folders.into_iter().filter(|_| !path.contains(HOLE)).find_map(|(stand_in, folder)| {
             let absolute = display_path(&std::path::absolute(folder?.join(".")).ok()?);
             let inside = [stand_in, &absolute].into_iter().find_map(|top| Path::new(path).strip_prefix(top).ok())?;
@@ -210,6 +214,6 @@ pub fn resolve(base: &str, path: &str) -> String {
 
 /// A path as messages show it.
 pub fn shown(path: &str) -> String {
-    let inside = [PROJECT, PLUGIN].into_iter().find_map(|top| path.strip_prefix(top)?.strip_prefix('/'));
+    let inside = [PROJECT, PLUGIN, SKILLS].into_iter().find_map(|top| path.strip_prefix(top)?.strip_prefix('/'));
     inside.unwrap_or(path).replacen(HOME, "~", 1).replace(HOLE, "*")
 }
