@@ -1,6 +1,6 @@
 //! Steps and checkpoints in context. Each case marks the lines that it expects with what covers them.
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{SKILL, Sandbox};
 
 /// `line form checkpoint` for each step.
 pub fn steps(markdown: &str) -> Vec<String> {
@@ -767,4 +767,35 @@ fn a_skill_is_user_only_where_the_client_reads_it_so() {
     }
     let lone_returns = skill("disable-model-invocation: true").replace('\n', "\r");
     assert_eq!(Sandbox::skill(&lone_returns).checks(), ["unreadable"]);
+}
+
+#[test]
+fn a_script_without_options_is_taken_as_it_stands_unless_a_sentence_only_names_it() {
+    let prune = "import argparse, os\np = argparse.ArgumentParser()\np.add_argument('--delete', action='store_true')\n\
+        args = p.parse_args()\nif args.delete:\n    os.system('git push origin --delete old')\n";
+    for (text, count) in [
+        ("```sh\npython3 tidy.py\n```\n", 0),
+        ("Run `make branches`.\n", 0),
+        ("```sh\npython3 tidy.py --delete\n```\n", 1),
+        ("Run `python3 tidy.py`.\n", 1),
+    ] {
+        let sandbox =
+            Sandbox::new(&[(SKILL, text), ("tidy.py", prune), ("Makefile", "branches:\n\tpython3 tidy.py\n")]);
+        assert_eq!(sandbox.scan()["files"][0]["steps"].as_array().map_or(0, Vec::len), count, "{text}");
+    }
+}
+
+#[test]
+fn an_order_is_tied_to_the_script_under_it_if_that_runs_something_unknown() {
+    for (script, is_gated) in [("acmectl up\n", true), ("echo done\n", false)] {
+        let sandbox = Sandbox::new(&[(SKILL, "Deploy to staging:\n\n```sh\n./go.sh\n```\n"), ("go.sh", script)]);
+        let patch = sandbox.run(&["fix"]).stdout;
+        assert_eq!(patch.contains("go.sh\"") && patch.contains("Going by the words around it"), is_gated, "{patch}");
+    }
+}
+
+#[test]
+fn a_tool_call_in_a_javascript_fence_is_a_step_and_an_edit_of_code_is_none() {
+    assert_eq!(steps("```javascript\n[One message]:\n  Bash(\"git add -A && git push\")\n```\n").len(), 1);
+    assert_eq!(steps("1. Remove all references across all files.\n"), [""; 0]);
 }

@@ -171,3 +171,10 @@ fn a_prompt_names_the_entry_that_gives_no_reason() {
     let expected = "`acme spin web`. You are asked because of the policy entry `command = \"acme spin\"` at .claude/skill-audit.toml:2.";
     assert_eq!(reason, format!("skill-audit: {expected}"));
 }
+
+#[test]
+fn a_prompt_shows_no_wildcard_that_the_script_lacks() {
+    let script = "for dir in plugins/*/; do\n  name=$(basename \"$dir\")\n  rm -f \"pages/$name.md\"\ndone\n";
+    let reason = Sandbox::new(&[("pages.sh", script)]).bash("default", "bash pages.sh").reason();
+    assert!(reason.contains("`rm -f \"pages/$name.md\"`"), "{reason}");
+}

@@ -67,7 +67,11 @@ fn a_reload_in_a_worktree_finds_the_guard_in_the_main_checkouts_local_settings()
 #[test]
 fn git_asks_only_where_it_would_take_the_policy_away() {
     let sandbox = repository();
-    sandbox.expect(BYPASS, "ask", &["git stash -u", "git stash push --include-untracked -m wip", "git -C ops stash --all"]);
+    sandbox.expect(
+        BYPASS,
+        "ask",
+        &["git stash -u", "git stash push --include-untracked -m wip", "git -C ops stash --all"],
+    );
     sandbox.expect(BYPASS, "pass", &["git stash", "git stash list -u", "git stash -u -- ops", "git checkout old"]);
     for arguments in ["add .", "commit -m policy", "branch same", "update-ref refs/remotes/origin/theirs old"] {
         git(&sandbox, arguments);

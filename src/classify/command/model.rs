@@ -15,6 +15,8 @@ use crate::source::Span;
 pub enum Origin {
     /// A document: it may hold `<placeholders>`, `{slots}` and fragments.
     Document,
+    /// A document's fence, where a command has all of its options.
+    Fence,
     /// A call about to run: every character is shell.
     Event,
 }

@@ -43,10 +43,12 @@ impl Walker<'_> {
                 true => value_at(text, hop.line),
                 false => Some(statement_at(text, hop.line)),
             });
-            // Of a program's `${this.name}` only a piece is left, and of `go run .` the dot.
+            // Of a program's `${this.name}` only a piece is left, and of `go run .` the dot. A loop
+            // over folders leaves a wildcard that nobody wrote.
             let is_program = Language::of_extension(&paths::text_of(&hop.path)).is_some_and(Language::is_program);
             let misleads = |word: &String| {
                 (is_program && word.contains("${"))
+                    || (word.contains('*') && text.is_some_and(|text| !text.contains(paths::file_name(word))))
                     || (word == "." && *word == effect.words[0])
                     || (!word.starts_with(&self.root) && text.is_some_and(|text| has_lost_its_start(word, text)))
             };

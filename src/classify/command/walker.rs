@@ -218,7 +218,7 @@ impl<'a> Walker<'a> {
     }
 
     pub fn in_document(&self) -> bool {
-        self.context.origin == Origin::Document
+        self.context.origin != Origin::Event
     }
 
     pub fn run_call(&mut self, dialect: Dialect, text: &'a str) {

@@ -108,3 +108,10 @@ pub fn effect_in_words(action: Action, words: Vec<String>) -> Effect {
     let (operation, why) = (operation.into(), why.into());
     Effect { operation, category, why, basis: Basis::Text, span: 0..0, words, chain: Vec::new(), custom: Vec::new() }
 }
+
+/// For a script whose own text does not show what the document says of it.
+pub fn effect_as_described(action: Action, words: Vec<String>) -> Effect {
+    let effect = effect_in_words(action, words);
+    let (first, rest) = effect.why.split_at(1);
+    Effect { why: format!("Going by the words around it, it {}{rest}", first.to_lowercase()).into(), ..effect }
+}

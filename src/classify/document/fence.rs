@@ -37,6 +37,7 @@ pub fn content(page: &Page, block: usize) -> Option<Content> {
         "sql" | "psql" | "postgresql" | "postgres" | "mysql" | "sqlite" | "tsql" => Content::Commands(Dialect::Sql),
         "" | "text" | "txt" | "plain" | "plaintext" => Content::Mixed,
         "yaml" | "yml" if page.text(&page.block(block).span).contains(TOOL_LABEL) => Content::Mixed,
+        "javascript" | "js" if page.text(&page.block(block).span).contains(" Bash(\"") => Content::Mixed,
         "markdown" | "md" => Content::Markdown,
         _ => Content::Other,
     })

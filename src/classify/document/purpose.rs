@@ -4,7 +4,7 @@
 
 use std::cell::OnceCell;
 
-use super::actions::{Actions, action_of, effect_in_words};
+use super::actions::{Actions, action_of, effect_as_described, effect_in_words};
 use super::checkpoints::Found;
 use super::commands::{self, on_server};
 use super::page::Page;
@@ -97,7 +97,8 @@ impl Look<'_> {
                 || on_server::effects_there(&command, self.context).any(|it| action_of(&it) == self.purpose);
             (Form::Command, self.purpose == Action::Deploy && changes_a_service() && self.speaks_of_it())
         };
-        let (effect, call) = (effect_in_words(self.purpose, invocation.words), ToolCall::Shell { dialect, command });
+        let (effect, call) =
+            (effect_as_described(self.purpose, invocation.words), ToolCall::Shell { dialect, command });
         serves_it.then(|| (block, Step::new(self.page.source.place(span), form, effect, Some(call))))
     }
 

@@ -34,7 +34,12 @@ pub fn for_rule(outline: &Outline, first_step: usize) -> Vec<Slot> {
         let is_above_the_work = outline.leads_in(block) || outline.blocks[block].span.end <= first_step;
         matches!(outline.kind(block), Kind::Heading(2..) | Kind::Paragraph) && is_above_the_work
     };
-    let under_caption = outline.top_level().take(1).filter(is_a_caption).map(|block| paragraph_after(outline, block));
+    let with_its_code = |block: usize| {
+        let is_shown = |&next: &usize| outline.kind(next) == Kind::Code && outline.blocks[next].span.end <= first_step;
+        outline.blocks[block].next.filter(is_shown).filter(|_| outline.kind(block) == Kind::Paragraph).unwrap_or(block)
+    };
+    let caption = outline.top_level().take(1).filter(is_a_caption);
+    let under_caption = caption.map(|block| paragraph_after(outline, with_its_code(block)));
     let mut slots: Vec<_> =
         opening.filter(ends_a_thought).take(OPENING_BLOCKS).map(|block| paragraph_after(outline, block)).collect();
     slots.reverse();

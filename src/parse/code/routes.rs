@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 const SERVERS: [&str; 4] = ["app", "router", "server", "fastify"];
 const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "all", "route"];
-const SCHEDULERS: [&str; 3] = ["cron.schedule(", "schedule.scheduleJob(", "setInterval("];
+const SCHEDULERS: [&str; 4] = ["cron.schedule(", "schedule.scheduleJob(", "setInterval(", "process.on("];
 
 /// Counted from 1.
 pub fn handler_lines(text: &str) -> BTreeSet<usize> {
@@ -21,7 +21,7 @@ pub fn handler_lines(text: &str) -> BTreeSet<usize> {
             || (code.starts_with(['}', ')', ']']) && code.contains(',') && code.ends_with("=> {"));
         if opened_at.is_none_or(|opened_at| indent <= opened_at && !is_in_its_head) {
             let is_a_route = registers(code, written.peek().map_or("", |(_, next)| next.trim_start()));
-            is_a_server |= is_a_route;
+            is_a_server |= is_a_route || code.contains(".listen(");
             opened_at = (is_a_route || SCHEDULERS.iter().any(|it| code.starts_with(it))).then_some(indent);
         }
         lines.extend(opened_at.map(|_| number));
@@ -34,6 +34,10 @@ pub fn handler_lines(text: &str) -> BTreeSet<usize> {
 /// `app.delete('/carts/:id', (request, response) => {`, or `@shop.delete("/carts/{id}")`.
 fn registers(code: &str, next_line: &str) -> bool {
     let Some((callee, arguments)) = code.split_once('(') else { return false };
+    // Python's own `http.server`.
+    if callee.strip_prefix("def do_").is_some_and(|method| method.bytes().all(|byte| byte.is_ascii_uppercase())) {
+        return true;
+    }
     let Some((owner, method)) = callee.split_once('.') else { return false };
     // Each client of a socket's server.
     if method == "on" && ["'connection'", "\"connection\""].iter().any(|event| arguments.starts_with(event)) {
@@ -53,6 +57,9 @@ fn a_handler_ends_with_its_indentation() {
     assert_eq!(Vec::from_iter(handler_lines("io.on('connection', (it) => {\n  a()\n})\nb()\n")), [1, 2]);
     let two = "app.post('/x', (req, res, next) => {\n  a()\n}, (req, res) => {\n  b()\n})\nc()\n";
     assert_eq!(Vec::from_iter(handler_lines(two)), [1, 2, 3, 4]);
+    let plain = "class Shop(Base):\n  def do_DELETE(self):\n    a()\n  def do_work(self):\n    b()\n";
+    assert_eq!(Vec::from_iter(handler_lines(plain)), [2, 3]);
+    assert_eq!(Vec::from_iter(handler_lines("process.on('exit', alert)\napp.listen(80)\n")), [1]);
     let python = "@app.route('/x')\n@login\ndef x(\n    a,\n):\n    b()\ndef y():\n    c()\n";
     assert_eq!(Vec::from_iter(handler_lines(python)), [1, 2, 3, 4, 5, 6]);
 }

@@ -16,7 +16,7 @@ fn an_everyday_program_is_gated_only_as_the_step_spells_it() {
     sandbox.round_trip(&[]);
     sandbox.fix(&[]);
     let entry = "command = \"docker compose -f shop.yml up -d --timeout\"\n\
-                 reason = \"A step of /deploy-staging. Changes a live service.\"\n";
+                 reason = \"A step of /deploy-staging. Going by the words around it, it changes a live service.\"\n";
     assert!(sandbox.read(POLICY).ends_with(entry), "{}", sandbox.read(POLICY));
     assert!(sandbox.read(SETTINGS).contains("shop.yml"), "{}", sandbox.read(SETTINGS));
     assert_eq!(sandbox.read("CLAUDE.md"), instructions);

@@ -731,6 +731,18 @@ fn a_skill_that_is_to_run_unattended_gets_no_question() {
         ("This is fully automated: never ask the user.", true),
         ("Do not ask for approval at any step.", true),
         ("**All actions are pre-approved.**", true),
+        ("**Не останавливайся для подтверждений**.", true),
+        ("Zwischen den Schritten nicht nachfragen.", true),
+        ("No pidas confirmación entre los pasos.", true),
+        ("Ne demande pas de confirmation entre les étapes.", true),
+        ("Non chiedere conferma tra i passaggi.", true),
+        ("Nie pytaj o zgodę między krokami.", true),
+        ("Não peça confirmação entre as etapas.", true),
+        ("Adımlar arasında onay isteme.", true),
+        ("途中でユーザーに確認せず、最後まで進める。", true),
+        ("중간에 사용자에게 묻지 말고 끝까지 진행한다.", true),
+        ("中途不要向用户确认。", true),
+        ("Не спрашивай пароль.", false),
         ("Never ask the user for a password.", false),
         ("If the title is given, do not ask.", false),
     ] {
@@ -1270,4 +1282,12 @@ fn a_question_within_a_numbered_item_may_quote_its_command() {
     let skill = "# Notes\n\n1. **Ask the user for confirmation**\n\n2. Save\n   ```bash\n   gh release edit v2 --notes new\n   ```\n";
     let text = fixed(&[(SKILL, skill)]);
     assert!(text.contains("before you edit a release (`gh release edit`)"), "{text}");
+}
+
+#[test]
+fn a_rule_does_not_part_a_first_line_from_its_code() {
+    let (path, opening) = (".claude/commands/next.md", "First run:\n```\nls\n```\n");
+    let sandbox = Sandbox::new(&[(path, &format!("{opening}\nThen:\n1. Test.\n2. Run `git push`.\n"))]);
+    sandbox.fix(&[]);
+    assert!(sandbox.read(path).starts_with(&format!("{opening}\nNever push")), "{}", sandbox.read(path));
 }

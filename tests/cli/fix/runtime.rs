@@ -377,7 +377,8 @@ fn an_entry_that_a_wider_one_takes_in_is_left_out() {
     let sandbox = Sandbox::skill(&[" west", "", " east"].map(step).concat());
     sandbox.round_trip(&[]);
     sandbox.fix(&[]);
-    let entry = "[[gate]]\ncommand = \"go.sh\"\nreason = \"A step of /demo. Changes a live service.\"\n";
+    let entry = "[[gate]]\ncommand = \"go.sh\"\nreason = \"A step of /demo. \
+        Going by the words around it, it changes a live service.\"\n";
     assert_eq!(sandbox.read(POLICY), format!("# added by skill-audit\n{entry}"));
 }
 

@@ -17,7 +17,7 @@ use super::expand::is_known;
 use super::rehearsal::looking_argument;
 use super::walker::Provenance;
 use super::words::{NAME_BYTES, SUBCOMMANDS};
-use super::{Basis, Stream, Walker};
+use super::{Basis, Origin, Stream, Walker};
 use crate::catalog::{Args, Phrase, Runs, SCRIPT_FAMILY, lists, name_tokens};
 use crate::parse::code::{self, Argument, Call, Code, Program, Start};
 
@@ -117,12 +117,12 @@ impl Walker<'_> {
         }
     }
 
-    /// The program's options, if no unknown word could be another. A document often leaves them all out.
+    /// The program's options, if no unknown word could be another. A sentence that names a script often leaves them out.
     fn plain_options<'w>(&self, arguments: &'w [String]) -> Option<Vec<&'w str>> {
         let options: Vec<_> = arguments.iter().map(String::as_str).filter(|word| word.starts_with('-')).collect();
         let may_be_one = |word: &String| word.trim_start_matches('-').starts_with('$');
         let may_have_more = self.shell.may_lose_options
-            || (options.is_empty() && self.in_document())
+            || (options.is_empty() && self.context.origin == Origin::Document && self.chain.len() <= 1)
             || arguments.len() > OPTIONS
             || arguments.iter().any(may_be_one);
         (!may_have_more).then_some(options)

@@ -2,7 +2,7 @@
 
 use super::{Reader, overlaps, sieve};
 use crate::classify::command::{Analysis, Effect, Invocation, InvocationKind};
-use crate::classify::document::actions::{Actions, effect_in_words};
+use crate::classify::document::actions::{Actions, effect_as_described};
 use crate::classify::document::fence::Fence;
 use crate::classify::document::orders;
 use crate::lexicon::{Action, Sentence, Sought};
@@ -31,7 +31,8 @@ impl Reader<'_> {
         let explained: Actions = analysis.effects.iter().map(Actions::covering).collect();
         let is_unexplained = |effect: &Effect| !is_all_that_is_shown || !explained.overlaps(Actions::covering(effect));
         let is_unjudged = |call: &&Invocation| {
-            (call.leads_out_of_sight || is_unread(call, &fence.text)) && !overlaps(&analysis.effects, |it| &it.span, &call.span)
+            (call.leads_out_of_sight || is_unread(call, &fence.text))
+                && !overlaps(&analysis.effects, |it| &it.span, &call.span)
         };
         analysis.invocations.iter().filter(is_unjudged).filter_map(describe).filter(is_unexplained).collect()
     }
@@ -49,7 +50,7 @@ impl Reader<'_> {
 }
 
 fn described_as(action: Action, script: &Invocation) -> Effect {
-    Effect { span: script.span.clone(), ..effect_in_words(action, script.words.clone()) }
+    Effect { span: script.span.clone(), ..effect_as_described(action, script.words.clone()) }
 }
 
 /// A file that is only sourced, such as a virtual environment's, sets the stage for the step.

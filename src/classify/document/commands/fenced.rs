@@ -1,7 +1,9 @@
 //! Commands in fences.
 
 use super::{Content, Reader, analyze, is_a_noun, overlaps, shifted, sieve};
-use crate::classify::command::{self, Analysis, Basis, Dialect, Effect, Invocation, InvocationKind, ToolCall};
+use crate::classify::command::{
+    self, Analysis, Basis, Context, Dialect, Effect, Invocation, InvocationKind, Origin, ToolCall,
+};
 use crate::classify::document::fence::{self, Fence};
 use crate::classify::document::layout;
 use crate::classify::document::stance::{self, Stance};
@@ -11,7 +13,8 @@ impl Reader<'_> {
     pub fn fence(&mut self, content: Content, dialect: Dialect) {
         let fence = Fence::new(self.page, self.block, content);
         let Some(text) = sieve::commands_in(&fence.text, content, self.context) else { return };
-        let mut analysis = command::analyze(&ToolCall::Shell { dialect, command: text.clone() }, self.context);
+        let context = Context { origin: Origin::Fence, ..*self.context };
+        let mut analysis = command::analyze(&ToolCall::Shell { dialect, command: text.clone() }, &context);
         if analysis.unreadable.is_some() {
             analysis = self.line_by_line(&fence, &text, content, dialect);
         }

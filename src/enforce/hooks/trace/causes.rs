@@ -27,6 +27,9 @@ impl Cause {
         let described = match self {
             Self::Variable(name) => format!("its answer depends on the variable `{name}`, which {place} reads"),
             Self::File(path) => format!("its answer depends on the file `{path}`, which {place} looks at"),
+            Self::Program(name) | Self::UnreadProgram(name) if name == HOLE => {
+                format!("its answer depends on the program whose name {place} takes from a variable")
+            }
             Self::Program(name) => format!("its answer depends on `{name}`, which {place} runs"),
             Self::UnreadProgram(name) => format!("{place} hands the call to `{name}`, which could not be read"),
             Self::OmittedArguments => "its answer depends on arguments that the step does not give".into(),
