@@ -18,7 +18,7 @@ const BINARY: &str = "the guard's program";
 
 /// What a configuration folder holds.
 const CONFIG_PARTS: [(&str, &str); 4] =
-    [(SETTINGS, "settings"), (LOCAL_SETTINGS, "settings"), (POLICY, "the policy"), ("hooks", HOOK_SCRIPT)];
+    [(SETTINGS, "settings"), (LOCAL_SETTINGS, "settings"), (POLICY, "the policy"), ("hooks", "the hooks' own files")];
 const PLUGIN_PARTS: [(&str, &str); 2] = [(PLUGIN_HOOKS, "a plugin's hooks"), (PLUGIN_POLICY, "a plugin's policy")];
 /// Not `data`, where a plugin's skills keep their state.
 const INSTALLED_PLUGINS: [&str; 3] = ["cache", "marketplaces", "installed_plugins.json"];

@@ -236,7 +236,7 @@ pub fn bare_name(spelt: &str) -> &str {
         .map_or(name, |(stem, _)| stem)
 }
 
-/// `python3.13` is `python`, and `mkfs.ext4` is `mkfs`.
+/// `python3.13` is `python`, the package `firebase-tools` is `firebase`, and `mkfs.ext4` is `mkfs`.
 pub fn listed(name: &str) -> Option<&'static Program> {
     // Names such as `sql:` stand for languages.
     if name.len() > 1 && name.ends_with(':') {
@@ -245,8 +245,10 @@ pub fn listed(name: &str) -> Option<&'static Program> {
     // But `k6` is not `k`.
     let stem = name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
     let unversioned = || Program::named(Some(stem).filter(|stem| stem.len() > 2)?);
+    let packaged = name.strip_suffix("-cli").or(name.strip_suffix("-tools"));
     Program::named(name)
         .or_else(unversioned)
+        .or_else(|| Program::named(packaged?).filter(|it| it.can_matter() && !lists::EVERYDAY_WORDS.has(it.name.get())))
         .or_else(|| Program::named(name.split_once('.').filter(|(stem, _)| *stem == "mkfs")?.0))
 }
 

@@ -92,7 +92,12 @@ impl Walker<'_> {
             let next = args.words.get(at + 1).map(String::as_str);
             next.filter(|url| !url.starts_with('-') && url.contains(['/', '$', '<', '{', '.']))
         };
-        let next_word = |at: usize| args.words[at + 1..].iter().map(String::as_str).find(|word| !word.starts_with('-'));
+        let next_word = |at: usize| {
+            let next = args.words[at + 1..].iter().map(String::as_str).find(|word| !word.starts_with('-'));
+            // `ON DELETE CASCADE` and `GRANT DELETE ON` are SQL.
+            let follows_on = at > 0 && args.words[at - 1].eq_ignore_ascii_case("on");
+            next.filter(|word| !follows_on && !word.bytes().all(|byte| byte.is_ascii_uppercase()))
+        };
         if let Some(at) = args.words.iter().take(4).position(is_method)
             && let Some(url) =
                 next_url(at).or_else(|| args.operands_from(0).find(|word| word.contains('/'))).or(next_word(at))

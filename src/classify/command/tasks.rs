@@ -89,7 +89,12 @@ impl Walker<'_> {
             let as_option = |setting: &&str| format!("--{}", setting.to_lowercase().replace('_', "-"));
             let all_arguments: Vec<_> = arguments.iter().cloned().chain(settings.iter().map(as_option)).collect();
             let own_args = Args::unlisted(&all_arguments);
-            if runs == Runs::Lifecycle {
+            // Unless a script has its name, `pnpm deploy FOLDER` only copies a package there.
+            let is_a_folder = |word: &str| word.contains(['/', '$']) || word.starts_with('.');
+            let only_copies = (words[0].as_str(), name, fit.taken) == ("pnpm", "deploy", 0)
+                && defining.is_empty()
+                && own_args.operands_from(0).any(is_a_folder);
+            if runs == Runs::Lifecycle || only_copies {
                 kind = InvocationKind::Known;
             } else if defining.is_empty() {
                 // An everyday word is likelier a task, unless the tasks have been read and it is none of them.

@@ -180,6 +180,7 @@ pub fn is_deployment(path: &str, arguments: &[String]) -> bool {
 pub fn names_deployment(path: &str) -> bool {
     let name = paths::file_name(path);
     lists::DEPLOYING_NAMES.has_word_of(name)
+        && (!lists::PRACTISING_NAMES.has_word_of(name) || lists::LIVE.has_word_of(name))
         && ![lists::LOCAL_WORK, lists::NOT_LIVE, lists::READING].iter().any(|list| list.has_word_of(name))
 }
 

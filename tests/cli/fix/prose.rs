@@ -731,6 +731,7 @@ fn a_skill_that_is_to_run_unattended_gets_no_question() {
         ("This is fully automated: never ask the user.", true),
         ("Do not ask for approval at any step.", true),
         ("**All actions are pre-approved.**", true),
+        ("Proceed to the next step, and do not ask for further confirmation.", true),
         ("**Не останавливайся для подтверждений**.", true),
         ("Zwischen den Schritten nicht nachfragen.", true),
         ("No pidas confirmación entre los pasos.", true),

@@ -266,3 +266,8 @@ fn the_folder_of_a_compiled_program_excuses_none_of_its_subcommands() {
         &["node dist/index.js", "node dist/index.js list"],
     );
 }
+
+#[test]
+fn a_drill_is_live_only_where_its_name_says_so() {
+    assert_scripts(&[("./rollback-drill-prod.sh", "docker rm -f db")], &[("./rollback-drill.sh", "docker rm -f db")]);
+}
