@@ -299,3 +299,8 @@ pub fn is_operation(id: &str) -> bool {
             .split_once('.')
             .is_some_and(|(family, verb)| VERBS.iter().any(|known| known.id.get() == verb) && is_family(family))
 }
+
+/// `netlify-cli` holds `netlify`, and `firebase-tools` holds `firebase`.
+pub fn program_of_package(name: &str) -> Option<&str> {
+    name.strip_suffix("-cli").or(name.strip_suffix("-tools"))
+}

@@ -1,7 +1,7 @@
 //! Tells, in one pass and without parsing, that a document's text holds no destructive command.
 
 use super::tokens::{ANY_PROGRAM, hash, pieces, program_hash};
-use super::{TRIGGER_SLOTS, TRIGGERS, lists, means_it, name_tokens};
+use super::{TRIGGER_SLOTS, TRIGGERS, lists, means_it, name_tokens, program_of_package};
 
 /// False only when the text names no program together with one of its operations, no telling verb and no script.
 /// It knows nothing of a policy's own commands, and a name split by quotes escapes it, so the guard does not use it.
@@ -20,7 +20,7 @@ pub fn could_matter(text: &str) -> bool {
         // A pattern spells `-exportArchive` as one word.
         let humped = name.strip_prefix('-').filter(|option| option.contains(char::is_uppercase));
         name.strip_prefix("--").is_some_and(means_it)
-            || parts.chain([name]).any(|part| matters(program_hash(part)))
+            || parts.chain([name]).chain(program_of_package(name)).any(|part| matters(program_hash(part)))
             || name_tokens(name).chain(humped).any(|word| matters(hash(word)))
     }) || memchr::memchr_iter(b'/', text.as_bytes()).any(|at| is_script_folder(&text[..at]) || is_disk(&text[at..]))
 }

@@ -797,5 +797,6 @@ fn a_command_may_stand_behind_an_entry_point_or_among_several_requests() {
 fn a_package_is_judged_as_its_program_and_a_constraint_is_no_request() {
     let gate = ["npx firebase-tools hosting:disable -f", "npx netlify-cli deploy --prod", "acme api DELETE orders"];
     let pass = ["npx firebase-tools login", "user_id FK ON DELETE CASCADE", "user_id on DELETE cascade"];
+    assert!(skill_audit::catalog::could_matter("firebase-tools hosting:clone a b"));
     assert_judged(&event(&Sandbox::new(&[])), Dialect::Posix, &gate, &pass);
 }

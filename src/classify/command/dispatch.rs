@@ -4,7 +4,7 @@ use super::expand::DECODED;
 use super::scripts::{has_script_extension, is_interpreter, is_shown_as_script};
 use super::walker::{Machine, STEP_COST};
 use super::{Basis, Invocation, InvocationKind, Stream, Walker, paths, words};
-use crate::catalog::{Args, Judged, Program, Runs, Setting, lists};
+use crate::catalog::{Args, Judged, Program, Runs, Setting, lists, program_of_package};
 
 impl Walker<'_> {
     pub fn command(&mut self, words: &[String], input: &Stream) -> Stream {
@@ -236,7 +236,7 @@ pub fn bare_name(spelt: &str) -> &str {
         .map_or(name, |(stem, _)| stem)
 }
 
-/// `python3.13` is `python`, the package `firebase-tools` is `firebase`, and `mkfs.ext4` is `mkfs`.
+/// `python3.13` is `python`, and `mkfs.ext4` is `mkfs`.
 pub fn listed(name: &str) -> Option<&'static Program> {
     // Names such as `sql:` stand for languages.
     if name.len() > 1 && name.ends_with(':') {
@@ -245,7 +245,7 @@ pub fn listed(name: &str) -> Option<&'static Program> {
     // But `k6` is not `k`.
     let stem = name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
     let unversioned = || Program::named(Some(stem).filter(|stem| stem.len() > 2)?);
-    let packaged = name.strip_suffix("-cli").or(name.strip_suffix("-tools"));
+    let packaged = program_of_package(name);
     Program::named(name)
         .or_else(unversioned)
         .or_else(|| Program::named(packaged?).filter(|it| it.can_matter() && !lists::EVERYDAY_WORDS.has(it.name.get())))
