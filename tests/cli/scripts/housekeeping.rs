@@ -268,3 +268,12 @@ fn generated_code_is_output_only_to_a_script_that_builds_or_cleans() {
     let gate = [("tools/tidy.sh", clear), ("tools/build-db.sh", "rm -rf src/gen/migrations\n")];
     assert_scripts(&gate, &[("tools/generate-api.sh", clear), ("tools/clean.sh", clear)]);
 }
+
+#[test]
+fn a_builds_helper_deletes_the_folders_that_it_is_handed() {
+    let helper = "#!/usr/bin/env node\nfor (const it of process.argv.slice(2)) {\n  const p = path.resolve(process.cwd(), it.trim());\n  \
+        rmSync(p, { recursive: true });\n}\n";
+    let tasks = r#"{"scripts": {"build": "node drop.mjs dist", "build:all": "node drop.mjs dist uploads"}}"#;
+    let sandbox = Sandbox::new(&[("drop.mjs", helper), ("package.json", tasks), ("uploads/a.png", "")]);
+    assert_judged(&event(&sandbox), Dialect::Posix, &["npm run build:all"], &["npm run build"]);
+}

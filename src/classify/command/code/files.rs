@@ -8,6 +8,8 @@ use crate::parse::code::{self, Call, OWN_FOLDER, Program};
 
 /// How many calls, and lines, apart two calls may be to count as one loop.
 const NEARBY: usize = 4;
+/// A program with more calls has a job of its own.
+const HELPER_CALLS: usize = 24;
 
 impl Walker<'_> {
     /// Whether the call at `index` is a deletion, harmful or not.
@@ -33,9 +35,24 @@ impl Walker<'_> {
         // One that unlinks files as it lists them is mostly picking out those that it no longer needs.
         let is_own = if recursive { self.is_tests_own(&target, program) } else { self.may_be_programs_own(&target) };
         if is_inline || !is_own {
-            self.delete(std::slice::from_ref(&target), recursive, &[format!("{}({})", call.spelt, shown(&target))]);
+            let words = [format!("{}({})", call.spelt, shown(&target))];
+            let targets = self.handed_folders(&target, program).filter(|_| recursive).unwrap_or_else(|| vec![target]);
+            self.delete(&targets, recursive, &words);
         }
         true
+    }
+
+    /// The arguments of a build's helper such as `remove.mjs dist`, whose only deletion is of a variable's folder.
+    fn handed_folders(&self, target: &str, program: &Program) -> Option<Vec<String>> {
+        let is_a_helper = (self.shell.errand.builds || self.shell.errand.cleans || self.is_testing())
+            && program.calls.len() <= HELPER_CALLS
+            && program.names.contains("argv")
+            && !name_tokens(target).any(|word| word.starts_with("env") || word.starts_with("home"))
+            && program.calls.iter().filter(|call| deletion(call, &[]).is_some()).count() == 1;
+        let is_a_path = |word: &String| is_known(word) && !word.starts_with('-');
+        let arguments = self.shell.arguments.sure().filter(|it| !it.is_empty() && it.iter().all(is_a_path))?;
+        (is_a_helper && !lists::DATA_NAMES.has_word_of(target) && !is_known(paths::file_name(target)))
+            .then(|| arguments.to_vec())
     }
 
     /// A path that starts from the program's own folder, with that filled in.

@@ -117,3 +117,11 @@ fn a_hook_on_inline_shell_gets_that_event_and_may_name_either() {
     assert!(stops(printing(DENY)));
     assert!(stops(printing(&DENY.replace(PRE_TOOL_USE, PRE_SKILL_SHELL))));
 }
+
+#[test]
+fn a_mode_that_needs_an_option_is_no_part_of_the_gate() {
+    let shell = "if [ \"${1:-}\" = \"--selftest\" ]; then\n  echo 'FAIL: not blocked'; exit 1\nfi\ngrep -q push && exit 2\nexit 0\n";
+    assert_seen(&Hook::shell(shell), Some(true), &[]);
+    let python = "if sys.argv[1:] and sys.argv[1] == '--selftest':\n    print('not blocked'); sys.exit(1)\nif 'push' in c: sys.exit(2)";
+    assert_seen(&Hook::python(python), Some(true), &[]);
+}

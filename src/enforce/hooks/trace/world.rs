@@ -83,8 +83,21 @@ impl Tracer<'_> {
     }
 
     pub(super) fn phantom(&mut self, input: Phantom) -> Option<Value> {
+        let is_an_argument = input == Phantom::Arguments || input == Phantom::Variable("1".into());
+        if is_an_argument && self.tests_for_an_option() {
+            return None;
+        }
         self.note(Note::Phantom(input));
         self.event.as_intended.then(|| Value::unknown().marked(Marks::PHANTOM | Marks::CALL))
+    }
+
+    /// As in `[ "$1" = --selftest ]`: a mode for people, in which the client never starts the hook.
+    fn tests_for_an_option(&self) -> bool {
+        let site = self.site();
+        let line = self.scripts.get(site.script).text.get(site.at as usize..).and_then(|rest| rest.lines().next());
+        let line = line.unwrap_or_default().replace(['"', '\''], "");
+        ["= --", "argv.includes(--"].iter().any(|sign| line.contains(sign))
+            || line.split_once(" in sys.argv").is_some_and(|(sought, _)| sought.contains("--"))
     }
 
     pub(super) fn approval(&mut self, approval: Approval) -> Marks {
