@@ -4,6 +4,7 @@
 //! Only [`cli`] is meant for outside use: the other public modules are there for the tests and for fitting weights.
 
 mod call;
+mod git;
 pub mod limits;
 mod secrets;
 mod wildcard;

@@ -74,6 +74,9 @@ fn never_started(project: &AssessedProject, hook: &Hook) -> Option<Finding> {
     let Status::Refused(variable) = hook.handler.status else { return None };
     // A script that is not found may be a gate by its name.
     let is_gate = project.reading(hook).is_none_or(|reading| reading.is_gate() || !reading.faults(false).is_empty());
+    if !is_gate {
+        return None;
+    }
     let (label, help) = match variable {
         "${user_config." => ("not allowed in a shell command", "Pass the value in `args`, which no shell reads."),
         _ => (
@@ -85,7 +88,7 @@ fn never_started(project: &AssessedProject, hook: &Hook) -> Option<Finding> {
     let message = format!("the client does not start this gate, because it names `{name}`, so every call goes through");
     let finding = CHECK.finding(&hook.handler.place, message).label(label).help(help);
     let severity = if is_template(hook) { Severity::Warning } else { CHECK.severity };
-    is_gate.then_some(Finding { severity, ..finding })
+    Some(Finding { severity, ..finding })
 }
 
 fn missing_guard(Hook { handler, guard, .. }: &Hook) -> Option<Finding> {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use crate::paths;
 
@@ -23,9 +23,8 @@ pub fn ignored_among<'a>(files: impl Iterator<Item = &'a Path>) -> Vec<&'a Path>
 fn ask_git<'a>(checkout: &Path, files: &[&'a Path]) -> Option<Vec<&'a Path>> {
     let name = |file: &Path| paths::real(file).into_os_string().into_encoded_bytes();
     let question = files.iter().map(|file| name(file)).collect::<Vec<_>>().join(&0);
-    let mut git = Command::new("git");
-    // A repository's settings may name a program to watch its files.
-    git.args(["-c", "core.fsmonitor=false", "check-ignore", "-z", "--stdin"]).current_dir(checkout);
+    let mut git = crate::git::command_in(checkout);
+    git.args(["check-ignore", "-z", "--stdin"]);
     let mut git = git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
     let mut input = git.stdin.take()?;
     // Git answers while it reads, so a long question must not wait for room in the answer's pipe.

@@ -30,6 +30,11 @@ impl Located {
         Self { shown: file.path.to_path_buf(), absolute: file.absolute.clone() }
     }
 
+    pub fn into_reference_of(self, owner: &AgentFile) -> AgentFile {
+        let skill = Some(owner.path.clone());
+        AgentFile { path: self.shown.into(), absolute: self.absolute, kind: FileKind::Reference, skill, ..*owner }
+    }
+
     /// The file at a relative path from this folder, if it lies within `root`.
     pub fn reach(&self, path: &Path, root: &Self) -> Option<Self> {
         let at = path.components().try_fold(self.clone(), |at, part| match part {

@@ -31,11 +31,7 @@ pub fn follow(files: &[AgentFile], root: &Located, unseen: &mut impl FnMut(&Agen
 
 /// What a skill or a command attaches, by a path from the project's root. It is read as a reference of that file.
 pub fn attached_to(file: &AgentFile, root: &Located) -> Vec<AgentFile> {
-    let reference = |at: Located| {
-        let skill = Some(file.path.clone());
-        AgentFile { path: at.shown.into(), absolute: at.absolute, kind: FileKind::Reference, skill, ..*file }
-    };
-    named_in(file, root, root).into_iter().map(reference).collect()
+    named_in(file, root, root).into_iter().map(|at| at.into_reference_of(file)).collect()
 }
 
 fn named_in(file: &AgentFile, start: &Located, root: &Located) -> Vec<Located> {

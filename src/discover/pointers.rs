@@ -26,7 +26,5 @@ pub fn procedure_of(file: &AgentFile, root: &Located) -> Option<AgentFile> {
     let words = source.text.split(|it: char| !it.is_ascii_alphanumeric() && !"-_./".contains(it));
     let paths = words.map(|word| Path::new(word.trim_end_matches('.'))).filter(is_a_procedure);
     let mut places = paths.flat_map(|path| [&here, root].map(|start| start.reach(path, root))).flatten();
-    let at = places.find(|at| at.absolute != file.absolute)?;
-    let skill = Some(file.path.clone());
-    Some(AgentFile { path: at.shown.into(), absolute: at.absolute, kind: FileKind::Reference, skill, ..*file })
+    places.find(|at| at.absolute != file.absolute).map(|at| at.into_reference_of(file))
 }

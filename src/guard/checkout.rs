@@ -1,7 +1,7 @@
 //! Git commands that take a policy away without naming it.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Output, Stdio};
 
 use super::Session;
 use crate::claude::layout::{CONFIG_DIR, POLICY};
@@ -58,8 +58,5 @@ fn differs_at_target(cwd: &Path, arguments: &[&str], policy: &Path) -> bool {
 }
 
 fn git(cwd: &Path, arguments: &[&str], policy: &Path) -> Option<Output> {
-    let mut git = Command::new("git");
-    // A repository's settings may name a program to watch its files.
-    git.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments).arg("--").arg(policy);
-    git.current_dir(cwd).stdin(Stdio::null()).output().ok()
+    crate::git::command_in(cwd).args(arguments).arg("--").arg(policy).stdin(Stdio::null()).output().ok()
 }

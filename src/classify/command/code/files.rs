@@ -36,7 +36,8 @@ impl Walker<'_> {
         let is_own = if recursive { self.is_tests_own(&target, program) } else { self.may_be_programs_own(&target) };
         if is_inline || !is_own {
             let words = [format!("{}({})", call.spelt, shown(&target))];
-            let targets = self.handed_folders(&target, program).filter(|_| recursive).unwrap_or_else(|| vec![target]);
+            let handed = recursive.then(|| self.handed_folders(&target, program)).flatten();
+            let targets = handed.unwrap_or_else(|| vec![target]);
             self.delete(&targets, recursive, &words);
         }
         true
